@@ -82,6 +82,15 @@ async def test_receipts_turn_stale_and_the_consent_to_run_again_stands(empty, la
     assert launches.exists()
 
 
+async def test_receipts_are_found_by_their_sets_and_trees_under_any_name(empty):
+    stories.with_sets(empty)
+    install("v1/receipts_on_branch", empty)
+    stories.cheat_on_a_branch(empty)
+    empty.git("branch", "-m", "renamed")
+    async with reviewing(empty, base="main") as ui:
+        assert "is green as delivered" in await showing(ui, "Checks: SELF-SCORED")
+
+
 @pytest.mark.parametrize("head", [None, "agent/fix"])
 async def test_a_branchs_receipts_are_found_by_its_name(empty, head):
     stories.with_sets(empty)
