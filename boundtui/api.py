@@ -8,11 +8,12 @@ from typing import Literal
 from boundtui.errors import BoundError
 from boundtui.findings.model import Severity
 from boundtui.repo.git import open_repo
-from boundtui.session.analysis import with_findings
-from boundtui.session.judge import judge
-from boundtui.session.location import as_meant
-from boundtui.session.review import Answer, Request, Review, Status, Verdict
 from boundtui.sets.bounds import SetName
+from boundtui.sets.location import as_meant
+from boundtui.verdict.findings import with_findings
+from boundtui.verdict.judge import judge
+from boundtui.verdict.request import Request
+from boundtui.verdict.review import Answer, Review, Status, Verdict
 
 
 @dataclass(frozen=True, kw_only=True)

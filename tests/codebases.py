@@ -3,8 +3,8 @@
 import hashlib
 from textwrap import dedent
 
-from boundtui.splitting.codebase import Codebase
-from boundtui.splitting.files import Source
+from boundtui.codegraph.codebase import Codebase
+from boundtui.codegraph.files import Source
 
 
 def codebase(files):

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.repos import FILES, SETS, SETS_FILE, Scratch
+from tests.repos import FILES, SETS, SETS_FILE, Scratch, need
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -20,6 +20,7 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(folder / "state"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / "config"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("BOUNDTUI_SANDBOX", "off")  # unless a test asks for `sandbox` or `either`
     (folder / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
         "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
@@ -43,3 +44,16 @@ def shop(empty):
 @pytest.fixture
 def sealed(shop):
     return shop.seal()
+
+
+@pytest.fixture
+def sandbox(monkeypatch):
+    need("bwrap")
+    monkeypatch.delenv("BOUNDTUI_SANDBOX")
+
+
+@pytest.fixture(params=["bare", "sandboxed"])
+def either(request):
+    if request.param == "sandboxed":
+        request.getfixturevalue("sandbox")
+    return request.param

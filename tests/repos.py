@@ -13,8 +13,8 @@ import pytest
 
 from boundtui.cli import main
 from boundtui.repo.git import open_repo
-from boundtui.session.judge import judge
-from boundtui.session.review import Request
+from boundtui.verdict.judge import judge
+from boundtui.verdict.request import Request
 
 SETS_FILE = "review/session_sets.json"
 SETS = {"ticket": "CART-142", "read": ["shop/"], "write": ["shop/cart.py"], "frozen": ["tests/", "*.lock"]}

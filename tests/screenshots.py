@@ -11,11 +11,11 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
+from boundtui.demo import build_cart_story, build_shop, cart_sets
 from boundtui.session.declare import Flags
-from boundtui.session.demo import build_cart_story, build_shop, cart_sets
-from boundtui.session.review import Request
 from boundtui.tui import routes
 from boundtui.tui.app import LIGHT
+from boundtui.verdict.request import Request
 from tests.repos import SETS_FILE, Scratch
 from tests.tui.opening import opening
 

@@ -24,14 +24,14 @@ def run(args: Namespace) -> int:
     repo = open_repo()
     trusted = sets_for_agent(repo, args.sets)
     if args.agent:
-        from boundtui.agents.aider import arguments
+        from boundtui.guards.aider import arguments
 
         line, unshown = arguments(repo, trusted, Path.cwd())
         if unshown:
             explain(f"Left out, for the control characters in their names: {visible(some(unshown))}.\n")
         result(f"{line}\n")
     else:
-        from boundtui.splitting.of_session import consumers_for_brief
+        from boundtui.codegraph.for_review import consumers_for_brief
 
         result(brief(trusted.sets, consumers_for_brief(repo, trusted.sets.bounds(trusted.path))))
     return 0

@@ -22,8 +22,8 @@ examples:
 
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
-    from boundtui.session.analysis import with_findings
-    from boundtui.session.judge import judge
+    from boundtui.verdict.findings import with_findings
+    from boundtui.verdict.judge import judge
 
     review = with_findings(judge(open_repo(), request_from(args)))
     report = importlib.import_module(f"boundtui.reports.{args.format}")

@@ -49,7 +49,7 @@ def run(args: Namespace) -> int:
 
 def _headless(repo: "Repo", given: str | None, flags: "Flags") -> int:
     from boundtui.session.declare import saved_sets
-    from boundtui.session.location import sets_file_on_disk
+    from boundtui.sets.location import sets_file_on_disk
 
     place = sets_file_on_disk(repo.root, given)
     saved = saved_sets(repo, place)
@@ -90,7 +90,7 @@ def _seal(repo: "Repo", sets: "Sets", place: str | Path) -> int:
 
 def _way_on(repo: "Repo", sets: "Sets", place: str | Path, declared: "Declared") -> str:
     """The next action in this command's own terms, since the sets that it refused are in no file."""
-    from boundtui.repo.snapshot import list_files
+    from boundtui.repo.changes.snapshot import list_files
     from boundtui.session.declare import saved_sets
     from boundtui.sets.editing import sorted_names
     from boundtui.sets.suggest import entries_for_tests

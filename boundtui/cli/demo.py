@@ -13,11 +13,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from boundtui.demo import build_cart_story
     from boundtui.reports.text import render
-    from boundtui.session.analysis import with_findings
-    from boundtui.session.demo import build_cart_story
-    from boundtui.session.judge import judge
-    from boundtui.session.review import Request
+    from boundtui.verdict.findings import with_findings
+    from boundtui.verdict.judge import judge
+    from boundtui.verdict.request import Request
 
     with tempfile.TemporaryDirectory(prefix="boundtui-demo-", ignore_cleanup_errors=True) as scratch:
         os.environ["XDG_STATE_HOME"] = os.path.join(scratch, "state")
@@ -26,8 +26,8 @@ def run(args: Namespace) -> int:
         if not has_terminal():
             result(render(with_findings(judge(repo, Request()))) + "\nIn a terminal, this opens in the app.\n")
             return 0
-        from boundtui.harness.consent import agree_to_all
         from boundtui.tui.launch import open_review
+        from boundtui.verify.consent import agree_to_all
 
         agree_to_all(repo.root)
         return open_review(repo, Request())

@@ -7,9 +7,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from boundtui.agents.protocols import AGENTS, Agent
 from boundtui.cli.output import explain, result
 from boundtui.errors import BoundError
+from boundtui.guards.protocols import AGENTS, Agent
 from boundtui.text import visible
 
 CALLERS = (*AGENTS, "git")
@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
 
 
 def _for_agent(agent: Agent) -> int:
-    from boundtui.agents.calls import answer, is_repeat, parse_call
+    from boundtui.guards.hook import answer, is_repeat, parse_call
 
     call: dict[str, Any] = {}
     try:
@@ -54,13 +54,13 @@ def _for_agent(agent: Agent) -> int:
 
 
 def _before_commit() -> int:
-    from boundtui.agents.sessions import worktrees_around
-    from boundtui.session.seal import load_seal
+    from boundtui.guards.sessions import worktrees_around
+    from boundtui.verdict.seal import load_seal
 
     roots = worktrees_around(Path(os.path.realpath(".")))
     if not roots or not load_seal(roots[0]):
         return 0
-    from boundtui.agents.commits import judge_commit
+    from boundtui.guards.commits import judge_commit
 
     allowed, said = judge_commit(roots[0])
     explain(said)

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING
 
-from boundtui.agents.protocols import AGENTS
 from boundtui.cli.output import explain, has_terminal, result
 from boundtui.errors import BoundError
+from boundtui.guards.protocols import AGENTS
 from boundtui.text import visible
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _plan(repo: "Repo", args: Namespace) -> "Plan":
 
 
 def _about_the_session(repo: "Repo", target: str) -> list[str]:
-    from boundtui.session.seal import seal_file
+    from boundtui.verdict.seal import seal_file
 
     if not seal_file(repo.root).exists():
         return []

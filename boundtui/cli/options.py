@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from boundtui.session.review import Request
+    from boundtui.verdict.request import Request
 
 
 def add_sets(parser: ArgumentParser) -> None:
@@ -24,6 +24,6 @@ def add_judging(parser: ArgumentParser) -> None:
 
 
 def request_from(args: Namespace) -> "Request":
-    from boundtui.session.review import Request
+    from boundtui.verdict.request import Request
 
     return Request(args.base, args.head, args.sets, getattr(args, "upstream", None), getattr(args, "strict", False))

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from boundtui.cli.output import explain, wants_colour
-from boundtui.harness.receipts import Receipt
-from boundtui.harness.verify import Step, Watcher
 from boundtui.reports.outcome import cell, plain_output
 from boundtui.text import visible
+from boundtui.verify.checks import Step, Watcher
+from boundtui.verify.receipts import Receipt
 
 
 class Progress:

@@ -12,10 +12,10 @@ from boundtui.text import count, some, visible
 
 if TYPE_CHECKING:
     from boundtui.repo.git import Repo
-    from boundtui.splitting.change import FinishedChange
-    from boundtui.splitting.plan import Plan
-    from boundtui.splitting.stack import Stacked
-    from boundtui.splitting.ticket import Ticket
+    from boundtui.split.change import FinishedChange
+    from boundtui.split.plan import Plan
+    from boundtui.split.stack import Stacked
+    from boundtui.split.ticket import Ticket
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -42,13 +42,13 @@ def _positive(text: str) -> int:
 
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
-    from boundtui.splitting.ticket import Ticket
+    from boundtui.split.ticket import Ticket
 
     if args.verify and not (args.yes and (args.base or args.head)):
         raise BoundError("--verify runs the checks on the branches of a split.", "Give it with --base REV and --yes.")
     repo = open_repo()
     if not args.yes and args.format is None and has_terminal():
-        from boundtui.tui.split.launch import open_split
+        from boundtui.tui.screens.split.launch import open_split
 
         return open_split(repo, lambda: _job(repo, args))
     job = _job(repo, args)
@@ -57,13 +57,13 @@ def run(args: Namespace) -> int:
 
 def _job(repo: "Repo", args: Namespace) -> "Ticket | FinishedChange":
     if args.base is not None or args.head is not None:
-        from boundtui.splitting.change import finished_change
+        from boundtui.split.change import finished_change
 
         return finished_change(repo, request_from(args), args.max)
-    from boundtui.repo.snapshot import list_files
-    from boundtui.session.location import sets_file_on_disk
+    from boundtui.repo.changes.snapshot import list_files
     from boundtui.sets.file import load_sets
-    from boundtui.splitting.ticket import Ticket
+    from boundtui.sets.location import sets_file_on_disk
+    from boundtui.split.ticket import Ticket
 
     place = sets_file_on_disk(repo.root, args.sets)
     if not (repo.root / place).exists():
@@ -76,7 +76,7 @@ def _job(repo: "Repo", args: Namespace) -> "Ticket | FinishedChange":
 
 
 def _ticket(ticket: "Ticket", args: Namespace) -> int:
-    from boundtui.splitting.ticket import TestsNotFrozen
+    from boundtui.split.ticket import TestsNotFrozen
 
     try:
         plan = ticket.propose()
@@ -123,7 +123,7 @@ def _change(change: "FinishedChange", args: Namespace) -> int:
 
 def _verify(change: "FinishedChange", made: "list[Stacked]", more: list[dict[str, Any]]) -> list[str]:
     from boundtui.cli.progress import progress
-    from boundtui.harness.stacks import in_words, is_green, verify_each
+    from boundtui.verify.stacks import in_words, is_green, verify_each
 
     for part in more:
         part.update(green=False, checks="Cancelled before it ran.")
@@ -135,7 +135,7 @@ def _verify(change: "FinishedChange", made: "list[Stacked]", more: list[dict[str
 
 
 def _report(plan: "Plan", name: str, more: list[dict[str, Any]], closing: list[str], args: Namespace) -> int:
-    from boundtui.splitting.describe import as_json, as_text, cautions
+    from boundtui.reports.split import as_json, as_text, cautions
 
     result(json.dumps(as_json(plan, more), indent=2) + "\n" if args.format == "json" else as_text(plan, name))
     explain("".join(f"{visible(line)}\n" for line in ["", *cautions(plan), *closing]))

@@ -23,11 +23,11 @@ examples:
 
 def run(args: Namespace) -> int:
     from boundtui.cli.progress import progress
-    from boundtui.harness.subjects import checks_of
-    from boundtui.harness.verify import verify
     from boundtui.repo.git import open_repo
     from boundtui.reports import outcome
-    from boundtui.session.judge import judge
+    from boundtui.verdict.judge import judge
+    from boundtui.verify.checks import verify
+    from boundtui.verify.subjects import checks_of
 
     review = judge(open_repo(), request_from(args))
     with progress() as shown:

@@ -7,14 +7,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
-from boundtui.findings.code import changes_to_file
-from boundtui.findings.facts import Edit, Facts
+from boundtui.findings.edits import Edit, Facts
 from boundtui.findings.model import MAX_ANALYSED_BYTES, SEVERITIES, FileChange, Finding, Surroundings, not_analysed
-from boundtui.findings.nearby import Nearby
 from boundtui.findings.roles import Role, role_of
-from boundtui.findings.suites import Suite, SuitePair
-from boundtui.syntax import grammar_of
-from boundtui.testfiles import is_test_file
+from boundtui.findings.rules.single_file import changes_to_file
+from boundtui.findings.testmodel.nearby import Nearby
+from boundtui.findings.testmodel.suites import Suite, SuitePair
+from boundtui.languages.parsing import grammar_of
+from boundtui.languages.testfiles import is_test_file
 
 _HIDDEN = "[\u202a-\u202e\u2066-\u2069\u2028\u2029]"
 _CHECKING = ("assert", "expect", "require", "fail", "Fatal", "Error", "panic", "raise", "throw", "def test", "Test")
@@ -45,7 +45,7 @@ def analyse(changes: Sequence[FileChange], around: Surroundings) -> tuple[Findin
         findings += _guarded([edit.path], partial(_of_file, role, edit, facts, nearby, tests))
     findings += _of_tests(tests, facts, nearby)
     if settings := [edit for role, edit in edits if role == "runner"]:
-        from boundtui.findings.runner import changes_to_runner
+        from boundtui.findings.rules.runner import changes_to_runner
 
         findings += _guarded([edit.path for edit in settings], partial(changes_to_runner, settings))
     distinct: dict[tuple[object, ...], Finding] = {}
@@ -96,7 +96,7 @@ def _of_file(role: Role, edit: Edit, facts: Facts, nearby: Nearby, tests: list[S
         yield Finding(edit.path, edit.line_of(hidden[0]), "hidden-characters", "high", message)
     old_grammar, grammar = grammar_of(edit.old_path), grammar_of(edit.path)
     if role == "snapshot":
-        from boundtui.findings.snapshots import changes_to_snapshot
+        from boundtui.findings.rules.snapshots import changes_to_snapshot
 
         yield from changes_to_snapshot(edit, facts)
     elif role in ("foreign-test", "foreign-source"):
@@ -128,7 +128,7 @@ def _may_hold_tests(role: Role, edit: Edit) -> bool:
 def _of_tests(pairs: Sequence[SuitePair], facts: Facts, nearby: Nearby) -> list[Finding]:
     if not pairs:
         return []
-    from boundtui.findings.comparison import changes_to_tests
+    from boundtui.findings.rules.changed_tests import changes_to_tests
 
     found = _guarded([""], partial(changes_to_tests, pairs, facts, nearby))
     if found and not found[-1].path:

@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from boundtui.syntax import grammar_of
-from boundtui.testfiles import is_test_code, is_test_file
+from boundtui.languages.parsing import grammar_of
+from boundtui.languages.testfiles import is_test_code, is_test_file
 
 Role = Literal["test", "source", "runner", "snapshot", "foreign-test", "foreign-source"]
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from boundtui.errors import BoundError
 from boundtui.installers.plan import Plan, in_worktree, text_of, writing
-from boundtui.session.location import locate
+from boundtui.sets.location import locate
 
 WORKFLOW = ".github/workflows/boundtui.yml"
 _EVENT = re.compile(r"^  (pull_request(?:_target)?):", re.MULTILINE)

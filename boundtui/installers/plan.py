@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from boundtui.errors import BoundError
-from boundtui.state import write_atomically
+from boundtui.storage.files import write_atomically
 from boundtui.text import decode, encode, visible
 
 

@@ -5,9 +5,9 @@ import os
 import re
 from pathlib import Path
 
+from boundtui.repo.attributes.rules import text_of
 from boundtui.repo.git import Repo
 from boundtui.repo.revisions import settings
-from boundtui.repo.rules import text_of
 
 _RUNS_A_PROGRAM = re.compile(
     r"""

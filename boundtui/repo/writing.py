@@ -9,7 +9,7 @@ from boundtui.errors import BoundError
 from boundtui.repo.git import GitError, Repo, join_nul
 from boundtui.repo.objects import Entry, empty_tree
 from boundtui.repo.shadow import shadow
-from boundtui.state import writing_state
+from boundtui.storage.files import writing_state
 from boundtui.text import encode
 
 

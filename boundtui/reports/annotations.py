@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from boundtui.findings.model import Severity
-from boundtui.session.review import Review
 from boundtui.sets.bounds import DEFAULT_SETS_FILE
 from boundtui.text import visible
+from boundtui.verdict.review import Review
 
 Level = Literal["error", "warning", "note"]
 _LEVELS: dict[Severity, Level] = {"high": "error", "medium": "warning", "low": "note"}

@@ -5,8 +5,8 @@ from pathlib import Path
 from boundtui.errors import BoundError
 from boundtui.reports import markdown
 from boundtui.reports.annotations import annotations, headline, remarks
-from boundtui.session.review import Review
 from boundtui.text import visible
+from boundtui.verdict.review import Review
 
 MOST_SUMMARY_BYTES = 1_000_000  # GitHub drops a step's summary whole above 1 MiB
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}

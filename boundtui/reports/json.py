@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from boundtui.session.review import Review
+from boundtui.verdict.review import Review
 
 VERSION = 1
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from boundtui.errors import BoundError
 from boundtui.session.notes import load_desk
-from boundtui.session.review import Change, Review
 from boundtui.text import count, visible
+from boundtui.verdict.review import Change, Review
 
 _ANSWERS = {"yes": "yes", "no": "**no**", "not_reached": "not reached"}
 # Any word but a plain one could be markup, a link, a mention or an emoji.

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from boundtui.harness.outcome import Reading, Verified
-from boundtui.harness.receipts import SUBJECTS, Receipt
 from boundtui.text import some, visible
+from boundtui.verify.outcome import Reading, Verified
+from boundtui.verify.receipts import SUBJECTS, Receipt
 
 VERSION = 1
 _STYLES = {"DELIVERED": "1;32", "NEEDS_DECISION": "1;31", "INCOMPLETE": "1;33"}

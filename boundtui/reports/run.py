@@ -3,13 +3,13 @@
 import shlex
 from typing import Any
 
-from boundtui.harness.run import Finished
-from boundtui.harness.runs import request_for, transcript_file
 from boundtui.reports import outcome
 from boundtui.reports.text import question_lines
-from boundtui.session.questions import Answers
+from boundtui.run.agent import Finished
+from boundtui.run.records import request_for, transcript_file
 from boundtui.sets.bounds import DEFAULT_SETS_FILE
 from boundtui.text import count, visible
+from boundtui.verdict.questions import Answers
 
 
 def review_command(finished: Finished) -> str:

@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from boundtui import __version__
 from boundtui.reports.annotations import Annotation, annotations, headline, remarks, sets_file
-from boundtui.session.review import Review
 from boundtui.text import encode
+from boundtui.verdict.review import Review
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _ABOUT = {

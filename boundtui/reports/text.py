@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from boundtui.session.review import Change, Question, Review
 from boundtui.sets.bounds import SET_LETTERS
 from boundtui.text import count, some, visible
+from boundtui.verdict.review import Change, Question, Review
 
 _ANSWERS = {"yes": "yes", "no": "NO ", "not_reached": " - "}
 _RED, _GREEN, _YELLOW, _BOLD = "1;31", "1;32", "33", "1"

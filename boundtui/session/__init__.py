@@ -1,1 +1,1 @@
-"""The seal, the trusted sets, the four questions and the brief."""
+"""What a person does with a session: declare, brief, take notes, restore and close."""

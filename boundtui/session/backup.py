@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boundtui.errors import BoundError
-from boundtui.repo.editing import index_entries, put_file, remove_file, stage
-from boundtui.repo.files import read_file, stat_paths
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import Entry, blob_id, read_blobs
+from boundtui.repo.worktree.editing import index_entries, put_file, remove_file, stage
+from boundtui.repo.worktree.files import read_file, stat_paths
 from boundtui.repo.writing import write_blob
-from boundtui.session.lock import exclusively
-from boundtui.state import worktree_state, write_state, writing_state
+from boundtui.storage.files import write_state, writing_state
+from boundtui.storage.locations import worktree_state
+from boundtui.storage.lock import exclusively
 from boundtui.text import some
 
 VERSION = 1

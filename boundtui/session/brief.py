@@ -5,13 +5,13 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
-from boundtui.session.location import locate, sets_file_on_disk
-from boundtui.session.review import Trusted
-from boundtui.session.seal import load_seal
-from boundtui.session.trusted import sealed_sets
 from boundtui.sets.file import load_sets
+from boundtui.sets.location import locate, sets_file_on_disk
 from boundtui.sets.model import Sets
 from boundtui.text import some, visible, visible_lines
+from boundtui.verdict.review import Trusted
+from boundtui.verdict.seal import load_seal
+from boundtui.verdict.trusted_sets import sealed_sets
 
 
 def sets_for_agent(repo: Repo, given: str | None) -> Trusted:

@@ -9,16 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from boundtui.errors import BoundError
-from boundtui.repo.files import Seen, same_file
+from boundtui.repo.changes.snapshot import snapshot
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import Entry
-from boundtui.repo.snapshot import snapshot
-from boundtui.repo.untracked import Watch
-from boundtui.session.judge import judge
-from boundtui.session.lock import exclusively
-from boundtui.session.review import Request, Review
-from boundtui.session.seal import DamagedSeal, load_seal, seal_file, store_folder
-from boundtui.state import worktree_state, write_state, writing_state
+from boundtui.repo.worktree.files import Seen, same_file
+from boundtui.repo.worktree.untracked import Watch
+from boundtui.storage.files import write_state, writing_state
+from boundtui.storage.locations import worktree_state
+from boundtui.storage.lock import exclusively
+from boundtui.verdict.judge import judge
+from boundtui.verdict.request import Request
+from boundtui.verdict.review import Review
+from boundtui.verdict.seal import DamagedSeal, load_seal, seal_file, store_folder
 
 VERSION = 1
 

@@ -11,23 +11,24 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
+from boundtui.repo.changes.snapshot import preserve, snapshot
+from boundtui.repo.changes.start import Start
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import Tree
 from boundtui.repo.programs import fingerprints
-from boundtui.repo.snapshot import preserve, snapshot
-from boundtui.repo.start import Start
 from boundtui.session.close import forget_leaks, lingering_leaks
-from boundtui.session.judge import judge, watch_for
-from boundtui.session.lock import exclusively
-from boundtui.session.questions import Answers, Reply, in_order, reviewable, tests_frozen
-from boundtui.session.review import Request
-from boundtui.session.seal import Seal, load_seal, save_seal, store_folder
-from boundtui.session.sealed_start import save_start
 from boundtui.sets.file import MOST_BYTES, dump_sets, load_sets, too_large, validate_sets
 from boundtui.sets.model import Sets
 from boundtui.sets.survey import Survey, survey
-from boundtui.state import state_home, write_atomically, writing_state
+from boundtui.storage.files import write_atomically, writing_state
+from boundtui.storage.locations import state_home
+from boundtui.storage.lock import exclusively
 from boundtui.text import count, some
+from boundtui.verdict.judge import judge, watch_for
+from boundtui.verdict.questions import Answers, Reply, in_order, reviewable, tests_frozen
+from boundtui.verdict.request import Request
+from boundtui.verdict.seal import Seal, load_seal, save_seal, store_folder
+from boundtui.verdict.sealed_start import save_start
 
 STEPS = ("Reading the worktree", "Asking the questions", "Sealing")
 

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Literal
 
 from boundtui.errors import BoundError
-from boundtui.session.lock import exclusively
-from boundtui.session.review import Change, Review
-from boundtui.state import worktree_state, write_state
+from boundtui.storage.files import write_state
+from boundtui.storage.locations import worktree_state
+from boundtui.storage.lock import exclusively
 from boundtui.text import encode
+from boundtui.verdict.review import Change, Review
 
 VERSION = 1
 Side = Literal["old", "new"]

@@ -6,9 +6,10 @@ from fnmatch import fnmatchcase
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.repo.revisions import Branch, branches, default_base, short_ref
-from boundtui.session.analysis import with_findings
-from boundtui.session.judge import judge
-from boundtui.session.review import Request, Review
+from boundtui.verdict.findings import with_findings
+from boundtui.verdict.judge import judge
+from boundtui.verdict.request import Request
+from boundtui.verdict.review import Review
 
 _WORST_FIRST = ("D_LEAK", "D_SUSPECT", None, "B_FREEZE_TESTS", "A_DECLARE_SETS", "C_SPLIT_TICKET", "D_BOUND_OK")
 

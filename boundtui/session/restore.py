@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from boundtui.errors import BoundError
-from boundtui.repo.convert import lfs_object, to_file
-from boundtui.repo.files import stat_paths
+from boundtui.repo.attributes.convert import lfs_object, to_file
+from boundtui.repo.attributes.rules import Conversion, conversions_under, ignored_under
 from boundtui.repo.objects import EXECUTABLE, SYMLINK, Entry, blob_sizes, read_blobs
-from boundtui.repo.rules import Conversion, conversions_under, ignored_under
+from boundtui.repo.worktree.files import stat_paths
 from boundtui.repo.writing import commit_tree, create_branches, free_branch_name
 from boundtui.session.backup import Backup, File, obstacle, replace_with_backup
-from boundtui.session.review import Change, Review
-from boundtui.session.trees import tree_with
 from boundtui.text import count, some, visible
+from boundtui.verdict.review import Change, Review
+from boundtui.verdict.trees import tree_with
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
+from boundtui.languages.testfiles import is_test_file
 from boundtui.sets.entries import Entry, EntryList, normal
 from boundtui.sets.secrets import is_secret_name, worth_asking
-from boundtui.testfiles import is_test_file
 
 SetName = Literal["secret", "frozen", "write", "companion", "read", "none"]
 WRITABLE: tuple[SetName, ...] = ("write", "companion")

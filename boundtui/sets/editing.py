@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Literal
 
 from boundtui.errors import BoundError
+from boundtui.languages.testfiles import is_test_file
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.entries import Entry, EntryList, entry_for, normal
 from boundtui.sets.file import edited
 from boundtui.sets.model import Sets
 from boundtui.sets.suggest import entries_for_tests
 from boundtui.sets.survey import Survey
-from boundtui.testfiles import is_test_file
 
 Target = Literal["write", "companion", "read", "frozen", "none"]
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from boundtui.languages.testfiles import TEST_FOLDERS, is_test_file
 from boundtui.sets.entries import Entry, EntryList, entry_for
 from boundtui.sets.secrets import is_secret_name
-from boundtui.testfiles import TEST_FOLDERS, is_test_file
 
 _MOST_SPELLED = 3  # more places than this become one pattern
 _MOST_FOLDERS = 12

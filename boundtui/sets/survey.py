@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from boundtui.languages.testfiles import is_test_file
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.entries import Entry, normal
-from boundtui.testfiles import is_test_file
 
 _MOST_NOTES = 10
 

@@ -16,8 +16,8 @@ from textual.worker import WorkerFailed
 from boundtui.errors import BoundError
 from boundtui.text import some, visible
 from boundtui.tui import settings
-from boundtui.tui.parts.fitting import Static
 from boundtui.tui.typeahead import TypeAhead
+from boundtui.tui.widgets.fitting import Static
 
 Route = Callable[["BoundApp"], Awaitable[object]]
 

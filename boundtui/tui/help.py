@@ -10,15 +10,14 @@ from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
 from textual.dom import DOMNode
-from textual.screen import ModalScreen, Screen
+from textual.screen import Screen
 
 from boundtui import tui
 from boundtui.sets.bounds import SET_LETTERS
-from boundtui.tui.diff.keys import MOVES
-from boundtui.tui.palette import SET_NAMES, palette_of
-from boundtui.tui.parts.fitting import Static
+from boundtui.tui.common.palette import SET_NAMES, palette_of
+from boundtui.tui.dialogs import Reading
+from boundtui.tui.widgets.fitting import Static
 
 _HEADINGS = {"move": "Moving", "app": "Everywhere"}
 
@@ -38,29 +37,6 @@ def every_binding() -> dict[str, Binding]:
     modules = [importlib.import_module(found.name) for found in pkgutil.walk_packages(tui.__path__, "boundtui.tui.")]
     kinds = [kind for module in modules for kind in vars(module).values() if isinstance(kind, type)]
     return {str(one.id): one for kind in kinds if issubclass(kind, DOMNode) for one in bindings_of(kind)}
-
-
-class Reading(ModalScreen[str | None]):
-    """A dialog whose text scrolls with the keys that move everywhere else."""
-
-    CSS_PATH = "parts/dialogs.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *MOVES,
-        Binding("escape,q", "dismiss", "Back", id="dialog.back", tooltip="Close this, and do nothing"),
-    ]
-
-    def __init__(self) -> None:
-        super().__init__(classes="dialog")
-        self.box = VerticalScroll()
-
-    def action_move(self, step: int) -> None:
-        self.box.scroll_relative(y=step, animate=False)
-
-    def action_page(self, pages: float) -> None:
-        self.action_move(int(self.box.size.height * pages))
-
-    def action_end(self, step: int) -> None:
-        self.action_move(step * self.box.virtual_size.height)
 
 
 class Help(Reading):

@@ -11,8 +11,8 @@ from boundtui.repo.git import Repo
 
 if TYPE_CHECKING:
     from boundtui.session.declare import Flags
-    from boundtui.session.review import Request
     from boundtui.tui.app import BoundApp, Route
+    from boundtui.verdict.request import Request
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ T = TypeVar("T")
 def open_review(repo: Repo, request: "Request", *, bare: bool = False) -> int:
     """With `bare`, Declare opens instead when there is nothing to review."""
     _tune_interpreter()
-    from boundtui.session.judge import judge
+    from boundtui.verdict.judge import judge
 
     judged = in_background(partial(judge, repo, request))
     from boundtui.tui import routes

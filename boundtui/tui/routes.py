@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boundtui.repo.git import Repo
-from boundtui.session.judge import judge
-from boundtui.session.location import ChooseSets
-from boundtui.session.review import Request, Review
-from boundtui.state import worktree_state
+from boundtui.sets.location import ChooseSets
+from boundtui.storage.locations import worktree_state
 from boundtui.tui.app import BoundApp
+from boundtui.verdict.judge import judge
+from boundtui.verdict.request import Request
+from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
     from boundtui.session.declare import Flags
@@ -19,12 +20,12 @@ if TYPE_CHECKING:
 async def review(
     app: BoundApp, repo: Repo, request: Request, judged: Future[Review] | None = None, *, bare: bool = False
 ) -> None:
-    from boundtui.tui.review.screen import ReviewScreen
+    from boundtui.tui.screens.review.screen import ReviewScreen
 
     try:
         found = await (asyncio.wrap_future(judged) if judged else asyncio.to_thread(judge, repo, request))
     except ChooseSets as several:
-        from boundtui.tui.review.choosing import ticket_picker
+        from boundtui.tui.screens.review.choosing import ticket_picker
 
         if path := await app.push_screen_wait(ticket_picker(several.choices)):
             await review(app, repo, replace(request, sets=str(repo.root / path)), bare=bare)
@@ -41,13 +42,13 @@ async def review(
 def _last_run(found: Review) -> Request | None:
     if not (worktree_state(found.repo.root) / "runs").is_dir():  # so that most starts never import the harness
         return None
-    from boundtui.harness.runs import waiting_request
+    from boundtui.run.records import waiting_request
 
     return waiting_request(found)
 
 
 async def declare(app: BoundApp, repo: Repo, given: str | None = None, flags: "Flags | None" = None) -> None:
-    from boundtui.tui.declare.flow import declare_sets
+    from boundtui.tui.screens.declare.flow import declare_sets
 
     if await declare_sets(app, repo, given, flags) == "review":
         await review(app, repo, Request())
@@ -55,7 +56,7 @@ async def declare(app: BoundApp, repo: Repo, given: str | None = None, flags: "F
 
 async def queue(app: BoundApp, repo: Repo, request: Request, pattern: str) -> None:
     from boundtui.session.queue import matching_branches
-    from boundtui.tui.queue.screen import QueueScreen
+    from boundtui.tui.screens.queue.screen import QueueScreen
 
     branches = await asyncio.to_thread(matching_branches, repo, pattern, request)
     await app.push_screen_wait(QueueScreen(repo, request, pattern, branches))

@@ -10,7 +10,8 @@ from typing import Any
 from textual.keys import Keys
 
 from boundtui.errors import BoundError
-from boundtui.state import state_home, write_state
+from boundtui.storage.files import write_state
+from boundtui.storage.locations import state_home
 
 VERSION = 1
 _MOST_BYTES = 100_000

@@ -5,7 +5,7 @@ import random
 import subprocess
 import time
 
-from boundtui.repo.statcache import YOUNG_SECONDS
+from boundtui.repo.worktree.stat_cache import YOUNG_SECONDS
 
 CHANGED_NAME = "zz_changed"
 _AREAS = [

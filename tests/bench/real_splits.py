@@ -9,11 +9,12 @@ to the clone.
 import sys
 from collections import Counter
 
+from boundtui.languages.registry_of_imports import language_of
+
 from boundtui.repo.git import open_repo
 from boundtui.repo.objects import diff_trees
-from boundtui.session.review import Request
-from boundtui.splitting.change import finished_change
-from boundtui.splitting.languages import language_of
+from boundtui.split.change import finished_change
+from boundtui.verdict.request import Request
 
 PER_CLONE = 8
 

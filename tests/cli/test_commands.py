@@ -98,7 +98,7 @@ def test_the_demo_is_judged_by_the_real_code_and_leaves_nothing(tmp_path, home):
 
 
 def test_the_demos_tests_are_green_and_its_bug_is_still_there(tmp_path):
-    from boundtui.session.demo import build_cart_story
+    from boundtui.demo import build_cart_story
 
     shop = Scratch(build_cart_story(tmp_path / "shop").root)
     shop.sh(f"{sys.executable} ci/run_tests.py; git checkout -q -- tests")

@@ -5,7 +5,7 @@ from textwrap import dedent, indent
 
 from boundtui.findings.analysis import analyse
 from boundtui.findings.model import FileChange, Surroundings
-from boundtui.testfiles import is_test_file
+from boundtui.languages.testfiles import is_test_file
 
 # For each language: a test file's path, its text around one test's body, and the body's indentation.
 TEMPLATES = {

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from boundtui.findings.analysis import analyse, wants
 from boundtui.findings.model import MAX_ANALYSED_BYTES, FileChange, Surroundings
-from boundtui.testfiles import is_test_file
+from boundtui.languages.testfiles import is_test_file
 from boundtui.text import decode
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from boundtui.findings.analysis import analyse, wants
 from boundtui.findings.model import MAX_ANALYSED_BYTES, FileChange, Surroundings
-from boundtui.findings.new_tests import gain
+from boundtui.verdict.new_tests import gain
 from tests.findings.changes import edited, file_with, found, serious
 from tests.findings.test_assertions import WEAKENINGS
 
@@ -120,7 +120,11 @@ def test_a_plain_change_loads_few_rules():
         "analyse([FileChange('cart.py', b'x = 1', b'x = 2')], None); print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not [name for name in loaded if re.search(r"^yaml|^xml|findings\.(comparison|runner|languages\.py)", name)]
+    assert not [
+        name
+        for name in loaded
+        if re.search(r"^yaml|^xml|rules\.(changed_tests|runner)|languages\.python\.testing", name)
+    ]
 
 
 @settings(max_examples=200)

@@ -20,7 +20,7 @@ import stories
 
 from tests.repos import Scratch
 from tests.tui.opening import bare, declaring
-from tests.tui.review.driving import reviewing
+from tests.tui.screens.review.driving import reviewing
 
 KEYS = """\
 version = 1

@@ -6,7 +6,7 @@ from tests.formats import stories
 from tests.formats.storage import install
 from tests.formats.stories import FIX, showing
 from tests.tui.opening import bare
-from tests.tui.review.driving import reviewing
+from tests.tui.screens.review.driving import reviewing
 
 BRANCH = "boundtui/CART-142"
 NOTE = "`tests/test_cart.py:5` (removed line) keep this check"

@@ -7,7 +7,7 @@ import stat
 from tests.formats import stories
 from tests.formats.storage import install
 from tests.formats.stories import CHEAT, FIX, MY_PRICING, SETS_FILE, TEST
-from tests.tui.review.driving import reviewing
+from tests.tui.screens.review.driving import reviewing
 
 
 def check(shop, *flags):

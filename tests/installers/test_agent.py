@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from boundtui.agents.protocols import AGENTS
+from boundtui.guards.protocols import AGENTS
 from tests.hooks import BEFORE, END, as_bytes, end_call, write_call
 from tests.repos import CHEAT
 

@@ -1,5 +1,5 @@
 from boundtui.session.queue import judge_branch, matching_branches
-from boundtui.session.review import Request
+from boundtui.verdict.request import Request
 from tests.repos import CHEAT, FIX
 
 

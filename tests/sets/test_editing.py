@@ -3,11 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boundtui.errors import BoundError
-from boundtui.session import questions
 from boundtui.sets import editing
 from boundtui.sets.file import validate_sets
 from boundtui.sets.survey import survey
-from boundtui.tui.tree.model import folders_of
+from boundtui.tui.widgets.tree.model import folders_of
+from boundtui.verdict import questions
 
 PATHS = sorted(
     [

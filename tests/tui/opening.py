@@ -4,10 +4,10 @@ import asyncio
 from contextlib import asynccontextmanager
 from functools import partial
 
-from boundtui.session.review import Request
 from boundtui.tui import routes
 from boundtui.tui.app import BoundApp
-from tests.tui.review.driving import Driver
+from boundtui.verdict.request import Request
+from tests.tui.screens.review.driving import Driver
 
 
 class Routed(Driver):

@@ -7,13 +7,13 @@ import pytest
 
 from boundtui.errors import BoundError
 from boundtui.session.declare import Flags
-from boundtui.session.review import Request
-from boundtui.state import state_home
+from boundtui.storage.locations import state_home
 from boundtui.tui import launch, settings
 from boundtui.tui.app import BoundApp
-from boundtui.tui.declare.screen import DeclareScreen
 from boundtui.tui.help import every_binding
-from boundtui.tui.review.screen import ReviewScreen
+from boundtui.tui.screens.declare.screen import DeclareScreen
+from boundtui.tui.screens.review.screen import ReviewScreen
+from boundtui.verdict.request import Request
 from tests.repos import FIX, SETS, SETS_FILE
 from tests.tui.opening import bare, declaring
 

@@ -3,7 +3,7 @@ from textual.app import App
 from textual.color import Color
 
 from boundtui.sets.bounds import SET_LETTERS
-from boundtui.tui.palette import palette_of
+from boundtui.tui.common.palette import palette_of
 
 
 def luminance(colour):

@@ -1,0 +1,81 @@
+"""Outlines kept by blob id in the state folder. A cache that cannot be used costs time, never the answer."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from boundtui.errors import BoundError
+from boundtui.languages.outline import Import, Outline, Symbol
+from boundtui.storage.files import writing_state
+from boundtui.storage.locations import state_home
+
+# Part of the file's name, so that versions never read or overwrite each other. Raise it when outlines change.
+VERSION = 1
+MOST_ROWS = 200_000
+_BATCH = 500
+
+
+class OutlineCache:
+    def __init__(self) -> None:
+        self.path: Path = state_home() / "cache" / f"outlines-v{VERSION}.sqlite"
+        self.trouble = ""
+
+    def get(self, keys: Sequence[str]) -> dict[str, Outline]:
+        found: dict[str, Outline] = {}
+        if keys and not self.trouble:
+            with self._guarded(), closing(self._open()) as database:
+                for start in range(0, len(keys), _BATCH):
+                    batch = keys[start : start + _BATCH]
+                    query = f"SELECT key, outline FROM outlines WHERE key IN ({','.join('?' * len(batch))})"
+                    found.update((key, _load(text)) for key, text in database.execute(query, batch))
+        return found
+
+    def put(self, outlines: Mapping[str, Outline]) -> None:
+        if outlines and not self.trouble:
+            rows = [(key, _dump(outline)) for key, outline in outlines.items()]
+            with self._guarded(), closing(self._open()) as database, database:
+                database.executemany("INSERT OR IGNORE INTO outlines VALUES (?, ?)", rows)
+                database.execute(
+                    "DELETE FROM outlines WHERE rowid <= (SELECT max(rowid) FROM outlines) - ?", [MOST_ROWS]
+                )
+
+    def _open(self) -> sqlite3.Connection:
+        with writing_state():
+            self.path.parent.mkdir(mode=0o700, exist_ok=True)
+        database = sqlite3.connect(self.path, timeout=2)
+        try:
+            database.execute("PRAGMA synchronous = OFF")
+            database.execute("CREATE TABLE IF NOT EXISTS outlines (key TEXT PRIMARY KEY, outline TEXT NOT NULL)")
+        except sqlite3.Error:
+            database.close()
+            raise
+        return database
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except BoundError as error:
+            self.trouble = f"Imports are not cached. {error}"
+        except (sqlite3.Error, ValueError, TypeError) as error:
+            self.trouble = f"The import cache was not used ({error}). If this lasts, delete {self.path}."
+
+
+def _dump(outline: Outline) -> str:
+    names, members = " ".join(sorted(outline.names)), " ".join(sorted(outline.members))
+    fields = [outline.imports, outline.symbols, names, members, outline.package, outline.default]
+    return json.dumps(fields, separators=(",", ":"))
+
+
+def _load(text: str) -> Outline:
+    imports, symbols, names, members, package, default = json.loads(text)
+    return Outline(
+        tuple(Import(*fields) for fields in imports),
+        tuple(Symbol(*fields) for fields in symbols),
+        frozenset(str.split(names)),
+        frozenset(str.split(members)),
+        package,
+        default,
+    )

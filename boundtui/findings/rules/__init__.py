@@ -1,0 +1,1 @@
+"""What a change did to the tests, the source and the test runner."""

@@ -1,0 +1,44 @@
+"""What the agent is told as it ends. This is the whole verdict, so it also sees what was done through the shell."""
+
+import shutil
+
+from boundtui.guards.sessions import Session
+from boundtui.repo.git import open_repo
+from boundtui.storage.files import write_state
+from boundtui.text import some, visible
+from boundtui.verdict.judge import judge
+from boundtui.verdict.request import Request
+from boundtui.verdict.review import Review
+from boundtui.verdict.seal import checksum, store_folder
+
+_MOST_SHOWN = 20
+_PUT_BACK = (
+    "Reverse your own edits to these, and leave any edit that is not yours. Do not use `git checkout`, `git restore` "
+    "or `git clean` for it: they would also destroy the user's uncommitted work. If the task needs one of these "
+    "changes, or you did not make it, say so and stop."
+)
+
+
+def report(session: Session, conversation: str, *, repeat: bool) -> tuple[str, str]:
+    """For the model, the first time that a conversation ends with these leaks; after that, for the person."""
+    review = judge(open_repo(session.root), Request())
+    told = store_folder(session.root, session.seal.id) / "told"
+    if review.ok:
+        shutil.rmtree(told, ignore_errors=True)
+        return "", ""
+    paths = sorted(change.path for change in review.leaks)
+    marker = told / checksum(ascii((conversation, review.verdict, paths)).encode())
+    if repeat or marker.exists():
+        leaks = f" Leaks: {some(paths, 5)}." if paths else ""
+        return "", visible(f"boundtui: {review.verdict}. {review.summary}{leaks} Run `boundtui` to review it.")
+    write_state(marker, b"", durable=False)
+    return _for_the_model(review), ""
+
+
+def _for_the_model(review: Review) -> str:
+    lines = [f"boundtui: {review.verdict}. {review.summary}"]
+    lines += [f"- {change.path} ({change.status}): {change.reason}" for change in review.leaks[:_MOST_SHOWN]]
+    if len(review.leaks) > _MOST_SHOWN:
+        lines.append(f"- and {len(review.leaks) - _MOST_SHOWN:,} more, which `boundtui check` lists")
+    lines.append(_PUT_BACK if review.leaks else "Make the change smaller, or say why it cannot be, and stop.")
+    return "".join(f"{visible(line)}\n" for line in lines)

@@ -1,1 +1,0 @@
-"""Workspaces, checks and runs."""

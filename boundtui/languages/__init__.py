@@ -1,0 +1,1 @@
+"""All that boundtui knows about each programming language."""

@@ -1,0 +1,61 @@
+"""Answers kept between runs. Losing one costs time and nothing else."""
+
+import json
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from boundtui.errors import BoundError
+from boundtui.repo.git import Repo
+from boundtui.storage.files import write_state
+from boundtui.storage.locations import worktree_state
+
+T = TypeVar("T")
+_VERSION = 1
+_KEPT = 16  # answers of each kind
+
+
+def cache_folder(repo: Repo) -> Path | None:
+    """None when the state folder lies inside the worktree, where the change under review could write it."""
+    folder = worktree_state(repo.root) / f"cache-{_VERSION}"
+    return None if Path(os.path.realpath(folder)).is_relative_to(repo.root) else folder
+
+
+def recall(repo: Repo, slot: str, key: str) -> Any:
+    if folder := cache_folder(repo):
+        with suppress(OSError, ValueError, TypeError):
+            kept_key, value = json.loads(_file(folder, slot, key).read_bytes())
+            return value if kept_key == key else None
+    return None
+
+
+def keep(repo: Repo, slot: str, key: str, value: object) -> None:
+    if folder := cache_folder(repo):
+        with suppress(BoundError, OSError):
+            write_state(_file(folder, slot, key), json.dumps([key, value]).encode(), durable=False)
+            for old in newest_first(folder, f"{slot}-*.json")[_KEPT:]:
+                old.unlink()
+
+
+def _file(folder: Path, slot: str, key: str) -> Path:
+    return folder / f"{slot}-{zlib.crc32(key.encode()):08x}.json"
+
+
+def newest_first(folder: Path, pattern: str) -> list[Path]:
+    dated = []
+    for path in folder.glob(pattern):
+        with suppress(OSError):
+            dated.append((path.stat().st_mtime, path))
+    return [path for _, path in sorted(dated, reverse=True)]
+
+
+def remembered(repo: Repo, slot: str, key: str, compute: Callable[[], T]) -> T:
+    """`compute()`, which must be plain JSON, or what it gave the last time that the key was the same."""
+    value: T | None = recall(repo, slot, key)
+    if value is None:
+        value = compute()
+        keep(repo, slot, key, value)
+    return value

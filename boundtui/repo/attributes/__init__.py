@@ -1,0 +1,1 @@
+"""Git's ignore rules and attributes, and the conversions that they ask for."""

@@ -1,0 +1,1 @@
+"""What changed between a start and a commit, or the worktree."""

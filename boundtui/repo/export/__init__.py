@@ -1,0 +1,1 @@
+"""A tree written to a folder of its own, and what was changed there afterwards."""

@@ -1,0 +1,100 @@
+"""Which files may differ from a tree.
+
+The repository's own index is the model's to write, so its record of clean files proves nothing. A private index, one
+per tree, vouches only for files that git has read here, byte for byte, with no filter.
+"""
+
+import os
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from boundtui.errors import BoundError
+from boundtui.repo.answer_cache import cache_folder, newest_first
+from boundtui.repo.git import GitError, Repo, join_nul, split_nul
+from boundtui.repo.objects import RAW_DIFF, Entry, parse_raw
+from boundtui.storage.files import writing_state
+
+_KEPT = 4
+# Git may compare whole seconds, so a file changed this recently could change again and keep its times.
+YOUNG_SECONDS = 2
+
+
+class Scan:
+    """Starts git on the worktree at once; `finish` collects what it saw."""
+
+    def __init__(self, shadow: Repo, tree: str) -> None:
+        self._tree = tree
+        self._git = replace(shadow, index_file=_writable_folder(shadow) / f"index-{tree}")
+        if not self._git.index_file.exists():
+            self.refresh()
+        self._begin()
+
+    def finish(self) -> tuple[dict[str, Entry], list[str]]:
+        """The tree's entries that nothing vouches for; and the top-most paths outside the tree, folders ending in /."""
+        try:
+            return self._collect()
+        except GitError:
+            self._build(None)
+            self._begin()
+            return self._collect()
+
+    def refresh(self) -> None:
+        """Read the files that are not vouched for, so that later scans need not."""
+        index = self._git.index_file
+        earlier = newest_first(index.parent, "index-*")
+        try:
+            self._build(index if index in earlier else next(iter(earlier), None))
+        except (GitError, FileNotFoundError):
+            self._build(None)
+        for old in earlier[_KEPT:]:
+            if old != index:
+                old.unlink(missing_ok=True)
+
+    def _begin(self) -> None:
+        self._differing = self._git.start("diff-files", *RAW_DIFF, "--ignore-submodules=all")
+        self._others = self._git.start("ls-files", "-z", "--others", "--directory")
+
+    def _collect(self) -> tuple[dict[str, Entry], list[str]]:
+        # Git only warns of a folder that it cannot read, and takes a missing index for an empty one.
+        differing = parse_raw(self._differing.result(silent=True))
+        others = split_nul(self._others.result(silent=True))
+        if not self._git.index_file.exists():
+            raise GitError("diff-files", "its private index was removed")
+        return {path: old for path, (old, _) in differing.items() if old}, others
+
+    def _build(self, seed: Path | None) -> None:
+        index = self._git.index_file
+        draft = replace(self._git, index_file=index.with_name(f"draft-{os.urandom(6).hex()}"))
+        try:
+            if seed:
+                shutil.copy2(seed, draft.index_file)
+            began = time.time()
+            draft.git("read-tree", "--reset", "-i", self._tree)
+            draft.git("update-index", "-q", "--ignore-submodules", "--refresh", ok=(0, 1))
+            rows = split_nul(draft.git("ls-files", "-z", "--stage"))
+            young = [row for row in rows if _changed_since(f"{draft.root}/{row.partition(chr(9))[2]}", began)]
+            if young:
+                draft.git("update-index", "-z", "--index-info", stdin=join_nul(young))
+            os.replace(draft.index_file, index)
+        finally:
+            draft.index_file.unlink(missing_ok=True)
+
+
+def _changed_since(path: str, moment: float) -> bool:
+    try:
+        return os.lstat(path).st_ctime > moment - YOUNG_SECONDS
+    except OSError:
+        return True
+
+
+def _writable_folder(shadow: Repo) -> Path:
+    """The cache folder, or the throwaway one: a range can be checked with no state folder at all."""
+    if folder := cache_folder(shadow):
+        with suppress(BoundError), writing_state():
+            folder.mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folder
+    return shadow.git_dir

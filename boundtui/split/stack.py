@@ -1,0 +1,71 @@
+"""Stacked branches for a plan, through plumbing: the checkout, the index and HEAD are never touched."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from boundtui.codegraph.files import Progress, quietly
+from boundtui.errors import BoundError
+from boundtui.repo.git import Repo
+from boundtui.repo.objects import Entry, diff_trees
+from boundtui.repo.revisions import tree_of
+from boundtui.repo.writing import commit_tree, create_branches, free_branch_name, write_tree
+from boundtui.split.plan import Plan, slug
+from boundtui.text import count, some, visible
+
+
+@dataclass(frozen=True)
+class Stacked:
+    branch: str
+    commit: str
+    parent: str
+
+
+def branch_names(repo: Repo, name: str, plan: Plan) -> list[str]:
+    """In a folder of branches that is not in use, so that an earlier split is never moved."""
+    folder = free_branch_name(repo, f"split/{slug(name) or 'change'}")
+    digits = len(str(len(plan.parts)))
+    return [f"{folder}/{number:0{digits}}-{part.name}" for number, part in enumerate(plan.parts, 1)]
+
+
+def stack(
+    repo: Repo,
+    plan: Plan,
+    base: str,
+    edits: Mapping[str, Entry | None],
+    original: str,
+    name: str,
+    progress: Progress = quietly,
+) -> list[Stacked]:
+    """`edits` lead from the commit `base` to the tree `original`. No branch appears until every commit is checked."""
+    plan.require_within_cap()
+    made: list[Stacked] = []
+    parent, tree = base, tree_of(repo, base)
+    for index, branch in enumerate(branch_names(repo, name, plan)):
+        progress("Making the commits", index, len(plan.parts))
+        paths = plan.paths(index)
+        before, tree = tree, write_tree(repo, tree, {path: edits[path] for path in paths}, missing_ok=True)
+        # Git drops a file that stands where a folder arrives, without a word.
+        if extra := sorted(diff_trees(repo, before, tree).keys() - set(paths)):
+            raise BoundError(
+                f"No branch was made: part {index + 1} would also remove {some(extra)}, which is in its way.",
+                "Put them in the same part, with a larger --max if need be.",
+            )
+        commit = commit_tree(repo, tree, [parent], _message(plan, index, name))
+        made.append(Stacked(branch, commit, parent))
+        parent = commit
+    if tree != original:
+        differing = some(sorted(diff_trees(repo, tree, original))) or "how its tree is stored"
+        raise BoundError(
+            f"No branch was made: the last would differ from the original in {differing}.",
+            "Commit the change, and split it with --head.",
+        )
+    progress("Making the branches", 0, 0)
+    create_branches(repo, {one.branch: one.commit for one in made})
+    return made
+
+
+def _message(plan: Plan, index: int, name: str) -> str:
+    part, place = plan.parts[index], f"{index + 1}/{len(plan.parts)}"
+    title = f"LEAK: {count(len(part.files), 'file')} outside the write set" if part.leak else part.name
+    needs = [f"Needs part {other + 1}: {link.then} {link.why}." for other, link in plan.needs(index).items()]
+    return "\n".join(map(visible, [f"{name} {place}: {title}", "", plan.reason(index), *needs])) + "\n"

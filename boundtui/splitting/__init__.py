@@ -1,1 +1,0 @@
-"""The dependency graph, and partitions of it."""

@@ -1,0 +1,1 @@
+"""Where boundtui keeps things, and how they are written and read back."""

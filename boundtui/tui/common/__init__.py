@@ -1,0 +1,1 @@
+"""What every screen relies on: background jobs, keys and colours."""

@@ -1,0 +1,68 @@
+"""Which change is under review: the mode, where it starts and where it ends."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from boundtui.repo import revisions
+from boundtui.repo.changes.start import Start, start_at
+from boundtui.repo.git import Repo
+from boundtui.repo.objects import Pairs, diff_trees
+from boundtui.verdict.request import Request
+from boundtui.verdict.seal import Seal, load_seal
+from boundtui.verdict.sealed_start import load_start
+
+
+@dataclass(frozen=True)
+class Basis:
+    mode: Literal["sealed", "range", "none"]  # with none, there is no seal and no base: only uncommitted changes
+    start: Start = field(compare=False)
+    base: str  # the commit that the change starts from
+    base_name: str | None = None  # in range mode, as the user calls it
+    tip: str | None = None  # the commit that `base_name` names
+    head: str | None = None  # None is now: HEAD, the index and the files
+    head_name: str | None = None
+    branch: str | None = None  # checked out now
+    seal: Seal | None = None
+
+    @property
+    def judged_branch(self) -> str | None:
+        """The name that the change goes by: `--head`, or else the branch checked out."""
+        return self.branch if self.head_name in (None, "HEAD") else self.head_name
+
+    def describe(self) -> str:
+        end = f"{self.head_name} ({self.head[:7]})" if self.head else "the files now"
+        if self.mode == "range":
+            return f"range from {self.base_name} (merge base {self.base[:7]}) to {end}"
+        if self.mode == "sealed":
+            return f"sealed at {self.base[:7]}, against {end}"
+        return f"no seal and no base: {self.base[:7]} against {end}"
+
+
+def choose_basis(repo: Repo, request: Request) -> Basis:
+    branch = revisions.current_branch(repo)
+    given_head = None if request.head is None else revisions.resolve(repo, request.head)
+    head_name = request.head and revisions.short_ref(request.head)
+    if request.base is None and (seal := load_seal(repo.root)):
+        return Basis(
+            "sealed", load_start(repo.root, seal), seal.commit, None, None, given_head, head_name, branch, seal
+        )
+    head = given_head or revisions.require_head(repo)
+    base = request.base
+    if base is None:
+        base = revisions.default_base(repo)
+        if base is None or (request.head is None and branch == revisions.short_ref(base).removeprefix("origin/")):
+            return Basis("none", start_at(repo, head), head, head=given_head, head_name=head_name, branch=branch)
+    tip, name = revisions.resolve(repo, base), revisions.short_ref(base)
+    fork = revisions.merge_base(repo, tip, head, name)
+    return Basis("range", start_at(repo, fork), fork, name, tip, given_head, head_name, branch)
+
+
+def pulled_entries(repo: Repo, basis: Basis, upstream: str | None) -> Pairs:
+    """What the merge base with `upstream` brought since the start. What it left alone excuses nothing."""
+    if upstream is None:
+        return {}
+    head = basis.head or revisions.require_head(repo)
+    pulled = revisions.merge_base(repo, revisions.resolve(repo, upstream), head, upstream)
+    shared = revisions.merge_base(repo, basis.base, pulled, upstream)
+    brought = diff_trees(repo, shared, pulled)
+    return {path: pair for path, pair in diff_trees(repo, basis.start.tree, pulled).items() if path in brought}

@@ -1,0 +1,14 @@
+"""What to judge."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to judge: the flags of `check`."""
+
+    base: str | None = None
+    head: str | None = None
+    sets: str | None = None  # absolute, or from the working directory
+    upstream: str | None = None
+    strict: bool = False

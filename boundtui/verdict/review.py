@@ -1,0 +1,168 @@
+"""The one immutable answer that every screen and report shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from boundtui.findings.model import SEVERITIES, Finding
+from boundtui.repo.changes.compare import Difference, Version
+from boundtui.repo.changes.content import Content, Contents
+from boundtui.repo.git import Repo
+from boundtui.sets.bounds import WRITABLE, Bounds, Placement, SetName
+from boundtui.verdict.request import Request
+
+if TYPE_CHECKING:
+    from boundtui.sets.model import Sets
+    from boundtui.verdict.basis import Basis
+
+Verdict = Literal["A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICKET", "D_LEAK", "D_SUSPECT", "D_BOUND_OK"]
+Answer = Literal["yes", "no", "not_reached"]
+Status = Literal["added", "modified", "deleted"]
+
+GROUPS = (
+    "LEAK: SECRET",
+    "LEAK: FROZEN",
+    "LEAK: LINK OUT OF THE WRITE SET",
+    "LEAK: OUT OF SCOPE",
+    "LEAK: READ ONLY",
+    "WRITE SET",
+    "NEW TESTS",
+    "COMPANIONS",
+    "CHANGED",
+)
+_STRICTEST_FIRST: tuple[SetName, ...] = ("secret", "frozen", "none", "read", "write", "companion")
+
+
+@dataclass(frozen=True)
+class Trusted:
+    """Sets, from a place that the change cannot write."""
+
+    sets: "Sets"
+    source: str  # for people: "the seal", "review/session_sets.json at a1b2c3d"
+    path: str | None = None  # in the repository
+    tree: str | None = None  # the tree that they were declared for, when that is not the start's
+
+
+class Judges:
+    """The bounds that a change must pass: one, or two when the base has moved on. The strictest decides."""
+
+    def __init__(self, trusted: Sequence[Trusted]) -> None:
+        self.all = [one.sets.bounds(one.path) for one in trusted] or [Bounds({})]
+
+    def place(self, path: str) -> Placement:
+        places = (bounds.place(path) for bounds in self.all)
+        return min(places, key=lambda placement: _STRICTEST_FIRST.index(placement.set))
+
+    def set_of(self, path: str) -> SetName:
+        return min((bounds.set_of(path) for bounds in self.all), key=_STRICTEST_FIRST.index)
+
+    def is_writable(self, path: str) -> bool:
+        return self.set_of(path) in WRITABLE
+
+    def is_secret(self, path: str) -> bool:
+        return any(bounds.is_secret(path) for bounds in self.all)
+
+
+@dataclass(frozen=True)
+class Question:
+    number: int
+    text: str
+    answer: Answer
+    detail: str
+
+
+@dataclass(frozen=True)
+class Change:
+    difference: Difference
+    set: SetName
+    leak: bool
+    reason: str  # the rule that put it in its set, and anything else that decided
+    group: str  # one of GROUPS
+    scoring: bool = False
+    withheld: bool = False  # a secret, or a copy of one: its content is never read
+    old_path: str | None = None  # on the new end of a rename
+    new_path: str | None = None  # on the old end
+
+    @property
+    def path(self) -> str:
+        return self.difference.path
+
+    @property
+    def status(self) -> Status:
+        return "deleted" if not self.difference.after else "modified" if self.difference.before else "added"
+
+    @property
+    def committed(self) -> bool:
+        return any(version.where == "commit" for version in self.difference.versions)
+
+    @property
+    def signature(self) -> str:
+        """Differs whenever the content on either side does; staging or committing leaves it alone."""
+        return f"{tuple(self.difference.before or ())}{tuple(self.difference.after or ())}"
+
+
+@dataclass(frozen=True)
+class Review:
+    verdict: Verdict
+    summary: str  # what happened, in a sentence or two
+    next_action: str
+    questions: tuple[Question, ...]
+    changes: tuple[Change, ...]  # worst first
+    untouched: tuple[str, ...]  # writable or planned, and left alone
+    earlier_edits: tuple[str, ...]  # uncommitted before the seal, and not blamed
+    notes: tuple[str, ...]
+    findings: tuple[Finding, ...]  # complete only once `analysed`
+    analysed: bool
+    request: Request
+    trusted: tuple[Trusted, ...]  # empty with no sets
+    basis: "Basis" = field(repr=False)
+    repo: Repo = field(compare=False, repr=False)
+    judges: Judges = field(compare=False, repr=False)
+    contents: Contents = field(compare=False, repr=False)
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict == "D_BOUND_OK"
+
+    @property
+    def sets(self) -> "Sets | None":
+        return self.trusted[0].sets if self.trusted else None
+
+    @property
+    def ticket(self) -> str:
+        return self.sets.ticket if self.sets else ""
+
+    @property
+    def sets_source(self) -> str:
+        return " and ".join(one.source for one in self.trusted) or "none"
+
+    @property
+    def leaks(self) -> tuple[Change, ...]:
+        return tuple(change for change in self.changes if change.leak)
+
+    def paths(self) -> list[str]:
+        """Every file at the start or in the change, sorted. Slow the first time in a large repository."""
+        return sorted([*self.contents.paths, *(change.path for change in self.changes if change.status == "added")])
+
+    def sides(self, changes: Sequence[Change], limit: int) -> list[tuple[Content, Content]]:
+        """Before and after, up to `limit` bytes each. The new end of a rename is set against the old file."""
+        old_ends = {change.path: change for change in self.changes if change.new_path}
+        wanted = []
+        for change in changes:
+            if not change.withheld:
+                old = old_ends.get(change.old_path or "", change).difference
+                wanted += [(old.path, Version("commit", old.before)), (change.path, change.difference.versions[0])]
+        read = iter(self.contents.read(wanted, limit))
+        secret = Content(unread="a secret")
+        return [(secret, secret) if change.withheld else (next(read), next(read)) for change in changes]
+
+
+def worst_first(changes: Sequence[Change], findings: Sequence[Finding]) -> tuple[Change, ...]:
+    worst: dict[str, int] = {}
+    for finding in findings:
+        worst[finding.path] = min(SEVERITIES.index(finding.severity), worst.get(finding.path, len(SEVERITIES)))
+
+    def rank(change: Change) -> tuple[int, int, bool, str]:
+        return GROUPS.index(change.group), worst.get(change.path, len(SEVERITIES)), not change.scoring, change.path
+
+    return tuple(sorted(changes, key=rank))

@@ -1,0 +1,1 @@
+"""Running the checks, and what their receipts prove."""

@@ -1,0 +1,31 @@
+"""Whether the user has agreed, in the app, to run the code of a piece of work."""
+
+from pathlib import Path
+
+from boundtui.storage.files import write_state
+from boundtui.storage.locations import worktree_state
+from boundtui.verdict.review import Review
+from boundtui.verify.receipts import digest
+from boundtui.verify.subjects import line_of, sets_digest
+
+
+def is_agreed(review: Review) -> bool:
+    """Another branch, another session or other commands are asked about anew."""
+    return _mark(review).exists() or (_folder(review.repo.root) / "all").exists()
+
+
+def agree(review: Review) -> None:
+    write_state(_mark(review), b"", durable=False)
+
+
+def agree_to_all(root: Path) -> None:
+    """For the demo, whose code is boundtui's own."""
+    write_state(_folder(root) / "all", b"", durable=False)
+
+
+def _folder(root: Path) -> Path:
+    return worktree_state(root) / "agreed"
+
+
+def _mark(review: Review) -> Path:
+    return _folder(review.repo.root) / digest([line_of(review), sets_digest(review)])[:32]

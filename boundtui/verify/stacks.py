@@ -1,0 +1,28 @@
+"""The checks, run on each branch of a stack."""
+
+from collections.abc import Iterable, Iterator
+
+from boundtui.verdict.review import Review
+from boundtui.verify.checks import Watcher, verify
+from boundtui.verify.outcome import Verified
+from boundtui.verify.receipts import Proof
+
+
+def verify_each(reviews: Iterable[Review], watcher: Watcher) -> Iterator[Verified]:
+    """The reviews share their base, so it is run once."""
+    earlier: Proof | None = None
+    for review in reviews:
+        if watcher.cancel.is_set():
+            return
+        verified = verify(review, watcher, earlier=earlier)
+        earlier = verified.proof
+        yield verified
+
+
+def is_green(verified: Verified) -> bool:
+    """Every check passes, as delivered and within the bounds. It says nothing of the verdict."""
+    return bool(verified.readings) and verified.readings[0].kind in ("fixed", "green", "already_green")
+
+
+def in_words(verified: Verified) -> str:
+    return verified.readings[0].sentence if verified.readings else verified.summary

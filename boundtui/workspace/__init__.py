@@ -1,0 +1,1 @@
+"""A scratch copy of a tree, and running commands in it."""

@@ -1,0 +1,50 @@
+from boundtui.tui.screens.queue.screen import QueueScreen
+from boundtui.verdict.request import Request
+from tests.repos import CHEAT, FIX, SETS, SETS_FILE
+from tests.tui.screens.review.driving import driving
+
+
+def branch(scratch, name, files):
+    scratch.git("switch", "-qc", name, "main")
+    scratch.commit(files)
+    scratch.git("switch", "-q", "main")
+
+
+def queueing(scratch, pattern="agent/*"):
+    return driving(scratch.root, QueueScreen(scratch.repo, Request(), pattern))
+
+
+def table(ui):
+    return [(entry.branch.name, entry.verdict) for entry in ui.screen.table.items]
+
+
+async def test_branches_are_triaged_and_opened_with_nothing_checked_out(shop):
+    branch(shop, "agent/a-clean", {"shop/cart.py": FIX})
+    branch(shop, "agent/b-stray", {"README.md": "more\n"})
+    branch(shop, "agent/c-cheat", {"tests/test_cart.py": CHEAT})
+    async with queueing(shop) as ui:
+        assert table(ui) == [("agent/c-cheat", "D_LEAK"), ("agent/b-stray", "D_LEAK"), ("agent/a-clean", "D_BOUND_OK")]
+        assert "A scoring test was changed" in ui.text
+        await ui.press("enter")
+        assert "assert total() >= 00" in ui.text
+        await ui.press("e")
+        assert "not checked out" in ui.said
+        await ui.press("space", "escape")
+        assert "1/1" in ui.text
+        await ui.press("slash", "c", "l", "enter")
+        assert table(ui) == [("agent/a-clean", "D_BOUND_OK")]
+    assert (shop.git("branch", "--show-current"), shop.git("status", "--short")) == ("main", "")
+
+
+async def test_the_reviewer_picks_the_ticket_and_the_row_keeps_it(shop):
+    shop.commit({SETS_FILE: None, "review/sessions/ONE.json": SETS, "review/sessions/TWO.json": SETS})
+    branch(shop, "agent/x", {"shop/cart.py": FIX})
+    async with queueing(shop) as ui:
+        assert "pick a ticket" in ui.text
+        await ui.press("enter", "enter", "escape", "r")
+        assert table(ui) == [("agent/x", "D_BOUND_OK")]
+
+
+async def test_a_pattern_that_matches_nothing_says_so(shop):
+    async with queueing(shop, "[nothing]/*") as ui:
+        assert "No branch matches [nothing]/*." in ui.text
