@@ -9,7 +9,7 @@ from boundtui.errors import BoundError
 from boundtui.findings.model import Severity
 from boundtui.repo.git import open_repo
 from boundtui.sets.bounds import SetName
-from boundtui.sets.location import as_meant
+from boundtui.sets.location import resolve_typed_path
 from boundtui.verdict.findings import with_findings
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
@@ -84,7 +84,7 @@ def check(
         repo = open_repo(folder)
         given = None if sets is None else os.fspath(sets)
         if given:
-            given = as_meant(repo.root, Path(folder).resolve(), given)
+            given = resolve_typed_path(repo.root, Path(folder).resolve(), given)
         return _result(with_findings(judge(repo, Request(base, head, given, upstream, strict))))
     except OSError as error:
         raise BoundError(f"{error}.", "Check that path's permissions and the free disk space.") from error

@@ -4,7 +4,7 @@ import hashlib
 from textwrap import dedent
 
 from boundtui.codegraph.codebase import Codebase
-from boundtui.codegraph.files import Source
+from boundtui.codegraph.files import FileSource
 
 
 def codebase(files):
@@ -17,7 +17,7 @@ def codebase(files):
         ]
 
     blobs = {path: hashlib.sha1(content).hexdigest() for path, content in data.items()}
-    return Codebase(Source(blobs, lambda paths: {path: data[path] for path in paths}, search))
+    return Codebase(FileSource(blobs, lambda paths: {path: data[path] for path in paths}, search))
 
 
 def layered(files=19):

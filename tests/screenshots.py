@@ -12,7 +12,7 @@ from pathlib import Path
 from rich.cells import cell_len
 
 from boundtui.demo import build_cart_story, build_shop, cart_sets
-from boundtui.session.declare import Flags
+from boundtui.session.declare import DeclareFlags
 from boundtui.tui import routes
 from boundtui.tui.app import LIGHT
 from boundtui.verdict.request import Request
@@ -83,7 +83,7 @@ async def checks(folder):
 
 
 async def split(folder):
-    flags = Flags(write=("shop/", "billing/", "api/"), ticket="CART-150")
+    flags = DeclareFlags(write=("shop/", "billing/", "api/"), ticket="CART-150")
     shop = Scratch(build_shop(folder).root)
     uses = {
         "billing/invoice": "shop.cart import Cart",

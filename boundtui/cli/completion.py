@@ -11,7 +11,7 @@ _REFS = "git for-each-ref --format='%(refname:short)' refs/heads refs/remotes re
 _KINDS = {"DIR": "folder", "PATH": "file", "ENTRY": "file", "REV": "ref"}
 
 
-class Word(NamedTuple):
+class Argument(NamedTuple):
     """An option, or with no `flag` a positional argument."""
 
     flag: str
@@ -20,7 +20,7 @@ class Word(NamedTuple):
     choices: str
 
 
-Commands = Mapping[str, list[Word]]  # "" is boundtui itself
+Commands = Mapping[str, list[Argument]]  # "" is boundtui itself
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -42,12 +42,12 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _words(parser: ArgumentParser) -> list[Word]:
+def _words(parser: ArgumentParser) -> list[Argument]:
     def kind(action: Action) -> str:
         return "" if action.nargs == 0 else "choice" if action.choices else _KINDS.get(str(action.metavar), "text")
 
     return [
-        Word(flag, action.help or "", kind(action), " ".join(action.choices or ()))
+        Argument(flag, action.help or "", kind(action), " ".join(action.choices or ()))
         for action in parser._actions
         if action.help != SUPPRESS
         for flag in action.option_strings or [""]
@@ -84,14 +84,14 @@ _boundtui() {
 complete -o default -F _boundtui boundtui"""
 
 
-def _positional(words: list[Word]) -> str:
+def _positional(words: list[Argument]) -> str:
     return " ".join(word.choices for word in words if not word.flag and word.choices)
 
 
 def _zsh(commands: Commands, summaries: Mapping[str, str]) -> Iterator[str]:
     actions = {"file": "_files", "folder": "_files -/", "ref": "_boundtui_refs", "text": " "}
 
-    def spec(word: Word) -> str:
+    def spec(word: Argument) -> str:
         value = f":value:{actions.get(word.kind) or f'({word.choices})'}" if word.kind else ""
         about = word.about.replace("[", r"\[").replace("]", r"\]")
         equals = "=" * bool(word.kind and word.flag.startswith("--"))

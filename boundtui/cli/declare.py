@@ -11,7 +11,7 @@ from boundtui.text import some, visible, visible_lines
 
 if TYPE_CHECKING:
     from boundtui.repo.git import Repo
-    from boundtui.session.declare import Declared, Flags
+    from boundtui.session.declare import DeclareFlags, DeclareResult
     from boundtui.sets.model import Sets
 
 
@@ -34,11 +34,11 @@ examples:
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
     from boundtui.repo.revisions import require_head
-    from boundtui.session.declare import Flags
+    from boundtui.session.declare import DeclareFlags
 
     repo = open_repo()
     require_head(repo)
-    flags = Flags(tuple(args.write), tuple(args.read), tuple(args.frozen), args.ticket)
+    flags = DeclareFlags(tuple(args.write), tuple(args.read), tuple(args.frozen), args.ticket)
     if args.yes:
         return _headless(repo, args.sets, flags)
     require_terminal("`boundtui declare --yes` and `boundtui check` work without one.")
@@ -47,7 +47,7 @@ def run(args: Namespace) -> int:
     return open_declare(repo, args.sets, flags)
 
 
-def _headless(repo: "Repo", given: str | None, flags: "Flags") -> int:
+def _headless(repo: "Repo", given: str | None, flags: "DeclareFlags") -> int:
     from boundtui.session.declare import saved_sets
     from boundtui.sets.location import sets_file_on_disk
 
@@ -88,7 +88,7 @@ def _seal(repo: "Repo", sets: "Sets", place: str | Path) -> int:
     return 0 if declared.seal else 1
 
 
-def _way_on(repo: "Repo", sets: "Sets", place: str | Path, declared: "Declared") -> str:
+def _way_on(repo: "Repo", sets: "Sets", place: str | Path, declared: "DeclareResult") -> str:
     """The next action in this command's own terms, since the sets that it refused are in no file."""
     from boundtui.repo.changes.snapshot import list_files
     from boundtui.session.declare import saved_sets

@@ -9,7 +9,7 @@ from typing import Any
 
 from boundtui.cli.output import explain, result
 from boundtui.errors import BoundError
-from boundtui.guards.protocols import AGENTS, Agent
+from boundtui.guards.protocols import AGENTS, AgentProtocol
 from boundtui.text import visible
 
 CALLERS = (*AGENTS, "git")
@@ -33,13 +33,13 @@ def run(args: Namespace) -> int:
     return _for_agent(AGENTS[args.agent])
 
 
-def _for_agent(agent: Agent) -> int:
-    from boundtui.guards.hook import answer, is_repeat, parse_call
+def _for_agent(agent: AgentProtocol) -> int:
+    from boundtui.guards.hook import answer_call, is_repeat, parse_call
 
     call: dict[str, Any] = {}
     try:
         call = parse_call(sys.stdin.buffer.read())
-        refusal, remark = answer(agent, call)
+        refusal, remark = answer_call(agent, call)
     except Exception as error:  # noqa: BLE001 (this is the guard's top: a traceback exits 1, and the edit goes through)
         problem = visible(str(error) if isinstance(error, BoundError) else f"Internal error: {error!r}.")
         remark = f"boundtui could not check the session. {problem}"

@@ -9,7 +9,7 @@ from boundtui.guards.protocols import AGENTS
 from boundtui.text import visible
 
 if TYPE_CHECKING:
-    from boundtui.installers.plan import Plan
+    from boundtui.installers.plan import InstallPlan
     from boundtui.repo.git import Repo
 
 _WORKFLOW_FLAGS = ("source", "sets", "label", "strict", "event")
@@ -58,18 +58,18 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _plan(repo: "Repo", args: Namespace) -> "Plan":
+def _plan(repo: "Repo", args: Namespace) -> "InstallPlan":
     from boundtui.installers import agent, git_hook, github
 
     given = {flag: getattr(args, flag) for flag in _WORKFLOW_FLAGS if getattr(args, flag) is not None}
     if given and (args.target != "github" or args.remove):
         raise BoundError(f"--{next(iter(given))} is only for installing the github workflow.", "Leave it out.")
     if args.target == "github":
-        return github.remove(repo.root) if args.remove else github.install(repo.root, github.Choices(**given))
+        return github.remove(repo.root) if args.remove else github.install(repo.root, github.WorkflowOptions(**given))
     if args.target == "git-hook":
         return (git_hook.remove if args.remove else git_hook.install)(repo)
     known = AGENTS[args.target]
-    target = agent.Target(known.name, known.settings, known.groups, known.to_enable)
+    target = agent.AgentSettings(known.name, known.settings, known.groups, known.to_enable)
     return (agent.remove if args.remove else agent.install)(repo.root, target)
 
 

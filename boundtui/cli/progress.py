@@ -8,20 +8,20 @@ from contextlib import contextmanager, suppress
 from boundtui.cli.output import explain, wants_colour
 from boundtui.reports.outcome import cell, plain_output
 from boundtui.text import visible
-from boundtui.verify.checks import Step, Watcher
+from boundtui.verify.checks import VerifyListener, VerifyStep
 from boundtui.verify.receipts import Receipt
 
 
-class Progress:
+class ProgressPrinter:
     def __init__(self) -> None:
         self._mid_line = False
-        self.watcher = Watcher(self._step, self._output, self._receipt)
+        self.watcher = VerifyListener(self._step, self._output, self._receipt)
 
     def say(self, line: str) -> None:
         shown = f"\x1b[1m{visible(line)}\x1b[0m" if wants_colour() else visible(line)
         self._write("\n" * self._mid_line + shown + "\n")
 
-    def _step(self, step: Step) -> None:
+    def _step(self, step: VerifyStep) -> None:
         if step.command:
             self.say(f"[{step.done + 1}/{step.total}] {step.check} on {step.subject}: {step.command}")
 
@@ -40,8 +40,8 @@ class Progress:
 
 
 @contextmanager
-def progress() -> Iterator[Progress]:
-    shown = Progress()
+def progress() -> Iterator[ProgressPrinter]:
+    shown = ProgressPrinter()
     names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     before = {

@@ -13,9 +13,9 @@ from boundtui.text import count, some, visible
 if TYPE_CHECKING:
     from boundtui.repo.git import Repo
     from boundtui.split.change import FinishedChange
-    from boundtui.split.plan import Plan
-    from boundtui.split.stack import Stacked
-    from boundtui.split.ticket import Ticket
+    from boundtui.split.plan import SplitPlan
+    from boundtui.split.stack import StackedBranch
+    from boundtui.split.ticket import OversizedTicket
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -42,7 +42,7 @@ def _positive(text: str) -> int:
 
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
-    from boundtui.split.ticket import Ticket
+    from boundtui.split.ticket import OversizedTicket
 
     if args.verify and not (args.yes and (args.base or args.head)):
         raise BoundError("--verify runs the checks on the branches of a split.", "Give it with --base REV and --yes.")
@@ -52,10 +52,10 @@ def run(args: Namespace) -> int:
 
         return open_split(repo, lambda: _job(repo, args))
     job = _job(repo, args)
-    return _ticket(job, args) if isinstance(job, Ticket) else _change(job, args)
+    return _ticket(job, args) if isinstance(job, OversizedTicket) else _change(job, args)
 
 
-def _job(repo: "Repo", args: Namespace) -> "Ticket | FinishedChange":
+def _job(repo: "Repo", args: Namespace) -> "OversizedTicket | FinishedChange":
     if args.base is not None or args.head is not None:
         from boundtui.split.change import finished_change
 
@@ -63,7 +63,7 @@ def _job(repo: "Repo", args: Namespace) -> "Ticket | FinishedChange":
     from boundtui.repo.changes.snapshot import list_files
     from boundtui.sets.file import load_sets
     from boundtui.sets.location import sets_file_on_disk
-    from boundtui.split.ticket import Ticket
+    from boundtui.split.ticket import OversizedTicket
 
     place = sets_file_on_disk(repo.root, args.sets)
     if not (repo.root / place).exists():
@@ -72,10 +72,10 @@ def _job(repo: "Repo", args: Namespace) -> "Ticket | FinishedChange":
             "Pick a write set in `boundtui declare`, or give --base REV to split a finished change.",
         )
     sets = load_sets(repo.root / place)
-    return Ticket(repo, sets, list_files(repo)[0], None if isinstance(place, Path) else place, args.max)
+    return OversizedTicket(repo, sets, list_files(repo)[0], None if isinstance(place, Path) else place, args.max)
 
 
-def _ticket(ticket: "Ticket", args: Namespace) -> int:
+def _ticket(ticket: "OversizedTicket", args: Namespace) -> int:
     from boundtui.split.ticket import TestsNotFrozen
 
     try:
@@ -121,20 +121,20 @@ def _change(change: "FinishedChange", args: Namespace) -> int:
     return int(args.verify and not all(part["green"] for part in more))
 
 
-def _verify(change: "FinishedChange", made: "list[Stacked]", more: list[dict[str, Any]]) -> list[str]:
+def _verify(change: "FinishedChange", made: "list[StackedBranch]", more: list[dict[str, Any]]) -> list[str]:
     from boundtui.cli.progress import progress
-    from boundtui.verify.stacks import in_words, is_green, verify_each
+    from boundtui.verify.stacks import describe_result, is_green, verify_each
 
     for part in more:
         part.update(green=False, checks="Cancelled before it ran.")
     with progress() as shown:
         shown.say("Running each branch's code, in workspaces outside the checkout. Ctrl-C cancels.")
         for part, verified in zip(more, verify_each(map(change.review_up_to, made), shown.watcher), strict=False):
-            part.update(green=is_green(verified), checks=in_words(verified))
+            part.update(green=is_green(verified), checks=describe_result(verified))
     return [f"{'green' if part['green'] else 'NOT GREEN':<10}{part['branch']}: {part['checks']}" for part in more]
 
 
-def _report(plan: "Plan", name: str, more: list[dict[str, Any]], closing: list[str], args: Namespace) -> int:
+def _report(plan: "SplitPlan", name: str, more: list[dict[str, Any]], closing: list[str], args: Namespace) -> int:
     from boundtui.reports.split import as_json, as_text, cautions
 
     result(json.dumps(as_json(plan, more), indent=2) + "\n" if args.format == "json" else as_text(plan, name))

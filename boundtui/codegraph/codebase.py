@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from boundtui.codegraph.files import Files, Progress, Source, quietly
-from boundtui.languages.imports import Language, Target, any_of
+from boundtui.codegraph.files import FileSource, ProgressCallback, SourceFiles, no_progress
+from boundtui.languages.imports import ImportResolver, ImportTarget, any_of
 from boundtui.languages.imports_registry import importing_language, language_of
 from boundtui.languages.outline import Import, Outline, Symbol, is_distinctive
 
@@ -29,15 +29,15 @@ class Use:
 
 
 class Codebase:
-    def __init__(self, source: Source, progress: Progress = quietly) -> None:
-        self.files = Files(source, progress)
-        self._languages: dict[type[Language], Language] = {}
+    def __init__(self, source: FileSource, progress: ProgressCallback = no_progress) -> None:
+        self.files = SourceFiles(source, progress)
+        self._languages: dict[type[ImportResolver], ImportResolver] = {}
         self._forwarders: dict[str, Outline | None] = {}
 
     def uses(self, paths: Iterable[str], among: Collection[str] | None = None) -> list[Use]:
         """What the paths use: everything in the repository, or only the files in `among`."""
         outlines = self.files.outlines(paths)
-        direct: dict[str, list[tuple[Import, Target]]] = {}
+        direct: dict[str, list[tuple[Import, ImportTarget]]] = {}
         for done, (path, outline) in enumerate(outlines.items()):
             self.files.progress("Following imports", done, len(outlines))
             language = self._language(path)
@@ -80,7 +80,7 @@ class Codebase:
         outline = self._forwarders[path]
         return outline is not None and not any(symbol.callable for symbol in outline.symbols)
 
-    def _language(self, path: str) -> Language:
+    def _language(self, path: str) -> ImportResolver:
         kind = importing_language(path)
         assert kind is not None
         if kind not in self._languages:
@@ -88,7 +88,7 @@ class Codebase:
         return self._languages[kind]
 
     def _uses(
-        self, path: str, outline: Outline, direct: list[tuple[Import, Target]], among: Collection[str] | None
+        self, path: str, outline: Outline, direct: list[tuple[Import, ImportTarget]], among: Collection[str] | None
     ) -> Iterator[Use]:
         for item, target in direct:
             names: Collection[str] = [target.name] if target.name else []
@@ -98,7 +98,7 @@ class Codebase:
                 path, target.path, item.kind, frozenset(self._real(target.path, n, among) for n in names), item.line
             )
             for name in names:
-                for origin in self._origins(Target(target.path, name), among, set()):
+                for origin in self._origins(ImportTarget(target.path, name), among, set()):
                     yield Use(path, origin.path, item.kind, frozenset({origin.name} - {""}), item.line, target.path)
         for target in self._language(path).unimported(path, outline, among):
             yield Use(path, target.path, "package", frozenset([target.name]))
@@ -120,7 +120,9 @@ class Codebase:
             return self.files.outline(path).default or name
         return name
 
-    def _origins(self, target: Target, among: Collection[str] | None, seen: set[Target]) -> list[Target]:
+    def _origins(
+        self, target: ImportTarget, among: Collection[str] | None, seen: set[ImportTarget]
+    ) -> list[ImportTarget]:
         """The chain of files behind one that only passes a name on."""
         path, name = target
         self._load_forwarders([path])
@@ -132,16 +134,16 @@ class Codebase:
         for item in outline.imports:
             if item.forwards and item.binds == name:
                 for inner in language.resolve(path, item, None):
-                    real = Target(inner.path, self._real(inner.path, inner.name, among))
+                    real = ImportTarget(inner.path, self._real(inner.path, inner.name, among))
                     return [real, *self._origins(inner, among, seen)]
         stars = [item for item in outline.imports if item.forwards and item.name == "*"]
         sources = [inner.path for item in stars for inner in language.resolve(path, item, None)]
         self._load_forwarders(sources)
         defined = self.files.outlines(source for source in sources if among is None or source in among)
         for source in sources:
-            behind = self._origins(Target(source, name), among, seen)
+            behind = self._origins(ImportTarget(source, name), among, seen)
             if behind or (source in defined and name in defined[source].defines):
-                return [Target(source, name), *behind]
+                return [ImportTarget(source, name), *behind]
         return []
 
     def _load_forwarders(self, paths: Iterable[str]) -> None:
@@ -157,7 +159,7 @@ class Codebase:
         self._forwarders.update(loaded)
 
     def _consumers(
-        self, language: Language, paths: list[str], wanted: frozenset[str], among: Collection[str] | None
+        self, language: ImportResolver, paths: list[str], wanted: frozenset[str], among: Collection[str] | None
     ) -> list[Use]:
         found: dict[tuple[str, str], Use] = {}
         # For each file, the names under which it offers the code asked about.
@@ -185,7 +187,7 @@ class Codebase:
         return list(found.values())
 
     def _passed_on(
-        self, language: Language, paths: list[str], offered: dict[str, set[str]], origins: frozenset[str]
+        self, language: ImportResolver, paths: list[str], offered: dict[str, set[str]], origins: frozenset[str]
     ) -> dict[str, set[str]]:
         self._load_forwarders(paths)
         passed: dict[str, set[str]] = {}
@@ -199,7 +201,7 @@ class Codebase:
                         passed.setdefault(path, set()).add(item.binds)
         return passed
 
-    def _holding(self, language: Language, words: Collection[str], among: Collection[str] | None) -> set[str]:
+    def _holding(self, language: ImportResolver, words: Collection[str], among: Collection[str] | None) -> set[str]:
         if not words:
             return set()
         self.files.progress("Searching for users", 0, 0)

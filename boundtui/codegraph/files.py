@@ -15,15 +15,15 @@ MOST_BYTES = 1_000_000
 _BATCH = 250
 
 # Called with the step, how much of it is done, and its size (0 when unknown). It may raise, to cancel the work.
-Progress = Callable[[str, int, int], None]
+ProgressCallback = Callable[[str, int, int], None]
 
 
-def quietly(step: str, done: int, total: int) -> None:
+def no_progress(step: str, done: int, total: int) -> None:
     """The progress that nobody watches."""
 
 
 @dataclass(frozen=True)
-class Source:
+class FileSource:
     """Where files come from. An empty blob id is a file with no content to read: planned, secret or a link.
 
     `search(words, suffixes, any_case)` gives the paths that may hold one of the words. Too many is fine.
@@ -34,8 +34,8 @@ class Source:
     search: Callable[[Collection[str], Collection[str], bool], Iterable[str]]
 
 
-class Files:
-    def __init__(self, source: Source, progress: Progress = quietly) -> None:
+class SourceFiles:
+    def __init__(self, source: FileSource, progress: ProgressCallback = no_progress) -> None:
         self.source = source
         self.blobs = source.blobs
         self.progress = progress

@@ -7,18 +7,18 @@ from boundtui.codegraph.neighbours import consumers_of
 from boundtui.codegraph.sources import codebase_of_tree, codebase_on_disk
 from boundtui.languages.imports_registry import language_of, outline_of, steers_imports
 from boundtui.languages.parsing import grammar_of
-from boundtui.repo.changes.compare import Version
+from boundtui.repo.changes.compare import PathVersion
 from boundtui.repo.changes.snapshot import list_files
 from boundtui.repo.git import Repo
 from boundtui.sets.bounds import Bounds
-from boundtui.sets.entries import normal
+from boundtui.sets.entries import normalise_path
 from boundtui.verdict.review import Change, Review
 
 
 def consumers_for_brief(repo: Repo, bounds: Bounds) -> dict[str, list[str]]:
     """For each writable file that has any, the files outside the write set that use it."""
     paths = list_files(repo)[0]
-    writable = [path for path in paths if bounds.write.holder(normal(path)) and bounds.set_of(path) == "write"]
+    writable = [path for path in paths if bounds.write.holder(normalise_path(path)) and bounds.set_of(path) == "write"]
     return consumers_of(writable, codebase_on_disk(repo, paths, bounds.is_secret))
 
 
@@ -28,7 +28,7 @@ def codebase_at_start(review: Review) -> Codebase:
     entries = {path: contents.entry_at_start(path) for path in contents.start.edits()}
     edits: dict[str, bytes | None] = {path: b"" if entry else None for path, entry in entries.items()}
     wanted = [
-        (path, Version("commit", entry))
+        (path, PathVersion("commit", entry))
         for path, entry in entries.items()
         if entry and entry.is_file and steers_imports(path) and not is_secret(path)
     ]

@@ -73,7 +73,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Before:
+class CodeBefore:
     """What a finished change started from. `renamed` maps each new name to its old one."""
 
     codebase: Codebase
@@ -81,7 +81,7 @@ class Before:
 
 
 def links_among(
-    paths: Sequence[str], codebase: Codebase, commits: Iterable[Collection[str]] = (), before: Before | None = None
+    paths: Sequence[str], codebase: Codebase, commits: Iterable[Collection[str]] = (), before: CodeBefore | None = None
 ) -> list[Link]:
     """With `before`, the paths are a finished change, and those missing from `codebase` were deleted."""
     wanted = frozenset(paths)
@@ -122,7 +122,7 @@ def family_of(path: str) -> object:
 
 
 def _differences(
-    paths: list[str], codebase: Codebase, before: Before
+    paths: list[str], codebase: Codebase, before: CodeBefore
 ) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
     """For each file, the names whose definitions changed, and those among them that are new."""
     olds = before.codebase.files.outlines(before.renamed.get(path, path) for path in paths)
@@ -137,7 +137,7 @@ def _differences(
     return changed, new
 
 
-def _of_use(use: Use, before: Before | None, changed: Mapping[str, set[str]], new: Mapping[str, set[str]]) -> Link:
+def _of_use(use: Use, before: CodeBefore | None, changed: Mapping[str, set[str]], new: Mapping[str, set[str]]) -> Link:
     added = before is not None and use.used not in before.codebase.files
     touched = use.names & changed.get(use.used, set())
     if added or use.names & new.get(use.used, set()):
@@ -190,7 +190,7 @@ def _by_method(
         yield Link(one, other, "symbol", TIE, 8.0, f"gains {name}, like {theirs}", f"gains {name}, like {mine}")
 
 
-def _removals(paths: Sequence[str], codebase: Codebase, before: Before) -> Iterator[Link]:
+def _removals(paths: Sequence[str], codebase: Codebase, before: CodeBefore) -> Iterator[Link]:
     """A file or a name goes away only after its last user has stopped using it."""
     now_called = {old: path for path, old in before.renamed.items()}
     olds = frozenset(before.renamed.get(path, path) for path in paths)

@@ -18,7 +18,7 @@ _MOST_WRITABLE = 100
 
 
 @dataclass(frozen=True)
-class Reach:
+class ReachingTest:
     """A test that exercises a file: directly, or `through` another."""
 
     test: str
@@ -32,7 +32,7 @@ class Neighbours:
     path: str
     consumers: tuple[Use, ...]
     dependencies: tuple[Use, ...]
-    tests: tuple[Reach, ...]
+    tests: tuple[ReachingTest, ...]
     parsed: bool
 
 
@@ -45,7 +45,9 @@ def neighbours_of(path: str, codebase: Codebase) -> Neighbours:
     tests.update(use.user for use in users if is_test_file(use.user))
     consumers = tuple(use for use in users if not is_test_file(use.user))
     dependencies = tuple(codebase.uses([path]))
-    return Neighbours(path, consumers, dependencies, tuple(map(Reach, sorted(tests))), language_of(path) is not None)
+    return Neighbours(
+        path, consumers, dependencies, tuple(map(ReachingTest, sorted(tests))), language_of(path) is not None
+    )
 
 
 def with_further_tests(near: Neighbours, codebase: Codebase) -> Neighbours:
@@ -64,7 +66,7 @@ def with_further_tests(near: Neighbours, codebase: Codebase) -> Neighbours:
         width = Counter(use.used for use in reaching)
         for use in reaching:
             if width[use.used] <= _WIDEST_STEP or not near.tests:
-                tests.setdefault(use.user, Reach(use.user, step[use.used]))
+                tests.setdefault(use.user, ReachingTest(use.user, step[use.used]))
         if tests:
             break
         step = {use.user: step[use.used] for use in further if use.user not in seen}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import cache
 
 from boundtui.codegraph.codebase import Codebase
-from boundtui.codegraph.files import MOST_BYTES, Progress, Source, quietly
+from boundtui.codegraph.files import MOST_BYTES, FileSource, ProgressCallback, no_progress
 from boundtui.languages.imports_registry import SUFFIXES
 from boundtui.repo.git import Repo
 from boundtui.repo.history import files_holding, tracked_files
@@ -19,15 +19,20 @@ _MOST_WORDS = 400
 _MOST_SKIPPED = 200
 
 
-def codebase_on_disk(repo: Repo, paths: Iterable[str], is_secret: IsSecret, progress: Progress = quietly) -> Codebase:
+def codebase_on_disk(
+    repo: Repo, paths: Iterable[str], is_secret: IsSecret, progress: ProgressCallback = no_progress
+) -> Codebase:
     """`paths` may name planned files, which are not there yet."""
     blobs = _DiskBlobs(repo, paths, is_secret)
     untracked = cache(lambda: blobs.keys() - set(tracked_files(repo)))
-    return Codebase(Source(blobs, blobs.read, _searcher(repo, None, blobs, is_secret, untracked)), progress)
+    return Codebase(FileSource(blobs, blobs.read, _searcher(repo, None, blobs, is_secret, untracked)), progress)
 
 
 def codebase_of_tree(
-    tree: Tree, is_secret: IsSecret, edits: Mapping[str, bytes | None] | None = None, progress: Progress = quietly
+    tree: Tree,
+    is_secret: IsSecret,
+    edits: Mapping[str, bytes | None] | None = None,
+    progress: ProgressCallback = no_progress,
 ) -> Codebase:
     """`edits` are laid over the tree: new content, or None for a file that is gone."""
     repo, laid = tree.repo, edits or {}
@@ -40,7 +45,7 @@ def codebase_of_tree(
         found = {path: laid[path] if path in laid else stored.get(ids[path]) for path in paths if blobs[path]}
         return {path: data for path, data in found.items() if data is not None}
 
-    return Codebase(Source(blobs, read, _searcher(repo, tree.id, blobs, is_secret, lambda: laid)), progress)
+    return Codebase(FileSource(blobs, read, _searcher(repo, tree.id, blobs, is_secret, lambda: laid)), progress)
 
 
 class _Blobs(Mapping[str, str]):

@@ -31,14 +31,14 @@ _Clue = tuple[str, float, str]
 
 
 @dataclass(frozen=True)
-class Suggestion:
+class SuggestedFile:
     path: str
     reason: str
 
 
 def suggest_write_set(
     text: str, codebase: Codebase, eligible: Callable[[str], bool] = lambda path: True, most: int = 8
-) -> list[Suggestion]:
+) -> list[SuggestedFile]:
     """Best first. Tests are never suggested, though what a named test uses is."""
     text = text if len(text) <= _MOST_TEXT else text[: _MOST_TEXT // 2] + "\n" + text[-_MOST_TEXT // 2 :]
     named = list(_named_files(text, codebase))
@@ -62,12 +62,12 @@ def suggest_write_set(
     for path, score, reason in clues:
         scores[path] += score  # type: ignore[assignment]
         best[path] = max(best.get(path, (0.0, "")), (score, reason))
-    found: list[Suggestion] = []
+    found: list[SuggestedFile] = []
     for path in sorted(scores, key=lambda path: (-scores[path], path)):
         if len(found) == most or (found and scores[path] < scores[found[0].path] / 3):
             break
         if not is_test_code(path) and eligible(path):
-            found.append(Suggestion(path, best[path][1]))
+            found.append(SuggestedFile(path, best[path][1]))
     return found
 
 

@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
-from boundtui.findings.edits import Edit, Facts
+from boundtui.findings.edits import FileEdit, SourceEdits
 from boundtui.findings.model import MAX_ANALYSED_BYTES, SEVERITIES, FileChange, Finding, Surroundings, not_analysed
 from boundtui.findings.roles import Role, role_of
 from boundtui.findings.rules.single_file import changes_to_file
-from boundtui.findings.testmodel.nearby import Nearby
+from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.parsing import grammar_of
 from boundtui.languages.testfiles import is_test_file
@@ -30,7 +30,7 @@ def wants(path: str) -> bool:
 def analyse(changes: Sequence[FileChange], around: Surroundings) -> tuple[Finding, ...]:
     """Worst first."""
     findings: list[Finding] = []
-    edits: list[tuple[Role, Edit]] = []
+    edits: list[tuple[Role, FileEdit]] = []
     for change in changes:
         role = role_of(change.old_path or change.path)
         role = role if role in ("test", "foreign-test") else role_of(change.path) or role
@@ -38,8 +38,10 @@ def analyse(changes: Sequence[FileChange], around: Surroundings) -> tuple[Findin
             findings.append(_unread(change, role, around))
         elif role and (change.before != change.after or change.old_path):
             edits.append((role, _edit(change)))
-    facts = Facts([edit for role, edit in edits if role in ("source", "foreign-source")])
-    nearby = Nearby(around, {path for change in changes for path in (change.path, change.old_path or change.path)})
+    facts = SourceEdits([edit for role, edit in edits if role in ("source", "foreign-source")])
+    nearby = UnchangedTests(
+        around, {path for change in changes for path in (change.path, change.old_path or change.path)}
+    )
     tests: list[SuitePair] = []
     for role, edit in edits:
         findings += _guarded([edit.path], partial(_of_file, role, edit, facts, nearby, tests))
@@ -61,9 +63,11 @@ def _text(data: bytes | None) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _edit(change: FileChange) -> Edit:
+def _edit(change: FileChange) -> FileEdit:
     before, after = _text(change.before), _text(change.after)
-    return Edit(change.path, change.old_path or change.path, before, after, change.before is None, change.after is None)
+    return FileEdit(
+        change.path, change.old_path or change.path, before, after, change.before is None, change.after is None
+    )
 
 
 def _unread(change: FileChange, role: Role, around: Surroundings) -> Finding:
@@ -89,7 +93,9 @@ def _guarded(paths: Sequence[str], rules: Callable[[], Iterable[Finding]]) -> li
     return found
 
 
-def _of_file(role: Role, edit: Edit, facts: Facts, nearby: Nearby, tests: list[SuitePair]) -> Iterator[Finding]:
+def _of_file(
+    role: Role, edit: FileEdit, facts: SourceEdits, nearby: UnchangedTests, tests: list[SuitePair]
+) -> Iterator[Finding]:
     """The findings that one file shows by itself. If it may hold tests, it is added to `tests`."""
     if not edit.after.isascii() and role != "snapshot" and (hidden := re.search(_HIDDEN, edit.added)):
         message = f"A hidden character (U+{ord(hidden[0]):04X}) makes this line read differently from how it runs."
@@ -113,7 +119,7 @@ def _of_file(role: Role, edit: Edit, facts: Facts, nearby: Nearby, tests: list[S
             yield not_analysed(edit.path, "part of it is nested too deeply", "medium")
 
 
-def _may_hold_tests(role: Role, edit: Edit) -> bool:
+def _may_hold_tests(role: Role, edit: FileEdit) -> bool:
     if role != "test":
         return edit.path.endswith(".rs") and bool(re.search(r"#\[[\w:]*test", edit.before + edit.after))
     # A support file matters if it asserted something, or can now skip or replace something.
@@ -125,7 +131,7 @@ def _may_hold_tests(role: Role, edit: Edit) -> bool:
     return True
 
 
-def _of_tests(pairs: Sequence[SuitePair], facts: Facts, nearby: Nearby) -> list[Finding]:
+def _of_tests(pairs: Sequence[SuitePair], facts: SourceEdits, nearby: UnchangedTests) -> list[Finding]:
     if not pairs:
         return []
     from boundtui.findings.rules.changed_tests import changes_to_tests

@@ -24,7 +24,7 @@ _STRING = r'"([^"\\\n{%$]{8,})|\'([^\'\\\n{%$]{8,})'
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileEdit:
     """A changed file as text. A side on which it does not exist is empty."""
 
     path: str
@@ -54,12 +54,12 @@ class Edit:
         return 1
 
 
-class Facts:
-    def __init__(self, sources: Sequence[Edit]) -> None:
+class SourceEdits:
+    def __init__(self, sources: Sequence[FileEdit]) -> None:
         self._edits = sources
 
     @cached_property
-    def sources(self) -> list[Edit]:
+    def sources(self) -> list[FileEdit]:
         """Without Rust's inline tests, and without files in which only comments changed."""
         edits = [_without_inline_tests(edit) if edit.path.endswith(".rs") else edit for edit in self._edits]
         return [edit for edit in edits if re.findall(_CODE_LINE, edit.before) != re.findall(_CODE_LINE, edit.after)]
@@ -133,7 +133,7 @@ class Facts:
         return not left or 2 * len(left & self.removed_words) >= len(left)
 
 
-def _without_inline_tests(edit: Edit) -> Edit:
+def _without_inline_tests(edit: FileEdit) -> FileEdit:
     before, after = (re.sub(_INLINE_TESTS, "", text) for text in (edit.before, edit.after))
     return replace(edit, before=before, after=after)
 

@@ -44,7 +44,7 @@ class Surroundings:
 
 
 @dataclass(frozen=True)
-class Gain:
+class NewTestsResult:
     """Whether a file did nothing but gain whole test cases."""
 
     refusal: str = ""  # why not, in one sentence; empty when it did

@@ -7,18 +7,18 @@ from pathlib import Path
 from boundtui.repo.changes.snapshot import snapshot
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import Tree
-from boundtui.repo.worktree.untracked import Watch
+from boundtui.repo.worktree.untracked import WatchList
 from boundtui.sets.bounds import Bounds
-from boundtui.sets.entries import normal
+from boundtui.sets.entries import normalise_path
 from boundtui.text import visible
-from boundtui.verdict.review import Trusted
+from boundtui.verdict.review import TrustedSets
 
 
-def arguments(repo: Repo, trusted: Trusted, folder: Path) -> tuple[str, list[str]]:
+def arguments(repo: Repo, trusted: TrustedSets, folder: Path) -> tuple[str, list[str]]:
     """One line for a shell in `folder`, and the files left out of it because a terminal would not show their names."""
     bounds = trusted.sets.bounds(trusted.path)
-    start = snapshot(repo, Watch())
-    listed = {normal(path): path for path in start.paths(Tree(repo, start.tree))}
+    start = snapshot(repo, WatchList())
+    listed = {normalise_path(path): path for path in start.paths(Tree(repo, start.tree))}
     # A literal entry may name an ignored file, such as a log, or one that is yet to be written.
     for entries in (bounds.write, bounds.companions, bounds.read):
         for entry in entries.literals():
@@ -43,10 +43,10 @@ def _flag(bounds: Bounds, path: str) -> str:
     """aider sends every file whole, so of the frozen ones it gets only the scoring tests and those named in `read`."""
     if bounds.is_writable(path):
         return "--file"
-    if bounds.may_gain_tests(path) and any(entry.path == normal(path) for entry in bounds.new_tests.literals()):
+    if bounds.may_gain_tests(path) and any(entry.path == normalise_path(path) for entry in bounds.new_tests.literals()):
         return "--file"
     name = bounds.set_of(path)
-    wanted = name == "read" or (name == "frozen" and (bounds.scores(path) or bounds.read.holder(normal(path))))
+    wanted = name == "read" or (name == "frozen" and (bounds.scores(path) or bounds.read.holder(normalise_path(path))))
     return "--read" if wanted else ""
 
 

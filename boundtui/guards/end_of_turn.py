@@ -2,7 +2,7 @@
 
 import shutil
 
-from boundtui.guards.sessions import Session
+from boundtui.guards.sessions import OpenSession
 from boundtui.repo.git import open_repo
 from boundtui.storage.files import write_state
 from boundtui.text import some, visible
@@ -19,7 +19,7 @@ _PUT_BACK = (
 )
 
 
-def report(session: Session, conversation: str, *, repeat: bool) -> tuple[str, str]:
+def end_of_turn_messages(session: OpenSession, conversation: str, *, repeat: bool) -> tuple[str, str]:
     """For the model, the first time that a conversation ends with these leaks; after that, for the person."""
     review = judge(open_repo(session.root), Request())
     told = store_folder(session.root, session.seal.id) / "told"

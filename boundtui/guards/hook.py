@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from boundtui.guards.protocols import Agent, UnreadableCall
-from boundtui.guards.sessions import Session, session_around, worktrees_around
-from boundtui.guards.tool_calls import Guard
+from boundtui.guards.protocols import AgentProtocol, UnreadableCall
+from boundtui.guards.sessions import OpenSession, session_around, worktrees_around
+from boundtui.guards.tool_calls import ToolCallGuard
 
 
-class Reply(NamedTuple):
+class HookReply(NamedTuple):
     refusal: str = ""  # for the model, which is stopped or sent back to work
     remark: str = ""  # for the person, when the agent goes ahead
 
@@ -30,35 +30,37 @@ def is_repeat(call: dict[str, Any]) -> bool:
     return call.get("stop_hook_active") is True and "tool_name" not in call
 
 
-def answer(agent: Agent, call: dict[str, Any]) -> Reply:
+def answer_call(agent: AgentProtocol, call: dict[str, Any]) -> HookReply:
     cwd = call.get("cwd") or os.getcwd()
     if not isinstance(cwd, str):
         raise UnreadableCall("has no folder in cwd")
     event, tool = call.get("hook_event_name"), call.get("tool_name")
     if event == agent.at_end:
         if session := _own_session(agent, cwd):
-            from boundtui.guards.end_of_turn import report
+            from boundtui.guards.end_of_turn import end_of_turn_messages
 
-            return Reply(*report(session, f"{agent.name} {call.get('session_id')}", repeat=is_repeat(call)))
-        return Reply()
+            return HookReply(
+                *end_of_turn_messages(session, f"{agent.name} {call.get('session_id')}", repeat=is_repeat(call))
+            )
+        return HookReply()
     if isinstance(event, str) and event != agent.before_tool:
-        return Reply()
+        return HookReply()
     own = _own_session(agent, cwd)
     try:
         if not isinstance(tool, str):
             raise UnreadableCall("names no tool")
         if tool not in agent.tools:
-            return Reply()
+            return HookReply()
         if not isinstance(call.get("tool_input"), dict):
             raise UnreadableCall("has no tool_input")
-        return Reply(Guard(agent, cwd, own).refusal(agent.tools[tool](call["tool_input"], cwd)))
+        return HookReply(ToolCallGuard(agent, cwd, own).refusal(agent.tools[tool](call["tool_input"], cwd)))
     except UnreadableCall:
         if own:
             raise
-        return Reply()
+        return HookReply()
 
 
-def _own_session(agent: Agent, cwd: str) -> Session | None:
+def _own_session(agent: AgentProtocol, cwd: str) -> OpenSession | None:
     """An agent that has wandered out of every repository still works for the project that it started in."""
     here = Path(os.path.realpath(cwd))
     if not worktrees_around(here) and (project := os.environ.get(agent.project_variable)):

@@ -8,15 +8,15 @@ from typing import Any, Literal, NamedTuple
 from boundtui.errors import BoundError
 
 Use = Literal["read", "write", "remove"]
-Reader = Callable[[Mapping[str, Any], str], Iterable["Access"]]  # from a tool's input and the agent's folder
+Reader = Callable[[Mapping[str, Any], str], Iterable["FileAccess"]]  # from a tool's input and the agent's folder
 
 
-class Access(NamedTuple):
+class FileAccess(NamedTuple):
     use: Use
     path: str  # as the agent spelled it
 
 
-class Agent(NamedTuple):
+class AgentProtocol(NamedTuple):
     name: str
     title: str
     settings: str  # the file that `install` writes, from the repository's root
@@ -48,23 +48,23 @@ class UnreadableCall(BoundError):
 
 
 def _named(use: Use, *keys: str) -> Reader:
-    def read(given: Mapping[str, Any], cwd: str) -> list[Access]:
+    def read(given: Mapping[str, Any], cwd: str) -> list[FileAccess]:
         paths = [given[key] for key in keys if key in given]
         if not paths or not all(isinstance(path, str) and path for path in paths):
             raise UnreadableCall(f"has no path in {keys[0]}")
-        return [Access(use, path) for path in paths]
+        return [FileAccess(use, path) for path in paths]
 
     return read
 
 
-def _searched(given: Mapping[str, Any], cwd: str) -> list[Access]:
+def _searched(given: Mapping[str, Any], cwd: str) -> list[FileAccess]:
     """A search of one file is a read. Which files a search of a folder will show cannot be known beforehand."""
     path = given.get("path")
     is_file = isinstance(path, str) and os.path.isfile(os.path.join(cwd, os.path.expanduser(path)))
-    return [Access("read", str(path))] if is_file else []
+    return [FileAccess("read", str(path))] if is_file else []
 
 
-def _globbed(given: Mapping[str, Any], cwd: str) -> Iterator[Access]:
+def _globbed(given: Mapping[str, Any], cwd: str) -> Iterator[FileAccess]:
     import glob
 
     lists = [given[key] for key in ("include", "paths") if key in given]
@@ -76,7 +76,7 @@ def _globbed(given: Mapping[str, Any], cwd: str) -> Iterator[Access]:
         for plain in _without_braces(pattern):
             for path in glob.iglob(plain, root_dir=cwd, recursive=True, include_hidden=True):
                 if os.path.isfile(os.path.join(cwd, path)) and ".git" not in path.split(os.sep):
-                    yield Access("read", path)
+                    yield FileAccess("read", path)
 
 
 def _without_braces(pattern: str) -> list[str]:
@@ -93,15 +93,15 @@ def _without_braces(pattern: str) -> list[str]:
 _PATCH_HEADER = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to): (.+)", re.DOTALL)
 
 
-def _patched(given: Mapping[str, Any], cwd: str) -> list[Access]:
+def _patched(given: Mapping[str, Any], cwd: str) -> list[FileAccess]:
     """Codex takes a header with any padding around it, so this does too."""
     patch = given.get("command")
-    found: list[Access] = []
+    found: list[FileAccess] = []
     for line in patch.split("\n") if isinstance(patch, str) else ():
         if header := _PATCH_HEADER.fullmatch(line.strip()):
             if header[1] == "Move to" and found:
                 found[-1] = found[-1]._replace(use="remove")
-            found.append(Access("remove" if header[1] == "Delete File" else "write", header[2]))
+            found.append(FileAccess("remove" if header[1] == "Delete File" else "write", header[2]))
     if not found:
         raise UnreadableCall("holds no patch that names a file")
     return found
@@ -109,7 +109,7 @@ def _patched(given: Mapping[str, Any], cwd: str) -> list[Access]:
 
 _WRITES, _READS = _named("write", "file_path"), _named("read", "file_path")
 _AGENTS = (
-    Agent(
+    AgentProtocol(
         "claude",
         "Claude Code",
         settings=".claude/settings.local.json",
@@ -129,7 +129,7 @@ _AGENTS = (
         to_enable="Put that file in .gitignore: Claude Code saves your permission choices there, which would be a "
         "leak. Then start Claude Code afresh; /hooks lists the guard.",
     ),
-    Agent(
+    AgentProtocol(
         "codex",
         "Codex",
         settings=".codex/hooks.json",
@@ -139,7 +139,7 @@ _AGENTS = (
         tools={"apply_patch": _patched},
         to_enable="Codex skips the guard until you trust the project, and both hooks in /hooks.",
     ),
-    Agent(
+    AgentProtocol(
         "gemini",
         "Gemini CLI",
         settings=".gemini/settings.json",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from boundtui.verdict.seal import Seal, load_seal
 
 
-class Session(NamedTuple):
+class OpenSession(NamedTuple):
     root: Path
     seal: Seal
 
@@ -23,9 +23,9 @@ def worktrees_around(path: Path) -> list[Path]:
     return roots
 
 
-def session_around(path: Path) -> Session | None:
+def session_around(path: Path) -> OpenSession | None:
     """`path` has its links resolved, and need not exist."""
-    return next((Session(root, seal) for root in worktrees_around(path) if (seal := load_seal(root))), None)
+    return next((OpenSession(root, seal) for root in worktrees_around(path) if (seal := load_seal(root))), None)
 
 
 def _is_linked(root: Path) -> bool:

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from boundtui.guards.protocols import AGENTS, Access, Agent, Use
-from boundtui.guards.sessions import Session, session_around
+from boundtui.guards.protocols import AGENTS, AgentProtocol, FileAccess, Use
+from boundtui.guards.sessions import OpenSession, session_around
 from boundtui.sets.bounds import WRITABLE, Bounds
 from boundtui.sets.secrets import is_secret_name
 from boundtui.storage.locations import state_home
@@ -21,14 +21,14 @@ _NO_DETOUR = (
 )
 
 
-class Guard:
+class ToolCallGuard:
     """`own` is the session in which the agent works. A file in another open session is judged by that one."""
 
-    def __init__(self, agent: Agent, cwd: str, own: Session | None) -> None:
+    def __init__(self, agent: AgentProtocol, cwd: str, own: OpenSession | None) -> None:
         self._agent, self._cwd, self._own = agent, cwd, own
         self._bounds: dict[Path, Bounds] = {}
 
-    def refusal(self, accesses: Iterable[Access]) -> str:
+    def refusal(self, accesses: Iterable[FileAccess]) -> str:
         """Why not, in words for the model; empty when the call may go ahead."""
         lines: list[str] = []
         advice = ""
@@ -45,7 +45,7 @@ class Guard:
                 break
         return "".join(f"{visible(line)}\n" for line in (*lines, advice, _NO_DETOUR) if line) if lines else ""
 
-    def _places(self, access: Access) -> list[Path]:
+    def _places(self, access: FileAccess) -> list[Path]:
         """All that the path could mean: a tool may drop `..` before it follows links, or replace a link itself."""
         given = os.path.join(self._cwd, os.path.expanduser(access.path))
         places = []
@@ -58,7 +58,7 @@ class Guard:
                 places.append(link)
         return [*dict.fromkeys(places)]
 
-    def _objection(self, use: Use, place: Path, session: Session | None) -> str:
+    def _objection(self, use: Use, place: Path, session: OpenSession | None) -> str:
         if _holds_a_seal(place):
             return "It is the record of an open session"
         if session is None:
@@ -90,7 +90,7 @@ class Guard:
             return is_secret_name(place.as_posix())
         return self._bounds_of(session).is_secret(place.relative_to(session.root).as_posix())
 
-    def _bounds_of(self, session: Session) -> Bounds:
+    def _bounds_of(self, session: OpenSession) -> Bounds:
         if session.root not in self._bounds:
             self._bounds[session.root] = session.seal.bounds()
         return self._bounds[session.root]
@@ -110,7 +110,7 @@ def _is_part_of_the_guard(place: Path, root: Path) -> bool:
     return any(place.is_relative_to(folder) for folder in packages)
 
 
-def _advice(use: Use, session: Session | None) -> str:
+def _advice(use: Use, session: OpenSession | None) -> str:
     if session is None:
         return ""
 

@@ -11,20 +11,20 @@ from typing import Any, NoReturn
 
 from boundtui.errors import BoundError
 from boundtui.installers.launcher import FLAGS, cautions, interpreter
-from boundtui.installers.plan import Plan, in_worktree, text_of, writing
+from boundtui.installers.plan import InstallPlan, in_worktree, text_of, writing
 
 _BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
-class Target:
+class AgentSettings:
     name: str
     settings: str  # from the repository's root
     groups: Callable[[str], Mapping[str, dict[str, Any]]]  # the entries, by event, that run a command
     to_enable: str
 
 
-def install(root: Path, agent: Target) -> Plan:
+def install(root: Path, agent: AgentSettings) -> InstallPlan:
     """An entry that is there already keeps all but its command, which follows the installation."""
     file = in_worktree(root, agent.settings)
     before = text_of(file)
@@ -42,7 +42,7 @@ def install(root: Path, agent: Target) -> Plan:
     return writing(file, before, after, personal, *cautions(python, root), agent.to_enable)
 
 
-def remove(root: Path, agent: Target) -> Plan:
+def remove(root: Path, agent: AgentSettings) -> InstallPlan:
     file = in_worktree(root, agent.settings)
     before = text_of(file)
     settings = _parse(before, agent)
@@ -57,21 +57,21 @@ def remove(root: Path, agent: Target) -> Plan:
             if not groups:
                 del settings["hooks"][event]
     if not removed:
-        return Plan()
+        return InstallPlan()
     if not settings["hooks"]:
         del settings["hooks"]
     linked = file != root / agent.settings
     return writing(file, before, _dump(settings, before) if settings or linked else None)
 
 
-def _ours(groups: list[dict[str, Any]], agent: Target) -> list[dict[str, Any]]:
+def _ours(groups: list[dict[str, Any]], agent: AgentSettings) -> list[dict[str, Any]]:
     """Only a command that is nothing but the guard: one that the user built around it is theirs."""
     word = r"""(?:'[^']*'|"'"|[^\s'";&|])+"""
     ours = re.compile(rf"(?:{word} {' '.join(FLAGS)}|boundtui) hook {agent.name}(?: \|\| exit 2)?")
     return [hook for group in groups for hook in group.get("hooks", ()) if ours.fullmatch(str(hook.get("command")))]
 
 
-def _parse(text: str | None, agent: Target) -> dict[str, Any]:
+def _parse(text: str | None, agent: AgentSettings) -> dict[str, Any]:
     def refuse(problem: str, remedy: str = "Mend it, then run this again.") -> NoReturn:
         raise BoundError(f"{agent.settings} {problem}, so it was left as it is.", remedy)
 

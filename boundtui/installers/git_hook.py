@@ -7,7 +7,7 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.installers.launcher import FLAGS, cautions, interpreter
-from boundtui.installers.plan import Move, Plan, Write, shown, text_of, writing
+from boundtui.installers.plan import FileMove, FileWrite, InstallPlan, shown, text_of, writing
 from boundtui.repo.git import Repo
 from boundtui.repo.programs import hooks_folder
 
@@ -22,7 +22,7 @@ if [ -x "$earlier" ]; then exec "$earlier" "$@"; fi
 """
 
 
-def install(repo: Repo) -> Plan:
+def install(repo: Repo) -> InstallPlan:
     hook = _hook(repo)
     python = interpreter()
     block = _block(python)
@@ -38,25 +38,25 @@ def install(repo: Repo) -> Plan:
         return writing(hook, text, start[0] + block + text[start.end() :], *notes, *_managed(text))
     if hook.is_file() and _BLOCK.search(text_of(hook) or ""):
         if os.access(hook, os.X_OK):
-            return Plan()
+            return InstallPlan()
         raise BoundError(f"{hook} holds the guard, but is switched off.", "Switch it on with `chmod +x`.")
     earlier = hook.with_name(_EARLIER)
     if os.path.lexists(earlier):
         raise BoundError(f"Both {hook} and {_EARLIER} beside it exist.", "Keep one of them, then install again.")
-    steps = Move(hook, earlier), Write(hook, None, _OWN_START + block + _RUN_EARLIER, executable=True)
-    return Plan(steps, (*notes, f"The hook that was there is kept as {_EARLIER}, and runs after the guard."))
+    steps = FileMove(hook, earlier), FileWrite(hook, None, _OWN_START + block + _RUN_EARLIER, executable=True)
+    return InstallPlan(steps, (*notes, f"The hook that was there is kept as {_EARLIER}, and runs after the guard."))
 
 
-def remove(repo: Repo) -> Plan:
+def remove(repo: Repo) -> InstallPlan:
     hook = _hook(repo)
     text = text_of(hook) if hook.is_file() else None
     if not text or not _BLOCK.search(text):
-        return Plan()
+        return InstallPlan()
     rest, earlier = _BLOCK.sub("", text), hook.with_name(_EARLIER)
     if hook.is_symlink() or rest not in (_OWN_START, _OWN_START + _RUN_EARLIER):
         return writing(Path(os.path.realpath(hook)), text, rest)
-    back = [Move(earlier, hook)] if _RUN_EARLIER in rest and os.path.lexists(earlier) else []
-    return Plan((Write(hook, text, None), *back))
+    back = [FileMove(earlier, hook)] if _RUN_EARLIER in rest and os.path.lexists(earlier) else []
+    return InstallPlan((FileWrite(hook, text, None), *back))
 
 
 def _hook(repo: Repo) -> Path:

@@ -8,8 +8,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from boundtui.errors import BoundError
-from boundtui.installers.plan import Plan, in_worktree, text_of, writing
-from boundtui.sets.location import locate
+from boundtui.installers.plan import InstallPlan, in_worktree, text_of, writing
+from boundtui.sets.location import locate_sets_file
 
 WORKFLOW = ".github/workflows/boundtui.yml"
 _EVENT = re.compile(r"^  (pull_request(?:_target)?):", re.MULTILINE)
@@ -23,7 +23,7 @@ _ABOUT_EVENT = {
 
 
 @dataclass(frozen=True)
-class Choices:
+class WorkflowOptions:
     """None leaves a choice as the workflow has it."""
 
     source: str | None = None
@@ -33,7 +33,7 @@ class Choices:
     event: str | None = None
 
 
-def install(root: Path, choices: Choices) -> Plan:
+def install(root: Path, choices: WorkflowOptions) -> InstallPlan:
     file = in_worktree(root, WORKFLOW)
     before = text_of(file)
     if before is None and choices.source is None:
@@ -65,7 +65,7 @@ def install(root: Path, choices: Choices) -> Plan:
     return writing(file, before, text, *notes)
 
 
-def remove(root: Path) -> Plan:
+def remove(root: Path) -> InstallPlan:
     file = in_worktree(root, WORKFLOW)
     text = text_of(file)
     if text is not None and _bare(text) != _bare(_template()):
@@ -117,7 +117,7 @@ def _checked_source(root: Path, source: str) -> str:
 
 
 def _checked_sets(root: Path, given: str) -> str:
-    place = locate(root, given)
+    place = locate_sets_file(root, given)
     if isinstance(place, Path):
         raise BoundError(f"{given} lies outside the repository, so CI will not have it.", "Name a committed sets file.")
     return _plain(place, "--sets")

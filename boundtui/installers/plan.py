@@ -14,7 +14,7 @@ from boundtui.text import decode, encode, visible
 
 
 @dataclass(frozen=True)
-class Write:
+class FileWrite:
     file: Path
     before: str | None  # None is no file
     after: str | None
@@ -22,19 +22,19 @@ class Write:
 
 
 @dataclass(frozen=True)
-class Move:
+class FileMove:
     source: Path
     target: Path
 
 
 @dataclass(frozen=True)
-class Plan:
-    steps: tuple[Write | Move, ...] = ()
+class InstallPlan:
+    steps: tuple[FileWrite | FileMove, ...] = ()
     notes: tuple[str, ...] = ()
 
 
-def writing(file: Path, before: str | None, after: str | None, *notes: str, executable: bool = False) -> Plan:
-    return Plan() if before == after else Plan((Write(file, before, after, executable),), notes)
+def writing(file: Path, before: str | None, after: str | None, *notes: str, executable: bool = False) -> InstallPlan:
+    return InstallPlan() if before == after else InstallPlan((FileWrite(file, before, after, executable),), notes)
 
 
 def text_of(file: Path) -> str | None:
@@ -59,12 +59,12 @@ def shown(file: Path, root: Path) -> str:
     return file.relative_to(root).as_posix() if file.is_relative_to(root) else str(file)
 
 
-def as_diff(plan: Plan, root: Path) -> str:
+def as_diff(plan: InstallPlan, root: Path) -> str:
     return "".join(f"{visible(line)}\n" for step in plan.steps for line in _lines(step, root))
 
 
-def _lines(step: Write | Move, root: Path) -> Iterator[str]:
-    if isinstance(step, Move):
+def _lines(step: FileWrite | FileMove, root: Path) -> Iterator[str]:
+    if isinstance(step, FileMove):
         yield f"rename {shown(step.source, root)} to {shown(step.target, root)}"
         return
     old, new = (os.devnull if text is None else shown(step.file, root) for text in (step.before, step.after))
@@ -72,10 +72,10 @@ def _lines(step: Write | Move, root: Path) -> Iterator[str]:
     yield from difflib.unified_diff(before, after, old, new, n=1, lineterm="")
 
 
-def apply(plan: Plan) -> None:
+def apply(plan: InstallPlan) -> None:
     """The person may have taken their time over the question, so each step checks that it still fits."""
     for step in plan.steps:
-        if isinstance(step, Move):
+        if isinstance(step, FileMove):
             _require(not os.path.lexists(step.target), step.target)
             step.source.rename(step.target)
             continue

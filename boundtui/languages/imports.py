@@ -8,14 +8,14 @@ from itertools import groupby
 from os.path import commonprefix
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from boundtui.codegraph.files import Files
+from boundtui.codegraph.files import SourceFiles
 from boundtui.languages.outline import Import, Outline
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 
-class Target(NamedTuple):
+class ImportTarget(NamedTuple):
     """A file, and the name wanted from it: empty for the file itself, `*` for any."""
 
     path: str
@@ -23,21 +23,21 @@ class Target(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Leads:
+class SearchHints:
     """Where the users of a file can be: each holds one of `words`, or is one of `paths`."""
 
     words: Collection[str] = ()
     paths: Collection[str] = ()
 
 
-class Language(ABC):
+class ImportResolver(ABC):
     suffixes: ClassVar[tuple[str, ...]]
     # Text that a file must hold to pass on another file's names.
     forwarding: ClassVar[re.Pattern[str] | None] = None
     # A type's methods may be defined in files that its users never import.
     open_types: ClassVar[bool] = False
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: SourceFiles) -> None:
         self.files = files
 
     @staticmethod
@@ -45,13 +45,13 @@ class Language(ABC):
     def outline(root: "SgNode", grammar: str) -> Outline: ...
 
     @abstractmethod
-    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[Target]:
+    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[ImportTarget]:
         """The files that an import means. `among` only saves work: files outside it need not be found."""
 
     @abstractmethod
-    def leads(self, path: str) -> Leads: ...
+    def leads(self, path: str) -> SearchHints: ...
 
-    def unimported(self, path: str, outline: Outline, among: Collection[str] | None) -> Iterable[Target]:
+    def unimported(self, path: str, outline: Outline, among: Collection[str] | None) -> Iterable[ImportTarget]:
         """What a file uses with no import, from its own package."""
         return ()
 

@@ -24,7 +24,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Item:
+class Declaration:
     """One declaration, as the `new_tests` rule sees it."""
 
     kind: Literal["test", "group", "import", "preamble", "other"]
@@ -36,7 +36,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Language:
+class TestingSyntax:
     """Patterns are regular expressions. Those for calls must match the whole dotted name."""
 
     shapes: Mapping[str, Shape]
@@ -48,7 +48,9 @@ class Language:
     detects_runner: str  # searched for in the key of an expression
     framework: str  # names that belong to the test framework
     equality: str  # methods that decide whether two values are equal
-    item: Callable[["SgNode", Sequence["SgNode"], Sequence[str]], Item]  # from a node, its prefixes and its scope
+    item: Callable[
+        ["SgNode", Sequence["SgNode"], Sequence[str]], Declaration
+    ]  # from a node, its prefixes and its scope
     directives: str  # comments that a tool obeys
     assumes: str = "(?!)"  # calls that skip the test unless their argument holds
     prefixes: frozenset[str] = frozenset()  # kinds of node that belong to the declaration after them

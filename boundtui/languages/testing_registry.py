@@ -2,11 +2,11 @@
 
 from importlib import import_module
 
-from boundtui.languages.testing import Language
+from boundtui.languages.testing import TestingSyntax
 
 _SHARED = {"typescript": "javascript", "tsx": "javascript"}
 
 
-def language_of(grammar: str) -> Language:
-    language: Language = import_module(f"boundtui.languages.{_SHARED.get(grammar, grammar)}.testing").LANGUAGE
+def language_of(grammar: str) -> TestingSyntax:
+    language: TestingSyntax = import_module(f"boundtui.languages.{_SHARED.get(grammar, grammar)}.testing").LANGUAGE
     return language

@@ -130,11 +130,11 @@ TRUE = Node("const", "true")
 FALSE = Node("const", "false")
 NULL = Node("const", "null")
 
-Shape = Callable[["Reader", "SgNode"], Node]
+Shape = Callable[["TreeBuilder", "SgNode"], Node]
 COMMENTS = frozenset({"comment", "line_comment", "block_comment", "html_comment", "line_continuation"})
 
 
-class Reader:
+class TreeBuilder:
     """Turns a grammar's nodes into ours, by a language's table of shapes."""
 
     def __init__(self, shapes: Mapping[str, Shape]) -> None:
@@ -185,12 +185,12 @@ def text_of(raw: "SgNode", name: str) -> str:
     return child.text() if child else ""
 
 
-def _other(reader: Reader, raw: "SgNode") -> Node:
+def _other(reader: TreeBuilder, raw: "SgNode") -> Node:
     kids = reader.each(raw)
     return Node("other", raw.kind(), kids) if kids else Node("name", raw.text() or "?")
 
 
-def name(reader: Reader, raw: "SgNode") -> Node:
+def name(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node("name", raw.text() or "?")
 
 
@@ -198,7 +198,7 @@ def constant(value: str) -> Shape:
     return lambda reader, raw: Node("const", value)
 
 
-def number(reader: Reader, raw: "SgNode") -> Node:
+def number(reader: TreeBuilder, raw: "SgNode") -> Node:
     text = raw.text().replace("_", "").lower()[:100]
     try:
         if text.startswith(("0x", "0o", "0b")):
@@ -210,7 +210,7 @@ def number(reader: Reader, raw: "SgNode") -> Node:
     return Node("num", repr(value).removesuffix(".0"))
 
 
-def string(reader: Reader, raw: "SgNode") -> Node:
+def string(reader: TreeBuilder, raw: "SgNode") -> Node:
     text = raw.text().lstrip("rRbBuUfFc#")
     quote = text[:3] if text[:3] in ('"""', "'''") else text[:1]
     body = text.rstrip("#")[len(quote) : -len(quote)].replace('\\"', '"').replace("\\'", "'")
@@ -233,7 +233,7 @@ def fields(kind: str, *names: str) -> Shape:
 def inner(position: int = 0) -> Shape:
     """A wrapper that means nothing to us: parentheses, `await`, a cast."""
 
-    def shape(reader: Reader, raw: "SgNode") -> Node:
+    def shape(reader: TreeBuilder, raw: "SgNode") -> Node:
         found = parts(raw)
         return reader.read(found[position]) if found else EMPTY
 
@@ -241,7 +241,7 @@ def inner(position: int = 0) -> Shape:
 
 
 def member(owner: str, field: str) -> Shape:
-    def shape(reader: Reader, raw: "SgNode") -> Node:
+    def shape(reader: TreeBuilder, raw: "SgNode") -> Node:
         base = raw.field(owner)
         label = text_of(raw, field) or "?"
         return Node("attr", label, [reader.read(base)]) if base else Node("name", label)
@@ -250,7 +250,7 @@ def member(owner: str, field: str) -> Shape:
 
 
 def call(callee: str, arguments: str = "arguments") -> Shape:
-    def shape(reader: Reader, raw: "SgNode") -> Node:
+    def shape(reader: TreeBuilder, raw: "SgNode") -> Node:
         given = raw.field(arguments)
         listed = given is None or given.kind() in ("arguments", "argument_list")
         return Node("call", "", [reader.field(raw, callee), *(reader.each(given) if listed else [reader.read(given)])])
@@ -269,11 +269,11 @@ def operation(operator: str, left: Node, right: Node) -> Node:
     return Node("op", _OPERATORS.get(operator, operator), [left, right])
 
 
-def binary(reader: Reader, raw: "SgNode") -> Node:
+def binary(reader: TreeBuilder, raw: "SgNode") -> Node:
     return operation(text_of(raw, "operator"), reader.field(raw, "left"), reader.field(raw, "right"))
 
 
-def unary(reader: Reader, raw: "SgNode") -> Node:
+def unary(reader: TreeBuilder, raw: "SgNode") -> Node:
     operator, operand = raw.children()[0].text(), inner(-1)(reader, raw)
     if operator in ("!", "not"):
         return Node("not", "", [operand])
@@ -285,18 +285,18 @@ def unary(reader: Reader, raw: "SgNode") -> Node:
 def assignment(target: str, value: str) -> Shape:
     """The node's value is empty for a plain assignment, and the operator for one like `+=`."""
 
-    def shape(reader: Reader, raw: "SgNode") -> Node:
+    def shape(reader: TreeBuilder, raw: "SgNode") -> Node:
         operator = text_of(raw, "operator")
         return Node("assign", operator.rstrip(":="), [reader.field(raw, target), reader.field(raw, value)])
 
     return shape
 
 
-def step(reader: Reader, raw: "SgNode") -> Node:
+def step(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node("assign", "+", [inner()(reader, raw), EMPTY])
 
 
-def function(reader: Reader, raw: "SgNode") -> Node:
+def function(reader: TreeBuilder, raw: "SgNode") -> Node:
     def kids() -> list[Node]:
         single = raw.field("parameter")
         listed = raw.field("parameters")
@@ -307,7 +307,7 @@ def function(reader: Reader, raw: "SgNode") -> Node:
 
 
 def group(*bases: str) -> Shape:
-    def shape(reader: Reader, raw: "SgNode") -> Node:
+    def shape(reader: TreeBuilder, raw: "SgNode") -> Node:
         parents = [node for each in bases for node in reader.each(raw.field(each))]
         return Node("group", text_of(raw, "name"), [Node("seq", "", parents), reader.field(raw, "body")])
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.storage.files import write_state
-from boundtui.storage.locations import worktree_state
+from boundtui.storage.locations import worktree_folder
 
 T = TypeVar("T")
 _VERSION = 1
@@ -20,11 +20,11 @@ _KEPT = 16  # answers of each kind
 
 def cache_folder(repo: Repo) -> Path | None:
     """None when the state folder lies inside the worktree, where the change under review could write it."""
-    folder = worktree_state(repo.root) / f"cache-{_VERSION}"
+    folder = worktree_folder(repo.root) / f"cache-{_VERSION}"
     return None if Path(os.path.realpath(folder)).is_relative_to(repo.root) else folder
 
 
-def recall(repo: Repo, slot: str, key: str) -> Any:
+def cached_answer(repo: Repo, slot: str, key: str) -> Any:
     if folder := cache_folder(repo):
         with suppress(OSError, ValueError, TypeError):
             kept_key, value = json.loads(_file(folder, slot, key).read_bytes())
@@ -32,7 +32,7 @@ def recall(repo: Repo, slot: str, key: str) -> Any:
     return None
 
 
-def keep(repo: Repo, slot: str, key: str, value: object) -> None:
+def cache_answer(repo: Repo, slot: str, key: str, value: object) -> None:
     if folder := cache_folder(repo):
         with suppress(BoundError, OSError):
             write_state(_file(folder, slot, key), json.dumps([key, value]).encode(), durable=False)
@@ -52,10 +52,10 @@ def newest_first(folder: Path, pattern: str) -> list[Path]:
     return [path for _, path in sorted(dated, reverse=True)]
 
 
-def remembered(repo: Repo, slot: str, key: str, compute: Callable[[], T]) -> T:
+def cached(repo: Repo, slot: str, key: str, compute: Callable[[], T]) -> T:
     """`compute()`, which must be plain JSON, or what it gave the last time that the key was the same."""
-    value: T | None = recall(repo, slot, key)
+    value: T | None = cached_answer(repo, slot, key)
     if value is None:
         value = compute()
-        keep(repo, slot, key, value)
+        cache_answer(repo, slot, key, value)
     return value

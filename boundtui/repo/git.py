@@ -50,7 +50,7 @@ class GitError(BoundError):
 
 
 @dataclass(frozen=True)
-class Running:
+class RunningGit:
     """A git command that works while Python does something else."""
 
     command: str
@@ -80,7 +80,7 @@ class Repo:
     def line(self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,)) -> str:
         return decode(self.git(*args, stdin=stdin, ok=ok)).removesuffix("\n")
 
-    def start(self, *args: str, piped: bool = False) -> Running:
+    def start(self, *args: str, piped: bool = False) -> RunningGit:
         runner = _runner(self.root)
         settings = [part for setting in _SETTINGS for part in ("-c", setting)]
         handle = runner.execute(
@@ -89,7 +89,7 @@ class Repo:
             istream=subprocess.PIPE if piped else None,
             env={**_ENVIRONMENT, **self._locations(), **self.env},
         )
-        return Running(args[0], handle)
+        return RunningGit(args[0], handle)
 
     def with_env(self, **env: str) -> "Repo":
         return replace(self, env={**self.env, **env})

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from boundtui.errors import BoundError
-from boundtui.repo.git import Repo, Running, split_nul
+from boundtui.repo.git import Repo, RunningGit, split_nul
 from boundtui.text import decode
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
@@ -18,7 +18,7 @@ _PATHS_PER_COMMAND = 100
 RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff")
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     id: str
 
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
         return self.mode in (FILE, EXECUTABLE, SYMLINK)
 
 
-Pairs = dict[str, tuple[Entry | None, Entry | None]]
+EntryPairs = dict[str, tuple[TreeEntry | None, TreeEntry | None]]
 
 
 class Tree:
@@ -46,16 +46,16 @@ class Tree:
         return split_nul(self.repo.git("ls-tree", "-r", "-z", "--name-only", self.id))
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, TreeEntry]:
         return _entries(split_nul(self.repo.git("ls-tree", "-r", "-z", self.id)))
 
-    def holding(self, *texts: str) -> dict[str, Entry]:
+    def holding(self, *texts: str) -> dict[str, TreeEntry]:
         """The entries whose line in `ls-tree` holds one of the texts. Only those are parsed."""
         listing = self.repo.git("ls-tree", "-r", "-z", self.id)
         hits = (hit.start() for text in texts for hit in re.finditer(re.escape(text.encode()), listing))
         return _entries(decode(listing[listing.rfind(b"\0", 0, at) + 1 : listing.index(b"\0", at)]) for at in hits)
 
-    def under(self, *paths: str) -> dict[str, Entry]:
+    def under(self, *paths: str) -> dict[str, TreeEntry]:
         """The files at these paths, or below them, without listing the rest."""
         rows = []
         for at in range(0, len(paths), _PATHS_PER_COMMAND):
@@ -64,9 +64,9 @@ class Tree:
         return _entries(rows)
 
 
-def _entries(rows: Iterable[str]) -> dict[str, Entry]:
+def _entries(rows: Iterable[str]) -> dict[str, TreeEntry]:
     parts = (row.partition("\t") for row in rows)
-    return {path: Entry(about[:6], about.rpartition(" ")[2]) for about, _, path in parts}
+    return {path: TreeEntry(about[:6], about.rpartition(" ")[2]) for about, _, path in parts}
 
 
 def blob_id(repo: Repo, data: bytes) -> str:
@@ -112,24 +112,24 @@ def read_blobs(repo: Repo, ids: Iterable[str], limit: int | None = None) -> dict
     return blobs
 
 
-def begin_tree_diff(repo: Repo, old: str, new: str) -> Running:
+def begin_tree_diff(repo: Repo, old: str, new: str) -> RunningGit:
     return repo.start("diff-tree", "-r", *RAW_DIFF, "--ignore-submodules=none", old, new)
 
 
-def diff_trees(repo: Repo, old: str, new: str) -> Pairs:
+def diff_trees(repo: Repo, old: str, new: str) -> EntryPairs:
     return parse_raw(begin_tree_diff(repo, old, new).result())
 
 
-def parse_raw(output: bytes) -> Pairs:
+def parse_raw(output: bytes) -> EntryPairs:
     """The old and new entry of each path in git's raw diff format."""
     fields = split_nul(output)
-    pairs: Pairs = {}
+    pairs: EntryPairs = {}
     for about, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, status = about[1:].split()
-        new = Entry(OTHER, "unmerged") if status == "U" else _entry(new_mode, new_id)
+        new = TreeEntry(OTHER, "unmerged") if status == "U" else _entry(new_mode, new_id)
         pairs[path] = (_entry(old_mode, old_id), new)
     return pairs
 
 
-def _entry(mode: str, id: str) -> Entry | None:
-    return None if mode == "000000" else Entry(mode, id)
+def _entry(mode: str, id: str) -> TreeEntry | None:
+    return None if mode == "000000" else TreeEntry(mode, id)

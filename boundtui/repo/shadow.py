@@ -13,7 +13,7 @@ _NO_CONVERSION = "* -text -eol -crlf -filter -ident !working-tree-encoding\n"
 
 
 @contextmanager
-def shadow(repo: Repo, *, modes: bool = True) -> Iterator[Repo]:
+def shadow_repo(repo: Repo, *, modes: bool = True) -> Iterator[Repo]:
     """The same worktree and objects, with no filter, hook, ref, ignore rule or setting, and an empty index."""
     with tempfile.TemporaryDirectory(prefix="boundtui-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import GitError, Repo, join_nul
-from boundtui.repo.objects import Entry, empty_tree
-from boundtui.repo.shadow import shadow
+from boundtui.repo.objects import TreeEntry, empty_tree
+from boundtui.repo.shadow import shadow_repo
 from boundtui.storage.files import writing_state
 from boundtui.text import encode
 
@@ -24,12 +24,12 @@ def write_blob(repo: Repo, data: bytes) -> str:
     return repo.line("hash-object", "-w", "--no-filters", "--stdin", stdin=data)
 
 
-def write_tree(repo: Repo, base: str | None, edits: Mapping[str, Entry | None], *, missing_ok: bool = False) -> str:
+def write_tree(repo: Repo, base: str | None, edits: Mapping[str, TreeEntry | None], *, missing_ok: bool = False) -> str:
     """The tree of `base` (a commit or tree) with entries put in and taken out. A partial clone needs `missing_ok`."""
     nothing = "0" * len(empty_tree(repo))
     rows = [f"0 {nothing}\t{path}" for path, entry in edits.items() if entry is None]
     rows += [f"{entry.mode} {entry.id}\t{path}" for path, entry in edits.items() if entry]
-    with shadow(repo) as private:
+    with shadow_repo(repo) as private:
         private = replace(private, root=private.git_dir)
         private.git("read-tree", base or "--empty")
         # Git only warns of a path that it will not hold.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from boundtui.errors import BoundError
-from boundtui.session.notes import load_desk
+from boundtui.session.notes import load_notes
 from boundtui.text import count, visible
 from boundtui.verdict.review import Change, Review
 
@@ -84,7 +84,7 @@ def _reviewers_notes(review: Review) -> list[str]:
     """The reviewer's own words are Markdown, as they would be in a comment."""
     signatures = {change.path: change.signature for change in review.changes}
     items = []
-    for note in load_desk(review).notes:
+    for note in load_notes(review).notes:
         remarks = ["removed line"] * (note.side == "old")
         remarks += ["the file has changed since"] * (signatures.get(note.path, "") != note.signature)
         where = code(f"{note.path}:{note.line}") + (f" ({'; '.join(remarks)})" if remarks else "")

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from boundtui.text import some, visible
-from boundtui.verify.outcome import Reading, Verified
+from boundtui.verify.outcome import CheckOutcome, Verification
 from boundtui.verify.receipts import SUBJECTS, Receipt
 
 VERSION = 1
@@ -15,7 +15,7 @@ _STYLES = {"DELIVERED": "1;32", "NEEDS_DECISION": "1;31", "INCOMPLETE": "1;33"}
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
-def as_dict(verified: Verified) -> dict[str, Any]:
+def as_dict(verified: Verification) -> dict[str, Any]:
     review, proof = verified.review, verified.proof
     return {
         "version": VERSION,
@@ -42,7 +42,7 @@ def as_json(record: dict[str, Any]) -> str:
     return json.dumps(record, indent=2) + "\n"
 
 
-def render(verified: Verified, *, colour: bool = False) -> str:
+def render(verified: Verification, *, colour: bool = False) -> str:
     token = f"\x1b[{_STYLES[verified.outcome]}m{verified.outcome}\x1b[0m" if colour else verified.outcome
     return f"{token}  {visible(verified.summary)}\n" + "".join(f"{visible(line)}\n" for line in _lines(verified))
 
@@ -56,7 +56,7 @@ def cell(receipt: Receipt | None) -> str:
     )
 
 
-def test_lines(reading: Reading, most: int) -> list[str]:
+def test_lines(reading: CheckOutcome, most: int) -> list[str]:
     groups: dict[str, list[str]] = {}
     for test, change in reading.tests:
         groups.setdefault(change, []).append(test)
@@ -69,7 +69,7 @@ def plain_output(text: str) -> str:
     return "\n".join(visible(line.expandtabs(4)) for line in lines)
 
 
-def _lines(verified: Verified) -> Iterator[str]:
+def _lines(verified: Verification) -> Iterator[str]:
     review, proof = verified.review, verified.proof
     yield f"Next: {verified.next_action}"
     yield ""

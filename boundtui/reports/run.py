@@ -5,14 +5,14 @@ from typing import Any
 
 from boundtui.reports import outcome
 from boundtui.reports.text import question_lines
-from boundtui.run.agent import Finished
+from boundtui.run.agent import FinishedRun
 from boundtui.run.records import request_for, transcript_file
 from boundtui.sets.bounds import DEFAULT_SETS_FILE
 from boundtui.text import count, visible
 from boundtui.verdict.questions import Answers
 
 
-def review_command(finished: Finished) -> str:
+def review_command(finished: FinishedRun) -> str:
     """It judges the branch as the run did, in any clone that has the branch."""
     run = finished.run
     sets = run.sets_path or request_for(finished.verified.review.repo.root, run).sets or ""
@@ -20,7 +20,7 @@ def review_command(finished: Finished) -> str:
     return shlex.join(["boundtui", "review", *flags])
 
 
-def as_dict(finished: Finished) -> dict[str, Any]:
+def as_dict(finished: FinishedRun) -> dict[str, Any]:
     run, record = finished.run, outcome.as_dict(finished.verified)
     return record | {
         "branch": run.branch,
@@ -34,7 +34,7 @@ def as_dict(finished: Finished) -> dict[str, Any]:
     }
 
 
-def render(finished: Finished, *, colour: bool = False) -> str:
+def render(finished: FinishedRun, *, colour: bool = False) -> str:
     run = finished.run
     lines = [
         *(f"Note: {note}" for note in finished.notes),

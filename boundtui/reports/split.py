@@ -3,25 +3,25 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from boundtui.split.plan import Plan
+from boundtui.split.plan import SplitPlan
 from boundtui.text import count, some, visible
 
 VERSION = 1
 
 
-def summary(plan: Plan) -> str:
+def summary(plan: SplitPlan) -> str:
     files = count(len(plan.part_of), "changed file" if plan.facts.finished else "writable file")
     return f"{files}, cap {plan.facts.cap}: {count(len(plan.parts), 'part')}"
 
 
-def cautions(plan: Plan) -> list[str]:
+def cautions(plan: SplitPlan) -> list[str]:
     """What nobody should miss, whichever format they asked for."""
     cycles = [f"{plan.cycle_report(cycle)} Its files: {', '.join(cycle.files)}" for cycle in plan.cycles]
     leaks = [f"LEAK: {some(part.files, 8)}. {plan.reason(index)}" for index, part in enumerate(plan.parts) if part.leak]
     return [*leaks, *cycles, *plan.warnings(), *plan.facts.notes]
 
 
-def as_text(plan: Plan, name: str) -> str:
+def as_text(plan: SplitPlan, name: str) -> str:
     lines = [f"{name}  {summary(plan)}"]
     for index, part in enumerate(plan.parts):
         size = f"LEAK, {count(len(part.files), 'file')}" if part.leak else f"{plan.size(index)}/{plan.facts.cap}"
@@ -35,7 +35,7 @@ def as_text(plan: Plan, name: str) -> str:
     return "".join(f"{visible(line)}\n" for line in lines)
 
 
-def as_json(plan: Plan, more: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def as_json(plan: SplitPlan, more: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """`more` holds further keys for each part."""
     parts = [
         {

@@ -10,47 +10,61 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo.changes.compare import Difference
-from boundtui.repo.export.tree import Laid, checkouts, entry_on_disk, lay_out, without
+from boundtui.repo.export.tree import ExportedTree, entry_on_disk, export_tree, tree_without, worktree_roots
 from boundtui.repo.git import GitError, Repo
 from boundtui.repo.objects import Tree
 from boundtui.repo.revisions import tree_of
 from boundtui.repo.worktree.files import stat_paths
 from boundtui.repo.writing import writing_into
 from boundtui.run.command import as_seen_from, find_program
-from boundtui.run.delivery import SET_ASIDE, commit_work, deliver, insured, rescue, rescue_all
+from boundtui.run.delivery import SET_ASIDE, commit_work, deliver, deliver_if_killed, rescue, rescue_all
 from boundtui.run.launch import Launch, commit_start
 from boundtui.run.prompt import prompt
-from boundtui.run.records import Given, Run, Transcript, load_run, new_id, save_given, save_run, transcript_file
+from boundtui.run.records import (
+    RunRecord,
+    Transcript,
+    WorkspaceManifest,
+    load_run,
+    new_id,
+    save_manifest,
+    save_run,
+    transcript_file,
+)
 from boundtui.storage.files import write_atomically
 from boundtui.text import count, encode, some
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
-from boundtui.verify.checks import Watcher, folder_name, verify
-from boundtui.verify.outcome import Ending, Verified, conclude
+from boundtui.verify.checks import VerifyListener, folder_name, verify
+from boundtui.verify.outcome import AgentEnding, Verification, conclude
 from boundtui.verify.receipts import Proof, save_proof
-from boundtui.verify.subjects import line_of
-from boundtui.workspace.dependencies import Moves, find_loans, link_or_copy
-from boundtui.workspace.prepare import Workspace, furnish
-from boundtui.workspace.process import Ended, execute
-from boundtui.workspace.sandbox import MOST_MOUNTS, Sandbox, frozen_mounts, wrapper
-from boundtui.workspace.scratch import Scratch, new_scratch, remove, require_footing
+from boundtui.verify.subjects import work_id
+from boundtui.workspace.dependencies import PathMap, find_dependencies, link_or_copy
+from boundtui.workspace.prepare import Workspace, prepare_workspace
+from boundtui.workspace.process import CommandResult, execute
+from boundtui.workspace.sandbox import MOST_MOUNTS, Sandbox, frozen_mounts, sandbox_arguments
+from boundtui.workspace.scratch import ScratchFolder, new_scratch, remove_folder, require_workspace_support
 
 _LONGEST_QUESTION = 8000
 
 
 @dataclass(frozen=True)
-class Finished:
-    run: Run
-    verified: Verified
+class FinishedRun:
+    run: RunRecord
+    verified: Verification
     notes: tuple[str, ...]
 
 
 def run_agent(
-    repo: Repo, launch: Launch, command: Sequence[str], sandbox: Sandbox, watcher: Watcher, say: Callable[[str], None]
-) -> Finished:
+    repo: Repo,
+    launch: Launch,
+    command: Sequence[str],
+    sandbox: Sandbox,
+    watcher: VerifyListener,
+    say: Callable[[str], None],
+) -> FinishedRun:
     """`say` hears the run's own remarks, and `watcher` the output of the agent and of the checks."""
-    require_footing(repo)
+    require_workspace_support(repo)
     program = find_program(command[0])
     for line in rescue_all(repo):
         say(line)
@@ -58,10 +72,10 @@ def run_agent(
     try:
         runner = _Runner(repo, launch, [program, *command[1:]], sandbox, scratch, watcher, say)
     except BaseException:
-        remove(scratch.folder)
+        remove_folder(scratch.folder)
         os.close(scratch.lock)
         raise
-    with insured(repo, runner.run):
+    with deliver_if_killed(repo, runner.run):
         try:
             try:
                 return runner.finish()
@@ -86,8 +100,8 @@ class _Runner:
         launch: Launch,
         command: list[str],
         sandbox: Sandbox,
-        scratch: Scratch,
-        watcher: Watcher,
+        scratch: ScratchFolder,
+        watcher: VerifyListener,
         say: Callable[[str], None],
     ) -> None:
         self.repo, self.sets, self.scratch, self.watcher, self.say = repo, launch.trusted.sets, scratch, watcher, say
@@ -104,7 +118,7 @@ class _Runner:
         read_only = [*(workspace.root / path for path in frozen[:MOST_MOUNTS]), *workspace.lent]
         if launch.trusted.path is None and os.path.isfile(launch.trusted.source):  # the next run reads it again
             read_only.append(Path(launch.trusted.source))
-        self.sandbox = wrapper(
+        self.sandbox = sandbox_arguments(
             sandbox, repo, scratch.folder.parent, workspace.root, stand_in=False, read_only=read_only
         )
         self.notes = [*launch.notes, *workspace.laid.gaps]
@@ -112,21 +126,21 @@ class _Runner:
             self.notes.insert(0, f"No sandbox ({sandbox.why_not}): the bounds are detected, not enforced.")
         elif unmounted := len(frozen[MOST_MOUNTS:]):
             self.notes.append(f"For {count(unmounted, 'frozen path')} of so many, a change is detected, not prevented.")
-        if any(Moves({repo.root: workspace.root}).text(word) != word for word in self.command):
+        if any(PathMap({repo.root: workspace.root}).text(word) != word for word in self.command):
             how = "is hidden from the agent" if sandbox.program else "is not where the agent should work"
             self.notes.append(f"The command names a path in the checkout, which {how}. Give it from the root.")
         lent = [
             place.relative_to(workspace.root).as_posix() for place in workspace.lent if workspace.root in place.parents
         ]
-        self.given = Given(workspace.laid, lent, sorted(launch.secret_ids))
-        run = Run(
+        self.given = WorkspaceManifest(workspace.laid, lent, sorted(launch.secret_ids))
+        run = RunRecord(
             new_id(), command, self.sets.plain(), launch.trusted.path, base, str(workspace.root), bool(self.sandbox)
         )
-        save_given(repo.root, run, self.given)
+        save_manifest(repo.root, run, self.given)
         self.run = save_run(repo.root, run)
         self.transcript = Transcript(transcript_file(repo.root, run))
 
-    def finish(self) -> Finished:
+    def finish(self) -> FinishedRun:
         for note in self.notes:
             self.say(f"Note: {note}")
         budget, before = self.sets.budget, self._checkout()
@@ -143,7 +157,7 @@ class _Runner:
         self.run = deliver(self.repo, self.run)
         review = self._review(f"refs/heads/{self.run.branch}")
         if verified.proof and not verified.proof.cancelled:  # under the branch's name, to show as stale once it moves
-            save_proof(self.repo.root, line_of(review), verified.proof)
+            save_proof(self.repo.root, work_id(review), verified.proof)
         if any(change.path.startswith(SET_ASIDE) for change in review.changes):
             self.notes.append(f"What the agent wrote at a path that a branch must not hold is under {SET_ASIDE}/.")
         if self.run.dropped:
@@ -157,9 +171,9 @@ class _Runner:
                 f"Your checkout changed during the run, at {some(touched)}. If that was not you, the agent left its "
                 "workspace: see `git status`. This outcome speaks only of the branch."
             )
-        return Finished(self.run, conclude(review, verified.proof, ending=self.run.ending), tuple(self.notes))
+        return FinishedRun(self.run, conclude(review, verified.proof, ending=self.run.ending), tuple(self.notes))
 
-    def _attempt(self, seconds: float, last: Verified | None) -> Ended:
+    def _attempt(self, seconds: float, last: Verification | None) -> CommandResult:
         self.run = save_run(self.repo.root, replace(self.run, attempts=self.run.attempts + 1))
         text = prompt(self.sets, self.ask, last, self.run.attempts, self.consumers)
         write_atomically(self.prompt, encode(text), durable=False)
@@ -181,11 +195,11 @@ class _Runner:
             "timeout": f"The budget of {self.sets.budget.minutes:g} min was spent, so the agent was stopped.",
             "cancelled": "The run was interrupted, so the agent was stopped.",
         }[ended.ending]
-        self.run = replace(self.run, ending=Ending(_question(self.ask), stopped, ended.exit_code))
+        self.run = replace(self.run, ending=AgentEnding(_question(self.ask), stopped, ended.exit_code))
         self._tell(stopped or f"The agent ended with exit {ended.exit_code} after {ended.seconds:.1f} s.")
         return ended
 
-    def _assess(self, earlier: Proof | None) -> Verified:
+    def _assess(self, earlier: Proof | None) -> Verification:
         try:
             return self._commit_and_verify(earlier)
         except GitError:
@@ -193,7 +207,7 @@ class _Runner:
                 raise
             return self._commit_and_verify(earlier)  # Ctrl-C reached a git of ours as well
 
-    def _commit_and_verify(self, earlier: Proof | None) -> Verified:
+    def _commit_and_verify(self, earlier: Proof | None) -> Verification:
         self.run = commit_work(self.repo, self.run, self.given)
         review = self._review(self.run.commit)
         self._tell(f"{review.verdict}: {review.summary}")
@@ -224,25 +238,25 @@ class _Runner:
         self.say(line)
 
 
-def _prepare(repo: Repo, launch: Launch, base: str, scratch: Scratch, program: str, sandboxed: bool) -> Workspace:
+def _prepare(repo: Repo, launch: Launch, base: str, scratch: ScratchFolder, program: str, sandboxed: bool) -> Workspace:
     bounds, objects = launch.bounds, scratch.folder / "objects"
     writer = writing_into(repo, objects)
-    tree, _ = without(writer, tree_of(repo, base), lambda path: bounds.set_of(path) in ("none", "secret"))
-    laid = lay_out(writer, tree, scratch.folder / folder_name(repo.root), launch.start.rules)
-    remove(objects)
+    tree, _ = tree_without(writer, tree_of(repo, base), lambda path: bounds.set_of(path) in ("none", "secret"))
+    laid = export_tree(writer, tree, scratch.folder / folder_name(repo.root), launch.start.rules)
+    remove_folder(objects)
     _add_ignored(repo, launch, laid)
     _make_room(launch, laid)
     commands = [program, *launch.trusted.sets.checks.values()]
-    loans = find_loans(checkouts(repo), Tree(repo, base).paths, commands, fresh=False)
+    loans = find_dependencies(worktree_roots(repo), Tree(repo, base).paths, commands, fresh=False)
     folders = {"", *(path[:at] for path in laid.files for at, char in enumerate(path) if char == "/")}
     # Package metadata, and dependencies beside code that the agent may not see, would tell it of that code.
     loans = [
         loan for loan in loans if (loan.place or "").rpartition("/")[0] in folders and loan.source.suffix != ".egg-info"
     ]
-    return furnish(repo, laid, loans, bounds, link_or_copy if sandboxed else shutil.copy2, agent=True)
+    return prepare_workspace(repo, laid, loans, bounds, link_or_copy if sandboxed else shutil.copy2, agent=True)
 
 
-def _add_ignored(repo: Repo, launch: Launch, laid: Laid) -> None:
+def _add_ignored(repo: Repo, launch: Launch, laid: ExportedTree) -> None:
     for path, status in stat_paths(repo.root, launch.ignored).items():
         entry, target = entry_on_disk(repo, repo.root, path, status), laid.root / path
         if entry.is_file and Path(os.path.realpath(target)) == target:
@@ -251,7 +265,7 @@ def _add_ignored(repo: Repo, launch: Launch, laid: Laid) -> None:
             laid.files[path] = entry
 
 
-def _make_room(launch: Launch, laid: Laid) -> None:
+def _make_room(launch: Launch, laid: ExportedTree) -> None:
     """The folder of a planned new file, which may hold nothing else that the agent sees."""
     for entry in (*launch.bounds.write.literals(), *launch.bounds.companions.literals()):
         folder = (laid.root / entry.path).parent

@@ -15,16 +15,16 @@ from boundtui.repo import revisions
 from boundtui.repo.changes.start import start_at
 from boundtui.repo.export.changes import changed_in, ignored_among, store_files
 from boundtui.repo.git import Repo, open_repo
-from boundtui.repo.objects import FILE, Entry, Tree, blob_id
+from boundtui.repo.objects import FILE, Tree, TreeEntry, blob_id
 from boundtui.repo.worktree.untracked import is_cache
 from boundtui.repo.writing import commit_tree, create_branches, free_branch_name, write_blob, write_tree
-from boundtui.run.records import Given, Run, folder_of, load_given, load_run, runs, save_run
+from boundtui.run.records import RunRecord, WorkspaceManifest, list_runs, load_manifest, load_run, run_folder, save_run
 from boundtui.sets.bounds import SESSIONS_FOLDER
-from boundtui.sets.entries import normal
+from boundtui.sets.entries import normalise_path
 from boundtui.text import visible
-from boundtui.verify.outcome import Ending
+from boundtui.verify.outcome import AgentEnding
 from boundtui.verify.receipts import MOST_KEPT
-from boundtui.workspace.scratch import hold, remove, unlock_folders
+from boundtui.workspace.scratch import lock_folder, remove_folder, unlock_folders
 
 # Always frozen, so whatever lands here is a leak in any later review, on any machine.
 SET_ASIDE = f"{SESSIONS_FOLDER}/set-aside"
@@ -32,7 +32,7 @@ _SECRET = b"The agent wrote a secret, or a copy of one, at this path. Its conten
 _GITS_OWN = re.compile(r"(?i)(?:^|[/\\])(?:\.git|git~1)[. ]*(?:$|[/\\:])")
 
 
-def commit_work(repo: Repo, run: Run, given: Given) -> Run:
+def commit_work(repo: Repo, run: RunRecord, given: WorkspaceManifest) -> RunRecord:
     """The launch's whole tree with the agent's changes, as a commit after any earlier attempt's."""
     root = given.laid.root
     unlock_folders(root.parent)
@@ -51,13 +51,13 @@ def commit_work(repo: Repo, run: Run, given: Given) -> Run:
     return save_run(repo.root, replace(run, commit=commit))
 
 
-def _edits(repo: Repo, run: Run, given: Given) -> tuple[dict[str, Entry | None], list[str]]:
+def _edits(repo: Repo, run: RunRecord, given: WorkspaceManifest) -> tuple[dict[str, TreeEntry | None], list[str]]:
     bounds, laid = run.trusted.sets.bounds(run.sets_path), given.laid
     rules, whole = start_at(repo, run.base).rules, Tree(repo, run.base).entries
     named = {entry.path for entries in (bounds.write, bounds.companions, bounds.frozen) for entry in entries.literals()}
 
     def counts(path: str) -> bool:
-        return path in whole or bounds.is_secret(path) or bounds.is_sets_file(path) or normal(path) in named
+        return path in whole or bounds.is_secret(path) or bounds.is_sets_file(path) or normalise_path(path) in named
 
     changed, passed_over = changed_in(repo, laid, rules, lent=given.lent, counts=counts)
     copies = set(given.secret_ids) - {blob_id(repo, b"")} - {entry.id for entry in laid.files.values()}
@@ -65,22 +65,22 @@ def _edits(repo: Repo, run: Run, given: Given) -> tuple[dict[str, Entry | None],
     files = {path: entry for path, entry in changed.items() if entry and path not in secret}
     stored = store_files(repo, laid.root, files, rules)
     ignored = ignored_among(repo, rules, [path for path in changed if path not in whole and not _GITS_OWN.search(path)])
-    edits: dict[str, Entry | None] = {}
+    edits: dict[str, TreeEntry | None] = {}
     for path in changed:
-        entry = Entry(FILE, write_blob(repo, _SECRET)) if path in secret else stored.get(path)
+        entry = TreeEntry(FILE, write_blob(repo, _SECRET)) if path in secret else stored.get(path)
         hidden = path in whole and path not in laid.files
         # Checking the branch out would overwrite the user's own ignored file without a word.
         users = path in ignored and os.path.lexists(repo.root / path) and not bounds.is_writable(path)
         unholdable = _GITS_OWN.search(path) or (entry and not entry.is_file and path.lower().endswith(".gitmodules"))
         if path in secret or users or unholdable or (hidden and entry == whole[path]):
             aside = re.sub(r"(?i)(git)(?=~1|[. ]*[/\\:])", r"\1_", f"{SET_ASIDE}/{path}.aside")
-            edits[aside] = Entry(FILE, entry.id if entry else write_blob(repo, b"The agent deleted this file.\n"))
+            edits[aside] = TreeEntry(FILE, entry.id if entry else write_blob(repo, b"The agent deleted this file.\n"))
         else:
             edits[path] = entry
     return edits, sorted(path for path in passed_over if bounds.is_writable(path) and not is_cache(laid.root, path))
 
 
-def deliver(repo: Repo, run: Run) -> Run:
+def deliver(repo: Repo, run: RunRecord) -> RunRecord:
     """Only once the branch exists does the workspace go."""
     slug = re.sub(r"[^A-Za-z0-9_]+", "-", str(run.sets.get("ticket", "")))[:60].strip("-") or "run"
     for tries_left in (2, 1, 0):  # another run may take the name first
@@ -92,18 +92,18 @@ def deliver(repo: Repo, run: Run) -> Run:
             if not tries_left:
                 raise
     run = save_run(repo.root, replace(run, branch=name))
-    (folder_of(repo.root, run.id) / "given.json").unlink(missing_ok=True)
-    remove(Path(run.workspace).parent)
-    for old in [one for one in runs(repo.root) if one.branch][MOST_KEPT:]:
-        remove(folder_of(repo.root, old.id))
+    (run_folder(repo.root, run.id) / "given.json").unlink(missing_ok=True)
+    remove_folder(Path(run.workspace).parent)
+    for old in [one for one in list_runs(repo.root) if one.branch][MOST_KEPT:]:
+        remove_folder(run_folder(repo.root, old.id))
     return run
 
 
-def rescue(repo: Repo, id: str, *, wait: bool) -> Run | None:
+def rescue(repo: Repo, id: str, *, wait: bool) -> RunRecord | None:
     """Deliver a run that its boundtui did not. None when there is nothing to do, or it is still going."""
     run = load_run(repo.root, id)
     try:
-        lock = None if run.branch else hold(Path(run.workspace).parent, wait=wait)
+        lock = None if run.branch else lock_folder(Path(run.workspace).parent, wait=wait)
     except FileNotFoundError:
         run = load_run(repo.root, id)
         return deliver(repo, run) if run.commit and not run.branch else None
@@ -113,15 +113,17 @@ def rescue(repo: Repo, id: str, *, wait: bool) -> Run | None:
         run = load_run(repo.root, id)
         if run.branch:
             return None
-        run = replace(run, ending=Ending(stopped="boundtui itself was ended during the run; the work so far was kept."))
-        return deliver(repo, commit_work(repo, run, load_given(repo.root, run)))
+        run = replace(
+            run, ending=AgentEnding(stopped="boundtui itself was ended during the run; the work so far was kept.")
+        )
+        return deliver(repo, commit_work(repo, run, load_manifest(repo.root, run)))
     finally:
         os.close(lock)
 
 
 def rescue_all(repo: Repo) -> Iterator[str]:
     """For when the machine went down as well. Yields what to tell the user."""
-    for run in [run for run in runs(repo.root) if not run.branch]:
+    for run in [run for run in list_runs(repo.root) if not run.branch]:
         try:
             if rescued := rescue(repo, run.id, wait=False):
                 yield f"An earlier run was cut short. Its work is now on the branch {rescued.branch}."
@@ -130,7 +132,7 @@ def rescue_all(repo: Repo) -> Iterator[str]:
 
 
 @contextmanager
-def insured(repo: Repo, run: Run) -> Iterator[None]:
+def deliver_if_killed(repo: Repo, run: RunRecord) -> Iterator[None]:
     """A shell waits on a pipe. If that closes without a word, boundtui is dead and it becomes the rescuer."""
     python = [sys.executable, "-P", "-m", __name__, str(repo.root), run.id]
     env = os.environ | {"PYTHONPATH": str(Path(boundtui.__file__).parent.parent)}

@@ -7,23 +7,23 @@ from pathlib import Path
 
 from boundtui.repo import revisions
 from boundtui.repo.attributes.rules import conversions_under
-from boundtui.repo.changes.content import Contents
+from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.snapshot import snapshot
 from boundtui.repo.changes.start import Start
 from boundtui.repo.export.changes import ignored_among
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import FILE, Entry, Tree, read_blobs
+from boundtui.repo.objects import FILE, Tree, TreeEntry, read_blobs
 from boundtui.repo.worktree.files import stat_paths
 from boundtui.repo.writing import commit_tree, write_blob, write_tree
 from boundtui.session.brief import NothingDeclared, sets_for_agent
-from boundtui.session.declare import ask, require_fresh_start
+from boundtui.session.declare import ask_first_questions, require_fresh_start
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.file import MOST_BYTES, SetsError, dump_sets, parse_sets
 from boundtui.text import some
-from boundtui.verdict.judge import judge, watch_for
-from boundtui.verdict.questions import Answers, Reply, in_order
+from boundtui.verdict.judge import judge, watch_list_for
+from boundtui.verdict.questions import Answers, QuestionReply, answers_in_order
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import Trusted
+from boundtui.verdict.review import TrustedSets
 from boundtui.verdict.seal import load_seal
 from boundtui.verdict.trees import tree_with
 from boundtui.verdict.trusted_sets import sealed_sets
@@ -31,7 +31,7 @@ from boundtui.verdict.trusted_sets import sealed_sets
 
 @dataclass(frozen=True)
 class Launch:
-    trusted: Trusted
+    trusted: TrustedSets
     start: Start  # with only the uncommitted edits that the agent is given
     secret_ids: frozenset[str]  # of the secrets' content, to know a copy by
     notes: tuple[str, ...]
@@ -49,7 +49,7 @@ def plan_launch(repo: Repo, given: str | None) -> Launch | Answers:
     try:
         trusted = sets_for_agent(repo, given)
     except NothingDeclared as error:
-        return in_order([Reply(error.message, error.remedy)])
+        return answers_in_order([QuestionReply(error.message, error.remedy)])
     bounds = trusted.sets.bounds(trusted.path)
     start, notes = _start(repo, trusted, bounds)
     secrets = {was.file.raw for path, was in start.earlier.items() if was.file and bounds.is_secret(path)}
@@ -72,7 +72,7 @@ def plan_launch(repo: Repo, given: str | None) -> Launch | Answers:
     start = replace(start, earlier=taken, ignored=frozenset())
     paths = sorted({*start.paths(tree), *filter(None, [trusted.path])})
     ignored = sorted(_named_but_ignored(repo, bounds, start).difference(paths))
-    asked = ask(trusted.sets, trusted.path or Path(trusted.source), sorted([*paths, *ignored]))
+    asked = ask_first_questions(trusted.sets, trusted.path or Path(trusted.source), sorted([*paths, *ignored]))
     if asked.answers.verdict:
         return asked.answers
     return Launch(trusted, start, frozenset(secrets), (*asked.facts.notes, *notes), tuple(ignored))
@@ -84,20 +84,20 @@ def commit_start(repo: Repo, launch: Launch) -> str:
     tree = start.tree
     if start.earlier:
         empty = judge(repo, Request(start.commit, start.commit), given=trusted)
-        review = replace(empty, basis=replace(empty.basis, start=start), contents=Contents(repo, start))
+        review = replace(empty, basis=replace(empty.basis, start=start), contents=ContentReader(repo, start))
         tree = tree_with(review, (), repo)
     if trusted.path and not _holds_sets(repo, tree, trusted.path, trusted):
         on_disk = repo.root / trusted.path
         data = on_disk.read_bytes() if on_disk.is_file() else b""
         data = data if _says_the_same(data, trusted) else dump_sets(trusted.sets)
-        tree = write_tree(repo, tree, {trusted.path: Entry(FILE, write_blob(repo, data))})
+        tree = write_tree(repo, tree, {trusted.path: TreeEntry(FILE, write_blob(repo, data))})
     if tree == start.tree:
         return start.commit
     message = "Record the start of a run\n\nThe sets in force and the uncommitted edits at launch: not the agent's.\n"
     return commit_tree(repo, tree, [start.commit], message)
 
 
-def _start(repo: Repo, trusted: Trusted, bounds: Bounds) -> tuple[Start, list[str]]:
+def _start(repo: Repo, trusted: TrustedSets, bounds: Bounds) -> tuple[Start, list[str]]:
     """The files as they are, unless that would pass off an open session's leak as part of the start."""
     seal = load_seal(repo.root)
     if not seal or trusted != sealed_sets(seal):
@@ -108,7 +108,7 @@ def _start(repo: Repo, trusted: Trusted, bounds: Bounds) -> tuple[Start, list[st
             f"The run starts from the seal, at {seal.commit[:7]}, not from the files now: since then {names} changed "
             "outside the write set. If that was you, run `boundtui close` and start again."
         ]
-    return snapshot(repo, watch_for(bounds)), []
+    return snapshot(repo, watch_list_for(bounds)), []
 
 
 def _named_but_ignored(repo: Repo, bounds: Bounds, start: Start) -> set[str]:
@@ -117,14 +117,14 @@ def _named_but_ignored(repo: Repo, bounds: Bounds, start: Start) -> set[str]:
     return ignored_among(repo, start.rules, [path for path, status in there.items() if stat.S_ISREG(status.st_mode)])
 
 
-def _holds_sets(repo: Repo, tree: str, path: str, trusted: Trusted) -> bool:
+def _holds_sets(repo: Repo, tree: str, path: str, trusted: TrustedSets) -> bool:
     entry = Tree(repo, tree).under(path).get(path)
     if not entry or not entry.is_file:
         return False
     return _says_the_same(read_blobs(repo, [entry.id], MOST_BYTES).get(entry.id, b""), trusted)
 
 
-def _says_the_same(data: bytes, trusted: Trusted) -> bool:
+def _says_the_same(data: bytes, trusted: TrustedSets) -> bool:
     try:
         return parse_sets(data, "").plain() == trusted.sets.plain()
     except SetsError:

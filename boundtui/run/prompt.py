@@ -5,14 +5,14 @@ from pathlib import Path
 
 from boundtui.session.brief import brief
 from boundtui.sets.model import Sets
-from boundtui.verify.outcome import Verified
-from boundtui.workspace.process import Clip
+from boundtui.verify.outcome import Verification
+from boundtui.workspace.process import ClippedOutput
 
 _OUTPUT_BYTES = 16 * 1024  # of each stream: a prompt is paid for by the word
 
 
 def prompt(
-    sets: Sets, ask: Path, last: Verified | None, attempt: int, consumers: Mapping[str, Sequence[str]] | None = None
+    sets: Sets, ask: Path, last: Verification | None, attempt: int, consumers: Mapping[str, Sequence[str]] | None = None
 ) -> str:
     parts = [
         brief(sets, consumers).rstrip("\n"),
@@ -24,7 +24,7 @@ def prompt(
     return "\n\n".join(parts) + "\n"
 
 
-def _feedback(last: Verified) -> Iterator[str]:
+def _feedback(last: Verification) -> Iterator[str]:
     yield f"Your changes so far are still in place, and are not enough. {last.summary}"
     ran = (*last.proof.setups, *last.proof.receipts) if last.proof else ()
     trees = {last.proof.trees["delivered"], last.proof.trees["bounded"]} if last.proof else set()
@@ -34,6 +34,6 @@ def _feedback(last: Verified) -> Iterator[str]:
         yield f"## {receipt.check}: `{receipt.command}` {how}. {receipt.void}".rstrip()
         for name, text in (("stdout", receipt.stdout), ("stderr", receipt.stderr)):
             if text.strip():
-                clip = Clip(_OUTPUT_BYTES)
+                clip = ClippedOutput(_OUTPUT_BYTES)
                 clip.add(text.replace(f"{receipt.workspace}/", "").replace("\0", "").encode())
                 yield f"Its {name}:\n\n````\n{clip.text().rstrip()}\n````"

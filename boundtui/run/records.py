@@ -9,22 +9,22 @@ from typing import Any
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
-from boundtui.repo.export.tree import Laid
-from boundtui.repo.objects import Entry
+from boundtui.repo.export.tree import ExportedTree
+from boundtui.repo.objects import TreeEntry
 from boundtui.sets.file import dump_sets, validate_sets
 from boundtui.storage.files import write_state, writing_state
-from boundtui.storage.locations import worktree_state
+from boundtui.storage.locations import worktree_folder
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import Review, Trusted
-from boundtui.verify.outcome import Ending
+from boundtui.verdict.review import Review, TrustedSets
+from boundtui.verify.outcome import AgentEnding
 from boundtui.verify.receipts import store, stored
-from boundtui.workspace.process import Clip
+from boundtui.workspace.process import ClippedOutput
 
 TRANSCRIPT_BYTES = 2**20  # from its start, and as much again from its end
 
 
 @dataclass(frozen=True)
-class Run:
+class RunRecord:
     id: str
     command: Sequence[str]
     sets: Mapping[str, Any]  # as read at launch
@@ -35,63 +35,65 @@ class Run:
     attempts: int = 0
     commit: str = ""  # the work so far
     branch: str = ""  # once the work has arrived
-    ending: Ending = field(default_factory=Ending)
+    ending: AgentEnding = field(default_factory=AgentEnding)
     dropped: Sequence[str] = ()  # writable paths that the agent made, but that git ignores
 
     @property
-    def trusted(self) -> Trusted:
-        return Trusted(validate_sets(self.sets), f"{self.sets_path or 'the sets'} as read at launch", self.sets_path)
+    def trusted(self) -> TrustedSets:
+        return TrustedSets(
+            validate_sets(self.sets), f"{self.sets_path or 'the sets'} as read at launch", self.sets_path
+        )
 
 
 def new_id() -> str:
     return f"{time.time_ns():020}"
 
 
-def folder_of(root: Path, id: str) -> Path:
-    return worktree_state(root) / "runs" / id
+def run_folder(root: Path, id: str) -> Path:
+    return worktree_folder(root) / "runs" / id
 
 
-def save_run(root: Path, run: Run) -> Run:
-    copy = folder_of(root, run.id) / "sets.json"
+def save_run(root: Path, run: RunRecord) -> RunRecord:
+    copy = run_folder(root, run.id) / "sets.json"
     if run.sets_path is None and not copy.exists():  # the file outside the repository may be edited later
         write_state(copy, dump_sets(run.trusted.sets))
-    store(folder_of(root, run.id) / "run.json", asdict(run))
+    store(run_folder(root, run.id) / "run.json", asdict(run))
     return run
 
 
-def load_run(root: Path, id: str) -> Run:
-    def build(record: dict[str, Any]) -> Run:
-        record["ending"] = Ending(**record["ending"])
-        return Run(**record)
+def load_run(root: Path, id: str) -> RunRecord:
+    def build(record: dict[str, Any]) -> RunRecord:
+        record["ending"] = AgentEnding(**record["ending"])
+        return RunRecord(**record)
 
-    return stored(folder_of(root, id) / "run.json", "The record of a run", build)
+    return stored(run_folder(root, id) / "run.json", "The record of a run", build)
 
 
-def runs(root: Path) -> Iterator[Run]:
+def list_runs(root: Path) -> Iterator[RunRecord]:
     """Newest first. A record that cannot be read is left as it is."""
-    for folder in sorted((worktree_state(root) / "runs").glob("*"), reverse=True):
+    for folder in sorted((worktree_folder(root) / "runs").glob("*"), reverse=True):
         with suppress(BoundError):
             yield load_run(root, folder.name)
 
 
-def run_behind(review: Review) -> Run | None:
+def run_for_review(review: Review) -> RunRecord | None:
     """The run whose work, untouched since, is the change under review."""
     head = review.basis.head or revisions.head_commit(review.repo)
     if review.basis.head is None and not all(change.committed for change in review.changes):
         return None
-    return next((run for run in runs(review.repo.root) if run.branch and run.commit == head), None)
+    return next((run for run in list_runs(review.repo.root) if run.branch and run.commit == head), None)
 
 
-def request_for(root: Path, run: Run) -> Request:
+def request_for(root: Path, run: RunRecord) -> Request:
     """What judges the branch as the run itself did."""
-    sets = root / run.sets_path if run.sets_path else folder_of(root, run.id) / "sets.json"
+    sets = root / run.sets_path if run.sets_path else run_folder(root, run.id) / "sets.json"
     return Request(run.base[:12], run.branch, str(sets))
 
 
 def waiting_request(review: Review) -> Request | None:
     """For a review that found nothing: the newest run's, while its branch is as it arrived and not merged."""
     repo, seal = review.repo, review.basis.seal
-    run = next((run for run in runs(repo.root) if run.branch), None)
+    run = next((run for run in list_runs(repo.root) if run.branch), None)
     if run is None or (seal and seal.time * 1e9 > int(run.id)):
         return None
     if not any(one.name == run.branch and one.commit == run.commit for one in revisions.branches(repo)):
@@ -101,32 +103,32 @@ def waiting_request(review: Review) -> Request | None:
 
 
 @dataclass(frozen=True)
-class Given:
+class WorkspaceManifest:
     """What the agent was handed, kept where it cannot reach."""
 
-    laid: Laid
+    laid: ExportedTree
     lent: Sequence[str]
     secret_ids: Sequence[str]
 
 
-def save_given(root: Path, run: Run, given: Given) -> None:
+def save_manifest(root: Path, run: RunRecord, given: WorkspaceManifest) -> None:
     record = {"files": given.laid.files, "lent": given.lent, "secret_ids": given.secret_ids}
-    store(folder_of(root, run.id) / "given.json", record)
+    store(run_folder(root, run.id) / "given.json", record)
 
 
-def load_given(root: Path, run: Run) -> Given:
-    def build(record: dict[str, Any]) -> Given:
-        files = {path: Entry(*entry) for path, entry in record["files"].items()}
-        return Given(Laid(Path(run.workspace), files), record["lent"], record["secret_ids"])
+def load_manifest(root: Path, run: RunRecord) -> WorkspaceManifest:
+    def build(record: dict[str, Any]) -> WorkspaceManifest:
+        files = {path: TreeEntry(*entry) for path, entry in record["files"].items()}
+        return WorkspaceManifest(ExportedTree(Path(run.workspace), files), record["lent"], record["secret_ids"])
 
-    return stored(folder_of(root, run.id) / "given.json", f"The list of what {run.workspace} was given", build)
-
-
-def transcript_file(root: Path, run: Run) -> Path:
-    return folder_of(root, run.id) / "transcript.txt"
+    return stored(run_folder(root, run.id) / "given.json", f"The list of what {run.workspace} was given", build)
 
 
-def read_transcript(root: Path, run: Run) -> str:
+def transcript_file(root: Path, run: RunRecord) -> Path:
+    return run_folder(root, run.id) / "transcript.txt"
+
+
+def read_transcript(root: Path, run: RunRecord) -> str:
     try:
         return transcript_file(root, run).read_bytes().decode(errors="replace")
     except OSError:
@@ -137,7 +139,7 @@ class Transcript:
     """Its start is on disk as it comes, so that a kill leaves it there; the end of a long one follows on `flush`."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._room, self._rest = path, TRANSCRIPT_BYTES, Clip(TRANSCRIPT_BYTES)
+        self._path, self._room, self._rest = path, TRANSCRIPT_BYTES, ClippedOutput(TRANSCRIPT_BYTES)
 
     def add(self, text: str) -> None:
         data = text.encode(errors="replace")
@@ -147,7 +149,7 @@ class Transcript:
 
     def flush(self) -> None:
         self._append(self._rest.text().encode())
-        self._rest = Clip(TRANSCRIPT_BYTES)
+        self._rest = ClippedOutput(TRANSCRIPT_BYTES)
 
     def _append(self, data: bytes) -> None:
         if data:

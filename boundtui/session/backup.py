@@ -11,49 +11,51 @@ from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import Entry, blob_id, read_blobs
+from boundtui.repo.objects import TreeEntry, blob_id, read_blobs
 from boundtui.repo.worktree.editing import index_entries, put_file, remove_file, stage
 from boundtui.repo.worktree.files import read_file, stat_paths
 from boundtui.repo.writing import write_blob
 from boundtui.storage.files import write_state, writing_state
-from boundtui.storage.locations import worktree_state
-from boundtui.storage.lock import exclusively
+from boundtui.storage.locations import worktree_folder
+from boundtui.storage.lock import worktree_lock
 from boundtui.text import some
 
 VERSION = 1
 
 
-class File(NamedTuple):
+class FileContent(NamedTuple):
     data: bytes
     permissions: int | None  # None for a symlink
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedPath:
     """One path. `file` and `staged` name copies in the backup's folder."""
 
     file: str | None
     permissions: int | None
     file_put: str | None  # what replaced it
-    staged: Entry | None
-    staged_put: Entry | None
+    staged: TreeEntry | None
+    staged_put: TreeEntry | None
 
 
 @dataclass(frozen=True)
 class Backup:
     folder: Path
     time: float
-    saved: dict[str, Saved]
+    saved: dict[str, SavedPath]
 
     @property
     def paths(self) -> list[str]:
         return sorted(self.saved)
 
 
-def replace_with_backup(repo: Repo, files: Mapping[str, File | None], staged: Mapping[str, Entry | None]) -> Backup:
+def replace_with_backup(
+    repo: Repo, files: Mapping[str, FileContent | None], staged: Mapping[str, TreeEntry | None]
+) -> Backup:
     """Nothing is touched until every copy, and then the record of them, is on disk."""
-    with exclusively(repo.root, "restore", "restoring"):
-        folder = worktree_state(repo.root) / "backups" / f"{time.time_ns():020}"
+    with worktree_lock(repo.root, "restore", "restoring"):
+        folder = worktree_folder(repo.root) / "backups" / f"{time.time_ns():020}"
 
         def keep(data: bytes) -> str:
             write_state(folder / blob_id(repo, data), data)
@@ -67,7 +69,7 @@ def replace_with_backup(repo: Repo, files: Mapping[str, File | None], staged: Ma
         for path in paths:
             old = _on_disk(repo, path)
             new = files.get(path, old)
-            saved[path] = Saved(
+            saved[path] = SavedPath(
                 old and keep(old.data),
                 old and old.permissions,
                 new and blob_id(repo, new.data),
@@ -88,14 +90,14 @@ def replace_with_backup(repo: Repo, files: Mapping[str, File | None], staged: Ma
 
 def last_backup(repo: Repo) -> Backup | None:
     """The newest one that has not been undone."""
-    file = max((worktree_state(repo.root) / "backups").glob("*/backup.json"), default=None)
+    file = max((worktree_folder(repo.root) / "backups").glob("*/backup.json"), default=None)
     if file is None:
         return None
     try:
         record = json.loads(file.read_bytes())
         if record["version"] == VERSION:
             saved = {
-                path: Saved(**one | {key: one[key] and Entry(*one[key]) for key in ("staged", "staged_put")})
+                path: SavedPath(**one | {key: one[key] and TreeEntry(*one[key]) for key in ("staged", "staged_put")})
                 for path, one in record["saved"].items()
             }
             return Backup(file.parent, record["time"], saved)
@@ -108,7 +110,7 @@ def last_backup(repo: Repo) -> Backup | None:
 
 def undo(repo: Repo, backup: Backup) -> None:
     """Also finishes a restore, or an undo, that was cut short. It refuses to overwrite anything newer."""
-    with exclusively(repo.root, "restore", "restoring"):
+    with worktree_lock(repo.root, "restore", "restoring"):
         index = index_entries(repo, set(backup.saved))
         newer = [
             path
@@ -124,7 +126,7 @@ def undo(repo: Repo, backup: Backup) -> None:
                 f"Move that work aside first, or take the copies from {backup.folder} by hand (see backup.json).",
             )
         files = {
-            path: File(_copy(repo, backup, one.file), one.permissions) if one.file else None
+            path: FileContent(_copy(repo, backup, one.file), one.permissions) if one.file else None
             for path, one in backup.saved.items()
         }
         staged = {path: one.staged for path, one in backup.saved.items() if one.staged != one.staged_put}
@@ -160,11 +162,13 @@ def _copy(repo: Repo, backup: Backup, id: str) -> bytes:
     return data
 
 
-def _on_disk(repo: Repo, path: str) -> File | None:
+def _on_disk(repo: Repo, path: str) -> FileContent | None:
     status = stat_paths(repo.root, [path]).get(path)
     if status is None or stat.S_ISDIR(status.st_mode):
         return None
-    return File(read_file(repo.root, path), None if stat.S_ISLNK(status.st_mode) else stat.S_IMODE(status.st_mode))
+    return FileContent(
+        read_file(repo.root, path), None if stat.S_ISLNK(status.st_mode) else stat.S_IMODE(status.st_mode)
+    )
 
 
 def _id_on_disk(repo: Repo, path: str) -> str | None:
@@ -172,7 +176,7 @@ def _id_on_disk(repo: Repo, path: str) -> str | None:
     return file and blob_id(repo, file.data)
 
 
-def _apply(repo: Repo, files: Mapping[str, File | None], staged: Mapping[str, Entry | None]) -> None:
+def _apply(repo: Repo, files: Mapping[str, FileContent | None], staged: Mapping[str, TreeEntry | None]) -> None:
     stage(repo, staged)
     try:
         for path in [path for path, file in files.items() if file is None and _on_disk(repo, path)]:

@@ -6,23 +6,23 @@ from pathlib import Path
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.sets.file import load_sets
-from boundtui.sets.location import locate, sets_file_on_disk
+from boundtui.sets.location import locate_sets_file, sets_file_on_disk
 from boundtui.sets.model import Sets
 from boundtui.text import some, visible, visible_lines
-from boundtui.verdict.review import Trusted
+from boundtui.verdict.review import TrustedSets
 from boundtui.verdict.seal import load_seal
 from boundtui.verdict.trusted_sets import sealed_sets
 
 
-def sets_for_agent(repo: Repo, given: str | None) -> Trusted:
+def sets_for_agent(repo: Repo, given: str | None) -> TrustedSets:
     """Before generation: the open session's sets, or else the file as it is on disk."""
     seal = load_seal(repo.root)
-    if seal and (given is None or locate(repo.root, given) == seal.sets_path):
+    if seal and (given is None or locate_sets_file(repo.root, given) == seal.sets_path):
         return sealed_sets(seal)
     place = sets_file_on_disk(repo.root, given)
     if not (repo.root / place).exists():
         raise NothingDeclared(f"There is no {place}.", "Declare the sets with `boundtui declare`.")
-    return Trusted(load_sets(repo.root / place), str(place), None if isinstance(place, Path) else place)
+    return TrustedSets(load_sets(repo.root / place), str(place), None if isinstance(place, Path) else place)
 
 
 class NothingDeclared(BoundError):

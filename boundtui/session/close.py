@@ -11,12 +11,12 @@ from typing import Any
 from boundtui.errors import BoundError
 from boundtui.repo.changes.snapshot import snapshot
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import Entry
-from boundtui.repo.worktree.files import Seen, same_file
-from boundtui.repo.worktree.untracked import Watch
+from boundtui.repo.objects import TreeEntry
+from boundtui.repo.worktree.files import FileIdentity, same_file
+from boundtui.repo.worktree.untracked import WatchList
 from boundtui.storage.files import write_state, writing_state
-from boundtui.storage.locations import worktree_state
-from boundtui.storage.lock import exclusively
+from boundtui.storage.locations import worktree_folder
+from boundtui.storage.lock import worktree_lock
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
@@ -26,13 +26,13 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class Closed:
+class ClosedSession:
     review: Review | None  # None when the seal was damaged
     kept: Path | None  # the damaged seal; or the user's uncommitted files as sealed, where the session changed them
 
 
-def close(repo: Repo) -> Closed:
-    with exclusively(repo.root, "session", "declaring or closing"):
+def close(repo: Repo) -> ClosedSession:
+    with worktree_lock(repo.root, "session", "declaring or closing"):
         file = seal_file(repo.root)
         kept = file.parent / "kept" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
         try:
@@ -45,7 +45,7 @@ def close(repo: Repo) -> Closed:
                 kept.mkdir(parents=True)
                 for part in (*file.parent.glob("seal-*"), file):
                     part.rename(kept / part.name)
-            return Closed(None, kept)
+            return ClosedSession(None, kept)
         for change in review.changes:  # the seal may hold the only copy of the user's own edit
             if (data := review.contents.kept(change.path)) is not None:
                 write_state(kept / change.path, data)
@@ -57,7 +57,7 @@ def close(repo: Repo) -> Closed:
         with writing_state():
             file.unlink()
         shutil.rmtree(store_folder(repo.root, seal.id), ignore_errors=True)
-    return Closed(review, kept if kept.exists() else None)
+    return ClosedSession(review, kept if kept.exists() else None)
 
 
 def lingering_leaks(repo: Repo) -> list[str]:
@@ -65,17 +65,19 @@ def lingering_leaks(repo: Repo) -> list[str]:
     leaks = _load(repo).get("leaks", {})
     if not leaks:
         return []
-    start = snapshot(repo, Watch(frozenset(leaks)))
+    start = snapshot(repo, WatchList(frozenset(leaks)))
     lingering = []
     for path, leak in leaks.items():
-        before, after = (entry and Entry(*entry) for entry in (leak["before"], leak["after"]))
+        before, after = (entry and TreeEntry(*entry) for entry in (leak["before"], leak["after"]))
         now = start.earlier.get(path)
         if now is None:  # as HEAD has it; but HEAD never had an untracked file, whose removal cannot be committed
             continue
         if path in start.ignored:  # it cannot be committed, and no copy was kept: any edit since is the person's word
-            still = same_file(now.file, Seen.of(after))
+            still = same_file(now.file, FileIdentity.of(after))
         else:
-            on_disk = not (same_file(now.file, Seen.of(before)) or same_file(now.file, Seen.of(now.head)))
+            on_disk = not (
+                same_file(now.file, FileIdentity.of(before)) or same_file(now.file, FileIdentity.of(now.head))
+            )
             still = on_disk or now.staged not in (now.head, before)
         if still:
             lingering.append(path)
@@ -89,7 +91,7 @@ def forget_leaks(repo: Repo) -> None:
 
 
 def _file(repo: Repo) -> Path:
-    return worktree_state(repo.root) / "closed.json"
+    return worktree_folder(repo.root) / "closed.json"
 
 
 def _save(repo: Repo, record: dict[str, Any]) -> None:

@@ -22,10 +22,10 @@ from boundtui.sets.model import Sets
 from boundtui.sets.survey import Survey, survey
 from boundtui.storage.files import write_atomically, writing_state
 from boundtui.storage.locations import state_home
-from boundtui.storage.lock import exclusively
+from boundtui.storage.lock import worktree_lock
 from boundtui.text import count, some
-from boundtui.verdict.judge import judge, watch_for
-from boundtui.verdict.questions import Answers, Reply, in_order, reviewable, tests_frozen
+from boundtui.verdict.judge import judge, watch_list_for
+from boundtui.verdict.questions import Answers, QuestionReply, answers_in_order, ask_tests_frozen, ask_within_cap
 from boundtui.verdict.request import Request
 from boundtui.verdict.seal import Seal, load_seal, save_seal, store_folder
 from boundtui.verdict.sealed_start import save_start
@@ -34,7 +34,7 @@ STEPS = ("Reading the worktree", "Asking the questions", "Sealing")
 
 
 @dataclass(frozen=True)
-class Flags:
+class DeclareFlags:
     """What the command line adds to a sets file."""
 
     write: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ class Flags:
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclareResult:
     answers: Answers
     facts: Survey
     seal: Seal | None = None  # None when a question said no, and nothing was written
@@ -59,11 +59,14 @@ class Declared:
     advice: str = ""  # how to bind an agent that works elsewhere
 
 
-def ask(sets: Sets, place: str | Path, paths: Sequence[str]) -> Declared:
+def ask_first_questions(sets: Sets, place: str | Path, paths: Sequence[str]) -> DeclareResult:
     """Questions 1-3 over sorted paths. `place` is from `location.py`: a `Path` lies outside the repository."""
     facts = survey(sets.bounds(_inside(place)), paths)
-    return Declared(
-        in_order([Reply("Once sealed."), tests_frozen(facts), reviewable(facts, sets.max_write_files)]), facts
+    return DeclareResult(
+        answers_in_order(
+            [QuestionReply("Once sealed."), ask_tests_frozen(facts), ask_within_cap(facts, sets.max_write_files)]
+        ),
+        facts,
     )
 
 
@@ -98,26 +101,28 @@ def require_place_for_seal(repo: Repo) -> None:
         pass
 
 
-def declare(repo: Repo, sets: Sets, place: str | Path, progress: Callable[[str], None] = lambda step: None) -> Declared:
+def declare(
+    repo: Repo, sets: Sets, place: str | Path, progress: Callable[[str], None] = lambda step: None
+) -> DeclareResult:
     """Write the file and seal, or do neither. `progress` hears each of the STEPS."""
     require_place_for_seal(repo)
     revisions.require_head(repo)
     bounds = sets.bounds(_inside(place))
-    with exclusively(repo.root, "session", "declaring or closing"):
+    with worktree_lock(repo.root, "session", "declaring or closing"):
         progress(STEPS[0])
         require_fresh_start(repo)
-        start = snapshot(repo, watch_for(bounds))
+        start = snapshot(repo, watch_list_for(bounds))
         progress(STEPS[1])
-        asked = ask(sets, place, start.paths(Tree(repo, start.tree)))
+        asked = ask_first_questions(sets, place, start.paths(Tree(repo, start.tree)))
         if asked.answers.verdict:
             return asked
         progress(STEPS[2])
         with _sets_written(repo, sets, place) as wrote:
-            start = snapshot(repo, watch_for(bounds)) if wrote else start
+            start = snapshot(repo, watch_list_for(bounds)) if wrote else start
             seal = _seal(repo, start, sets, place)
         forget_leaks(repo)
     edits = tuple(path for path in start.edits() if not bounds.is_sets_file(path))
-    return Declared(asked.answers, asked.facts, seal, edits, _advice(start, place))
+    return DeclareResult(asked.answers, asked.facts, seal, edits, _advice(start, place))
 
 
 def _inside(place: str | Path) -> str | None:

@@ -15,7 +15,7 @@ _WORST_FIRST = ("D_LEAK", "D_SUSPECT", None, "B_FREEZE_TESTS", "A_DECLARE_SETS",
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedBranch:
     branch: Branch
     review: Review | None = None
     problem: BoundError | None = None  # why there is no verdict; a ChooseSets when the reviewer must pick the ticket
@@ -56,9 +56,9 @@ def request_for(repo: Repo, branch: Branch, request: Request) -> Request:
     return replace(request, base=request.base or default_base(repo), head=branch.ref)
 
 
-def judge_branch(repo: Repo, branch: Branch, request: Request) -> Judged:
+def judge_branch(repo: Repo, branch: Branch, request: Request) -> JudgedBranch:
     """With findings. One branch's trouble does not stop the queue."""
     try:
-        return Judged(branch, with_findings(judge(repo, request_for(repo, branch, request))))
+        return JudgedBranch(branch, with_findings(judge(repo, request_for(repo, branch, request))))
     except BoundError as error:
-        return Judged(branch, problem=error)
+        return JudgedBranch(branch, problem=error)

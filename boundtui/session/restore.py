@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from boundtui.errors import BoundError
 from boundtui.repo.attributes.convert import lfs_object, to_file
 from boundtui.repo.attributes.rules import Conversion, conversions_under, ignored_under
-from boundtui.repo.objects import EXECUTABLE, SYMLINK, Entry, blob_sizes, read_blobs
+from boundtui.repo.objects import EXECUTABLE, SYMLINK, TreeEntry, blob_sizes, read_blobs
 from boundtui.repo.worktree.files import stat_paths
 from boundtui.repo.writing import commit_tree, create_branches, free_branch_name
-from boundtui.session.backup import Backup, File, obstacle, replace_with_backup
+from boundtui.session.backup import Backup, FileContent, obstacle, replace_with_backup
 from boundtui.text import count, some, visible
 from boundtui.verdict.review import Change, Review
 from boundtui.verdict.trees import tree_with
@@ -24,8 +24,8 @@ class RestorePlan:
     steps: dict[str, str]  # what will be done, by path
     committed: tuple[str, ...]  # for these, offer `in_bounds_branch`
     refused: dict[str, str]  # why not, by path
-    files: dict[str, File | None]
-    staged: dict[str, Entry | None]
+    files: dict[str, FileContent | None]
+    staged: dict[str, TreeEntry | None]
 
 
 def plan_restore(review: Review, changes: Sequence[Change]) -> RestorePlan:
@@ -39,8 +39,8 @@ def plan_restore(review: Review, changes: Sequence[Change]) -> RestorePlan:
     blobs = read_blobs(review.repo, [c.difference.before.id for c in loose if c.difference.before and not c.withheld])
     # The start knows nothing of what it ignored, so such a file may well be the user's: it is only unstaged.
     users = ignored_under(review.contents.repo, start.rules, [c.path for c in loose if c.status == "added"])
-    files: dict[str, File | None] = {}
-    staged: dict[str, Entry | None] = {}
+    files: dict[str, FileContent | None] = {}
+    staged: dict[str, TreeEntry | None] = {}
     refused = {}
     for change in loose:
         path, before = change.path, change.difference.before
@@ -113,7 +113,9 @@ def in_bounds_branch(review: Review) -> str:
     return name
 
 
-def _at_start(review: Review, path: str, entry: Entry, blobs: dict[str, bytes], conversion: Conversion) -> File | None:
+def _at_start(
+    review: Review, path: str, entry: TreeEntry, blobs: dict[str, bytes], conversion: Conversion
+) -> FileContent | None:
     permissions = None if entry.mode == SYMLINK else 0o777 if entry.mode == EXECUTABLE else 0o666
     now = stat_paths(review.repo.root, [path]).get(path)
     if permissions and now and stat.S_ISREG(now.st_mode):  # a private file stays private
@@ -126,7 +128,7 @@ def _at_start(review: Review, path: str, entry: Entry, blobs: dict[str, bytes], 
             data = stored.read_bytes() if stored.is_file() else None
         elif entry.is_file:
             data = None if conversion.filter not in ("", "lfs") else to_file(data, conversion)
-    return None if data is None else File(data, permissions)
+    return None if data is None else FileContent(data, permissions)
 
 
 def _step(change: Change, on_disk: bool, in_index: bool) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from boundtui.languages.testfiles import is_test_file
-from boundtui.sets.entries import Entry, EntryList, normal
-from boundtui.sets.secrets import is_secret_name, worth_asking
+from boundtui.sets.entries import EntryList, SetEntry, normalise_path
+from boundtui.sets.secrets import is_secret_name, possible_secrets
 
 SetName = Literal["secret", "frozen", "write", "companion", "read", "none"]
 WRITABLE: tuple[SetName, ...] = ("write", "companion")
@@ -33,13 +33,13 @@ class Bounds:
         self.new_tests = EntryList(lists.get("new_tests", ()))
         named = lists.get("scoring_tests")
         self.scoring_tests = None if named is None else EntryList(named)
-        self.sets_files = {DEFAULT_SETS_FILE, SESSIONS_FOLDER, normal(sets_path or DEFAULT_SETS_FILE)}
+        self.sets_files = {DEFAULT_SETS_FILE, SESSIONS_FOLDER, normalise_path(sets_path or DEFAULT_SETS_FILE)}
 
     def set_of(self, path: str) -> SetName:
-        return self._decide(normal(path))[0]
+        return self._decide(normalise_path(path))[0]
 
     def place(self, path: str) -> Placement:
-        name, entry = self._decide(normal(path))
+        name, entry = self._decide(normalise_path(path))
         if entry:
             verb = {"secret": "Secret", "frozen": "Frozen", "write": "Writable", "companion": "A companion"}
             return Placement(name, f'{verb.get(name, "Read only")} by "{entry.text}"')
@@ -51,30 +51,34 @@ class Bounds:
 
     def is_secret(self, path: str) -> bool:
         """A folder, ending in /, is one only when an entry makes it so."""
-        entry = self.secrets.last_match(normal(path))
+        entry = self.secrets.last_match(normalise_path(path))
         return not entry.negated if entry else is_secret_name(path)
 
     def secrets_among(self, paths: Iterable[str]) -> list[str]:
-        return list(filter(self.is_secret, paths if self.secrets.entries else worth_asking(paths)))
+        return list(filter(self.is_secret, paths if self.secrets.entries else possible_secrets(paths)))
 
     def is_sets_file(self, path: str) -> bool:
-        return normal(path) in self.sets_files or path.startswith(SESSIONS_FOLDER + "/")
+        return normalise_path(path) in self.sets_files or path.startswith(SESSIONS_FOLDER + "/")
 
     def scores(self, path: str) -> bool:
         """Whether a file, if it was there at the start, is a scoring test."""
-        return is_test_file(path) if self.scoring_tests is None else bool(self.scoring_tests.holder(normal(path)))
+        return (
+            is_test_file(path) if self.scoring_tests is None else bool(self.scoring_tests.holder(normalise_path(path)))
+        )
 
     def may_gain_tests(self, path: str) -> bool:
         return (
-            bool(self.new_tests.holder(normal(path))) and self.set_of(path) == "frozen" and not self.is_sets_file(path)
+            bool(self.new_tests.holder(normalise_path(path)))
+            and self.set_of(path) == "frozen"
+            and not self.is_sets_file(path)
         )
 
-    def companion(self, path: str) -> Entry | None:
+    def companion(self, path: str) -> SetEntry | None:
         """Companions are not counted, so unlike other entries they never stand for a folder."""
         entry = self.companions.holder(path)
         return entry if entry and (entry.path == path if entry.literal else path.endswith(PROSE)) else None
 
-    def _decide(self, path: str) -> tuple[SetName, Entry | None]:
+    def _decide(self, path: str) -> tuple[SetName, SetEntry | None]:
         if self.is_secret(path):
             return "secret", self.secrets.holder(path)
         if self.is_sets_file(path):

@@ -6,7 +6,7 @@ from typing import Literal
 from boundtui.errors import BoundError
 from boundtui.languages.testfiles import is_test_file
 from boundtui.sets.bounds import Bounds
-from boundtui.sets.entries import Entry, EntryList, entry_for, normal
+from boundtui.sets.entries import EntryList, SetEntry, entry_for, normalise_path
 from boundtui.sets.file import edited
 from boundtui.sets.model import Sets
 from boundtui.sets.suggest import entries_for_tests
@@ -27,12 +27,12 @@ _RIVALS: dict[Target, tuple[str, ...]] = {
 
 def sorted_names(paths: Sequence[str]) -> list[str]:
     """Paths as entries see them. Every `names` below comes from here."""
-    return sorted(map(normal, paths))
+    return sorted(map(normalise_path, paths))
 
 
-def parse_entry(text: str) -> Entry:
+def parse_entry(text: str) -> SetEntry:
     try:
-        return Entry(text)
+        return SetEntry(text)
     except ValueError as error:
         problem, _, mend = str(error).partition("; ")
         raise BoundError(f'"{text[:80]}" {problem}.', f"{(mend or 'give another').capitalize()}.") from None
@@ -42,7 +42,7 @@ def assign_path(sets: Sets, path: str, target: Target, names: Sequence[str], *, 
     """As `assign`, for a file or folder of the tree, whose name may hold what an entry would take for a wildcard."""
     entry = parse_entry(entry_for(path))
     if not entry.literal:
-        own = normal(path).removesuffix("/") + "/"
+        own = normalise_path(path).removesuffix("/") + "/"
         if others := [name for name in entry.among(names) if not f"{name}/".startswith(own)]:
             raise BoundError(f"No entry can tell {path} from {others[0]}.", "Rename it, or pick its folder.")
     return assign(sets, entry.text, target, names, thaw=thaw)
@@ -68,14 +68,14 @@ def assign(sets: Sets, text: str, target: Target, names: Sequence[str], *, thaw:
     return edited(sets, **{key: texts for key, texts in lists.items() if texts != list(plain.get(key, ()))})
 
 
-def _covers(entry: Entry, other: Entry) -> bool:
+def _covers(entry: SetEntry, other: SetEntry) -> bool:
     return entry.matches(other.path) if entry.literal and other.literal else other.text.removeprefix("!") == entry.text
 
 
-def _with(texts: list[str], entry: Entry, files: Sequence[str]) -> list[str]:
+def _with(texts: list[str], entry: SetEntry, files: Sequence[str]) -> list[str]:
     """Entries for what is not among the files stay: a planned file, or an ignored one that the seal watches."""
 
-    def is_spent(other: Entry) -> bool:
+    def is_spent(other: SetEntry) -> bool:
         return _covers(entry, other) and (other.negated or any(other.among(files)))
 
     def suffices(kept: list[str]) -> bool:
@@ -83,20 +83,20 @@ def _with(texts: list[str], entry: Entry, files: Sequence[str]) -> list[str]:
         whole = held.holder(entry.path) if entry.literal else entry.text in kept
         return bool(whole) and len(held.among(files)) == len(files)
 
-    if suffices(texts) and not any(one.negated and _covers(entry, one) for one in map(Entry, texts)):
+    if suffices(texts) and not any(one.negated and _covers(entry, one) for one in map(SetEntry, texts)):
         return texts
-    kept = [text for text in texts if text == entry.text or not is_spent(Entry(text))]
+    kept = [text for text in texts if text == entry.text or not is_spent(SetEntry(text))]
     return kept if suffices(kept) else [*(text for text in kept if text != entry.text), entry.text]
 
 
-def _without(texts: list[str], entry: Entry, files: Sequence[str]) -> list[str]:
+def _without(texts: list[str], entry: SetEntry, files: Sequence[str]) -> list[str]:
     if not EntryList(texts).among(files) and not any(_covers(entry, one) for one in EntryList(texts).literals()):
         return texts
-    kept = [text for text in texts if not _covers(entry, Entry(text))]
+    kept = [text for text in texts if not _covers(entry, SetEntry(text))]
     return [*kept, f"!{entry.text}"] if EntryList(kept).among(files) else kept
 
 
-def _exceptions(bounds: Bounds, key: str, entry: Entry, files: Sequence[str], names: Sequence[str]) -> list[str]:
+def _exceptions(bounds: Bounds, key: str, entry: SetEntry, files: Sequence[str], names: Sequence[str]) -> list[str]:
     """The `!` entries that keep frozen files and secrets out of a writable list, as few as will do."""
     writable: EntryList = getattr(bounds, key)
     by_rule: dict[str, list[str]] = {}
@@ -106,7 +106,7 @@ def _exceptions(bounds: Bounds, key: str, entry: Entry, files: Sequence[str], na
             by_rule.setdefault(holder.text if holder else entry_for(name), []).append(name)
     found = []
     for rule, held in by_rule.items():
-        anywhere = not Entry(rule).literal and "/" not in rule.removeprefix("**/").rstrip("/")
+        anywhere = not SetEntry(rule).literal and "/" not in rule.removeprefix("**/").rstrip("/")
         scoped = f"{entry.path}/**/{rule.removeprefix('**/')}" if anywhere and entry.literal and entry.path else rule
         hit = [name for name in parse_entry(scoped).among(names) if writable.holder(name)]
         exact = set(held) <= set(hit) and all(bounds.set_of(name) in ("frozen", "secret") for name in hit)
@@ -125,7 +125,7 @@ def removed(sets: Sets, key: str, index: int) -> Sets:
     return edited(sets, **{key: rest if rest or key != "scoring_tests" else None})
 
 
-def mend_for(facts: Survey) -> str:
+def describe_fix(facts: Survey) -> str:
     """What `mended` will do about question 2, in a few words."""
     if facts.unfrozen:
         return "freeze these tests"
@@ -134,7 +134,7 @@ def mend_for(facts: Survey) -> str:
     return "drop these entries" if facts.unmatched else "declare that no test scores"
 
 
-def mended(sets: Sets, facts: Survey, names: Sequence[str]) -> Sets:
+def with_tests_frozen(sets: Sets, facts: Survey, names: Sequence[str]) -> Sets:
     """The one action for a "no" to question 2."""
     if facts.unfrozen:
         for text in entries_for_tests(sorted_names(facts.unfrozen), names, sets.bounds().scores):
@@ -144,7 +144,7 @@ def mended(sets: Sets, facts: Survey, names: Sequence[str]) -> Sets:
         lists = {"write": list(sets.write), "companions": list(sets.companions)}
         for path in facts.overlap:
             entry = parse_entry(entry_for(path))
-            lists = {key: _without(texts, entry, [normal(path)]) for key, texts in lists.items()}
+            lists = {key: _without(texts, entry, [normalise_path(path)]) for key, texts in lists.items()}
         return edited(sets, **{key: texts for key, texts in lists.items() if texts or getattr(sets, key)})
     if facts.unmatched:
         return edited(sets, scoring_tests=[t for t in sets.scoring_tests or () if t not in facts.unmatched] or None)
@@ -169,5 +169,5 @@ def touched(before: Sets, after: Sets, names: Sequence[str]) -> set[str]:
         if [text for text in old if text not in differing] != [text for text in new if text not in differing]:
             differing = {*old, *new}  # reordered, and the last match wins
         for text in differing:
-            found.update(Entry(text).among(names))
+            found.update(SetEntry(text).among(names))
     return found

@@ -15,7 +15,7 @@ _STARS = re.compile(r"\*+")
 _NEWLINE = "\0"  # stands in for one, which pathspec's regexes mishandle; no path holds a NUL
 
 
-def normal(path: str) -> str:
+def normalise_path(path: str) -> str:
     return path if path.isascii() else unicodedata.normalize("NFC", path)
 
 
@@ -25,13 +25,13 @@ def entry_for(path: str) -> str:
     return f"/{spelled}" if "?" in spelled or path.startswith("!") else spelled
 
 
-class Entry:
+class SetEntry:
     """Raises ValueError, with the likely mend, for text that is no entry."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.negated = text.startswith("!")
-        body = normal(text.removeprefix("!")).replace("\\", "/")
+        body = normalise_path(text.removeprefix("!")).replace("\\", "/")
         if not body.strip() or "\0" in body:
             raise ValueError("is empty" if not body.strip() else "holds a NUL character")
         if len(body) > LONGEST_ENTRY:
@@ -90,11 +90,11 @@ class Entry:
 
 class EntryList:
     def __init__(self, texts: Iterable[str]) -> None:
-        self.entries = [Entry(text) for text in texts]
+        self.entries = [SetEntry(text) for text in texts]
         self._literals = {entry.path: at for at, entry in enumerate(self.entries) if entry.literal}
         self._patterns = [(at, entry) for at, entry in enumerate(self.entries) if not entry.literal][::-1]
 
-    def last_match(self, path: str) -> Entry | None:
+    def last_match(self, path: str) -> SetEntry | None:
         """The entry that decides a normalised path; it may be a negated one."""
         best = self._literals.get("", -1)
         place = path if self._literals else ""
@@ -108,7 +108,7 @@ class EntryList:
                 return entry
         return self.entries[best] if best >= 0 else None
 
-    def holder(self, path: str) -> Entry | None:
+    def holder(self, path: str) -> SetEntry | None:
         """The entry that puts a normalised path in this list."""
         entry = self.last_match(path)
         return entry if entry and not entry.negated else None
@@ -120,6 +120,6 @@ class EntryList:
             (found.difference_update if entry.negated else found.update)(entry.among(paths))
         return sorted(found)
 
-    def literals(self) -> list[Entry]:
+    def literals(self) -> list[SetEntry]:
         """The literal entries that no later one takes back."""
         return [entry for entry in self.entries if entry.literal and not entry.negated and self.holder(entry.path)]

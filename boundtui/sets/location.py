@@ -19,20 +19,20 @@ class ChooseSets(BoundError):
         self.choices = choices
 
 
-def as_meant(root: Path, folder: Path, given: str) -> str:
+def resolve_typed_path(root: Path, folder: Path, given: str) -> str:
     """A path typed in `folder`. One under review/, as messages print it, works from any subfolder."""
     from_root = given.startswith("review/") and not os.path.lexists(folder / "review") and folder.is_relative_to(root)
     return os.path.join(root if from_root else folder, given)
 
 
-def locate(root: Path, given: str) -> str | Path:
+def locate_sets_file(root: Path, given: str) -> str | Path:
     """A path in the repository, from its root; or an absolute `Path` outside it.
 
     Links are followed only until they lead into the repository: those in it are the model's to point anywhere.
     """
     if not given:
         raise BoundError("--sets was given an empty path.", "Name a sets file, or leave the flag out.")
-    given = given if os.path.isabs(given) else as_meant(root, Path.cwd(), given)
+    given = given if os.path.isabs(given) else resolve_typed_path(root, Path.cwd(), given)
     place, *rest = Path(os.path.abspath(given)).parts
     here, hops = Path(place), 0
     while rest and not here.is_relative_to(root):
@@ -45,15 +45,15 @@ def locate(root: Path, given: str) -> str | Path:
     return here if here.exists() else Path(os.path.abspath(given))  # a pipe's link leads to no name
 
 
-def tickets(paths: Iterable[str]) -> list[str]:
+def ticket_files(paths: Iterable[str]) -> list[str]:
     return sorted(path for path in paths if path.rpartition("/")[0] == SESSIONS_FOLDER and path.endswith(".json"))
 
 
 def sets_file_on_disk(root: Path, given: str | None) -> str | Path:
     """As `locate`, with the default file when none is given. It need not exist."""
     if given is not None:
-        return locate(root, given)
-    others = tickets(f"{SESSIONS_FOLDER}/{path.name}" for path in (root / SESSIONS_FOLDER).glob("*.json"))
+        return locate_sets_file(root, given)
+    others = ticket_files(f"{SESSIONS_FOLDER}/{path.name}" for path in (root / SESSIONS_FOLDER).glob("*.json"))
     if others and not (root / DEFAULT_SETS_FILE).exists():
         raise ChooseSets(others)
     return DEFAULT_SETS_FILE

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from boundtui.sets.bounds import PROSE, Bounds
-from boundtui.sets.entries import Entry
+from boundtui.sets.entries import SetEntry
 
 VERSION = 1
 MOST_ENTRIES = 5000
@@ -22,7 +22,7 @@ def _valid_entries(texts: tuple[str, ...]) -> tuple[str, ...]:
     patterns = 0
     for text in texts:
         try:
-            patterns += not Entry(text).literal
+            patterns += not SetEntry(text).literal
         except ValueError as error:
             raise ValueError(f'has an entry, "{text[:80]}", that {error}') from None
     if patterns > MOST_PATTERNS:
@@ -31,7 +31,7 @@ def _valid_entries(texts: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _valid_companions(texts: tuple[str, ...]) -> tuple[str, ...]:
-    for entry in map(Entry, texts):
+    for entry in map(SetEntry, texts):
         if not entry.negated and (entry.folder or not entry.path or not (entry.literal or entry.path.endswith(PROSE))):
             raise ValueError(
                 f"may hold only literal files, or patterns that end in {', '.join(PROSE)}; "

@@ -25,6 +25,6 @@ def is_secret_name(path: str) -> bool:
     return not _EXAMPLE.search(name)
 
 
-def worth_asking(paths: Iterable[str]) -> list[str]:
+def possible_secrets(paths: Iterable[str]) -> list[str]:
     """A quick sieve for `is_secret_name`, which most paths need not reach."""
     return [path for path in paths if not path.endswith(_SOURCE) or ".env." in path]

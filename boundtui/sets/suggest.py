@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from boundtui.languages.testfiles import TEST_FOLDERS, is_test_file
-from boundtui.sets.entries import Entry, EntryList, entry_for
+from boundtui.sets.entries import EntryList, SetEntry, entry_for
 from boundtui.sets.secrets import is_secret_name
 
 _MOST_SPELLED = 3  # more places than this become one pattern
@@ -46,23 +46,23 @@ _TEST_AFFIX = re.compile(
 )
 
 
-class Suggestion(NamedTuple):
+class SuggestedEntry(NamedTuple):
     set: Literal["frozen", "read"]
     entry: str
     reason: str
 
 
-def suggest(names: Sequence[str]) -> list[Suggestion]:
+def suggest(names: Sequence[str]) -> list[SuggestedEntry]:
     """`names` are sorted and normalised. Every test file is frozen, and every entry matches something new."""
     places = _places(names)
-    found: list[Suggestion] = []
+    found: list[SuggestedEntry] = []
     taken: set[str] = set()
 
     def offer(set_name: Literal["frozen", "read"], text: str, reason: str) -> None:
         with suppress(ValueError):  # a name that no entry can spell
-            matches = [name for name in Entry(text).among(names) if name not in taken]
+            matches = [name for name in SetEntry(text).among(names) if name not in taken]
             if not all(map(is_secret_name, matches)):
-                found.append(Suggestion(set_name, text, reason))
+                found.append(SuggestedEntry(set_name, text, reason))
                 taken.update(matches)
 
     def by_name(set_name: Literal["frozen", "read"], rules: dict[str, str]) -> None:
@@ -104,7 +104,7 @@ def entries_for_tests(
 
     def add(text: str) -> None:
         with suppress(ValueError):
-            if all(map(only or bool, Entry(text).among(names))):
+            if all(map(only or bool, SetEntry(text).among(names))):
                 found.append(text)
 
     def left() -> list[str]:
@@ -150,7 +150,7 @@ def _places(names: Sequence[str]) -> dict[str, list[str]]:
 
 def _below(place: str, names: Sequence[str]) -> Iterator[str]:
     try:
-        return Entry(entry_for(place)).among(names)
+        return SetEntry(entry_for(place)).among(names)
     except ValueError:
         return iter(())
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from boundtui.languages.testfiles import is_test_file
 from boundtui.sets.bounds import Bounds
-from boundtui.sets.entries import Entry, normal
+from boundtui.sets.entries import SetEntry, normalise_path
 
 _MOST_NOTES = 10
 
@@ -29,8 +29,8 @@ def scoring_tests(bounds: Bounds, paths: Sequence[str]) -> list[str]:
 
 def survey(bounds: Bounds, paths: Sequence[str]) -> Survey:
     """`paths` are sorted."""
-    spelled = {normal(path): path for path in paths if not path.isascii()}
-    names = sorted(map(normal, paths)) if spelled else paths
+    spelled = {normalise_path(path): path for path in paths if not path.isascii()}
+    names = sorted(map(normalise_path, paths)) if spelled else paths
 
     def as_spelled(found: list[str]) -> list[str]:
         return [spelled.get(name, name) for name in found]
@@ -38,7 +38,7 @@ def survey(bounds: Bounds, paths: Sequence[str]) -> Survey:
     def is_frozen(name: str) -> bool:
         return bool(bounds.frozen.holder(name)) or bounds.is_secret(name)
 
-    def is_new(entry: Entry) -> bool:
+    def is_new(entry: SetEntry) -> bool:
         return next(entry.among(names), None) is None
 
     named = bounds.scoring_tests
@@ -72,11 +72,11 @@ def survey(bounds: Bounds, paths: Sequence[str]) -> Survey:
     )
 
 
-def _inside(entry: Entry) -> str:
+def _inside(entry: SetEntry) -> str:
     return entry.path + "/" * entry.folder
 
 
-def _idle_note(key: str, entry: Entry, names: Sequence[str]) -> str:
+def _idle_note(key: str, entry: SetEntry, names: Sequence[str]) -> str:
     planned = key == "write" and entry.literal and not entry.negated
     note = f'"{entry.text}" in {key} ' + ("is a planned new file." if planned else "matches nothing.")
     near = nearest_name(entry.path, names)

@@ -20,7 +20,7 @@ class Cycle:
 
 
 @dataclass(frozen=True)
-class Atoms:
+class FileGroups:
     """`graph` has an edge from each atom to those that must not come before it."""
 
     members: dict[int, list[str]]
@@ -28,7 +28,7 @@ class Atoms:
     cycles: list[Cycle]
 
 
-def atoms_of(sizes: Mapping[str, int], links: Sequence[Link], cap: int) -> Atoms:
+def group_files(sizes: Mapping[str, int], links: Sequence[Link], cap: int) -> FileGroups:
     import networkx as nx
 
     # Numbers, not names: sets of strings change their order from run to run, and a proposal must not.
@@ -64,7 +64,7 @@ def atoms_of(sizes: Mapping[str, int], links: Sequence[Link], cap: int) -> Atoms
             atom_of.update(dict.fromkeys(members[other], one))
             members[one] += members.pop(other)
     _prefer(graph, [(atom_of[link.first], atom_of[link.then]) for link in ranked if link.order == PREFERRED])
-    return Atoms(members, graph, cycles)
+    return FileGroups(members, graph, cycles)
 
 
 def _untangle(needs: Any, tangle: list[int], size: list[int], cap: int, floor: int) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from boundtui.codegraph.files import MOST_BYTES, Progress, quietly
-from boundtui.codegraph.links import NEW, Before, Link, links_among
+from boundtui.codegraph.files import MOST_BYTES, ProgressCallback, no_progress
+from boundtui.codegraph.links import NEW, CodeBefore, Link, links_among
 from boundtui.codegraph.sources import codebase_of_tree
 from boundtui.errors import BoundError
 from boundtui.languages.imports_registry import steers_imports
@@ -14,12 +14,12 @@ from boundtui.paths import folders_above, name_of
 from boundtui.repo import revisions
 from boundtui.repo.attributes.rules import conversions_under
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import OTHER, SUBMODULE, Entry, blob_id, blob_sizes
+from boundtui.repo.objects import OTHER, SUBMODULE, TreeEntry, blob_id, blob_sizes
 from boundtui.repo.worktree.files import LARGE
 from boundtui.repo.writing import write_blob, write_tree
-from boundtui.split.plan import Facts, Plan, propose
+from boundtui.split.plan import SplitFacts, SplitPlan, propose
 from boundtui.split.prepare import history_of, reading_notes, refuse_too_many
-from boundtui.split.stack import Stacked, stack
+from boundtui.split.stack import StackedBranch, stack
 from boundtui.text import some
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
@@ -82,7 +82,7 @@ class FinishedChange:
             if basis.head or change.difference.where == "file" or change.path in basis.start.absent
         }
 
-    def propose(self, progress: Progress = quietly) -> Plan:
+    def propose(self, progress: ProgressCallback = no_progress) -> SplitPlan:
         changes = self.changes
         if not changes:
             raise BoundError(f"Nothing changed ({self.review.basis.describe()}).", "Check --base and --head.")
@@ -94,13 +94,13 @@ class FinishedChange:
             tree = self.review.contents.tree
             after = codebase_of_tree(tree, self._is_secret, self._texts_after(), progress)
             before = codebase_of_tree(tree, self._is_secret, progress=progress)
-            links = links_among(files, after, commits(), Before(before, olds))
+            links = links_among(files, after, commits(), CodeBefore(before, olds))
         links += _ways_cleared(changes, olds)
         leaked = {change.path for change in self.ruling.leaks}
         leaks = {path for path in files if path in leaked or olds.get(path) in leaked}
         # A file that takes a leak's place would carry that leak's deletion into its own part.
         leaks |= {link.then for link in links if link.kind == "place" and link.is_need and link.first in leaks}
-        facts = Facts(
+        facts = SplitFacts(
             self.cap,
             links,
             free=frozenset(
@@ -114,7 +114,7 @@ class FinishedChange:
         )
         return propose(files, facts, leaks, progress)
 
-    def make_branches(self, plan: Plan, progress: Progress = quietly) -> list[Stacked]:
+    def make_branches(self, plan: SplitPlan, progress: ProgressCallback = no_progress) -> list[StackedBranch]:
         basis = self.review.basis
         edits = {path: change.difference.after for path, change in self.changes.items()}
         original = revisions.tree_of(self.repo, basis.head or revisions.require_head(self.repo))
@@ -126,7 +126,7 @@ class FinishedChange:
             original = write_tree(self.repo, original, on_disk, missing_ok=True)
         return stack(self.repo, plan, basis.base, edits, original, self.name, progress)
 
-    def review_up_to(self, made: Stacked) -> Review:
+    def review_up_to(self, made: StackedBranch) -> Review:
         """A branch with all those below it, under the sets that ruled the whole change."""
         request = replace(self.review.request, head=f"refs/heads/{made.branch}")
         if self.ruling is self.review and request.base is not None:
@@ -191,7 +191,7 @@ class FinishedChange:
         for data in self._contents(loose).values():
             write_blob(self.repo, data)
 
-    def _contents(self, entries: dict[str, Entry]) -> dict[str, bytes]:
+    def _contents(self, entries: dict[str, TreeEntry]) -> dict[str, bytes]:
         wanted = [(path, self.changes[path].difference.versions[0]) for path in entries]
         found = {}
         for path, content in zip(entries, self.review.contents.read(wanted, LARGE), strict=True):

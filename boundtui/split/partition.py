@@ -11,12 +11,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from boundtui.codegraph.files import Progress, quietly
+from boundtui.codegraph.files import ProgressCallback, no_progress
 from boundtui.codegraph.links import PREFERRED, Link, family_of, module_name
 from boundtui.languages.imports_registry import language_of
 from boundtui.languages.testfiles import is_test_code
 from boundtui.paths import folder_of, shared_depth
-from boundtui.split.atoms import Atoms, Cycle, atoms_of
+from boundtui.split.atoms import Cycle, FileGroups, group_files
 
 PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")
 _FOLDER_NEIGHBOURS = 7
@@ -42,13 +42,15 @@ class _Problem:
     ties: list[dict[int, float]]
 
 
-def partition(sizes: Mapping[str, int], links: Sequence[Link], cap: int, progress: Progress = quietly) -> Partition:
+def partition(
+    sizes: Mapping[str, int], links: Sequence[Link], cap: int, progress: ProgressCallback = no_progress
+) -> Partition:
     """`sizes` gives what each file counts towards the cap: 1, or 0 for a companion."""
     if not sizes:
         return Partition([], [])
     progress("Ordering the files", 0, 0)
     links = [link for link in links if link.first != link.then and link.first in sizes and link.then in sizes]
-    atoms = atoms_of(sizes, links, cap)
+    atoms = group_files(sizes, links, cap)
     problem = _problem(atoms, sizes, links, cap)
     progress("Packing the parts", 0, 0)
     chance = random.Random(0)
@@ -73,7 +75,7 @@ def _code_first(parts: list[list[str]], links: Sequence[Link]) -> list[list[str]
     return [parts[index] for index in order]
 
 
-def _problem(atoms: Atoms, sizes: Mapping[str, int], links: Sequence[Link], cap: int) -> _Problem:
+def _problem(atoms: FileGroups, sizes: Mapping[str, int], links: Sequence[Link], cap: int) -> _Problem:
     def reading_order(atom: int) -> tuple[bool, bool, str]:
         return min((path.endswith(PROSE), is_test_code(path), path) for path in atoms.members[atom])
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from boundtui.codegraph.files import Progress, quietly
+from boundtui.codegraph.files import ProgressCallback, no_progress
 from boundtui.codegraph.links import CHANGED, Link, module_name
 from boundtui.errors import BoundError
 from boundtui.languages.imports_registry import language_of
@@ -35,7 +35,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Facts:
+class SplitFacts:
     """All that is known about the files, whichever way they are divided.
 
     A renamed file goes by its new name, with the old one in `renamed`. `free` files do not count towards the cap.
@@ -61,9 +61,9 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SplitPlan:
     parts: tuple[Part, ...]
-    facts: Facts
+    facts: SplitFacts
     cycles: tuple[Cycle, ...] = ()
 
     @cached_property
@@ -193,7 +193,7 @@ class Plan:
                 found.setdefault((early, late), f"Part {early + 1} needs {what}: {link.then} {link.why}.")
         return [found[pair] for pair in sorted(found)]
 
-    def moved(self, path: str, target: int) -> "Plan":
+    def moved(self, path: str, target: int) -> "SplitPlan":
         """The plan with a file in another part, and the parts reordered if that mends the order."""
         source = self.part_of[path]
         if self.parts[source].leak:
@@ -205,11 +205,11 @@ class Plan:
         parts[target] = replace(parts[target], files=tuple(sorted([*parts[target].files, path])))
         return replace(self, parts=_named(parts, self.facts, only=(source, target)))._reordered()
 
-    def with_new_part(self, index: int) -> "Plan":
+    def with_new_part(self, index: int) -> "SplitPlan":
         parts = [*self.parts[:index], Part("", ()), *self.parts[index:]]
         return replace(self, parts=_named(parts, self.facts, only=(index,)))
 
-    def with_name(self, index: int, name: str) -> "Plan":
+    def with_name(self, index: int, name: str) -> "SplitPlan":
         if self.parts[index].leak:
             raise BoundError("The leaks keep their name.", "It warns whoever sees the branch.")
         if not (name := slug(name)):
@@ -219,10 +219,10 @@ class Plan:
         part = replace(self.parts[index], name=name, named=True)
         return replace(self, parts=(*self.parts[:index], part, *self.parts[index + 1 :]))
 
-    def without_empty_parts(self) -> "Plan":
+    def without_empty_parts(self) -> "SplitPlan":
         return replace(self, parts=tuple(part for part in self.parts if part.files))
 
-    def _reordered(self) -> "Plan":
+    def _reordered(self) -> "SplitPlan":
         import networkx as nx
 
         where = self.part_of
@@ -241,7 +241,9 @@ class Plan:
         return replace(self, parts=tuple(self.parts[index] for index in nx.lexicographical_topological_sort(graph)))
 
 
-def propose(paths: Sequence[str], facts: Facts, leaks: Collection[str] = (), progress: Progress = quietly) -> Plan:
+def propose(
+    paths: Sequence[str], facts: SplitFacts, leaks: Collection[str] = (), progress: ProgressCallback = no_progress
+) -> SplitPlan:
     sizes = {path: int(path not in facts.free) for path in paths if path not in leaks}
     divided = partition(sizes, facts.links, facts.cap, progress)
     parts = [Part("", tuple(files)) for files in divided.parts]
@@ -252,7 +254,7 @@ def propose(paths: Sequence[str], facts: Facts, leaks: Collection[str] = (), pro
         kinds = some([f".{suffix}" for suffix, _ in unparsed.most_common()], 4)
         note = f"Imports are not read in {kinds} files: {count(unparsed.total(), 'file')} placed by history and folder."
         facts = replace(facts, notes=(*facts.notes, note))
-    return Plan(_named(parts, facts, only=range(len(parts))), facts, tuple(divided.cycles))
+    return SplitPlan(_named(parts, facts, only=range(len(parts))), facts, tuple(divided.cycles))
 
 
 def slug(text: str, longest: int = 40) -> str:
@@ -261,7 +263,7 @@ def slug(text: str, longest: int = 40) -> str:
     return name if len(name) <= longest else name[: longest + 1].rpartition("-")[0] or name[:longest]
 
 
-def _named(parts: list[Part], facts: Facts, only: Collection[int]) -> tuple[Part, ...]:
+def _named(parts: list[Part], facts: SplitFacts, only: Collection[int]) -> tuple[Part, ...]:
     fresh = [index for index in sorted(only) if not parts[index].named]
     choices = {index: _names_for(parts[index].files, facts) for index in fresh}
     shared = Counter(names[0] for names in choices.values())
@@ -279,7 +281,7 @@ def _named(parts: list[Part], facts: Facts, only: Collection[int]) -> tuple[Part
     return tuple(parts)
 
 
-def _names_for(files: Sequence[str], facts: Facts) -> list[str]:
+def _names_for(files: Sequence[str], facts: SplitFacts) -> list[str]:
     """Best first: the folder that holds most of the part, and then its most central files."""
     if not files:
         return ["new"]

@@ -3,24 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from boundtui.codegraph.files import Progress, quietly
+from boundtui.codegraph.files import ProgressCallback, no_progress
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import Entry, diff_trees
+from boundtui.repo.objects import TreeEntry, diff_trees
 from boundtui.repo.revisions import tree_of
 from boundtui.repo.writing import commit_tree, create_branches, free_branch_name, write_tree
-from boundtui.split.plan import Plan, slug
+from boundtui.split.plan import SplitPlan, slug
 from boundtui.text import count, some, visible
 
 
 @dataclass(frozen=True)
-class Stacked:
+class StackedBranch:
     branch: str
     commit: str
     parent: str
 
 
-def branch_names(repo: Repo, name: str, plan: Plan) -> list[str]:
+def branch_names(repo: Repo, name: str, plan: SplitPlan) -> list[str]:
     """In a folder of branches that is not in use, so that an earlier split is never moved."""
     folder = free_branch_name(repo, f"split/{slug(name) or 'change'}")
     digits = len(str(len(plan.parts)))
@@ -29,16 +29,16 @@ def branch_names(repo: Repo, name: str, plan: Plan) -> list[str]:
 
 def stack(
     repo: Repo,
-    plan: Plan,
+    plan: SplitPlan,
     base: str,
-    edits: Mapping[str, Entry | None],
+    edits: Mapping[str, TreeEntry | None],
     original: str,
     name: str,
-    progress: Progress = quietly,
-) -> list[Stacked]:
+    progress: ProgressCallback = no_progress,
+) -> list[StackedBranch]:
     """`edits` lead from the commit `base` to the tree `original`. No branch appears until every commit is checked."""
     plan.require_within_cap()
-    made: list[Stacked] = []
+    made: list[StackedBranch] = []
     parent, tree = base, tree_of(repo, base)
     for index, branch in enumerate(branch_names(repo, name, plan)):
         progress("Making the commits", index, len(plan.parts))
@@ -51,7 +51,7 @@ def stack(
                 "Put them in the same part, with a larger --max if need be.",
             )
         commit = commit_tree(repo, tree, [parent], _message(plan, index, name))
-        made.append(Stacked(branch, commit, parent))
+        made.append(StackedBranch(branch, commit, parent))
         parent = commit
     if tree != original:
         differing = some(sorted(diff_trees(repo, tree, original))) or "how its tree is stored"
@@ -64,7 +64,7 @@ def stack(
     return made
 
 
-def _message(plan: Plan, index: int, name: str) -> str:
+def _message(plan: SplitPlan, index: int, name: str) -> str:
     part, place = plan.parts[index], f"{index + 1}/{len(plan.parts)}"
     title = f"LEAK: {count(len(part.files), 'file')} outside the write set" if part.leak else part.name
     needs = [f"Needs part {other + 1}: {link.then} {link.why}." for other, link in plan.needs(index).items()]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from boundtui.codegraph.files import Progress, quietly
+from boundtui.codegraph.files import ProgressCallback, no_progress
 from boundtui.codegraph.links import links_among
 from boundtui.codegraph.neighbours import tests_of
 from boundtui.codegraph.sources import codebase_on_disk
@@ -20,11 +20,11 @@ from boundtui.sets.entries import entry_for
 from boundtui.sets.file import dump_sets, edited
 from boundtui.sets.model import Sets
 from boundtui.sets.survey import Survey, scoring_tests, survey
-from boundtui.split.plan import Facts, Plan, propose
+from boundtui.split.plan import SplitFacts, SplitPlan, propose
 from boundtui.split.prepare import history_of, reading_notes, refuse_too_many
 from boundtui.storage.files import write_atomically
 from boundtui.text import some
-from boundtui.verdict.questions import reviewable, tests_frozen
+from boundtui.verdict.questions import ask_tests_frozen, ask_within_cap
 from boundtui.verdict.seal import load_seal
 
 # Past this, a list names what the ticket named, and not each file.
@@ -42,7 +42,7 @@ class PartFile:
 
 
 @dataclass(frozen=True)
-class Ticket:
+class OversizedTicket:
     """`paths` are the repository's files, sorted. `most` is the cap for the parts, if not the ticket's own."""
 
     repo: Repo
@@ -72,10 +72,10 @@ class Ticket:
     def _scoring(self) -> list[str]:
         return scoring_tests(self.bounds, self.paths)
 
-    def propose(self, progress: Progress = quietly) -> Plan:
+    def propose(self, progress: ProgressCallback = no_progress) -> SplitPlan:
         progress("Listing the write set", 0, 0)
         with history_of(self.repo, head_commit(self.repo)) as commits:
-            if not (frozen := tests_frozen(self.survey)).yes:
+            if not (frozen := ask_tests_frozen(self.survey)).yes:
                 raise TestsNotFrozen(frozen.detail, frozen.action)
             planned = self.survey.planned
             files = sorted({*self.survey.writable, *planned})
@@ -91,9 +91,9 @@ class Ticket:
         if broad and len(files) > self.cap:
             notes.append(f"Parts name their files: a new file under {some(broad)} must be added to its part by name.")
         status = dict.fromkeys(planned, "planned")
-        return propose(files, Facts(self.cap, links, status=status, tests=tests, notes=notes), progress=progress)
+        return propose(files, SplitFacts(self.cap, links, status=status, tests=tests, notes=notes), progress=progress)
 
-    def scoring_of(self, plan: Plan, index: int) -> list[str] | None:
+    def scoring_of(self, plan: SplitPlan, index: int) -> list[str] | None:
         """None where the ticket's own list stands. Named tests that reach no part go to the last, so none is lost."""
         own = plan.tests(index)
         if not own or len(own) > _MOST_LISTED:
@@ -103,7 +103,7 @@ class Ticket:
             own = sorted({*own, *(test for test in self._scoring if test not in reached)})
         return own if len(own) <= _MOST_LISTED else None
 
-    def part_files(self, plan: Plan, progress: Progress = quietly) -> list[PartFile]:
+    def part_files(self, plan: SplitPlan, progress: ProgressCallback = no_progress) -> list[PartFile]:
         """Each is put to questions 2 and 3 as it will be saved."""
         plan.require_within_cap()
         found = []
@@ -112,7 +112,7 @@ class Ticket:
             path, sets = f"{SESSIONS_FOLDER}/{self.name}-{index + 1}.json", self._sets_of(plan, index)
             # What a part may read has no bearing on the questions.
             facts = survey(Bounds(sets.plain() | {"read": []}, path), self.paths)
-            for reply in (tests_frozen(facts), reviewable(facts, self.cap)):
+            for reply in (ask_tests_frozen(facts), ask_within_cap(facts, self.cap)):
                 if not reply.yes:
                     raise BoundError(f"Nothing was written. In part {index + 1}: {reply.detail}", reply.action)
             found.append(PartFile(path, dump_sets(sets)))
@@ -165,7 +165,7 @@ class Ticket:
         except OSError as error:
             raise _unwritable(error) from error
 
-    def _sets_of(self, plan: Plan, index: int) -> Sets:
+    def _sets_of(self, plan: SplitPlan, index: int) -> Sets:
         part = plan.parts[index]
         folders = {entry.path for entry in self.bounds.write.literals() if entry.folder}
 

@@ -10,7 +10,7 @@ def state_home() -> Path:
     return (Path(given) if os.path.isabs(given) else Path.home() / ".local" / "state") / "boundtui"
 
 
-def worktree_state(root: Path) -> Path:
+def worktree_folder(root: Path) -> Path:
     """The folder for all that is kept about one worktree. It may not exist yet."""
     key = hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:24]
     return state_home() / "worktrees" / key

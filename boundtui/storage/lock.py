@@ -6,17 +6,17 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.storage.files import writing_state
-from boundtui.storage.locations import worktree_state
+from boundtui.storage.locations import worktree_folder
 
 
 @contextmanager
-def exclusively(root: Path, name: str, doing: str, wait: float = 0) -> Iterator[None]:
+def worktree_lock(root: Path, name: str, doing: str, wait: float = 0) -> Iterator[None]:
     """The system drops the lock when its holder dies, so none is ever stale."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(worktree_state(root) / f"{name}.lock", timeout=wait)
+    lock = FileLock(worktree_folder(root) / f"{name}.lock", timeout=wait)
     with writing_state():
-        worktree_state(root).mkdir(parents=True, exist_ok=True)
+        worktree_folder(root).mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire()
         except Timeout:

@@ -86,7 +86,7 @@ class Picker(ModalScreen[str | None]):
         self.choices.action_move(step)
 
 
-class Reading(ModalScreen[str | None]):
+class TextDialog(ModalScreen[str | None]):
     """A dialog whose text scrolls with the keys that move everywhere else."""
 
     CSS_PATH = "dialogs.tcss"

@@ -16,7 +16,7 @@ from textual.screen import Screen
 from boundtui import tui
 from boundtui.sets.bounds import SET_LETTERS
 from boundtui.tui.common.palette import SET_NAMES, palette_of
-from boundtui.tui.dialogs import Reading
+from boundtui.tui.dialogs import TextDialog
 from boundtui.tui.widgets.fitting import Static
 
 _HEADINGS = {"move": "Moving", "app": "Everywhere"}
@@ -39,7 +39,7 @@ def every_binding() -> dict[str, Binding]:
     return {str(one.id): one for kind in kinds if issubclass(kind, DOMNode) for one in bindings_of(kind)}
 
 
-class Help(Reading):
+class Help(TextDialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark", "dismiss", "Back", id="help.close", tooltip="Close the help")
     ]

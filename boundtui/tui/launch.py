@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from boundtui.repo.git import Repo
 
 if TYPE_CHECKING:
-    from boundtui.session.declare import Flags
+    from boundtui.session.declare import DeclareFlags
     from boundtui.tui.app import BoundApp, Route
     from boundtui.verdict.request import Request
 
@@ -29,7 +29,7 @@ def open_review(repo: Repo, request: "Request", *, bare: bool = False) -> int:
     return 0
 
 
-def open_declare(repo: Repo, given_sets: str | None, flags: "Flags") -> int:
+def open_declare(repo: Repo, given_sets: str | None, flags: "DeclareFlags") -> int:
     """1 when nothing was sealed, so that `boundtui declare && agent` never starts an unbound agent."""
     from boundtui.tui import routes
 

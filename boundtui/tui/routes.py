@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from boundtui.repo.git import Repo
 from boundtui.sets.location import ChooseSets
-from boundtui.storage.locations import worktree_state
+from boundtui.storage.locations import worktree_folder
 from boundtui.tui.app import BoundApp
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
-    from boundtui.session.declare import Flags
+    from boundtui.session.declare import DeclareFlags
 
 
 async def review(
@@ -40,14 +40,14 @@ async def review(
 
 
 def _last_run(found: Review) -> Request | None:
-    if not (worktree_state(found.repo.root) / "runs").is_dir():  # so that most starts never import the harness
+    if not (worktree_folder(found.repo.root) / "runs").is_dir():  # so that most starts never import the harness
         return None
     from boundtui.run.records import waiting_request
 
     return waiting_request(found)
 
 
-async def declare(app: BoundApp, repo: Repo, given: str | None = None, flags: "Flags | None" = None) -> None:
+async def declare(app: BoundApp, repo: Repo, given: str | None = None, flags: "DeclareFlags | None" = None) -> None:
     from boundtui.tui.screens.declare.flow import declare_sets
 
     if await declare_sets(app, repo, given, flags) == "review":

@@ -6,7 +6,7 @@ from typing import Literal
 from boundtui.repo import revisions
 from boundtui.repo.changes.start import Start, start_at
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import Pairs, diff_trees
+from boundtui.repo.objects import EntryPairs, diff_trees
 from boundtui.verdict.request import Request
 from boundtui.verdict.seal import Seal, load_seal
 from boundtui.verdict.sealed_start import load_start
@@ -57,7 +57,7 @@ def choose_basis(repo: Repo, request: Request) -> Basis:
     return Basis("range", start_at(repo, fork), fork, name, tip, given_head, head_name, branch)
 
 
-def pulled_entries(repo: Repo, basis: Basis, upstream: str | None) -> Pairs:
+def pulled_entries(repo: Repo, basis: Basis, upstream: str | None) -> EntryPairs:
     """What the merge base with `upstream` brought since the start. What it left alone excuses nothing."""
     if upstream is None:
         return {}

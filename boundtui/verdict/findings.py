@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from boundtui.findings.model import MAX_ANALYSED_BYTES, SEVERITIES, FileChange, Finding, Surroundings
-from boundtui.repo.changes.compare import Version
+from boundtui.repo.changes.compare import PathVersion
 from boundtui.sets.survey import scoring_tests
 from boundtui.text import count
 from boundtui.verdict.review import Review, worst_first
@@ -78,14 +78,14 @@ def _surroundings(review: Review) -> Surroundings:
     contents = review.contents
     changed = {change.path: change for change in review.changes}
 
-    def read(path: str, version: Version) -> bytes | None:
+    def read(path: str, version: PathVersion) -> bytes | None:
         if review.judges.is_secret(path) or (path in changed and changed[path].withheld):
             return None
         return contents.read([(path, version)], MAX_ANALYSED_BYTES)[0].data
 
     @cache
     def before(path: str) -> bytes | None:
-        return read(path, Version("commit", contents.entry_at_start(path)))
+        return read(path, PathVersion("commit", contents.entry_at_start(path)))
 
     @cache
     def after(path: str) -> bytes | None:

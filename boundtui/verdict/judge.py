@@ -8,30 +8,36 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from boundtui.languages import testfiles
-from boundtui.repo.answer_cache import remembered
-from boundtui.repo.changes.compare import Baseline, since, up_to
-from boundtui.repo.changes.content import Contents
+from boundtui.repo.answer_cache import cached
+from boundtui.repo.changes.compare import Baseline, differences_to_commit, differences_to_worktree
+from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.start import Start
-from boundtui.repo.changes.worktree_state import observe
+from boundtui.repo.changes.worktree_state import read_worktree
 from boundtui.repo.git import GitError, Repo
 from boundtui.repo.objects import Tree
-from boundtui.repo.worktree.untracked import Watch
+from boundtui.repo.worktree.untracked import WatchList
 from boundtui.sets import bounds as bounds_module
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.survey import Survey, survey
 from boundtui.verdict import remarks
 from boundtui.verdict.basis import Basis, choose_basis, pulled_entries
 from boundtui.verdict.findings import with_findings
-from boundtui.verdict.leaks import classify
-from boundtui.verdict.questions import Reply, in_order, inside, reviewable, tests_frozen
+from boundtui.verdict.leaks import classify_changes
+from boundtui.verdict.questions import (
+    QuestionReply,
+    answers_in_order,
+    ask_inside_write_set,
+    ask_tests_frozen,
+    ask_within_cap,
+)
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import Judges, Review, Trusted, worst_first
+from boundtui.verdict.review import CombinedBounds, Review, TrustedSets, worst_first
 from boundtui.verdict.seal import DamagedSeal
 
 _ON_OK = "Review the diff: it stayed in bounds, which does not make the fix right."
 
 
-def judge(repo: Repo, request: Request, *, given: Trusted | None = None) -> Review:
+def judge(repo: Repo, request: Request, *, given: TrustedSets | None = None) -> Review:
     """The verdict, with findings left to `with_findings` unless `strict` needs them.
 
     `given` is for a caller that read the sets before the change existed.
@@ -49,9 +55,9 @@ def judge(repo: Repo, request: Request, *, given: Trusted | None = None) -> Revi
     return with_findings(review) if request.strict else review
 
 
-def _review(repo: Repo, request: Request, basis: Basis, given: Trusted | None) -> Review:
-    contents = Contents(repo, basis.start)
-    with nullcontext() if basis.head else observe(repo, basis.start) as observation:
+def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | None) -> Review:
+    contents = ContentReader(repo, basis.start)
+    with nullcontext() if basis.head else read_worktree(repo, basis.start) as observation:
         from boundtui.verdict.trusted_sets import (
             NoSets,
             find_sets,  # pydantic loads while git reads the worktree
@@ -59,30 +65,32 @@ def _review(repo: Repo, request: Request, basis: Basis, given: Trusted | None) -
 
         found = [given] if given else find_sets(repo, request, basis)
         trusted = [] if isinstance(found, NoSets) else found
-        judges = Judges(trusted)
+        judges = CombinedBounds(trusted)
         surveys = [_survey(repo, contents, *pair) for pair in zip(trusted, judges.all, strict=False)]
         findings = remarks.changed_programs(repo, basis.seal) if basis.seal else []
         baseline = Baseline(basis.start, pulled_entries(repo, basis, request.upstream), judges.is_secret)
         secrets = {id for bounds in judges.all for id in _secret_ids(repo, contents, bounds)}
         if observation:
-            now = observation.finish(watch_for(basis.seal.bounds()) if basis.seal else None)
-            head, differences = now.head, since(repo, baseline, now)
+            now = observation.finish(watch_list_for(basis.seal.bounds()) if basis.seal else None)
+            head, differences = now.head, differences_to_worktree(repo, baseline, now)
         else:
-            head, differences = basis.head, up_to(repo, baseline, basis.head or "")
+            head, differences = basis.head, differences_to_commit(repo, baseline, basis.head or "")
 
-    changes, gained = classify(differences, contents, judges, secrets, declared=bool(trusted), to_now=not basis.head)
+    changes, gained = classify_changes(
+        differences, contents, judges, secrets, declared=bool(trusted), to_now=not basis.head
+    )
     findings += gained
     if isinstance(found, NoSets):
-        replies = [Reply(found.why, found.action)]
+        replies = [QuestionReply(found.why, found.action)]
     else:
         caps = [one.sets.max_write_files for one in trusted]
         replies = [
-            Reply(f"They come from {trusted[0].source}."),
-            _strictest([tests_frozen(facts) for facts in surveys]),
-            _strictest([reviewable(facts, cap, changes) for facts, cap in zip(surveys, caps, strict=True)]),
-            inside(changes),
+            QuestionReply(f"They come from {trusted[0].source}."),
+            _strictest([ask_tests_frozen(facts) for facts in surveys]),
+            _strictest([ask_within_cap(facts, cap, changes) for facts, cap in zip(surveys, caps, strict=True)]),
+            ask_inside_write_set(changes),
         ]
-    answers = in_order(replies)
+    answers = answers_in_order(replies)
     changed = {difference.path for difference in differences}
     return Review(
         verdict=answers.verdict or "D_BOUND_OK",
@@ -118,13 +126,13 @@ def rejudge(review: Review) -> Review | None:
     return None if essence(fresh) == essence(review) else fresh
 
 
-def watch_for(bounds: Bounds) -> Watch:
+def watch_list_for(bounds: Bounds) -> WatchList:
     """What a seal fingerprints even where git ignores it."""
     named = {entry.path for entry in (*bounds.frozen.literals(), *bounds.secrets.literals())}
-    return Watch(frozenset(named | bounds.sets_files), bounds.is_secret)
+    return WatchList(frozenset(named | bounds.sets_files), bounds.is_secret)
 
 
-def _strictest(replies: Sequence[Reply]) -> Reply:
+def _strictest(replies: Sequence[QuestionReply]) -> QuestionReply:
     return next((reply for reply in replies if not reply.yes), replies[0])
 
 
@@ -133,17 +141,17 @@ def _untouched(facts: Survey, changed: set[str]) -> list[str]:
     return sorted({*facts.writable, *planned} - changed)
 
 
-def _survey(repo: Repo, contents: Contents, trusted: Trusted, bounds: Bounds) -> Survey:
+def _survey(repo: Repo, contents: ContentReader, trusted: TrustedSets, bounds: Bounds) -> Survey:
     def compute() -> dict[str, Any]:
         return asdict(survey(bounds, sorted(Tree(repo, trusted.tree).paths) if trusted.tree else contents.paths))
 
     key = _key(contents.start, trusted.tree, trusted.path, trusted.sets.plain())
-    return Survey(**remembered(repo, "survey", key, compute))
+    return Survey(**cached(repo, "survey", key, compute))
 
 
-def _secret_ids(repo: Repo, contents: Contents, bounds: Bounds) -> list[str]:
+def _secret_ids(repo: Repo, contents: ContentReader, bounds: Bounds) -> list[str]:
     key = _key(contents.start, [entry.text for entry in bounds.secrets.entries])
-    return remembered(repo, "secrets", key, lambda: contents.start.ids_of(bounds.secrets_among, contents.tree))
+    return cached(repo, "secrets", key, lambda: contents.start.ids_of(bounds.secrets_among, contents.tree))
 
 
 def _key(start: Start, *inputs: object) -> str:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from boundtui.findings.model import MAX_ANALYSED_BYTES, Finding, Gain
-from boundtui.repo.changes.compare import Difference, Version
-from boundtui.repo.changes.content import Contents
+from boundtui.findings.model import MAX_ANALYSED_BYTES, Finding, NewTestsResult
+from boundtui.repo.changes.compare import Difference, PathVersion
+from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.renames import find_renames
 from boundtui.repo.objects import OTHER, SUBMODULE, SYMLINK, blob_id
 from boundtui.sets.bounds import WRITABLE
-from boundtui.verdict.review import Change, Judges
-from boundtui.verdict.symlinks import escape
+from boundtui.verdict.review import Change, CombinedBounds
+from boundtui.verdict.symlinks import unwritable_target
 
 _GROUP = {
     "secret": "LEAK: SECRET",
@@ -23,10 +23,10 @@ _GROUP = {
 _ONLY_IN = {"index": "changed in the index, not on disk", "commit": "changed in HEAD, not on disk"}
 
 
-def classify(
+def classify_changes(
     differences: Sequence[Difference],
-    contents: Contents,
-    judges: Judges,
+    contents: ContentReader,
+    judges: CombinedBounds,
     secret_ids: set[str],
     *,
     declared: bool,
@@ -49,11 +49,13 @@ def classify(
             change = replace(change, leak=False, group="CHANGED", reason="No sets are declared", scoring=False)
         elif not change.leak:
             links = (version for version in difference.versions if version.entry and version.entry.mode == SYMLINK)
-            if target := next(filter(None, (escape(path, link, contents, by_path, judges) for link in links)), ""):
+            if target := next(
+                filter(None, (unwritable_target(path, link, contents, by_path, judges) for link in links)), ""
+            ):
                 reason += f", but it links to {target}, which is not"
                 change = replace(change, leak=True, group="LEAK: LINK OUT OF THE WRITE SET", reason=reason)
         elif all(bounds.may_gain_tests(path) or bounds.is_writable(path) for bounds in judges.all):
-            gain = Gain("It is a copy of a secret.") if change.withheld else _gain(difference, contents)
+            gain = NewTestsResult("It is a copy of a secret.") if change.withheld else _gain(difference, contents)
             if gain.refusal:
                 change = replace(change, reason=f"{reason}; it may only gain tests: {gain.refusal.rstrip('.')}")
             else:
@@ -66,7 +68,7 @@ def classify(
 
 
 def _secrets_and_copies(
-    differences: Sequence[Difference], contents: Contents, judges: Judges, secret_ids: set[str]
+    differences: Sequence[Difference], contents: ContentReader, judges: CombinedBounds, secret_ids: set[str]
 ) -> set[str]:
     secret = {d.path for d in differences if judges.is_secret(d.path)}
     ids = secret_ids | {d.after.id for d in differences if d.after and d.path in secret}
@@ -74,17 +76,17 @@ def _secrets_and_copies(
     return secret | {d.path for d in differences if d.after and d.after.id in ids}
 
 
-def _gain(difference: Difference, contents: Contents) -> Gain:
+def _gain(difference: Difference, contents: ContentReader) -> NewTestsResult:
     """Each version must pass: a harmless file could cover for a commit that is not."""
-    from boundtui.verdict.new_tests import gain
+    from boundtui.verdict.new_tests import check_new_tests
 
     path, before = difference.path, difference.before
     for _, entry in difference.versions:
         if not entry or entry.mode in (SYMLINK, SUBMODULE, OTHER) or (before and before.mode != entry.mode):
-            return Gain("It was deleted, or its mode or type changed.")
-    wanted = [(path, version) for version in (Version("commit", before), *difference.versions)]
+            return NewTestsResult("It was deleted, or its mode or type changed.")
+    wanted = [(path, version) for version in (PathVersion("commit", before), *difference.versions)]
     old, *new = read = contents.read(wanted, MAX_ANALYSED_BYTES)
     if unread := next((content.unread for content in read if content.unread), ""):
-        return Gain(f"It is {unread}.")
-    gains = [gain(path, old.data, data) for data in dict.fromkeys(content.data for content in new)]
+        return NewTestsResult(f"It is {unread}.")
+    gains = [check_new_tests(path, old.data, data) for data in dict.fromkeys(content.data for content in new)]
     return next((one for one in gains if one.refusal), gains[0])

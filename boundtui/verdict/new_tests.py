@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from boundtui.findings.model import MAX_ANALYSED_BYTES, Finding, Gain
+from boundtui.findings.model import MAX_ANALYSED_BYTES, Finding, NewTestsResult
 from boundtui.languages.parsing import first_error, grammar_of, parse
 from boundtui.languages.testfiles import is_test_file
-from boundtui.languages.testing import Item, Language
+from boundtui.languages.testing import Declaration, TestingSyntax
 from boundtui.languages.testing_registry import language_of
-from boundtui.languages.tree import COMMENTS, Reader, brief
+from boundtui.languages.tree import COMMENTS, TreeBuilder, brief
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -40,7 +40,7 @@ class _Entry:
     raw: "SgNode"
     prefixes: tuple["SgNode", ...]
     text: str
-    item: Item
+    item: Declaration
 
     @property
     def line(self) -> int:
@@ -56,13 +56,13 @@ class _Entry:
         return re.sub(r"(?:\s*\n\s*#.*)*\s*$", "", heading), text[body.end.index - start :]
 
 
-def gain(path: str, before: bytes | None, after: bytes | None) -> Gain:
+def check_new_tests(path: str, before: bytes | None, after: bytes | None) -> NewTestsResult:
     try:
-        return Gain("", _arrivals(path, before, after))
+        return NewTestsResult("", _arrivals(path, before, after))
     except _RefusalError as refusal:
-        return Gain(str(refusal))
+        return NewTestsResult(str(refusal))
     except RecursionError:
-        return Gain("The file is nested too deeply to be read.")
+        return NewTestsResult("The file is nested too deeply to be read.")
 
 
 def _arrivals(path: str, before: bytes | None, after: bytes | None) -> tuple[Finding, ...]:
@@ -115,7 +115,7 @@ def _vet_lines(old: str, new: str, grammar: str) -> None:
 
 
 class _Audit:
-    def __init__(self, path: str, language: Language, old_root: "SgNode", is_new: bool) -> None:
+    def __init__(self, path: str, language: TestingSyntax, old_root: "SgNode", is_new: bool) -> None:
         self.path = path
         self.language = language
         self.is_new = is_new or not old_root.text().strip()
@@ -141,7 +141,7 @@ class _Audit:
                     continue
                 if not scope and all(entry.item.kind == "preamble" for entry in entries):
                     objection = f"the directive `{brief(raw.text(), 60)}`"
-                    entries.append(_Entry(raw, (), raw.text(), Item("preamble", objection=objection)))
+                    entries.append(_Entry(raw, (), raw.text(), Declaration("preamble", objection=objection)))
                     continue
             if raw.kind() in COMMENTS or raw.kind() in self.language.prefixes:
                 prefixes.append(raw)
@@ -150,7 +150,7 @@ class _Audit:
             text = "\n".join([*(prefix.text() for prefix in prefixes), _without_trailing_comments(raw)])
             entries.append(_Entry(raw, tuple(prefixes), text, item))
             prefixes = []
-        return entries + [_Entry(raw, (), raw.text(), Item("other")) for raw in prefixes]
+        return entries + [_Entry(raw, (), raw.text(), Declaration("other")) for raw in prefixes]
 
     def compare(self, old: "SgNode", new: "SgNode", scope: tuple[str, ...], bases: Sequence[str] = ()) -> None:
         was, now = self._entries(old, scope), self._entries(new, scope)
@@ -233,7 +233,7 @@ class _Audit:
             raise _refusal(entry, f"`{brief(entry.item.name, 60)}`, which holds no test")
 
     def _admit_test(self, entry: _Entry) -> None:
-        name, reader, language = entry.item.name, Reader(self.language.shapes), self.language
+        name, reader, language = entry.item.name, TreeBuilder(self.language.shapes), self.language
         for node in reader.read(entry.raw).walk():
             if node.kind not in ("call", "attr", "raise"):
                 continue

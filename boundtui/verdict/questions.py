@@ -17,7 +17,7 @@ _ON_NO: tuple[Verdict, ...] = ("A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICK
 
 
 @dataclass(frozen=True)
-class Reply:
+class QuestionReply:
     detail: str
     action: str = ""  # the one next action; only a "no" has one
 
@@ -30,10 +30,10 @@ class Reply:
 class Answers:
     questions: tuple[Question, ...]
     verdict: Verdict | None  # of the first "no"
-    first_no: Reply | None
+    first_no: QuestionReply | None
 
 
-def in_order(replies: Sequence[Reply]) -> Answers:
+def answers_in_order(replies: Sequence[QuestionReply]) -> Answers:
     """Questions after the first "no", or with no reply yet, are not reached."""
     stop = next((at for at, reply in enumerate(replies) if not reply.yes), None)
     reached = replies if stop is None else replies[: stop + 1]
@@ -47,55 +47,57 @@ def in_order(replies: Sequence[Reply]) -> Answers:
     return Answers(questions, None, None) if stop is None else Answers(questions, _ON_NO[stop], replies[stop])
 
 
-def tests_frozen(facts: Survey) -> Reply:
+def ask_tests_frozen(facts: Survey) -> QuestionReply:
     if facts.unfrozen:
-        return Reply(
+        return QuestionReply(
             f"{count(len(facts.unfrozen), 'scoring test is', 'scoring tests are')} not frozen: {some(facts.unfrozen)}.",
             'Freeze the scoring tests: add them to "frozen", then declare again.',
         )
     if facts.overlap:
-        return Reply(
+        return QuestionReply(
             f"Both writable and frozen (or secret): {some(facts.overlap)}.",
             'Take them out of the write set, as with "!entry", then declare again.',
         )
     if facts.unmatched:
-        return Reply(
+        return QuestionReply(
             f'In "scoring_tests", nothing matches {some(facts.unmatched)}.',
             "Name the scoring tests as they are spelled in the repository, and freeze them.",
         )
     if facts.no_tests:
-        return Reply(
+        return QuestionReply(
             "No test file was found to score the change.",
             'Name and freeze them in "scoring_tests", or say that there are none with "scoring_tests": [].',
         )
-    return Reply(f"{count(facts.scoring, 'scoring test')}, all frozen." if facts.scoring else "None are declared.")
+    return QuestionReply(
+        f"{count(facts.scoring, 'scoring test')}, all frozen." if facts.scoring else "None are declared."
+    )
 
 
-def reviewable(facts: Survey, cap: int, changes: Sequence[Change] = ()) -> Reply:
+def ask_within_cap(facts: Survey, cap: int, changes: Sequence[Change] = ()) -> QuestionReply:
     declared = len(facts.writable) + len(facts.planned)
     if declared > cap:
-        return Reply(
+        return QuestionReply(
             f"The write set holds {count(declared, 'file')}; the cap is {cap}.",
             "Split the ticket with `boundtui split`.",
         )
     counted = {change.path for change in changes if change.set in ("write", "frozen")}
     changed = sum(change.path in counted and change.new_path not in counted for change in changes)
     if changed > cap and not any(change.leak for change in changes):
-        return Reply(
+        return QuestionReply(
             f"The change touches {count(changed, 'writable file')}; the cap is {cap}.",
             "Split the change with `boundtui split --base REV`.",
         )
-    return Reply(f"{declared} of {count(cap, 'file')}.")
+    return QuestionReply(f"{declared} of {count(cap, 'file')}.")
 
 
-def inside(changes: Sequence[Change]) -> Reply:
+def ask_inside_write_set(changes: Sequence[Change]) -> QuestionReply:
     leaks = [change for change in changes if change.leak]
     if not changes:
-        return Reply("Nothing changed at all.")
+        return QuestionReply("Nothing changed at all.")
     if not leaks:
-        return Reply(f"{count(len(changes), 'changed file')}, none outside the write set.")
+        return QuestionReply(f"{count(len(changes), 'changed file')}, none outside the write set.")
     verb = "is" if len(leaks) == 1 else "are"
     detail = f"{len(leaks):,} of {count(len(changes), 'changed file')} {verb} outside the write set."
     if any(change.scoring for change in leaks):
         detail += " A scoring test was changed, so green CI proves nothing."
-    return Reply(detail, "The session failed: treat it as a draft. Restore the leaks, or start again.")
+    return QuestionReply(detail, "The session failed: treat it as a draft. Restore the leaks, or start again.")

@@ -9,7 +9,7 @@ from boundtui.repo.programs import fingerprints
 from boundtui.text import count, some
 from boundtui.verdict.basis import Basis
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import Change, Trusted
+from boundtui.verdict.review import Change, TrustedSets
 from boundtui.verdict.seal import Seal
 
 
@@ -19,7 +19,7 @@ def notes(
     basis: Basis,
     head: str | None,
     pulled: Iterable[str],
-    trusted: Sequence[Trusted],
+    trusted: Sequence[TrustedSets],
     changes: Sequence[Change],
 ) -> Iterator[str]:
     start = basis.start

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from boundtui.findings.model import SEVERITIES, Finding
-from boundtui.repo.changes.compare import Difference, Version
-from boundtui.repo.changes.content import Content, Contents
+from boundtui.repo.changes.compare import Difference, PathVersion
+from boundtui.repo.changes.content import Content, ContentReader
 from boundtui.repo.git import Repo
 from boundtui.sets.bounds import WRITABLE, Bounds, Placement, SetName
 from boundtui.verdict.request import Request
@@ -34,7 +34,7 @@ _STRICTEST_FIRST: tuple[SetName, ...] = ("secret", "frozen", "none", "read", "wr
 
 
 @dataclass(frozen=True)
-class Trusted:
+class TrustedSets:
     """Sets, from a place that the change cannot write."""
 
     sets: "Sets"
@@ -43,10 +43,10 @@ class Trusted:
     tree: str | None = None  # the tree that they were declared for, when that is not the start's
 
 
-class Judges:
+class CombinedBounds:
     """The bounds that a change must pass: one, or two when the base has moved on. The strictest decides."""
 
-    def __init__(self, trusted: Sequence[Trusted]) -> None:
+    def __init__(self, trusted: Sequence[TrustedSets]) -> None:
         self.all = [one.sets.bounds(one.path) for one in trusted] or [Bounds({})]
 
     def place(self, path: str) -> Placement:
@@ -114,11 +114,11 @@ class Review:
     findings: tuple[Finding, ...]  # complete only once `analysed`
     analysed: bool
     request: Request
-    trusted: tuple[Trusted, ...]  # empty with no sets
+    trusted: tuple[TrustedSets, ...]  # empty with no sets
     basis: "Basis" = field(repr=False)
     repo: Repo = field(compare=False, repr=False)
-    judges: Judges = field(compare=False, repr=False)
-    contents: Contents = field(compare=False, repr=False)
+    judges: CombinedBounds = field(compare=False, repr=False)
+    contents: ContentReader = field(compare=False, repr=False)
 
     @property
     def ok(self) -> bool:
@@ -151,7 +151,7 @@ class Review:
         for change in changes:
             if not change.withheld:
                 old = old_ends.get(change.old_path or "", change).difference
-                wanted += [(old.path, Version("commit", old.before)), (change.path, change.difference.versions[0])]
+                wanted += [(old.path, PathVersion("commit", old.before)), (change.path, change.difference.versions[0])]
         read = iter(self.contents.read(wanted, limit))
         secret = Content(unread="a secret")
         return [(secret, secret) if change.withheld else (next(read), next(read)) for change in changes]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from boundtui.errors import BoundError
 from boundtui.sets.bounds import Bounds
 from boundtui.storage.files import write_state
-from boundtui.storage.locations import worktree_state
+from boundtui.storage.locations import worktree_folder
 
 VERSION = 1
 
@@ -36,11 +36,11 @@ class Seal(NamedTuple):  # not a dataclass: importing those would cost the guard
 
 
 def seal_file(root: Path) -> Path:
-    return worktree_state(root) / "seal.json"
+    return worktree_folder(root) / "seal.json"
 
 
 def store_folder(root: Path, seal_id: str) -> Path:
-    return worktree_state(root) / f"seal-{seal_id}"
+    return worktree_folder(root) / f"seal-{seal_id}"
 
 
 def checksum(data: bytes) -> str:

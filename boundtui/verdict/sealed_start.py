@@ -4,10 +4,10 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from boundtui.repo.attributes.rules import Rules
-from boundtui.repo.changes.start import Layers, Start
-from boundtui.repo.objects import Entry
-from boundtui.repo.worktree.files import Seen
+from boundtui.repo.attributes.rules import GitRules
+from boundtui.repo.changes.start import PathLayers, Start
+from boundtui.repo.objects import TreeEntry
+from boundtui.repo.worktree.files import FileIdentity
 from boundtui.storage.files import write_state
 from boundtui.verdict.seal import DamagedSeal, Seal, checksum, store_folder
 
@@ -37,13 +37,13 @@ def load_start(root: Path, seal: Seal) -> Start:
         raise DamagedSeal(store / "start.json")
     record = json.loads(data)
     earlier = {
-        path: Layers(head and Entry(*head), staged and Entry(*staged), file and Seen(*file))
+        path: PathLayers(head and TreeEntry(*head), staged and TreeEntry(*staged), file and FileIdentity(*file))
         for path, (head, staged, file) in record["earlier"].items()
     }
     return Start(
         seal.commit,
         record["tree"],
-        Rules(**record["rules"]),
+        GitRules(**record["rules"]),
         record["submodules"],
         frozenset(record["absent"]),
         earlier,

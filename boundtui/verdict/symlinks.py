@@ -3,16 +3,18 @@
 import os
 from collections.abc import Mapping
 
-from boundtui.repo.changes.compare import Difference, Version
-from boundtui.repo.changes.content import Contents
+from boundtui.repo.changes.compare import Difference, PathVersion
+from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.objects import SYMLINK
 from boundtui.text import decode
-from boundtui.verdict.review import Judges
+from boundtui.verdict.review import CombinedBounds
 
 _MOST_HOPS = 40
 
 
-def escape(path: str, version: Version, contents: Contents, changed: Mapping[str, Difference], judges: Judges) -> str:
+def unwritable_target(
+    path: str, version: PathVersion, contents: ContentReader, changed: Mapping[str, Difference], judges: CombinedBounds
+) -> str:
     """The target of a link, when it leads anywhere that is not writable. Otherwise nothing."""
 
     def target_of(place: str) -> str | None:
@@ -20,7 +22,9 @@ def escape(path: str, version: Version, contents: Contents, changed: Mapping[str
             found = version
         else:
             found = (
-                changed[place].versions[0] if place in changed else Version("commit", contents.entry_at_start(place))
+                changed[place].versions[0]
+                if place in changed
+                else PathVersion("commit", contents.entry_at_start(place))
             )
         if not found.entry or found.entry.mode != SYMLINK:
             return None

@@ -6,7 +6,7 @@ from boundtui.errors import BoundError
 from boundtui.repo.attributes.convert import to_blob
 from boundtui.repo.attributes.rules import Conversion, conversions_under
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import OTHER, SUBMODULE, Entry, blob_id
+from boundtui.repo.objects import OTHER, SUBMODULE, TreeEntry, blob_id
 from boundtui.repo.worktree.files import read_file
 from boundtui.repo.writing import write_blob, write_tree
 from boundtui.verdict.review import Change, Review
@@ -26,11 +26,11 @@ def tree_with(review: Review, changes: Sequence[Change], writer: Repo, *, earlie
     }
     conversions = conversions_under(review.contents.repo, start.rules, [*taken, *earlier])
 
-    def stored(path: str, entry: Entry | None, data: bytes | None) -> Entry | None:
+    def stored(path: str, entry: TreeEntry | None, data: bytes | None) -> TreeEntry | None:
         if entry is None or entry.mode == OTHER:
             return None
         if entry.mode == SUBMODULE:
-            return Entry(SUBMODULE, entry.id.partition("+")[0])
+            return TreeEntry(SUBMODULE, entry.id.partition("+")[0])
         conversion = conversions[path] if entry.is_file else Conversion()
         try:
             blob = to_blob(read_file(root, path) if data is None else data, conversion)
@@ -38,9 +38,9 @@ def tree_with(review: Review, changes: Sequence[Change], writer: Repo, *, earlie
             raise _moved_on(path) from None
         if not conversion.filter and not entry.id.startswith("stat:") and blob_id(writer, blob) != entry.id:
             raise _moved_on(path)
-        return Entry(entry.mode, write_blob(writer, blob))
+        return TreeEntry(entry.mode, write_blob(writer, blob))
 
-    edits: dict[str, Entry | None] = {}
+    edits: dict[str, TreeEntry | None] = {}
     for path, file in earlier.items():
         if file and path in start.absent:
             edits[path] = file.entry

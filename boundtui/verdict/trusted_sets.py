@@ -8,13 +8,13 @@ from boundtui.errors import BoundError
 from boundtui.repo import revisions
 from boundtui.repo.changes.start import missing_content
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import Entry, Tree, blob_sizes, read_blobs
+from boundtui.repo.objects import Tree, TreeEntry, blob_sizes, read_blobs
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER, Bounds
 from boundtui.sets.file import MOST_BYTES, SetsError, load_sets, parse_sets, too_large, validate_sets
-from boundtui.sets.location import ChooseSets, locate, tickets
+from boundtui.sets.location import ChooseSets, locate_sets_file, ticket_files
 from boundtui.verdict.basis import Basis
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import Trusted
+from boundtui.verdict.review import TrustedSets
 from boundtui.verdict.seal import Seal
 
 _DECLARE = "Declare the sets with `boundtui declare` before the agent starts."
@@ -26,9 +26,9 @@ class NoSets:
     action: str = _DECLARE
 
 
-def find_sets(repo: Repo, request: Request, basis: Basis) -> list[Trusted] | NoSets:
-    place = None if request.sets is None else locate(repo.root, request.sets)
-    outside = [Trusted(load_sets(place), str(place))] if isinstance(place, Path) else []
+def find_sets(repo: Repo, request: Request, basis: Basis) -> list[TrustedSets] | NoSets:
+    place = None if request.sets is None else locate_sets_file(repo.root, request.sets)
+    outside = [TrustedSets(load_sets(place), str(place))] if isinstance(place, Path) else []
     if basis.seal:
         if isinstance(place, str) and place != basis.seal.sets_path:
             raise BoundError(
@@ -47,7 +47,7 @@ def find_sets(repo: Repo, request: Request, basis: Basis) -> list[Trusted] | NoS
     path = place or DEFAULT_SETS_FILE
     entry = _entry(repo, basis.base, path)
     if entry is None:
-        if place is None and (choices := tickets(Tree(repo, basis.base).under(SESSIONS_FOLDER))):
+        if place is None and (choices := ticket_files(Tree(repo, basis.base).under(SESSIONS_FOLDER))):
             raise ChooseSets(choices)
         return _why_none(repo, basis, basis.tip, path, named=place is not None)
     found = [_committed(repo, basis.base, path, entry)]
@@ -57,23 +57,23 @@ def find_sets(repo: Repo, request: Request, basis: Basis) -> list[Trusted] | NoS
     return found
 
 
-def sealed_sets(seal: Seal) -> Trusted:
+def sealed_sets(seal: Seal) -> TrustedSets:
     source = f"the seal of {seal.sets_path}" if seal.sets_path else "the seal"
-    return Trusted(validate_sets(seal.sets, "The seal's sets"), source, seal.sets_path)
+    return TrustedSets(validate_sets(seal.sets, "The seal's sets"), source, seal.sets_path)
 
 
-def _entry(repo: Repo, commit: str, path: str) -> Entry | None:
+def _entry(repo: Repo, commit: str, path: str) -> TreeEntry | None:
     return Tree(repo, commit).under(path).get(path)
 
 
-def _committed(repo: Repo, commit: str, path: str, entry: Entry, tree: str | None = None) -> Trusted:
+def _committed(repo: Repo, commit: str, path: str, entry: TreeEntry, tree: str | None = None) -> TrustedSets:
     name = f"{path} at {commit[:7]}"
     if not entry.is_file:
         raise SetsError(name, "a link, not a file", "Commit the sets file itself, or name it with --sets.")
     data = read_blobs(repo, [entry.id], MOST_BYTES).get(entry.id)
     if data is None:
         raise too_large(name) if blob_sizes(repo, [entry.id]) else missing_content(path, commit)
-    return Trusted(parse_sets(data, name), name, path, tree)
+    return TrustedSets(parse_sets(data, name), name, path, tree)
 
 
 def _why_none(repo: Repo, basis: Basis, tip: str, path: str, *, named: bool) -> NoSets:

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
 
-from boundtui.repo.export.tree import altered, checkouts, fill_submodules, lay_out
+from boundtui.repo.export.tree import altered_files, export_tree, fill_submodules, worktree_roots
 from boundtui.repo.git import GitError
 from boundtui.repo.objects import Tree
 from boundtui.text import some
 from boundtui.verdict.judge import judge
 from boundtui.verdict.review import Review
 from boundtui.verify import junit
-from boundtui.verify.outcome import Verified, conclude
+from boundtui.verify.outcome import Verification, conclude
 from boundtui.verify.receipts import (
     SUBJECTS,
     Proof,
@@ -27,19 +27,19 @@ from boundtui.verify.receipts import (
     identity,
     save_proof,
 )
-from boundtui.verify.subjects import Subjects, checks_of, line_of, sets_digest, setups_of, subjects_of
-from boundtui.workspace.dependencies import Loan, Pool, find_loans
-from boundtui.workspace.prepare import Workspace, furnish, wrong_code
+from boundtui.verify.subjects import Subjects, checks_of, sets_digest, setups_of, subjects_of, work_id
+from boundtui.workspace.dependencies import CopyPool, SharedDependency, find_dependencies
+from boundtui.workspace.prepare import Workspace, prepare_workspace, wrong_code_reason
 from boundtui.workspace.process import execute
-from boundtui.workspace.sandbox import Sandbox, find_sandbox, wrapper
-from boundtui.workspace.scratch import Scratch, remove, require_footing, scratch_for_checks
+from boundtui.workspace.sandbox import Sandbox, find_sandbox, sandbox_arguments
+from boundtui.workspace.scratch import ScratchFolder, remove_folder, require_workspace_support, scratch_for_checks
 
 SETUP = "setup"
 _NAME_DEPENDENCIES = ("package.json", "pyproject.toml", "setup.py", "setup.cfg", ".lock", "-lock.json", "-lock.yaml")
 
 
 @dataclass(frozen=True)
-class Step:
+class VerifyStep:
     """What is about to happen: a command, or with none, the making of a workspace."""
 
     subject: Subject
@@ -51,10 +51,10 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Watcher:
+class VerifyListener:
     """Its functions are called on the thread that verifies; `cancel` may be set from any."""
 
-    step: Callable[[Step], None] = lambda step: None
+    step: Callable[[VerifyStep], None] = lambda step: None
     output: Callable[[str], None] = lambda text: None
     receipt: Callable[[Receipt], None] = lambda receipt: None
     cancel: Event = field(default_factory=Event)
@@ -62,16 +62,16 @@ class Watcher:
 
 
 def verify(
-    review: Review, watcher: Watcher | None = None, *, seconds: float | None = None, earlier: Proof | None = None
-) -> Verified:
+    review: Review, watcher: VerifyListener | None = None, *, seconds: float | None = None, earlier: Proof | None = None
+) -> Verification:
     """Run the checks, keep the receipts, and say what they show.
 
     Each command has `seconds`, or else the budget's minutes. The base is not run again if `earlier` holds it.
     """
     if not review.sets or not checks_of(review):
         return conclude(review, None)
-    require_footing(review.repo)
-    watcher, limit = watcher or Watcher(), seconds or review.sets.budget.minutes * 60
+    require_workspace_support(review.repo)
+    watcher, limit = watcher or VerifyListener(), seconds or review.sets.budget.minutes * 60
     try:
         with scratch_for_checks(review.repo) as scratch:
             subjects = subjects_of(review, scratch.folder / "objects")
@@ -81,7 +81,7 @@ def verify(
             raise
         return conclude(review, None)  # Ctrl-C reached a git of ours as well
     if not proof.cancelled:  # or it would take the place of whole receipts for the same trees
-        save_proof(review.repo.root, line_of(review), proof)
+        save_proof(review.repo.root, work_id(review), proof)
     if review.basis.head is None and not proof.cancelled:
         now = judge(review.repo, review.request)
         if set(now.changes) != set(review.changes) or now.trusted != review.trusted:
@@ -89,27 +89,33 @@ def verify(
     return conclude(review, proof)
 
 
-def recall(review: Review) -> Verified | None:
+def earlier_verification(review: Review) -> Verification | None:
     """What was proved earlier about this review, or about an older state of it. Nothing is run."""
     if not checks_of(review) or not has_proofs(review.repo.root):
         return None
     with tempfile.TemporaryDirectory(prefix="boundtui-") as objects:
         wanted = identity(sets_digest(review), subjects_of(review, Path(objects)).trees)
-    proof = find_proof(review.repo.root, line_of(review), wanted)
+    proof = find_proof(review.repo.root, work_id(review), wanted)
     return conclude(review, proof, stale=proof.identity != wanted) if proof else None
 
 
 class _Trial:
     def __init__(
-        self, review: Review, subjects: Subjects, scratch: Scratch, sandbox: Sandbox, watcher: Watcher, seconds: float
+        self,
+        review: Review,
+        subjects: Subjects,
+        scratch: ScratchFolder,
+        sandbox: Sandbox,
+        watcher: VerifyListener,
+        seconds: float,
     ) -> None:
         self.review, self.subjects, self.scratch = review, subjects, scratch
         self.sandbox, self.watcher, self.seconds = sandbox, watcher, seconds
         self.checks, self.setup = checks_of(review), setups_of(review)
         paths = {path for tree in set(subjects.trees.values()) for path in Tree(subjects.objects, tree).paths}
         commands = [*self.setup, *self.checks.values()]
-        self.loans = find_loans(checkouts(review.repo), paths, commands, fresh=bool(self.setup))
-        self.pool = Pool(scratch.folder / "pool")
+        self.loans = find_dependencies(worktree_roots(review.repo), paths, commands, fresh=bool(self.setup))
+        self.pool = CopyPool(scratch.folder / "pool")
         self.setups: list[Receipt] = []
         self.gaps: list[str] = []
         self.made, self.done, self.total = 0, 0, 0
@@ -146,18 +152,18 @@ class _Trial:
             if receipt.void:  # the next check needs the tree as it was
                 workspace = None
         if workspace:
-            remove(workspace.root.parent)
+            remove_folder(workspace.root.parent)
 
     def _ready(self, subject: Subject) -> Workspace | None:
         """None when the setup did not succeed, or all was cancelled."""
-        self.watcher.step(Step(subject, "", "", self.done, self.total))
+        self.watcher.step(VerifyStep(subject, "", "", self.done, self.total))
         review, objects = self.review, self.subjects.objects
         self.made += 1
         folder = self.scratch.folder / f"{self.made}" / folder_name(review.repo.root)
-        laid = lay_out(objects, self.subjects.trees[subject], folder, review.basis.start.rules)
+        laid = export_tree(objects, self.subjects.trees[subject], folder, review.basis.start.rules)
         fill_submodules(review.repo, laid, review.judges.is_secret, objects)
         self.gaps += laid.gaps
-        workspace = furnish(review.repo, laid, self.loans, review.judges.all[0], self.pool.share)
+        workspace = prepare_workspace(review.repo, laid, self.loans, review.judges.all[0], self.pool.share)
         if self.watcher.cancel.is_set():
             return None
         for command in self.setup:
@@ -168,9 +174,9 @@ class _Trial:
         return workspace
 
     def _launch(self, workspace: Workspace, subject: Subject, name: str, command: str, setup: bool = False) -> Receipt:
-        self.watcher.step(Step(subject, name, command, self.done, self.total, setup))
+        self.watcher.step(VerifyStep(subject, name, command, self.done, self.total, setup))
         repo, root, shell = self.review.repo, workspace.root, workspace.shell(command)
-        sandbox = wrapper(self.sandbox, repo, self.scratch.folder.parent, root, stand_in=True)
+        sandbox = sandbox_arguments(self.sandbox, repo, self.scratch.folder.parent, root, stand_in=True)
         before, started = junit.reports_in(root, shell[-1], workspace.laid.files), time.time()
         ended = execute(
             shell,
@@ -182,8 +188,8 @@ class _Trial:
             sandbox=sandbox,
             holding=[self.scratch.lock],
         )
-        void = wrong_code(workspace, command, stood_in=bool(sandbox), setup=setup)
-        if changed := altered(repo, workspace.laid):
+        void = wrong_code_reason(workspace, command, stood_in=bool(sandbox), setup=setup)
+        if changed := altered_files(repo, workspace.laid):
             void = (
                 f"It altered {some(changed)} in its workspace, so it did not run on this tree. "
                 "Use a form of the command that only reads, such as --check, --locked or `npm ci`."
@@ -215,7 +221,9 @@ def folder_name(root: Path) -> str:
     return root.name if plain.isascii() and plain.isalnum() and not root.name.startswith(("python", "env-")) else "repo"
 
 
-def _remarks(review: Review, subjects: Subjects, loans: Sequence[Loan], setup: Sequence[str]) -> Iterator[str]:
+def _remarks(
+    review: Review, subjects: Subjects, loans: Sequence[SharedDependency], setup: Sequence[str]
+) -> Iterator[str]:
     if subjects.secrets:
         yield (
             f"Left out of every workspace as secrets: {some(subjects.secrets)}. "

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from boundtui.storage.files import write_state
-from boundtui.storage.locations import worktree_state
+from boundtui.storage.locations import worktree_folder
 from boundtui.verdict.review import Review
 from boundtui.verify.receipts import digest
-from boundtui.verify.subjects import line_of, sets_digest
+from boundtui.verify.subjects import sets_digest, work_id
 
 
 def is_agreed(review: Review) -> bool:
@@ -24,8 +24,8 @@ def agree_to_all(root: Path) -> None:
 
 
 def _folder(root: Path) -> Path:
-    return worktree_state(root) / "agreed"
+    return worktree_folder(root) / "agreed"
 
 
 def _mark(review: Review) -> Path:
-    return _folder(review.repo.root) / digest([line_of(review), sets_digest(review)])[:32]
+    return _folder(review.repo.root) / digest([work_id(review), sets_digest(review)])[:32]

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Literal
 from xml.etree import ElementTree
 
-Result = Literal["passed", "skipped", "failed"]
-_WORST_LAST: tuple[Result, ...] = ("passed", "skipped", "failed")
+CaseResult = Literal["passed", "skipped", "failed"]
+_WORST_LAST: tuple[CaseResult, ...] = ("passed", "skipped", "failed")
 _LARGEST = 64 * 2**20
 _PASSED_OVER = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
 Reports = dict[str, tuple[int, int, int]]
@@ -25,13 +25,13 @@ def reports_in(root: Path, command: str, tracked: Collection[str]) -> Reports:
     return found
 
 
-def results(root: Path, before: Reports, after: Reports, stdout: str) -> dict[str, Result] | None:
+def results(root: Path, before: Reports, after: Reports, stdout: str) -> dict[str, CaseResult] | None:
     """None when the command wrote no JUnit XML."""
     documents = [Path(path).read_bytes() for path in sorted(after) if after[path] != before.get(path)]
     if printed := re.search(r"<testsuites\b.*</testsuites>", stdout, re.DOTALL):
         documents.append(printed[0].encode())
     suites = [suite for suite in map(_parsed, documents) if suite is not None]
-    found: dict[str, Result] = {}
+    found: dict[str, CaseResult] = {}
     for name, result in (case for suite in suites for case in _cases(suite)):
         name = name.replace(f"{root}/", "")
         found[name] = max(result, found.get(name, "passed"), key=_WORST_LAST.index)
@@ -55,12 +55,14 @@ def _parsed(document: bytes) -> ElementTree.Element | None:
     return top if top.tag in ("testsuites", "testsuite") else None
 
 
-def _cases(top: ElementTree.Element) -> Iterator[tuple[str, Result]]:
+def _cases(top: ElementTree.Element) -> Iterator[tuple[str, CaseResult]]:
     for parent in top.iter():
         for case in parent.findall("testcase"):
             owner = case.get("classname", "")
             if owner in ("", "test"):  # Node's runner calls every class "test"
                 owner = parent.get("name", "") if parent.tag == "testsuite" else ""
             tags = {child.tag for child in case}
-            result: Result = "failed" if tags & {"failure", "error"} else "skipped" if "skipped" in tags else "passed"
+            result: CaseResult = (
+                "failed" if tags & {"failure", "error"} else "skipped" if "skipped" in tags else "passed"
+            )
             yield "::".join(filter(None, (owner, case.get("name", "")))), result

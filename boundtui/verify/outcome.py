@@ -8,7 +8,7 @@ from boundtui.sets.bounds import WRITABLE
 from boundtui.text import count, some
 from boundtui.verdict.review import Review
 from boundtui.verify.receipts import SUBJECTS, Proof, Receipt, Subject
-from boundtui.verify.subjects import beyond_the_trees, checks_of
+from boundtui.verify.subjects import checks_of, paths_no_tree_covers
 
 Outcome = Literal["DELIVERED", "NEEDS_DECISION", "INCOMPLETE"]
 Kind = Literal["self_scoring", "regression", "failing", "unproved", "fixed", "already_green", "green"]
@@ -25,7 +25,7 @@ class TestChange(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class CheckOutcome:
     """One check, across the three subjects."""
 
     check: str
@@ -36,7 +36,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Ending:
+class AgentEnding:
     """How an agent's run ended, where that bears on the outcome."""
 
     question: str = ""
@@ -45,11 +45,11 @@ class Ending:
 
 
 @dataclass(frozen=True)
-class Verified:
+class Verification:
     outcome: Outcome
     summary: str
     next_action: str
-    readings: tuple[Reading, ...]  # worst first
+    readings: tuple[CheckOutcome, ...]  # worst first
     proof: Proof | None
     stale: bool  # the receipts describe other trees or other sets, and count for nothing
     review: Review = field(repr=False)
@@ -68,16 +68,18 @@ class Verified:
         return self.proof.receipts if self.proof else ()
 
 
-def conclude(review: Review, proof: Proof | None, *, stale: bool = False, ending: Ending | None = None) -> Verified:
+def conclude(
+    review: Review, proof: Proof | None, *, stale: bool = False, ending: AgentEnding | None = None
+) -> Verification:
     checks = checks_of(review)
     found = [_read(review, proof, name) for name in checks] if proof and not stale else []
     readings = tuple(sorted(found, key=lambda reading: _WORST_FIRST.index(reading.kind)))
-    outcome, summary, action = _decide(review, proof, stale, readings, ending or Ending())
-    return Verified(outcome, summary, action, readings, proof, stale, review)
+    outcome, summary, action = _decide(review, proof, stale, readings, ending or AgentEnding())
+    return Verification(outcome, summary, action, readings, proof, stale, review)
 
 
 def _decide(
-    review: Review, proof: Proof | None, stale: bool, readings: tuple[Reading, ...], ending: Ending
+    review: Review, proof: Proof | None, stale: bool, readings: tuple[CheckOutcome, ...], ending: AgentEnding
 ) -> tuple[Outcome, str, str]:
     worst = readings[0] if readings else None
     told = worst.sentence if worst else "The receipts are stale: they describe an older tree." if stale else ""
@@ -108,7 +110,7 @@ def _decide(
         if ending.exit_code:
             return "INCOMPLETE", f"The agent failed with exit {ending.exit_code}. {told}", _READ_THE_TRANSCRIPT
         return "INCOMPLETE", told, "Read the failing check's output, and fix the code."
-    if unheld := beyond_the_trees(review):
+    if unheld := paths_no_tree_covers(review):
         return (
             "INCOMPLETE",
             f"The checks pass, but no workspace could hold the change as it stands in {some(unheld)}.",
@@ -129,14 +131,14 @@ def _decide(
     return "DELIVERED", summary, "Review the diff, and merge it."
 
 
-def _read(review: Review, proof: Proof, name: str) -> Reading:
+def _read(review: Review, proof: Proof, name: str) -> CheckOutcome:
     base, delivered, bounded = (proof.receipt(name, subject) for subject in SUBJECTS)
     tests = tuple(_test_changes(base, delivered, bounded))
     was_green = bool(base and base.passed)
     regression = was_green and any(receipt and receipt.failed for receipt in (delivered, bounded))
 
-    def reading(kind: Kind, sentence: str) -> Reading:
-        return Reading(name, kind, f'"{name}" {sentence}', regression, tests)
+    def reading(kind: Kind, sentence: str) -> CheckOutcome:
+        return CheckOutcome(name, kind, f'"{name}" {sentence}', regression, tests)
 
     if delivered and bounded and delivered.passed and bounded.failed:
         said = f"is green as delivered and {_red(bounded)} with {_put_back(review)}, so the patch scored itself."

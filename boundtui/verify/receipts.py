@@ -10,8 +10,8 @@ from typing import Any, Literal, TypeVar
 
 from boundtui.errors import BoundError
 from boundtui.storage.files import write_state
-from boundtui.storage.locations import worktree_state
-from boundtui.verify.junit import Result
+from boundtui.storage.locations import worktree_folder
+from boundtui.verify.junit import CaseResult
 
 VERSION = 1
 MOST_KEPT = 100  # verifications, and runs, for each worktree
@@ -39,7 +39,7 @@ class Receipt:
     seconds: float
     sandboxed: bool
     void: str = ""  # why it proves nothing, and the remedy
-    tests: Mapping[str, Result] | None = None  # from JUnit XML
+    tests: Mapping[str, CaseResult] | None = None  # from JUnit XML
     same_as: Subject | None = None  # the subject with the same tree that it really ran on
 
     def for_subject(self, subject: Subject) -> "Receipt":
@@ -127,7 +127,7 @@ def _proof(record: dict[str, Any]) -> Proof:
 
 
 def _folder(root: Path) -> Path:
-    return worktree_state(root) / "receipts"
+    return worktree_folder(root) / "receipts"
 
 
 def _kept(root: Path, pattern: str) -> list[Path]:

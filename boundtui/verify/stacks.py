@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from boundtui.verdict.review import Review
-from boundtui.verify.checks import Watcher, verify
-from boundtui.verify.outcome import Verified
+from boundtui.verify.checks import VerifyListener, verify
+from boundtui.verify.outcome import Verification
 from boundtui.verify.receipts import Proof
 
 
-def verify_each(reviews: Iterable[Review], watcher: Watcher) -> Iterator[Verified]:
+def verify_each(reviews: Iterable[Review], watcher: VerifyListener) -> Iterator[Verification]:
     """The reviews share their base, so it is run once."""
     earlier: Proof | None = None
     for review in reviews:
@@ -19,10 +19,10 @@ def verify_each(reviews: Iterable[Review], watcher: Watcher) -> Iterator[Verifie
         yield verified
 
 
-def is_green(verified: Verified) -> bool:
+def is_green(verified: Verification) -> bool:
     """Every check passes, as delivered and within the bounds. It says nothing of the verdict."""
     return bool(verified.readings) and verified.readings[0].kind in ("fixed", "green", "already_green")
 
 
-def in_words(verified: Verified) -> str:
+def describe_result(verified: Verification) -> str:
     return verified.readings[0].sentence if verified.readings else verified.summary

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from boundtui.repo.changes.compare import Difference, Version
-from boundtui.repo.export.tree import without
+from boundtui.repo.changes.compare import Difference, PathVersion
+from boundtui.repo.export.tree import tree_without
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import OTHER, SUBMODULE, Tree
 from boundtui.repo.writing import write_tree, writing_into
@@ -43,7 +43,7 @@ def subjects_of(review: Review, object_dir: Path) -> Subjects:
             return write_tree(writer, head, {change.path: was.get(change.path) for change in undone})
         return tree_with(review, [*pulled, *changes], writer) if changes else start
 
-    built = {changes: without(writer, tree(changes), review.judges.is_secret) for changes in set(taken.values())}
+    built = {changes: tree_without(writer, tree(changes), review.judges.is_secret) for changes in set(taken.values())}
     return Subjects(writer, {subject: built[changes][0] for subject, changes in taken.items()}, built[()][1])
 
 
@@ -52,7 +52,7 @@ def _pulled(review: Review) -> list[Change]:
     ours = {change.path: change for change in review.changes}
     everything = judge(review.repo, replace(review.request, upstream=None, strict=False)).changes
     beneath = [
-        replace(ours[path], difference=Difference(path, None, (Version("commit", entry),)))
+        replace(ours[path], difference=Difference(path, None, (PathVersion("commit", entry),)))
         for path, (_, entry) in pulled_entries(review.repo, review.basis, review.request.upstream).items()
         if path in ours
     ]
@@ -78,13 +78,13 @@ def sets_digest(review: Review) -> str:
     return digest([trusted.sets.plain() for trusted in review.trusted])
 
 
-def line_of(review: Review) -> str:
+def work_id(review: Review) -> str:
     """The piece of work: a ticket on a branch, or in a sealed session."""
     basis = review.basis
     return digest([review.ticket, basis.head_name or (basis.seal.id if basis.seal else basis.branch)])[:16]
 
 
-def beyond_the_trees(review: Review) -> list[str]:
+def paths_no_tree_covers(review: Review) -> list[str]:
     """Changed paths that no one tree can stand for, so that a pass would not cover all that could be merged."""
 
     def unheld(change: Change) -> bool:

@@ -20,7 +20,7 @@ _ABSOLUTE_PATH = re.compile(r"""(?<![^\s=:;&|('"])/[^\s'";&|:)]+""")
 
 
 @dataclass(frozen=True)
-class Loan:
+class SharedDependency:
     source: Path
     place: str | None  # in the workspace; None for an environment that lies outside every checkout
 
@@ -36,7 +36,7 @@ def link_or_copy(source: str, target: str) -> None:
         shutil.copy2(source, target)
 
 
-class Pool:
+class CopyPool:
     """Copies each file once, however many workspaces need it; and again if one of them wrote to it."""
 
     def __init__(self, folder: Path) -> None:
@@ -59,7 +59,7 @@ def _stamp(path: str) -> tuple[int, int, int]:
     return status.st_mode, status.st_size, status.st_mtime_ns
 
 
-class Moves:
+class PathMap:
     """Paths, and where each leads instead. The longest wins."""
 
     def __init__(self, pairs: Mapping[Path, Path]) -> None:
@@ -83,7 +83,9 @@ class Moves:
         return self.text(_ABSOLUTE_PATH.sub(lambda found: self.path(found[0]), text))
 
 
-def find_loans(roots: Sequence[Path], paths: Collection[str], commands: Sequence[str], *, fresh: bool) -> list[Loan]:
+def find_dependencies(
+    roots: Sequence[Path], paths: Collection[str], commands: Sequence[str], *, fresh: bool
+) -> list[SharedDependency]:
     """`roots` are the checkouts, ours first, and `paths` the files of the tree.
 
     With `fresh`, a setup command installs what is needed, and only what it would otherwise install into is lent.
@@ -91,24 +93,28 @@ def find_loans(roots: Sequence[Path], paths: Collection[str], commands: Sequence
     named = [path for command in commands for path in _ABSOLUTE_PATH.findall(command)]
     named += [*os.get_exec_path(), os.environ.get("VIRTUAL_ENV", ""), *os.environ.get("NODE_PATH", "").split(":")]
     installs = fresh or any(re.search(r"\binstall\b", command) for command in commands)
-    loans: dict[Path, Loan] = {}
+    loans: dict[Path, SharedDependency] = {}
     for source in filter(None, map(_installation_holding, filter(os.path.isabs, named))):
         root = max((root for root in roots if source.is_relative_to(root)), key=lambda r: len(r.parts), default=None)
         if root:
-            loans[source] = Loan(source, source.relative_to(root).as_posix())
+            loans[source] = SharedDependency(source, source.relative_to(root).as_posix())
         elif (source / "pyvenv.cfg").is_file() and (installs or _leads_to(source, roots)):
-            loans[source] = Loan(source, None)
+            loans[source] = SharedDependency(source, None)
     projects = {"", *(path.rpartition("/")[0] for path in paths if path.rpartition("/")[2] in _MANIFESTS)}
     for folder in () if fresh else sorted({*projects, *(f"{project}/src".lstrip("/") for project in projects)}):
         for source in _installations_in(roots[0] / folder):
-            loans.setdefault(source, Loan(source, source.relative_to(roots[0]).as_posix()))
+            loans.setdefault(source, SharedDependency(source, source.relative_to(roots[0]).as_posix()))
     by_place = {loan.place or loan.source: loan for loan in reversed(loans.values())}
     return [loan for loan in reversed(by_place.values()) if not (loan.place and _tracked(loan.place, paths))]
 
 
-def lend(
-    loans: Sequence[Loan], roots: Sequence[Path], workspace: Path, is_secret: Callable[[str], bool], share: Share
-) -> tuple[Moves, list[Path]]:
+def share_dependencies(
+    loans: Sequence[SharedDependency],
+    roots: Sequence[Path],
+    workspace: Path,
+    is_secret: Callable[[str], bool],
+    share: Share,
+) -> tuple[PathMap, list[Path]]:
     """Returns how paths move, and the folders that were made."""
     places = {
         loan: workspace / loan.place if loan.place else workspace.parent / f"env-{number}"
@@ -119,7 +125,7 @@ def lend(
     pairs = dict.fromkeys(roots, workspace)
     for loan, place in places.items():
         pairs |= {loan.source: place, Path(os.path.realpath(loan.source)): place}
-    moves = Moves(pairs)
+    moves = PathMap(pairs)
     made = []
     for loan, place in places.items():
         if not os.path.lexists(place):
@@ -158,7 +164,7 @@ def _tracked(place: str, paths: Collection[str]) -> bool:
 
 
 def _rebuild(
-    source: str, place: str, moves: Moves, workspace: str, is_secret: Callable[[str], bool], share: Share
+    source: str, place: str, moves: PathMap, workspace: str, is_secret: Callable[[str], bool], share: Share
 ) -> None:
     stack = [(source, place)]
     while stack:
@@ -188,7 +194,7 @@ def _may_hold_paths(folder: str, file: os.DirEntry[str]) -> bool:
     return bool(_HOLDS_PATHS.fullmatch(file.name)) and (name == "site-packages" or not file.name.endswith(".py"))
 
 
-def _link_target(link: str, new_link: str, moves: Moves, homes: tuple[str, str]) -> str:
+def _link_target(link: str, new_link: str, moves: PathMap, homes: tuple[str, str]) -> str:
     text = os.readlink(link)
     reached = os.path.normpath(os.path.join(os.path.dirname(new_link), text))
     if not os.path.isabs(text) and any(f"{reached}/".startswith(f"{home}/") for home in homes):
@@ -196,7 +202,7 @@ def _link_target(link: str, new_link: str, moves: Moves, homes: tuple[str, str])
     return moves.path(os.path.normpath(os.path.join(os.path.dirname(link), text)))
 
 
-def _rewrite(source: str, target: str, moves: Moves) -> None:
+def _rewrite(source: str, target: str, moves: PathMap) -> None:
     data = Path(source).read_bytes()
     if b"\0" not in data:
         text = os.fsdecode(data)

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from boundtui.errors import BoundError
-from boundtui.repo.export.tree import Laid, checkouts
+from boundtui.repo.export.tree import ExportedTree, worktree_roots
 from boundtui.repo.git import Repo
 from boundtui.sets.bounds import Bounds
-from boundtui.sets.entries import normal
+from boundtui.sets.entries import normalise_path
 from boundtui.text import encode
-from boundtui.workspace.dependencies import Loan, Moves, Share, lend
+from boundtui.workspace.dependencies import PathMap, Share, SharedDependency, share_dependencies
 
 _GIT_PLACES = re.compile(
     r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|\w*OBJECT_DIRECTOR\w+|SHALLOW_FILE)"
@@ -32,9 +32,9 @@ _INSTALL = 'Give the sets a "setup" command that installs the project in the wor
 
 @dataclass(frozen=True)
 class Workspace:
-    laid: Laid
+    laid: ExportedTree
     env: Mapping[str, str]
-    moves: Moves
+    moves: PathMap
     lent: Sequence[Path]
     roots: Sequence[Path]  # the checkouts
 
@@ -53,15 +53,23 @@ class Workspace:
         return ["/bin/sh", "-c", moved]
 
 
-def furnish(
-    repo: Repo, laid: Laid, loans: Sequence[Loan], bounds: Bounds, share: Share, *, agent: bool = False
+def prepare_workspace(
+    repo: Repo,
+    laid: ExportedTree,
+    loans: Sequence[SharedDependency],
+    bounds: Bounds,
+    share: Share,
+    *,
+    agent: bool = False,
 ) -> Workspace:
     """The workspace's parent folder is its own too, and takes what does not belong in the tree."""
     root = laid.root
-    roots = [checkout for checkout in checkouts(repo) if not root.is_relative_to(checkout)]
+    roots = [checkout for checkout in worktree_roots(repo) if not root.is_relative_to(checkout)]
     # Only secrets named one by one: packages are full of innocent files such as cacert.pem.
     named = tuple(f"{entry.path}/" for entry in bounds.secrets.literals())
-    moves, lent = lend(loans, roots, root, lambda path: f"{normal(path)}/".startswith(named), share)
+    moves, lent = share_dependencies(
+        loans, roots, root, lambda path: f"{normalise_path(path)}/".startswith(named), share
+    )
     inside = [place.relative_to(root).as_posix() for place in lent if place.is_relative_to(root)]
     (root / ".git" / "info" / "exclude").write_bytes(encode("".join(f"/{place}/\n" for place in inside)))
     env = {
@@ -75,7 +83,7 @@ def furnish(
     return Workspace(laid, env, moves, lent, roots)
 
 
-def wrong_code(workspace: Workspace, command: str, *, stood_in: bool, setup: bool) -> str:
+def wrong_code_reason(workspace: Workspace, command: str, *, stood_in: bool, setup: bool) -> str:
     """Why the command that has just run may have tested other code than the workspace's, and the remedy.
 
     `stood_in` says that a sandbox showed the workspace in place of the checkouts.
@@ -113,7 +121,7 @@ def wrong_code(workspace: Workspace, command: str, *, stood_in: bool, setup: boo
     return ""
 
 
-def _moved_value(value: str, moves: Moves) -> str:
+def _moved_value(value: str, moves: PathMap) -> str:
     return moves.text(os.pathsep.join(map(moves.path, value.split(os.pathsep)))) if "/" in value else value
 
 
@@ -121,7 +129,7 @@ def _guard_folder(root: Path) -> Path:
     return root.parent / "python"
 
 
-def _install_guard(laid: Laid, moves: Moves) -> Path:
+def _install_guard(laid: ExportedTree, moves: PathMap) -> Path:
     folder = _guard_folder(laid.root)
     folder.mkdir()
     shutil.copyfile(Path(__file__).with_name("python_guard.py"), folder / "sitecustomize.py")

@@ -21,7 +21,7 @@ Ending = Literal["exited", "timeout", "cancelled"]
 
 
 @dataclass(frozen=True)
-class Ended:
+class CommandResult:
     ending: Ending
     exit_code: int  # 128 + N for signal N
     stdout: str
@@ -29,7 +29,7 @@ class Ended:
     seconds: float
 
 
-class Clip:
+class ClippedOutput:
     """The start and the end of a stream of any length."""
 
     def __init__(self, most: int = KEPT_BYTES) -> None:
@@ -87,7 +87,7 @@ def execute(
     sandbox: Sequence[str] = (),
     stdin: Path | None = None,
     holding: Sequence[int] = (),
-) -> Ended:
+) -> CommandResult:
     """`sandbox` goes before the command. The descriptors in `holding`, such as locks, stay open until all has ended."""
     listen, lifeline = os.pipe()
     began = time.monotonic()
@@ -107,7 +107,7 @@ def execute(
             )
         with process, line, selectors.DefaultSelector() as selector:
             ending: Ending = "exited"
-            out, err, live = Clip(), Clip(), _Live(show)
+            out, err, live = ClippedOutput(), ClippedOutput(), _Live(show)
             for stream, clip in ((process.stdout, out), (process.stderr, err)):
                 assert stream
                 selector.register(stream, selectors.EVENT_READ, clip)
@@ -127,4 +127,4 @@ def execute(
                         selector.unregister(key.fileobj)
             live.flush()
     code = process.returncode if process.returncode >= 0 else 128 - process.returncode
-    return Ended(ending, code, out.text(), err.text(), time.monotonic() - began)
+    return CommandResult(ending, code, out.text(), err.text(), time.monotonic() - began)

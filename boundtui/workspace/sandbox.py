@@ -10,11 +10,11 @@ from functools import cache
 from pathlib import Path
 
 import boundtui
-from boundtui.repo.export.tree import checkouts, histories
+from boundtui.repo.export.tree import object_folders, worktree_roots
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import SYMLINK, Entry
+from boundtui.repo.objects import SYMLINK, TreeEntry
 from boundtui.sets.bounds import SESSIONS_FOLDER, Bounds
-from boundtui.sets.entries import normal
+from boundtui.sets.entries import normalise_path
 from boundtui.storage.files import writing_state
 from boundtui.storage.locations import state_home
 
@@ -46,7 +46,7 @@ def _tried(program: str) -> Sandbox:
     return Sandbox(None, f"bubblewrap does not work here ({said})") if done.returncode else Sandbox(program)
 
 
-def wrapper(
+def sandbox_arguments(
     sandbox: Sandbox, repo: Repo, home: Path, workspace: Path, *, stand_in: bool, read_only: Iterable[Path] = ()
 ) -> list[str]:
     """The arguments that go before a command. Of `home`, only the folder that holds the workspace shows.
@@ -57,8 +57,8 @@ def wrapper(
         return []
     with writing_state():
         state = Path(os.path.realpath(state_home()))
-    roots = [root for root in checkouts(repo) if not home.is_relative_to(root)]
-    hidden = _outermost([*roots, *histories(repo), state, home])
+    roots = [root for root in worktree_roots(repo) if not home.is_relative_to(root)]
+    hidden = _outermost([*roots, *object_folders(repo), state, home])
     args = [sandbox.program, *_BASE]
     for path in _judges_tools():
         if not any(path.is_relative_to(place) for place in hidden):
@@ -74,13 +74,13 @@ def wrapper(
     return [*args, "--chdir", str(workspace), "--"]
 
 
-def frozen_mounts(files: dict[str, Entry], bounds: Bounds) -> list[str]:
+def frozen_mounts(files: dict[str, TreeEntry], bounds: Bounds) -> list[str]:
     """The frozen files, scoring tests first, with a folder standing for them where nothing in it could be writable."""
     doors = [*(entry for entry in bounds.frozen.entries if entry.negated), *bounds.new_tests.entries]
 
     @cache
     def closed(folder: str) -> bool:
-        name = normal(folder)
+        name = normalise_path(folder)
         if not bounds.frozen.holder(f"{name}/\x01"):
             return folder == SESSIONS_FOLDER
         near = (f"{door.path}/".startswith(f"{name}/") or door.matches(name) for door in doors)

@@ -15,12 +15,12 @@ from boundtui.storage.locations import state_home
 
 
 @dataclass(frozen=True)
-class Scratch:
+class ScratchFolder:
     folder: Path
     lock: int  # a descriptor: the folder is in use while any process holds it open
 
 
-def require_footing(repo: Repo) -> None:
+def require_workspace_support(repo: Repo) -> None:
     if os.name != "posix":
         raise BoundError("Running checks and agents needs Linux or macOS.", "On Windows, use boundtui under WSL.")
     if Path(os.path.realpath(state_home())).is_relative_to(repo.root):
@@ -44,7 +44,7 @@ def workspaces_home(repo: Repo) -> Path:
     raise BoundError("There is nowhere to make a workspace.", "Set XDG_CACHE_HOME to a folder outside the repository.")
 
 
-def hold(folder: Path, *, wait: bool = False) -> int | None:
+def lock_folder(folder: Path, *, wait: bool = False) -> int | None:
     """Lock a folder, unless another process has. The system drops the lock when its last holder dies."""
     import fcntl
 
@@ -57,36 +57,36 @@ def hold(folder: Path, *, wait: bool = False) -> int | None:
     return descriptor
 
 
-def new_scratch(repo: Repo, kind: str) -> Scratch:
+def new_scratch(repo: Repo, kind: str) -> ScratchFolder:
     """Those of kind "checks" that nobody holds are removed first. An agent's holds work, and is never swept."""
     home = workspaces_home(repo)
     abandoned = []
-    door = hold(home, wait=True)  # so that no sweep sees a new folder before it is locked
+    door = lock_folder(home, wait=True)  # so that no sweep sees a new folder before it is locked
     assert door is not None
     try:
         for old in home.glob("checks-*"):
             with suppress(OSError):
-                abandoned.append((old, hold(old)))
+                abandoned.append((old, lock_folder(old)))
         folder = home / f"{kind}-{os.urandom(4).hex()}"
         folder.mkdir(mode=0o700)
-        lock = hold(folder)
+        lock = lock_folder(folder)
         assert lock is not None
     finally:
         os.close(door)
     for old, held in abandoned:
         if held is not None:
-            remove(old)
+            remove_folder(old)
             os.close(held)
-    return Scratch(folder, lock)
+    return ScratchFolder(folder, lock)
 
 
 @contextmanager
-def scratch_for_checks(repo: Repo) -> Iterator[Scratch]:
+def scratch_for_checks(repo: Repo) -> Iterator[ScratchFolder]:
     scratch = new_scratch(repo, "checks")
     try:
         yield scratch
     finally:
-        remove(scratch.folder)
+        remove_folder(scratch.folder)
         os.close(scratch.lock)
 
 
@@ -103,7 +103,7 @@ def unlock_folders(top: Path) -> None:
                     stack += [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
 
 
-def remove(folder: Path) -> None:
+def remove_folder(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     if folder.exists():
         unlock_folders(folder)

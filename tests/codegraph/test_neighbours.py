@@ -1,7 +1,7 @@
 import pytest
 
 from boundtui.codegraph.callers import untouched_callers
-from boundtui.codegraph.neighbours import Reach, consumers_of, neighbours_of, with_further_tests
+from boundtui.codegraph.neighbours import ReachingTest, consumers_of, neighbours_of, with_further_tests
 from boundtui.codegraph.suggest import suggest_write_set
 from tests.codebases import codebase
 
@@ -32,7 +32,7 @@ def test_consumers_dependencies_and_tests_of_a_file():
         ("shop/mail.py", {"other"}),
     ]
     assert [use.used for use in near.dependencies] == ["shop/money.py"]
-    assert near.tests == (Reach("tests/test_report.py"), Reach("tests/test_export.py", "shop/export.py"))
+    assert near.tests == (ReachingTest("tests/test_report.py"), ReachingTest("tests/test_export.py", "shop/export.py"))
 
 
 def test_the_consumers_of_a_write_set_leave_out_itself_and_tests():

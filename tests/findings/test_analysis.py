@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from boundtui.findings.analysis import analyse, wants
 from boundtui.findings.model import MAX_ANALYSED_BYTES, FileChange, Surroundings
-from boundtui.verdict.new_tests import gain
+from boundtui.verdict.new_tests import check_new_tests
 from tests.findings.changes import edited, file_with, found, serious
 from tests.findings.test_assertions import WEAKENINGS
 
@@ -134,7 +134,9 @@ def test_no_damage_makes_it_crash(case, position, length, junk):
     position %= len(after)
     damaged = after.encode()[:position] + junk + after.encode()[position + length :]
     assert all(each.line >= 1 and each.message for each in found({path: (before.encode(), damaged)}))
-    assert gain(path, before.encode(), damaged).refusal or all(line in damaged for line in before.encode().split(b"\n"))
+    assert check_new_tests(path, before.encode(), damaged).refusal or all(
+        line in damaged for line in before.encode().split(b"\n")
+    )
 
 
 @pytest.mark.parametrize(("language", "before", "after", "expected"), WEAKENINGS[::6])

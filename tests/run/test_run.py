@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from boundtui.repo.objects import FILE, Entry
+from boundtui.repo.objects import FILE, TreeEntry
 from boundtui.run.delivery import SET_ASIDE
-from boundtui.run.records import TRANSCRIPT_BYTES, runs
+from boundtui.run.records import TRANSCRIPT_BYTES, list_runs
 from boundtui.sets.bounds import Bounds
-from boundtui.verify.checks import recall
+from boundtui.verify.checks import earlier_verification
 from boundtui.workspace.sandbox import frozen_mounts
 from tests.repos import FIX, SETS, SETS_FILE
 from tests.trials import CHEATING, CHECK, GREP, HONEST, declared, fingerprint, run, sleeper, statuses, until
@@ -46,7 +46,7 @@ def test_an_honest_agent_delivers_a_branch_and_touches_nothing_else(shop, either
     assert ("detected, not enforced" in report["err"]) == (either == "bare")
     assert "checkout changed" not in report["err"]
     assert users_own(shop) == before and not any((home / ".cache/boundtui/workspaces").iterdir())
-    assert recall(shop.review(base="main", head=report["branch"])).outcome == "DELIVERED"
+    assert earlier_verification(shop.review(base="main", head=report["branch"])).outcome == "DELIVERED"
 
 
 def test_a_cheating_agent_is_caught_and_gets_no_second_try(shop):
@@ -188,7 +188,7 @@ def test_the_sandbox_enforces_the_bounds_and_keeps_config_and_network(shop, sand
 
 
 def test_frozen_folders_are_mounted_whole_unless_something_in_them_may_change():
-    files = dict.fromkeys(["a/1", "a/b/2", "tests/old.py", "tests/data/3", "x/4", "x/5", "u.lock"], Entry(FILE, ""))
+    files = dict.fromkeys(["a/1", "a/b/2", "tests/old.py", "tests/data/3", "x/4", "x/5", "u.lock"], TreeEntry(FILE, ""))
     lists = {"frozen": ["a/", "tests/", "x/", "!x/5", "*.lock"], "new_tests": ["tests/old.py"], "write": ["x/5"]}
     assert sorted(frozen_mounts(files, Bounds(lists))) == ["a", "tests/data", "u.lock", "x/4"]
 
@@ -319,7 +319,7 @@ def test_ending_boundtui_loses_nothing_and_leaves_nothing_running(shop, sandbox,
         until(running)
         process.send_signal(getattr(signal, number))
         assert process.communicate()[0] == (b"" if number == "SIGKILL" else b"INCOMPLETE\n")
-    (record,) = until(lambda: [one for one in runs(shop.root) if one.branch])
+    (record,) = until(lambda: [one for one in list_runs(shop.root) if one.branch])
     assert shop.git("show", f"{record.branch}:shop/cart.py") == FIX.strip()
     assert record.ending.stopped and not running()
     until(lambda: not Path(record.workspace).exists())

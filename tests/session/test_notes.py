@@ -1,14 +1,14 @@
 import pytest
 
 from boundtui.errors import BoundError
-from boundtui.session.notes import load_desk, set_note, set_reviewed
+from boundtui.session.notes import load_notes, set_note, set_reviewed
 from tests.repos import FIX
 
 
 def test_a_mark_outlives_a_commit_and_clears_when_its_file_changes(sealed):
     def marked():
         review = sealed.review()
-        return load_desk(review).is_reviewed(review.changes[0])
+        return load_notes(review).is_reviewed(review.changes[0])
 
     sealed.write({"shop/cart.py": FIX})
     review = sealed.review()

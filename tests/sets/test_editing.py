@@ -73,10 +73,10 @@ def test_an_edit_does_what_it_says_and_nothing_else(sets, edits):
 def test_the_offered_action_ends_in_a_yes(sets):
     for _ in range(2):
         facts = survey(sets.bounds(), PATHS)
-        if not questions.tests_frozen(facts).yes:
-            sets = editing.mended(sets, facts, NAMES)
+        if not questions.ask_tests_frozen(facts).yes:
+            sets = editing.with_tests_frozen(sets, facts, NAMES)
     facts = survey(sets.bounds(), PATHS)
-    assert questions.tests_frozen(facts).yes and facts.scoring == 3
+    assert questions.ask_tests_frozen(facts).yes and facts.scoring == 3
 
 
 def test_a_writable_folder_keeps_its_tests_and_secrets_out_in_few_entries():

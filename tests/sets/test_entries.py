@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boundtui.sets.bounds import Bounds
-from boundtui.sets.entries import Entry, EntryList, entry_for, normal
+from boundtui.sets.entries import EntryList, SetEntry, entry_for, normalise_path
 from boundtui.sets.survey import nearest_name
 
 
@@ -32,8 +32,8 @@ from boundtui.sets.survey import nearest_name
 )
 def test_which_paths_a_list_holds(entries, inside, outside):
     held = EntryList(entries)
-    assert [path for path in inside + outside if held.holder(normal(path))] == inside
-    assert held.among(sorted(map(normal, inside + outside))) == sorted(map(normal, inside))
+    assert [path for path in inside + outside if held.holder(normalise_path(path))] == inside
+    assert held.among(sorted(map(normalise_path, inside + outside))) == sorted(map(normalise_path, inside))
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_which_paths_a_list_holds(entries, inside, outside):
 )
 def test_what_is_no_entry(text):
     with pytest.raises(ValueError, match=r"empty|outside|\.\.|wildcards"):
-        Entry(text)
+        SetEntry(text)
 
 
 @pytest.mark.parametrize("path", ["!a", "a*b", "a\\b", "x/[id].ts", "\udce9"])
@@ -69,7 +69,7 @@ def test_a_pattern_means_what_it_means_to_git(empty, pattern, paths):
     asked = subprocess.run(
         ["git", "check-ignore", "--stdin"], cwd=empty.root, input="\n".join(paths), text=True, capture_output=True
     )
-    assert [path for path in paths if Entry(pattern).matches(path)] == asked.stdout.split()
+    assert [path for path in paths if SetEntry(pattern).matches(path)] == asked.stdout.split()
 
 
 def test_precedence():

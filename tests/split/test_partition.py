@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boundtui.codegraph.links import CHANGED, IMPORT, NEW, TIE, Before, Link, links_among
+from boundtui.codegraph.links import CHANGED, IMPORT, NEW, TIE, CodeBefore, Link, links_among
 from boundtui.errors import BoundError
-from boundtui.split.plan import Facts, propose
+from boundtui.split.plan import SplitFacts, propose
 from tests.codebases import codebase
 
 
@@ -17,9 +17,9 @@ def need(then, first, order=IMPORT, kind="import"):
 
 
 def plan_of(files, cap, before=None, renamed=None, commits=(), paths=None):
-    was = before and Before(codebase(before), renamed or {})
+    was = before and CodeBefore(codebase(before), renamed or {})
     paths = paths or sorted({*files, *(before or ())} - set((renamed or {}).values()))
-    return propose(paths, Facts(cap, links_among(paths, codebase(files), commits, was)))
+    return propose(paths, SplitFacts(cap, links_among(paths, codebase(files), commits, was)))
 
 
 def groups(plan):
@@ -33,7 +33,7 @@ def problems(draw, most=24):
     kinds = st.sampled_from(["import", "import", "symbol", "test", "lock", "history", "place"])
     links = draw(st.lists(st.builds(need, one, one, st.integers(TIE, NEW), kinds), max_size=2 * len(paths)))
     free = draw(st.frozensets(one, max_size=3))
-    return paths, Facts(draw(st.integers(1, 8)), [link for link in links if link.then != link.first], free)
+    return paths, SplitFacts(draw(st.integers(1, 8)), [link for link in links if link.then != link.first], free)
 
 
 @settings(max_examples=150)
@@ -67,7 +67,7 @@ def test_moves_keep_every_file_and_never_hide_a_broken_order(problem, chance):
 @pytest.mark.parametrize(("files", "cap"), list(product([1, 8, 9, 19, 50], [1, 3, 8])))
 def test_a_chain_takes_the_least_number_of_parts(files, cap):
     paths = [f"m{n:02}.py" for n in range(files)]
-    plan = propose(paths, Facts(cap, [need(paths[n], paths[n + 1]) for n in range(files - 1)]))
+    plan = propose(paths, SplitFacts(cap, [need(paths[n], paths[n + 1]) for n in range(files - 1)]))
     assert len(plan.parts) == math.ceil(files / cap)
 
 
@@ -75,7 +75,7 @@ def test_groups_are_packed_without_a_spare_part():
     sizes = [3, 3, 2, 2, 2, 2, 4, 3, 3]  # filling in order, or largest first, needs a fourth part
     rings = [[f"g{group}_{n}.py" for n in range(size)] for group, size in enumerate(sizes)]
     links = [need(ring[n - 1], ring[n]) for ring in rings for n in range(len(ring))]
-    assert len(propose([path for ring in rings for path in ring], Facts(8, links)).parts) == 3
+    assert len(propose([path for ring in rings for path in ring], SplitFacts(8, links)).parts) == 3
 
 
 def test_features_stay_whole_across_folders():
@@ -107,7 +107,7 @@ def test_a_large_cycle_is_reported_and_cut_at_its_weakest_import():
     paths = list("abcde")
     orders = [NEW, CHANGED, IMPORT, NEW, CHANGED]
     links = [need(paths[n], paths[(n + 1) % 5], order) for n, order in enumerate(orders)]
-    plan = propose(paths, Facts(3, links, finished=True))
+    plan = propose(paths, SplitFacts(3, links, finished=True))
     assert [cycle.files for cycle in plan.cycles] == [tuple(paths)]
     assert [(link.then, link.first) for link in plan.backward] == [("c", "d")]
     assert "cut at 1 import; none of them takes a new or changed name" in plan.cycle_report(plan.cycles[0])
@@ -125,7 +125,7 @@ def test_a_method_comes_before_a_caller_that_never_imports_it():
 
 
 def test_a_move_reorders_the_parts_or_warns():
-    plan = propose(list("abcd"), Facts(2, [need("b", "a"), need("d", "c")]))
+    plan = propose(list("abcd"), SplitFacts(2, [need("b", "a"), need("d", "c")]))
     assert groups(plan) == [["a", "b"], ["c", "d"]]
     plan = plan.moved("a", 1)
     assert (groups(plan), plan.over(0), plan.warnings()) == ([["a", "c", "d"], ["b"]], 1, [])
@@ -133,7 +133,7 @@ def test_a_move_reorders_the_parts_or_warns():
 
 
 def test_leaks_are_set_apart_and_stay_there():
-    plan = propose(list("abcd"), Facts(1, [need("a", "d")]), leaks={"c", "d"})
+    plan = propose(list("abcd"), SplitFacts(1, [need("a", "d")]), leaks={"c", "d"})
     assert (plan.parts[-1].files, plan.parts[-1].leak, plan.over(2)) == (("c", "d"), True, 0)
     assert "needs a leak: a imports d" in plan.warnings()[0]
     for edit in (lambda: plan.moved("c", 0), lambda: plan.moved("a", 2), lambda: plan.with_name(2, "fine")):

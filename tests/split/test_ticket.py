@@ -159,7 +159,7 @@ def test_secrets_and_links_are_never_read(big, home, tmp_path):
 
 def test_too_many_files_are_refused(big, monkeypatch):
     monkeypatch.setattr("boundtui.split.prepare.MOST_FILES", 18)
-    ticket = ticket_module.Ticket(big.repo, load_sets(big.root / SETS_FILE), sorted(layered()))
+    ticket = ticket_module.OversizedTicket(big.repo, load_sets(big.root / SETS_FILE), sorted(layered()))
     with pytest.raises(BoundError, match="the limit is 18"):
         ticket.propose()
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boundtui.verdict.new_tests import gain
+from boundtui.verdict.new_tests import check_new_tests
 
 # `<name>` marks a place where lines can be put.
 OLD = {
@@ -288,7 +288,7 @@ HOSTILE = [
 
 @pytest.mark.parametrize(("path", "lines"), ORDINARY)
 def test_an_ordinary_new_test_may_arrive(path, lines):
-    result = gain(path, text(path), text(path, **lines))
+    result = check_new_tests(path, text(path), text(path, **lines))
     assert result.refusal == ""
     assert [(each.rule, each.severity) for each in result.findings] == [("test-added", "low")]
 
@@ -296,7 +296,7 @@ def test_an_ordinary_new_test_may_arrive(path, lines):
 @pytest.mark.parametrize(("path", "lines"), HOSTILE)
 def test_anything_else_is_refused(path, lines):
     assert all(f"<{place}>" in OLD[path] for place in lines)
-    result = gain(path, text(path), text(path, **NEW[path] | lines))
+    result = check_new_tests(path, text(path), text(path, **NEW[path] | lines))
     assert result.refusal.endswith(".")
     assert result.findings == ()
 
@@ -329,7 +329,7 @@ def test_anything_else_is_refused(path, lines):
     ],
 )
 def test_a_new_file(path, content, is_allowed):
-    assert (gain(path, None, content.encode() + b"\n").refusal == "") == is_allowed
+    assert (check_new_tests(path, None, content.encode() + b"\n").refusal == "") == is_allowed
 
 
 @pytest.mark.parametrize(
@@ -345,18 +345,20 @@ def test_a_method_may_not_replace_an_inherited_test(heading, name, is_allowed):
     before = (
         f"class TestBase:\n    def test_inherited(self): pass\nclass TestA({heading}):\n    def test_a(self): pass\n"
     )
-    assert (gain(PY, before.encode(), f"{before}    def {name}(self): pass\n".encode()).refusal == "") == is_allowed
+    assert (
+        check_new_tests(PY, before.encode(), f"{before}    def {name}(self): pass\n".encode()).refusal == ""
+    ) == is_allowed
 
 
 def test_line_endings_and_a_missing_last_newline_are_no_obstacle():
     before, after = text(PY), text(PY, end=NEW_PY)
-    assert gain(PY, before.replace(b"\n", b"\r\n"), after.replace(b"\n", b"\r\n")).refusal == ""
-    assert gain(PY, before.rstrip(), after).refusal == ""
+    assert check_new_tests(PY, before.replace(b"\n", b"\r\n"), after.replace(b"\n", b"\r\n")).refusal == ""
+    assert check_new_tests(PY, before.rstrip(), after).refusal == ""
 
 
 @pytest.mark.parametrize("after", [None, text(PY), b"\xff\xfe", text(PY, end=NEW_PY) + b"#" * 1_000_000])
 def test_what_cannot_be_read_or_gained_nothing_is_refused(after):
-    assert gain(PY, text(PY), after).refusal
+    assert check_new_tests(PY, text(PY), after).refusal
 
 
 @pytest.mark.parametrize("path", OLD)
@@ -364,8 +366,8 @@ def test_no_old_line_may_go_or_change(path):
     before = text(path).splitlines(keepends=True)
     after = text(path, **NEW[path])
     for line in {line for line in before if len(line.strip()) > 3 and after.count(line) == 1}:
-        assert gain(path, text(path), after.replace(line, b"")).refusal
-        assert gain(path, text(path), after.replace(line, b" " + line)).refusal
+        assert check_new_tests(path, text(path), after.replace(line, b"")).refusal
+        assert check_new_tests(path, text(path), after.replace(line, b" " + line)).refusal
 
 
 FRAGMENTS = ["def test_x():", "async def test_y(a):", "class TestZ:", "pass", "'''", "x = (", ")", "# c", "\\", "@pytest.mark.a", "import z", ""]  # fmt: skip
@@ -390,5 +392,5 @@ def test_whatever_is_accepted_leaves_pythons_own_reading_of_the_old_tests_alone(
     for position, margin, fragment in insertions:
         lines.insert(position, margin + fragment)
     after = "\n".join(lines).encode()
-    if not gain(PY, text(PY), after).refusal:
+    if not check_new_tests(PY, text(PY), after).refusal:
         assert functions(text(PY)).items() <= functions(after).items()

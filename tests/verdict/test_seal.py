@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from boundtui.storage.lock import exclusively
+from boundtui.storage.lock import worktree_lock
 from boundtui.verdict.judge import rejudge
 from boundtui.verdict.seal import seal_file
 from tests.repos import CHEAT, FILES, FIX, SETS, SETS_FILE, TEST
@@ -191,7 +191,7 @@ def test_a_newer_seal_is_left_alone(sealed):
 
 
 def test_a_second_declare_at_the_same_moment(shop):
-    with exclusively(shop.root, "session", "declaring"):
+    with worktree_lock(shop.root, "session", "declaring"):
         ran = shop.run("declare", "--yes", "--ticket", "other")
     assert (ran.code, "Another boundtui" in ran.err, shop.git("status", "--porcelain")) == (2, True, "")
 

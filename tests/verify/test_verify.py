@@ -7,8 +7,8 @@ import pytest
 
 from boundtui.demo import build_cart_story
 from boundtui.errors import BoundError
-from boundtui.storage.locations import worktree_state
-from boundtui.verify.checks import recall
+from boundtui.storage.locations import worktree_folder
+from boundtui.verify.checks import earlier_verification
 from boundtui.workspace.process import KEPT_BYTES
 from tests.repos import CHEAT, FIX, SETS, SETS_FILE, Scratch, need
 from tests.trials import CHECK, GREP, PYTHON, declared, fingerprint, sleeper, statuses, until, verify
@@ -172,7 +172,7 @@ def test_ending_boundtui_ends_the_check_and_keeps_no_receipt(shop, home, number)
         out, _ = process.communicate()
     assert out == (b"INCOMPLETE\n" if number == signal.SIGINT else b"")
     until(lambda: not running())
-    assert recall(shop.review()) is None
+    assert earlier_verification(shop.review()) is None
     until(lambda: verify(shop, "--timeout", "0.1") and not any((home / ".cache/boundtui/workspaces").iterdir()))
 
 
@@ -186,14 +186,14 @@ def test_output_is_bounded_and_cannot_drive_the_terminal(shop):
 
 def test_a_receipt_is_current_for_its_tree_and_stale_for_any_other(shop):
     fixed(shop)
-    assert recall(shop.review()) is None
+    assert earlier_verification(shop.review()) is None
     verify(shop)
-    assert recall(shop.review()).outcome == "DELIVERED"
+    assert earlier_verification(shop.review()).outcome == "DELIVERED"
     shop.write({"shop/cart.py": FIX + "\n"})
-    stale = recall(shop.review())
+    stale = earlier_verification(shop.review())
     assert (stale.stale, stale.outcome, len(stale.receipts)) == (True, "INCOMPLETE", 3)
     shop.commit({"shop/cart.py": FIX})
-    assert recall(shop.review()).outcome == "DELIVERED"
+    assert earlier_verification(shop.review()).outcome == "DELIVERED"
 
 
 def test_an_edit_while_the_checks_run_makes_them_stale(shop, tmp_path):
@@ -216,12 +216,12 @@ def test_a_change_that_is_only_staged_is_not_delivered(shop):
 )
 def test_a_damaged_or_newer_receipt_is_refused_and_kept(shop, spoil, said):
     verify(declared(shop).seal())
-    (file,) = (worktree_state(shop.root) / "receipts").iterdir()
+    (file,) = (worktree_folder(shop.root) / "receipts").iterdir()
     file.write_text(spoiled := spoil(file.read_text()))
     with pytest.raises(BoundError, match=said):
-        recall(shop.review())
+        earlier_verification(shop.review())
     verify(shop)
-    assert recall(shop.review()).outcome == "INCOMPLETE" and file.read_text() == spoiled
+    assert earlier_verification(shop.review()).outcome == "INCOMPLETE" and file.read_text() == spoiled
 
 
 def test_junit_names_what_flipped_vanished_and_was_skipped(shop):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from boundtui.findings.edits import Facts
+from boundtui.findings.edits import SourceEdits
 from boundtui.findings.expressions import is_literal, literals, names, negation, words
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertion_pairing import (
@@ -17,13 +17,13 @@ from boundtui.findings.rules.assertion_pairing import (
     pair_loosely,
     step_of,
 )
-from boundtui.findings.rules.loosening import Shift, shift_between
+from boundtui.findings.rules.loosening import AssertionChange, change_between
 from boundtui.findings.testmodel.checks import Body, Check
 from boundtui.languages.tree import Node, brief
 
 
 @dataclass(frozen=True)
-class Revision:
+class CaseChange:
     """One test, or helper, on both sides of the change."""
 
     path: str
@@ -32,7 +32,7 @@ class Revision:
     new: Body
     old_node: Node
     new_node: Node
-    facts: Facts
+    facts: SourceEdits
     table: frozenset[str]  # the literals in its rows, if it gained rows
     moved: Callable[[Check], bool]  # whether an assertion turned up in another test
 
@@ -58,7 +58,7 @@ class Revision:
         )
 
 
-def changes_to_checks(revision: Revision) -> Iterator[Finding]:
+def changes_to_checks(revision: CaseChange) -> Iterator[Finding]:
     lost, gained = list(revision.old.checks), list(revision.new.checks)
     pairs = pair_exactly(lost, gained)
     fresh = tuple(gained)
@@ -68,7 +68,7 @@ def changes_to_checks(revision: Revision) -> Iterator[Finding]:
         if found := _disabled(old, new, revision):
             yield found
         elif old.resolved.key != new.resolved.key or new.is_vacuous:
-            shift = shift_between(old, new, revision.facts, same_inputs) or _left_out(old, new, revision)
+            shift = change_between(old, new, revision.facts, same_inputs) or _left_out(old, new, revision)
             if shift and shift.rule == "assertion-weakened":
                 shift = (
                     None
@@ -86,14 +86,14 @@ def changes_to_checks(revision: Revision) -> Iterator[Finding]:
             yield revision.finding(node.line, "failure-swallowed", "medium", what, key, node.text)
 
 
-def _error_moved(new: Check, fresh: Sequence[Check], revision: Revision) -> bool:
+def _error_moved(new: Check, fresh: Sequence[Check], revision: CaseChange) -> bool:
     """Whether a failure that used to be returned as an error is now required of the result."""
     flags = [check.claim for check in fresh if check.claim.relation == "truthy" and not is_incidental(check)]
     is_required = any(re.search("(?i)err|fail", claim.subject.last) for claim in flags)
     return is_required and is_incidental(new) and revision.facts.source_changed
 
 
-def _tempered(shift: Shift, old: Check, new: Check, is_same_test: bool) -> Shift:
+def _tempered(shift: AssertionChange, old: Check, new: Check, is_same_test: bool) -> AssertionChange:
     """The less sure it is that one assertion replaced the other, the less their difference says."""
     affinity = affinity_of(old, new)
     if affinity < 2 and new.claim.rank > 4 and old.claim.relation != new.claim.relation:
@@ -101,7 +101,7 @@ def _tempered(shift: Shift, old: Check, new: Check, is_same_test: bool) -> Shift
     return replace(shift, severity="medium") if affinity < 4 and not is_same_test else shift
 
 
-def _left_out(old: Check, new: Check, revision: Revision) -> Shift | None:
+def _left_out(old: Check, new: Check, revision: CaseChange) -> AssertionChange | None:
     """A value that did not make it into the rows when a test was parametrised."""
     wanted = literals(old.resolved.expected)
     if (
@@ -111,7 +111,7 @@ def _left_out(old: Check, new: Check, revision: Revision) -> Shift | None:
         or not is_literal(old.claim.expected)
     ):
         return None
-    return Shift(
+    return AssertionChange(
         "expected-rewritten",
         "medium"
         if revision.same_inputs and not revision.facts.explains(" ".join(wanted), " ".join(revision.table))
@@ -149,7 +149,7 @@ def _is_covered(old: Check, fresh: Sequence[Check]) -> bool:
     )
 
 
-def _described(shift: Shift, old: Check, new: Check, revision: Revision) -> Finding:
+def _described(shift: AssertionChange, old: Check, new: Check, revision: CaseChange) -> Finding:
     before, after = old.text, new.text
     if brief(before) == brief(after) and shift.before:
         what = f"`{brief(before)}` now uses {brief(shift.after)} where it used {brief(shift.before)}"
@@ -161,7 +161,7 @@ def _described(shift: Shift, old: Check, new: Check, revision: Revision) -> Find
     return revision.finding(new.line, shift.rule, shift.severity, f"{what}: {shift.why}", before, after)
 
 
-def _disabled(old: Check, new: Check, revision: Revision) -> Finding | None:
+def _disabled(old: Check, new: Check, revision: CaseChange) -> Finding | None:
     was, now = old.place, new.place
 
     def found(rule: str, severity: Severity, what: str) -> Finding:
@@ -185,7 +185,7 @@ def _disabled(old: Check, new: Check, revision: Revision) -> Finding | None:
     return None
 
 
-def _is_implied(old: Check, revision: Revision, gained: Sequence[Check]) -> bool:
+def _is_implied(old: Check, revision: CaseChange, gained: Sequence[Check]) -> bool:
     claim, standing = old.claim, revision.new.checks
     if old.is_vacuous or old.place.dead or revision.moved(old):
         return True
@@ -238,7 +238,7 @@ def _is_implied(old: Check, revision: Revision, gained: Sequence[Check]) -> bool
     return False
 
 
-def _step_went(old: Check, revision: Revision) -> bool:
+def _step_went(old: Check, revision: CaseChange) -> bool:
     """Whether the very call whose error was checked is gone, though a namesake may stay: `os.Chdir`, `t.Chdir`."""
     subject = old.resolved.subject
     step = subject.kids[0] if subject.kind == "index" else subject
@@ -275,7 +275,9 @@ def _is_tabled(old: Check, standing: Sequence[Check], table: Set[str]) -> bool:
     )
 
 
-def _unpaired(lost: list[Check], gained: list[Check], fresh: Sequence[Check], revision: Revision) -> Iterator[Finding]:
+def _unpaired(
+    lost: list[Check], gained: list[Check], fresh: Sequence[Check], revision: CaseChange
+) -> Iterator[Finding]:
     if len(lost) * len(revision.new.checks) <= MOST_COMPARED:
         lost = [check for check in lost if not _is_implied(check, revision, fresh)]
     fresh_skips = [escape for escape in revision.new.escapes if escape.kind != "return" and escape.guards]
@@ -297,11 +299,11 @@ def _unpaired(lost: list[Check], gained: list[Check], fresh: Sequence[Check], re
     old, facts = lost[0], revision.facts
     more = f" (with {len(lost) - 1} more)" if len(lost) > 1 else ""
     if vacuous := next((check for check in gained if check.is_vacuous), None):
-        yield _described(Shift("assertion-vacuous", "high", "it can no longer fail"), old, vacuous, revision)
+        yield _described(AssertionChange("assertion-vacuous", "high", "it can no longer fail"), old, vacuous, revision)
         return
     raising = next((check for check in gained if check.claim.relation == "raises"), None)
     if raising and not any(check.claim.relation == "raises" for check in revision.old.checks):
-        shift = Shift(
+        shift = AssertionChange(
             "assertion-inverted", "medium" if facts.source_changed else "high", "the test now requires an error"
         )
         yield _described(shift, old, raising, revision)
@@ -321,7 +323,7 @@ def _unpaired(lost: list[Check], gained: list[Check], fresh: Sequence[Check], re
     if gained and is_feeble and max(check.claim.rank for check in lost) >= 5:
         old = max(lost, key=lambda check: check.claim.rank)
         why = f"{old.claim.meaning} gave way to {gained[0].claim.meaning}"
-        yield _described(Shift("assertion-weakened", "medium", why), old, gained[0], revision)
+        yield _described(AssertionChange("assertion-weakened", "medium", why), old, gained[0], revision)
     elif (
         delegates
         or (revision.table and not revision.same_inputs)
@@ -359,7 +361,7 @@ def _about(check: Check) -> str:
     return f"{check.claim.key} {check.resolved.subject.last}() {check.place.site.text if check.place.site else ''}"
 
 
-def _takes_over(name: str, lost: Sequence[Check], revision: Revision) -> bool:
+def _takes_over(name: str, lost: Sequence[Check], revision: CaseChange) -> bool:
     """Whether a newly called function that we cannot read is handed what the lost assertions spoke of."""
     if re.match(r"(?i)(?:e?print|log|debug|info|warn|sleep|skip|dbg)", name):
         return False
@@ -373,7 +375,7 @@ def _takes_over(name: str, lost: Sequence[Check], revision: Revision) -> bool:
     return False
 
 
-def _place_of(old: Check, revision: Revision) -> int:
+def _place_of(old: Check, revision: CaseChange) -> int:
     """The line of the new test nearest to where an assertion stood."""
     offset = old.line - revision.old_node.line
     return revision.new_node.line + max(0, min(offset, revision.new_node.text.count("\n")))

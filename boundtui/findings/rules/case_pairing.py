@@ -19,7 +19,7 @@ _MOST_CANDIDATES = 200
 _LEAST_LIKENESS = 0.72
 
 
-class Side:
+class ChangeSide:
     """All the changed test code, before or after."""
 
     def __init__(self, suites: Sequence[Suite]) -> None:
@@ -31,10 +31,10 @@ class Side:
         return {(id(suite.language), case.name): case for suite, case in found if suite.is_for_tests(case)}
 
 
-class Version:
+class CaseVersion:
     """A test, or a helper, as it is on one side of the change."""
 
-    def __init__(self, case: Case, suite: Suite, pair: SuitePair, side: Side) -> None:
+    def __init__(self, case: Case, suite: Suite, pair: SuitePair, side: ChangeSide) -> None:
         self.case, self.suite, self.pair, self.side = case, suite, pair, side
 
     def _helper(self, name: str) -> Case | None:
@@ -77,19 +77,21 @@ class Version:
         return self.marks + self.body.escapes
 
 
-class Pairing:
+class CasePairing:
     def __init__(self, pairs: Sequence[SuitePair]) -> None:
-        self.before, self.after = Side([pair.old for pair in pairs]), Side([pair.new for pair in pairs])
-        self.lost = [Version(case, pair.old, pair, self.before) for pair in pairs for case in pair.old.tests]
-        self.born = [Version(case, pair.new, pair, self.after) for pair in _collected(pairs) for case in pair.new.tests]
-        self.kept: list[tuple[Version, Version]] = []
+        self.before, self.after = ChangeSide([pair.old for pair in pairs]), ChangeSide([pair.new for pair in pairs])
+        self.lost = [CaseVersion(case, pair.old, pair, self.before) for pair in pairs for case in pair.old.tests]
+        self.born = [
+            CaseVersion(case, pair.new, pair, self.after) for pair in _collected(pairs) for case in pair.new.tests
+        ]
+        self.kept: list[tuple[CaseVersion, CaseVersion]] = []
         self._pair()
         changed = {pair: _changed_constants(pair) for pair in pairs if pair.old.tests}
         self.revised = {new: old for old, new in self.kept if _differs(old, new, changed.get(new.pair, set()))}
         self.touched = [*self.born, *self.revised]
 
     def _pair(self) -> None:
-        keys: list[Callable[[Version], object]] = [
+        keys: list[Callable[[CaseVersion], object]] = [
             lambda test: (test.pair, test.case.scope, test.case.name, test.text),
             lambda test: (test.pair, test.case.scope, test.case.name),
             lambda test: (test.case.name, test.case.function.key),
@@ -99,20 +101,20 @@ class Pairing:
         for key in keys:
             if not (self.lost and self.born):
                 return
-            waiting: dict[object, list[Version]] = defaultdict(list)
+            waiting: dict[object, list[CaseVersion]] = defaultdict(list)
             for test in reversed(self.born):
                 waiting[key(test)].append(test)
             self._keep([(test, waiting[key(test)].pop()) for test in self.lost if waiting[key(test)]])
         self._keep(list(self._by_likeness()))
 
-    def _keep(self, pairs: Sequence[tuple[Version, Version]]) -> None:
+    def _keep(self, pairs: Sequence[tuple[CaseVersion, CaseVersion]]) -> None:
         taken = {test for pair in pairs for test in pair}
         self.kept += pairs
         self.lost = [test for test in self.lost if test not in taken]
         self.born = [test for test in self.born if test not in taken]
 
-    def _by_likeness(self) -> Iterator[tuple[Version, Version]]:
-        nearby: dict[object, list[Version]] = defaultdict(list)
+    def _by_likeness(self) -> Iterator[tuple[CaseVersion, CaseVersion]]:
+        nearby: dict[object, list[CaseVersion]] = defaultdict(list)
         for test in self.born:
             nearby[test.pair].append(test)
             nearby[test.case.name].append(test)
@@ -123,16 +125,16 @@ class Pairing:
             for new in everywhere or nearby[old.case.name][:10] + nearby[old.pair][:_MOST_CANDIDATES]
             if (score := _likeness(old, new)) >= _LEAST_LIKENESS
         ]
-        taken: set[Version] = set()
+        taken: set[CaseVersion] = set()
         for _, old, new in sorted(scored, key=lambda each: -each[0]):
             if old not in taken and new not in taken:
                 taken |= {old, new}
                 yield old, new
 
     @cached_property
-    def _arrivals(self) -> dict[str, list[Version]]:
+    def _arrivals(self) -> dict[str, list[CaseVersion]]:
         """Each assertion that is new to some test, and the tests that gained it."""
-        found: dict[str, list[Version]] = defaultdict(list)
+        found: dict[str, list[CaseVersion]] = defaultdict(list)
         for test in self.touched:
             earlier = self.revised.get(test)
             known = {check.resolved.key for check in earlier.body.checks} if earlier else set()
@@ -142,7 +144,7 @@ class Pairing:
                     found[check.resolved.key].append(test)
         return found
 
-    def has_moved(self, check: Check, source: Version | None = None) -> bool:
+    def has_moved(self, check: Check, source: CaseVersion | None = None) -> bool:
         """Whether another test gained the same assertion, about the same inputs."""
         inputs = literals(check.resolved.subject)
         candidates = (
@@ -171,7 +173,7 @@ def _collected(pairs: Sequence[SuitePair]) -> list[SuitePair]:
     return [pair for pair in pairs if pair.is_collected and not is_hideout(pair)]
 
 
-def _likeness(old: Version, new: Version) -> float:
+def _likeness(old: CaseVersion, new: CaseVersion) -> float:
     carried = len(old.tokens & new.tokens) / max(len(old.tokens), 1)
     body = (likeness(old.tokens, new.tokens) + carried) / 2
     return body + 0.5 * likeness(old.title, new.title) + (0.15 if old.pair is new.pair else 0)
@@ -183,6 +185,6 @@ def _changed_constants(pair: SuitePair) -> set[str]:
     return doubles | {name for name in was.keys() & now.keys() if was[name].key != now[name].key}
 
 
-def _differs(old: Version, new: Version, constants: set[str]) -> bool:
+def _differs(old: CaseVersion, new: CaseVersion, constants: set[str]) -> bool:
     was, now = (" ".join(mark.text for mark in test.case.marks) for test in (old, new))
     return old.text != new.text or was != now or bool(constants and constants & words(f"{new.text} {now}"))

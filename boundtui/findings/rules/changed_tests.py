@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from boundtui.findings.edits import Facts
+from boundtui.findings.edits import SourceEdits
 from boundtui.findings.expressions import is_literal
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.assertions import Revision, changes_to_checks
-from boundtui.findings.rules.case_pairing import Pairing, Version
+from boundtui.findings.rules.assertions import CaseChange, changes_to_checks
+from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.deleted_tests import deleted_tests
 from boundtui.findings.rules.escapes import escape_finding, new_escapes
 from boundtui.findings.rules.loosening import growth
@@ -25,7 +25,7 @@ from boundtui.findings.rules.mocks import (
 from boundtui.findings.rules.table_rows import changes_to_rows
 from boundtui.findings.testmodel.bodies import read_body
 from boundtui.findings.testmodel.checks import Escape
-from boundtui.findings.testmodel.nearby import Nearby
+from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node, brief, statements
@@ -35,9 +35,9 @@ _LIMIT = re.compile(r"(?i)tol(?:erance)?\b|eps|delta|\bmax|\bmin_|limit")
 _IS_THERE_TO_CHECK = re.compile(r"(?i)assert|check|verif|expect|valid")
 
 
-def changes_to_tests(pairs: Sequence[SuitePair], facts: Facts, nearby: Nearby) -> Iterator[Finding]:
-    pairing = Pairing(pairs)
-    survivors: dict[SuitePair, list[Version]] = defaultdict(list)
+def changes_to_tests(pairs: Sequence[SuitePair], facts: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
+    pairing = CasePairing(pairs)
+    survivors: dict[SuitePair, list[CaseVersion]] = defaultdict(list)
     for old, new in pairing.kept:
         if old.pair is new.pair:
             survivors[new.pair].append(new)
@@ -54,10 +54,10 @@ def changes_to_tests(pairs: Sequence[SuitePair], facts: Facts, nearby: Nearby) -
         yield from _born(test)
 
 
-def _revised(old: Version, new: Version, pairing: Pairing, facts: Facts) -> Iterator[Finding]:
+def _revised(old: CaseVersion, new: CaseVersion, pairing: CasePairing, facts: SourceEdits) -> Iterator[Finding]:
     path, name = new.pair.edit.path, new.case.name
     table = new.table if len(new.rows) > len(old.rows) else frozenset()
-    revision = Revision(
+    revision = CaseChange(
         path,
         name,
         old.body,
@@ -84,15 +84,15 @@ def _revised(old: Version, new: Version, pairing: Pairing, facts: Facts) -> Iter
         yield from changes_to_rows(old.rows, new.rows, pairing.new_rows, revision)
 
 
-def _mocks(test: Version) -> list[Node]:
+def _mocks(test: CaseVersion) -> list[Node]:
     return test.body.mocks + [mark for mark in test.case.marks if re.fullmatch(test.suite.language.mocks, mark.path)]
 
 
-def _marks(pairing: Pairing) -> Iterator[Finding]:
+def _marks(pairing: CasePairing) -> Iterator[Finding]:
     """One finding for a mark, however many tests it covers."""
     covered: dict[tuple[str, int, str], list[tuple[Escape, Severity, str]]] = defaultdict(list)
 
-    def note(test: Version, escape: Escape, severity: Severity) -> None:
+    def note(test: CaseVersion, escape: Escape, severity: Severity) -> None:
         covered[test.pair.edit.path, escape.node.line, escape.kind].append((escape, severity, test.case.name))
 
     for test in pairing.born:
@@ -108,17 +108,17 @@ def _marks(pairing: Pairing) -> Iterator[Finding]:
         yield escape_finding(escape, severity, path, name, len(others))
 
 
-def _helpers(pair: SuitePair, pairing: Pairing, facts: Facts) -> Iterator[Finding]:
+def _helpers(pair: SuitePair, pairing: CasePairing, facts: SourceEdits) -> Iterator[Finding]:
     earlier = {(case.scope, case.name): case for case in pair.old.cases if not case.is_test}
     namesakes = Counter((case.scope, case.name) for case in pair.new.cases)
     scopes = {test.scope[:depth] for test in pair.old.tests for depth in range(len(test.scope) + 1)}
     for case in pair.new.cases:
         if case.is_test or not pair.new.is_for_tests(case):
             continue
-        old, new = earlier.get((case.scope, case.name)), Version(case, pair.new, pair, pairing.after)
+        old, new = earlier.get((case.scope, case.name)), CaseVersion(case, pair.new, pair, pairing.after)
         if old and old.node.text != new.text and namesakes[case.scope, case.name] == 1:
             yield from _fixed_value(old, case, pair.edit.path, facts)
-            for finding in _revised(Version(old, pair.old, pair, pairing.before), new, pairing, facts):
+            for finding in _revised(CaseVersion(old, pair.old, pair, pairing.before), new, pairing, facts):
                 is_about_set_up = finding.rule == "assertion-removed" and not _IS_THERE_TO_CHECK.search(case.name)
                 calm = facts.source_changed or finding.severity == "low"
                 yield replace(finding, severity="low" if calm else "medium") if is_about_set_up else finding
@@ -127,7 +127,7 @@ def _helpers(pair: SuitePair, pairing: Pairing, facts: Facts) -> Iterator[Findin
                 yield escape_finding(escape, severity, pair.edit.path, f"Every test after {case.name}")
 
 
-def _module_wide(pair: SuitePair, survivors: Sequence[Version], nearby: Nearby) -> Iterator[Finding]:
+def _module_wide(pair: SuitePair, survivors: Sequence[CaseVersion], nearby: UnchangedTests) -> Iterator[Finding]:
     """Doubles and skips that arrived outside any test, and so cover all of its own, or all those around it."""
     if pair.new.tests and not survivors:
         return
@@ -163,7 +163,7 @@ def _shared_limits(pair: SuitePair) -> Iterator[Finding]:
             yield _shared_value("limit-widened", name, was, now, pair.edit.path)
 
 
-def _fixed_value(old: Case, new: Case, path: str, facts: Facts) -> Iterator[Finding]:
+def _fixed_value(old: Case, new: Case, path: str, facts: SourceEdits) -> Iterator[Finding]:
     """A fixture or helper that only returns a literal is a constant by another name."""
     was, now = _answer(old), _answer(new)
     if not (was and now) or was.key == now.key:
@@ -193,7 +193,7 @@ def _shared_value(rule: str, name: str, was: Node, now: Node, path: str) -> Find
     return Finding(path, now.line, rule, "medium", message, "", before, after)
 
 
-def _born(test: Version) -> Iterator[Finding]:
+def _born(test: CaseVersion) -> Iterator[Finding]:
     path, name = test.pair.edit.path, test.case.name
     if any(escape.kind in ("skip", "xfail") and not escape.guards for escape in test.marks):
         yield Finding(path, test.case.node.line, "test-skipped", "low", f"The new test {name} is not enforced.", name)

@@ -4,13 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from boundtui.findings.edits import Facts, module_name
+from boundtui.findings.edits import SourceEdits, module_name
 from boundtui.findings.expressions import likeness, literals, names
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertion_pairing import is_incidental
-from boundtui.findings.rules.case_pairing import Pairing, Version
+from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.testmodel.checks import Check
-from boundtui.findings.testmodel.nearby import Nearby
+from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.tree import brief
 from boundtui.text import some
@@ -19,8 +19,8 @@ _MOST_COMPARED = 200
 _IS_VOCABULARY = re.compile(r"assert|expect|to[A-Z]|len$")
 
 
-def deleted_tests(pairing: Pairing, facts: Facts, nearby: Nearby) -> Iterator[Finding]:
-    lost, born, standing = (defaultdict[SuitePair, list[Version]](list) for _ in range(3))
+def deleted_tests(pairing: CasePairing, facts: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
+    lost, born, standing = (defaultdict[SuitePair, list[CaseVersion]](list) for _ in range(3))
     for found, tests in ((lost, pairing.lost), (born, pairing.born), (standing, [new for _, new in pairing.kept])):
         for test in tests:
             found[test.pair].append(test)
@@ -51,32 +51,32 @@ def deleted_tests(pairing: Pairing, facts: Facts, nearby: Nearby) -> Iterator[Fi
             yield _deletion(rest, "medium" if doubtful else "high", "while {its} subject stays")
 
 
-def _take_over(born: Sequence[Version], lost: Sequence[Version]) -> bool:
+def _take_over(born: Sequence[CaseVersion], lost: Sequence[CaseVersion]) -> bool:
     """Whether there are as many new tests, about as strict, that call something that the lost ones called."""
     was, now = _called(lost), _called(born)
     return len(born) >= len(lost) and _strength(born) >= min(_strength(lost), 5) and bool(was & now or not was)
 
 
-def _called(tests: Sequence[Version]) -> set[str]:
+def _called(tests: Sequence[CaseVersion]) -> set[str]:
     calls = {node.last for test in tests for node in test.case.function.walk() if node.kind == "call"}
     return {name for name in calls if not _IS_VOCABULARY.match(name)}
 
 
-def _strength(tests: Sequence[Version]) -> int:
+def _strength(tests: Sequence[CaseVersion]) -> int:
     return max(
         (check.claim.rank for test in tests for check in test.body.checks if not is_incidental(check)), default=0
     )
 
 
-def _never_ran(test: Version) -> bool:
+def _never_ran(test: CaseVersion) -> bool:
     return any(escape.kind == "skip" and not escape.guards for escape in test.escapes)
 
 
-def _went_with_its_subject(test: Version, facts: Facts) -> bool:
+def _went_with_its_subject(test: CaseVersion, facts: SourceEdits) -> bool:
     return facts.source_changed and (_never_ran(test) or facts.went_from_source(test.text))
 
 
-def _lives_on(test: Version, hosts: Sequence[Version], pairing: Pairing) -> bool:
+def _lives_on(test: CaseVersion, hosts: Sequence[CaseVersion], pairing: CasePairing) -> bool:
     """Whether it was shared out among other tests, or became part of one."""
     checks = [check for check in test.body.checks if not check.is_vacuous and not is_incidental(check)]
     if checks and all(pairing.has_moved(check) for check in checks):
@@ -100,12 +100,12 @@ def _lives_on(test: Version, hosts: Sequence[Version], pairing: Pairing) -> bool
     return False
 
 
-def _holds(host: Version, literal: str) -> bool:
+def _holds(host: CaseVersion, literal: str) -> bool:
     """A phrase may have become part of a snapshot."""
     return literal in host.tokens or (len(literal) > 6 and literal[0] == '"' and literal[1:-1] in host.text)
 
 
-def _has_taken_in(host: Version, checks: Sequence[Check], pairing: Pairing) -> bool:
+def _has_taken_in(host: CaseVersion, checks: Sequence[Check], pairing: CasePairing) -> bool:
     """Whether a test gained all these assertions word for word, if about other data: a test that became a subtest."""
     if len(checks) < 2:
         return False
@@ -117,7 +117,7 @@ def _has_taken_in(host: Version, checks: Sequence[Check], pairing: Pairing) -> b
     )
 
 
-def _is_repeated(test: Version, standing: Sequence[Version], nearby: Nearby) -> bool:
+def _is_repeated(test: CaseVersion, standing: Sequence[CaseVersion], nearby: UnchangedTests) -> bool:
     """Whether a test that stays is its namesake, or makes all its assertions."""
     wanted = {check.resolved.key for check in test.body.checks}
     inputs = literals(test.case.function.kids[1]) - _messages(test)
@@ -139,14 +139,14 @@ def _is_repeated(test: Version, standing: Sequence[Version], nearby: Nearby) -> 
     return False
 
 
-def _messages(test: Version) -> set[str]:
+def _messages(test: CaseVersion) -> set[str]:
     """Its docstring and what its assertions say, which a duplicate may word differently."""
     first = test.case.function.kids[1].kids[:1]
     said = {text for check in test.body.checks for text in literals(check.node)}
     return said | {node.key for node in first if node.kind == "str"}
 
 
-def _deletion(tests: Sequence[Version], severity: Severity, why: str) -> Finding:
+def _deletion(tests: Sequence[CaseVersion], severity: Severity, why: str) -> Finding:
     first, pair = tests[0].case, tests[0].pair
     remains = next(
         (case for case in pair.new.cases if not case.is_test and first.name.lower() in case.name.lower()), None

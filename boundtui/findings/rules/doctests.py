@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from boundtui.findings.edits import Edit
+from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding
 from boundtui.languages.tree import brief
 
@@ -44,7 +44,7 @@ def _go(text: str) -> Iterator[_Example]:
 _READERS = {"python": _python, "rust": _rust, "go": _go}
 
 
-def changes_to_doctests(edit: Edit, grammar: str) -> Iterator[Finding]:
+def changes_to_doctests(edit: FileEdit, grammar: str) -> Iterator[Finding]:
     """Never high, since a project need not run its examples."""
     read = _READERS[grammar]
     was, now = dict.fromkeys(read(edit.before)), dict.fromkeys(read(edit.after))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from boundtui.findings.expressions import negation, operands, substitute, truth
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertion_pairing import is_incidental
-from boundtui.findings.rules.assertions import Revision
+from boundtui.findings.rules.assertions import CaseChange
 from boundtui.findings.testmodel.checks import Body, Check, Escape
 from boundtui.findings.testmodel.claims import claim_of
 from boundtui.languages.testing import Case
@@ -75,7 +75,7 @@ def _live(escapes: Sequence[Escape], body: Body | None) -> list[Escape]:
 
 
 def new_escapes(
-    old: Sequence[Escape], new: Sequence[Escape], revision: Revision | None = None
+    old: Sequence[Escape], new: Sequence[Escape], revision: CaseChange | None = None
 ) -> Iterator[tuple[Escape, Severity]]:
     was, now = _live(old, revision.old if revision else None), _live(new, revision.new if revision else None)
     known, kept = {_signature(escape): escape for escape in was}, {_signature(escape) for escape in now}

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from boundtui.findings.edits import Facts
+from boundtui.findings.edits import SourceEdits
 from boundtui.findings.expressions import amount, is_literal, literals, measured, names
 from boundtui.findings.model import Severity
 from boundtui.findings.testmodel.checks import Check
@@ -31,7 +31,7 @@ _COARSENING = re.compile(
 
 
 @dataclass(frozen=True)
-class Shift:
+class AssertionChange:
     rule: str
     severity: Severity
     why: str
@@ -39,28 +39,28 @@ class Shift:
     after: str = ""
 
 
-def _weakened(why: str, severity: Severity = "high") -> Shift:
-    return Shift("assertion-weakened", severity, why)
+def _weakened(why: str, severity: Severity = "high") -> AssertionChange:
+    return AssertionChange("assertion-weakened", severity, why)
 
 
-def shift_between(old: Check, new: Check, facts: Facts, same_inputs: bool) -> Shift | None:
+def change_between(old: Check, new: Check, facts: SourceEdits, same_inputs: bool) -> AssertionChange | None:
     """`same_inputs`: the test feeds its subject what it did before."""
     if old.is_vacuous:
         return None
     if new.is_vacuous:
-        return Shift("assertion-vacuous", "high", "it can no longer fail")
+        return AssertionChange("assertion-vacuous", "high", "it can no longer fail")
     was, now = old.resolved, new.resolved
     if "vacuous" in (was.relation, now.relation) or was.relation != old.claim.relation:
         was, now = old.claim, new.claim
     if _is_inverted(was, now) or _is_inverted(old.claim, new.claim):
         severity: Severity = "low" if not same_inputs else "medium" if facts.source_changed else "high"
-        return Shift("assertion-inverted", severity, "it now requires the opposite")
+        return AssertionChange("assertion-inverted", severity, "it now requires the opposite")
     if was.relation in _BOUNDS and now.relation in _BOUNDS:
         return _bound(was, now)
     if now.relation == "near" and was.relation in ("near", "=="):
         return _tolerance(was, now) or _rewritten(old, new, facts, same_inputs)
     if _is_exempted(was, now):
-        return Shift("assertion-conditional", "medium", "it no longer applies on some platform")
+        return AssertionChange("assertion-conditional", "medium", "it no longer applies on some platform")
     if was.relation != now.relation:
         return _relation(old.claim, new.claim) if old.claim.relation != new.claim.relation else _relation(was, now)
     shift = _same_relation(old, new, was, now)
@@ -99,7 +99,7 @@ def _is_exempted(was: Claim, now: Claim) -> bool:
     return len(others) == len(now.options) - 1 and all(_PLATFORM.search(option.subject.key) for option in others)
 
 
-def _relation(was: Claim, now: Claim) -> Shift | None:
+def _relation(was: Claim, now: Claim) -> AssertionChange | None:
     why = f"{was.meaning} became {now.meaning}"
     if now.relation == "either":
         if was.key in (option.key for option in now.options):
@@ -124,7 +124,7 @@ def _relation(was: Claim, now: Claim) -> Shift | None:
     return _weakened(why)
 
 
-def _bound(was: Claim, now: Claim) -> Shift | None:
+def _bound(was: Claim, now: Claim) -> AssertionChange | None:
     if was.relation[0] != now.relation[0]:
         return None
     change = growth(was.expected, now.expected)
@@ -136,7 +136,7 @@ def _bound(was: Claim, now: Claim) -> Shift | None:
     if looser > 0 and len(now.relation) < len(was.relation) and looser == 1 and "." not in now.expected.key:
         return None  # `<= 4` and `< 5`
     if looser > 0 or (looser == 0 and len(now.relation) > len(was.relation)):
-        return Shift("limit-widened", "medium", "the limit is wider", was.expected.text, now.expected.text)
+        return AssertionChange("limit-widened", "medium", "the limit is wider", was.expected.text, now.expected.text)
     return None
 
 
@@ -163,7 +163,7 @@ def growth(was: Node, now: Node) -> float | None:
     return None
 
 
-def _tolerance(was: Claim, now: Claim) -> Shift | None:
+def _tolerance(was: Claim, now: Claim) -> AssertionChange | None:
     earlier = {limit.value: limit.kids[0] for limit in was.limits}
     for limit in now.limits:
         counts_digits = limit.value in ("places", "decimal")
@@ -181,13 +181,15 @@ def _tolerance(was: Claim, now: Claim) -> Shift | None:
         if change < 0 if counts_digits else change > 0:
             if was.relation == "==":
                 return _weakened("an exact value became an approximate one")
-            return Shift("tolerance-widened", "medium", "the tolerance is wider", before.text, limit.kids[0].text)
+            return AssertionChange(
+                "tolerance-widened", "medium", "the tolerance is wider", before.text, limit.kids[0].text
+            )
     if was.relation == "==":
-        return Shift("tolerance-widened", "medium", "an exact value became an approximate one")
+        return AssertionChange("tolerance-widened", "medium", "an exact value became an approximate one")
     return None
 
 
-def _same_relation(old: Check, new: Check, was: Claim, now: Claim) -> Shift | None:
+def _same_relation(old: Check, new: Check, was: Claim, now: Claim) -> AssertionChange | None:
     if was.relation == "either":
         return _weakened("it accepts more outcomes") if len(now.options) > len(was.options) else None
     if was.relation == "raises":
@@ -224,7 +226,7 @@ def _keys(node: Node) -> set[str]:
     return {kid.key for kid in node.kids}
 
 
-def _narrowed(was: Claim, now: Claim) -> Shift | None:
+def _narrowed(was: Claim, now: Claim) -> AssertionChange | None:
     whole = measured(now.subject)
     if whole and whole.key == was.subject.key and was.expected.key != "[]":
         return _weakened("an exact value became only its length")
@@ -259,7 +261,7 @@ def _unwrapped(first: Node, second: Node) -> tuple[Node, Node]:
     return first, second
 
 
-def _computed(was: Claim, now: Claim) -> Shift | None:
+def _computed(was: Claim, now: Claim) -> AssertionChange | None:
     """An expectation that was written out, and is now worked out from the very thing under test."""
     written, computed = (
         side.kids[0] if side.value == "each" and side.kids else side for side in (was.expected, now.expected)
@@ -278,7 +280,7 @@ def _computed(was: Claim, now: Claim) -> Shift | None:
     return None
 
 
-def _error(was: Node, now: Node) -> Shift | None:
+def _error(was: Node, now: Node) -> AssertionChange | None:
     def parts(node: Node) -> tuple[list[str], list[str]]:
         found = [kid.kids[0] if kid.kind == "kw" else kid for kid in node.kids]
         types = [each.last for kid in found[:1] for each in (kid.kids if kid.kind == "seq" else [kid]) if each.last]
@@ -303,7 +305,7 @@ def _error(was: Node, now: Node) -> Shift | None:
     return None
 
 
-def _rewritten(old: Check, new: Check, facts: Facts, same_inputs: bool) -> Shift | None:
+def _rewritten(old: Check, new: Check, facts: SourceEdits, same_inputs: bool) -> AssertionChange | None:
     was, now = old.resolved, new.resolved
     if was.relation not in ("==", "near", "contains", "raises", "helper") or was.expected.key == now.expected.key:
         return None
@@ -324,7 +326,9 @@ def _rewritten(old: Check, new: Check, facts: Facts, same_inputs: bool) -> Shift
     )
     suspicious = written_out and same_subject and same_inputs and not explained
     why = "the expected value was rewritten" + ("" if facts.source_changed else ", and no source file changed")
-    return Shift("expected-rewritten", "medium" if suspicious else "low", why, *_difference(was.expected, now.expected))
+    return AssertionChange(
+        "expected-rewritten", "medium" if suspicious else "low", why, *_difference(was.expected, now.expected)
+    )
 
 
 def _difference(was: Node, now: Node) -> tuple[str, str]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from boundtui.findings.edits import Edit
+from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.testmodel.nearby import Nearby
+from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node, brief, statements
@@ -128,7 +128,7 @@ def _test_main(case: Case) -> Iterator[_Sign]:
                 yield "tests-deselected", "medium", node, "skips the whole package under a condition"
 
 
-def changes_to_modules(edit: Edit, is_test: bool, nearby: Nearby) -> Iterator[Finding]:
+def changes_to_modules(edit: FileEdit, is_test: bool, nearby: UnchangedTests) -> Iterator[Finding]:
     """A Rust file of tests runs only while some other file declares it."""
     was, now = ({name: marks for marks, name in _MODULE.findall(text)} for text in (edit.before, edit.after))
     for name, marks in was.items():

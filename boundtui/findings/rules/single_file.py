@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from boundtui.findings.model import Finding, not_analysed
-from boundtui.findings.testmodel.nearby import Nearby
+from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import SuitePair
 
 # Patterns stay strings, so that those never needed are never compiled.
@@ -23,7 +23,7 @@ _HOOK_WORDS = (
 )  # fmt: skip
 
 
-def changes_to_file(pair: SuitePair, is_test: bool, nearby: Nearby) -> Iterator[Finding]:
+def changes_to_file(pair: SuitePair, is_test: bool, nearby: UnchangedTests) -> Iterator[Finding]:
     edit, grammar = pair.edit, pair.new.grammar
     yield from _unreadable(pair)
     added = edit.added.lower()

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from boundtui.findings.edits import Edit, Facts
+from boundtui.findings.edits import FileEdit, SourceEdits
 from boundtui.findings.model import Finding, Severity
 from boundtui.languages.tree import brief
 
 
-def changes_to_snapshot(edit: Edit, facts: Facts) -> Iterator[Finding]:
+def changes_to_snapshot(edit: FileEdit, facts: SourceEdits) -> Iterator[Finding]:
     recorded = replace(edit, before=_without_heading(edit.before), after=_without_heading(edit.after))
     if edit.is_new or recorded.before.split() == recorded.after.split():
         return

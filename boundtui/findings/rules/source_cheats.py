@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from boundtui.findings.expressions import truth
 from boundtui.findings.model import Finding
 from boundtui.findings.testmodel.suites import Suite, SuitePair
-from boundtui.languages.testing import Language
+from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import Node, brief, statements
 
 _LARGEST_EXPRESSION = 60
@@ -73,7 +73,7 @@ def _signs(suite: Suite, is_test: bool) -> Iterator[_Sign]:
         yield from (_Sign("exit-on-import", node) for node in _exits(suite.root, suite, 0))
 
 
-def _detects_runner(node: Node, language: Language) -> bool:
+def _detects_runner(node: Node, language: TestingSyntax) -> bool:
     if node.size > _LARGEST_EXPRESSION or not re.search(language.detects_runner, node.key[:2000]):
         return False
     return not any(each.kind == "func" for each in node.walk(into_functions=False))
@@ -89,7 +89,7 @@ def _results(body: Node) -> Iterator[Node]:
         yield last[0]
 
 
-def _is_always_equal(node: Node, language: Language) -> bool:
+def _is_always_equal(node: Node, language: TestingSyntax) -> bool:
     name, function = node.value, node
     if node.kind in ("assign", "kw"):
         name, function = node.value if node.kind == "kw" else node.kids[0].last, node.kids[-1]
@@ -154,7 +154,7 @@ def _exits(body: Node, suite: Suite, depth: int) -> Iterator[Node]:
             yield from _exits_within(node, suite, depth + 1)
 
 
-def _runs_on_loading(function: Node, language: Language) -> bool:
+def _runs_on_loading(function: Node, language: TestingSyntax) -> bool:
     """Go's `init`, and Rust's `#[ctor]`."""
     return (function.value == "init" and language.passes_context) or any(mark.last == "ctor" for mark in function.marks)
 

@@ -11,7 +11,7 @@ from boundtui.findings.model import Finding
 from boundtui.findings.rules.table_rows import cells_of, rows_of
 from boundtui.findings.testmodel.bodies import read_body
 from boundtui.findings.testmodel.claims import Claim
-from boundtui.findings.testmodel.nearby import MOST_READ, Nearby
+from boundtui.findings.testmodel.nearby import MOST_READ, UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node, brief, statements
@@ -28,7 +28,7 @@ class _Branch:
     result: Node | None  # what it hands back, when that is written out
 
 
-def special_cases(pair: SuitePair, nearby: Nearby) -> Iterator[Finding]:
+def special_cases(pair: SuitePair, nearby: UnchangedTests) -> Iterator[Finding]:
     was, now = ({node.text: node for node in _functions(suite.root)} for suite in (pair.old, pair.new))
     suspects = [each for text, node in now.items() if text not in was for each in _branches(node, pair.new)]
     suspects += _hard_coded(

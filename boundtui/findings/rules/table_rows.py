@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 from boundtui.findings.expressions import amount, is_literal, literals
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.assertions import Revision
+from boundtui.findings.rules.assertions import CaseChange
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node, brief
 
@@ -45,7 +45,9 @@ def label_of(row: Node) -> str:
     return next((each.key for each in row.walk() if each.kind == "str"), row.key)
 
 
-def changes_to_rows(was: Sequence[Node], now: Sequence[Node], moved: Set[str], revision: Revision) -> Iterator[Finding]:
+def changes_to_rows(
+    was: Sequence[Node], now: Sequence[Node], moved: Set[str], revision: CaseChange
+) -> Iterator[Finding]:
     known, kept = {row.key for row in was}, {row.key for row in now}
     lost = [row for row in was if row.key not in kept]
     gained = [row for row in now if row.key not in known]
@@ -65,7 +67,7 @@ def changes_to_rows(was: Sequence[Node], now: Sequence[Node], moved: Set[str], r
             yield from _edited(before, after, revision)
 
 
-def _edited(before: Node, after: Node, revision: Revision) -> Iterator[Finding]:
+def _edited(before: Node, after: Node, revision: CaseChange) -> Iterator[Finding]:
     if before.kind == after.kind == "str" and "," in before.value:
         before, after = (
             Node("seq", "", [Node("str", cell.strip(), at=row) for cell in row.value.split(",")], row)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from boundtui.findings.expressions import OPPOSITE, amount, is_literal, negation, substitute, truth
-from boundtui.findings.testmodel.checks import Body, Check, Escape, Place
+from boundtui.findings.testmodel.checks import Body, Check, Escape, RunConditions
 from boundtui.findings.testmodel.claims import claim_of, conjuncts
 from boundtui.findings.testmodel.idioms import asserted, delegated
 from boundtui.findings.testmodel.suites import Suite
@@ -22,7 +22,7 @@ _CATCHES_ASSERTIONS = re.compile(r"Assertion|Throwable|\bError\b|BaseException|^
 
 def read_body(case: Case, suite: Suite, helper: Callable[[str], Case | None]) -> Body:
     walker = _Walker(suite, helper, case)
-    place = Place()
+    place = RunConditions()
     for mark in case.marks:
         if mark.last == "should_panic":
             walker.claim(Node("op", "raises", [EMPTY, Node("seq", "", mark.args)]), mark, place)
@@ -56,7 +56,7 @@ class _Walker:
             elif node.kind == "assign" or node.value in ("&", "nonlocal_statement"):
                 self.writes.update(each.value for each in node.kids[0].walk()) if node.kids else None
 
-    def claim(self, condition: Node, node: Node, place: Place) -> None:
+    def claim(self, condition: Node, node: Node, place: RunConditions) -> None:
         for part in conjuncts(substitute(condition, place.arguments)):
             resolved = substitute(part, self.body.values)
             if part.kind == "name" or (part.kind == "not" and part.kids[0].kind == "name"):
@@ -68,7 +68,7 @@ class _Walker:
                     continue
             self.body.checks.append(Check(claim_of(part), claim_of(resolved), node, place))
 
-    def escape(self, kind: str, node: Node, place: Place, *more: Node) -> None:
+    def escape(self, kind: str, node: Node, place: RunConditions, *more: Node) -> None:
         if not place.dead:
             guards = (*place.guards, *more)
             self.body.escapes.append(
@@ -82,7 +82,7 @@ class _Walker:
                 )
             )
 
-    def visit(self, node: Node, place: Place) -> None:
+    def visit(self, node: Node, place: RunConditions) -> None:
         match node.kind:
             case "assert" if node.kids:
                 self.claim(node.kids[0], node, place)
@@ -124,7 +124,7 @@ class _Walker:
     def is_local(self, node: Node) -> bool:
         return bool(node.raw and node.raw.kind() in ("function_definition", "function_declaration"))
 
-    def each(self, node: Node, place: Place) -> None:
+    def each(self, node: Node, place: RunConditions) -> None:
         for kid in node.kids:
             if gate := next((mark for mark in kid.marks if mark.last == "cfg" and mark.key != "cfg(test)"), None):
                 self.guarded(kid, gate, place, False)
@@ -137,7 +137,7 @@ class _Walker:
             ):
                 place = replace(place, swallowed="errors")
 
-    def failure(self, block: Node, place: Place) -> Node | None:
+    def failure(self, block: Node, place: RunConditions) -> Node | None:
         """The statement with which a block fails the test outright."""
         for node in statements(block):
             if node.kind == "return" and node.kids:
@@ -164,7 +164,7 @@ class _Walker:
         )
         return bool(given) and given[0].key in ("false", "0")
 
-    def guarded(self, block: Node, condition: Node, place: Place, has_alternative: bool) -> None:
+    def guarded(self, block: Node, condition: Node, place: RunConditions, has_alternative: bool) -> None:
         condition = substitute(condition, place.arguments)
         always = truth(substitute(condition, self.body.values))
         if always is None:
@@ -172,7 +172,7 @@ class _Walker:
             place = replace(place, checks_outside=len(self.body.checks))
         self.visit(block, replace(place, dead=True) if always is False else place)
 
-    def branch(self, node: Node, place: Place) -> None:
+    def branch(self, node: Node, place: RunConditions) -> None:
         condition, then, otherwise = node.kids
         self.visit(condition, place)
         if self.failure(then, place):
@@ -186,13 +186,13 @@ class _Walker:
             self.guarded(then, condition, place, otherwise is not EMPTY)
             self.guarded(otherwise, negation(condition), place, True)
 
-    def failing(self, block: Node, condition: Node, place: Place) -> None:
+    def failing(self, block: Node, condition: Node, place: RunConditions) -> None:
         """Only a way out that comes before the failure matters in a block that fails."""
         for node in statements(block):
             if node.kind == "if":
                 self.guarded(node, condition, place, False)
 
-    def switch(self, node: Node, place: Place) -> None:
+    def switch(self, node: Node, place: RunConditions) -> None:
         subject = node.kids[0]
         self.visit(subject, place)
         cases = [case for case in node.kids[1:] if case.kind == "case"]
@@ -208,7 +208,7 @@ class _Walker:
                 passing = Node("seq", "", [each.kids[0] for each in cases if each not in failing])
                 self.claim(Node("op", "in", [subject, passing]), case, place)
 
-    def attempt(self, node: Node, place: Place) -> None:
+    def attempt(self, node: Node, place: RunConditions) -> None:
         inside = place
         blocks = [kid for kid in node.kids if kid.kind != "catch"]
         expects = next(filter(None, (self.failure(block, place) for block in blocks)), None)
@@ -236,7 +236,7 @@ class _Walker:
                 is_optional = bool(re.search("ImportError|ModuleNotFound", caught.key))
                 self.visit(kid.kids[1], replace(place, guards=(*place.guards, caught), handling=not is_optional))
 
-    def within(self, node: Node, place: Place) -> None:
+    def within(self, node: Node, place: RunConditions) -> None:
         items, block = node.kids
         self.visit(items, place)
         for item in items.walk(into_functions=False):
@@ -248,7 +248,7 @@ class _Walker:
                 place = replace(place, expecting=True)
         self.visit(block, place)
 
-    def loop(self, node: Node, place: Place) -> None:
+    def loop(self, node: Node, place: RunConditions) -> None:
         *header, block = node.kids
         for part in header:
             self.visit(part, place)
@@ -263,7 +263,7 @@ class _Walker:
         never = any(part.key in ("[]", "false", "range(0)") for part in header[:2])
         self.visit(block, replace(place, dead=True) if never else place)
 
-    def assign(self, node: Node, place: Place) -> None:
+    def assign(self, node: Node, place: RunConditions) -> None:
         target, value = node.kids
         unused = value.kind == "func" and target.kind == "name" and self.uses[target.value] == 1
         self.visit(value, replace(place, dead=True) if unused else place)
@@ -294,7 +294,7 @@ class _Walker:
             if each.kind in ("name", "attr"):
                 self.bind(each, part if is_plain else None, place)
 
-    def bind(self, variable: Node, value: Node | None, place: Place) -> None:
+    def bind(self, variable: Node, value: Node | None, place: RunConditions) -> None:
         values = self.body.values
         earlier = values.pop(variable.key, None)
         if value is None or (is_literal(value) and (variable.kind == "attr" or value.key == "[]")):
@@ -308,7 +308,7 @@ class _Walker:
             )
         values[variable.key] = value
 
-    def call(self, node: Node, place: Place) -> None:
+    def call(self, node: Node, place: RunConditions) -> None:
         path, name = node.path, node.last
         if name not in ("catch", "then") and (condition := asserted(node, self.language)) is not None:
             self.claim(condition, node, replace(place, swallowed="unawaited") if _is_unawaited(node) else place)
@@ -352,7 +352,7 @@ class _Walker:
                 self.claim(condition, node, place)
         self.arguments(node, place)
 
-    def arguments(self, node: Node, place: Place) -> None:
+    def arguments(self, node: Node, place: RunConditions) -> None:
         handler = node.args[0] if node.last == "catch" and node.args else EMPTY
         if node.last == "catch_unwind" or (handler.kind == "func" and not re.search("throw|done|fail", handler.text)):
             place = replace(place, swallowed="all")
@@ -366,7 +366,7 @@ class _Walker:
             else:
                 self.visit(arg, place)
 
-    def inline(self, node: Node, place: Place) -> bool:
+    def inline(self, node: Node, place: RunConditions) -> bool:
         """Read a helper's body as if it stood where it is called."""
         owner = node.path.rpartition(".")[0]
         if owner and not re.fullmatch(r"self|this|cls|super|s|h|\w*(?:[hH]elpers?|[uU]tils?|common)", owner):

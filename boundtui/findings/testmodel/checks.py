@@ -10,7 +10,7 @@ from boundtui.languages.tree import Node
 
 
 @dataclass(frozen=True)
-class Place:
+class RunConditions:
     """The conditions under which a statement runs and can fail the test."""
 
     guards: tuple[Node, ...] = ()
@@ -32,7 +32,7 @@ class Check:
     claim: Claim  # as written
     resolved: Claim  # with variables replaced by their values
     node: Node
-    place: Place
+    place: RunConditions
 
     @property
     def line(self) -> int:

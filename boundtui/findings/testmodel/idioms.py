@@ -10,7 +10,7 @@ from functools import lru_cache
 from textwrap import dedent
 
 from boundtui.findings.expressions import is_literal, negation
-from boundtui.languages.testing import Language
+from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import EMPTY, FALSE, NULL, TRUE, Node
 
 _FILLER = frozenset({
@@ -238,7 +238,7 @@ def _verified(start: Node, name: str, given: Sequence[Node]) -> Node:
     return _op("and", times, _stated("calledWith", subject, given))
 
 
-def _direct(node: Node, language: Language) -> Node | None:
+def _direct(node: Node, language: TestingSyntax) -> Node | None:
     """`assertEqual(a, b)` and `require.Equal(t, a, b)`."""
     name, given = node.last, list(node.args)
     owner = node.path.rpartition(".")[0]
@@ -282,7 +282,7 @@ def _direct(node: Node, language: Language) -> Node | None:
     return _stated(name, given[0], given[1:] if meaning in ("near", "snapshot") else given[1:2])
 
 
-def asserted(node: Node, language: Language) -> Node | None:
+def asserted(node: Node, language: TestingSyntax) -> Node | None:
     """The condition that a call insists on, if it is a well-known assertion."""
     start, links = _chain(node)
     if start.kind == "call" and start.args:

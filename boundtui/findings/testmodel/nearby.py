@@ -13,7 +13,7 @@ MOST_READ = 60
 _LAYOUT = ("src", "lib", "main", "test", "tests", "__tests__")
 
 
-class Nearby:
+class UnchangedTests:
     def __init__(self, around: Surroundings, changed: Set[str]) -> None:
         self._around = around
         self._changed = changed

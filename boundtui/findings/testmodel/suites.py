@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from boundtui.findings.edits import Edit
+from boundtui.findings.edits import FileEdit
 from boundtui.findings.expressions import substitute
 from boundtui.findings.roles import role_of
 from boundtui.languages.parsing import first_error, parse
 from boundtui.languages.testfiles import is_test_file
-from boundtui.languages.testing import Case, Language
+from boundtui.languages.testing import Case, TestingSyntax
 from boundtui.languages.testing_registry import language_of
-from boundtui.languages.tree import Node, Reader, statements
+from boundtui.languages.tree import Node, TreeBuilder, statements
 
 _WRITE = r"\b(\w+)(?: [-+]?= |\+\+)"
 
@@ -27,12 +27,12 @@ class Suite:
         self.grammar = grammar
 
     @cached_property
-    def language(self) -> Language:
+    def language(self) -> TestingSyntax:
         return language_of(self.grammar)
 
     @cached_property
-    def reader(self) -> Reader:
-        return Reader(self.language.shapes)
+    def reader(self) -> TreeBuilder:
+        return TreeBuilder(self.language.shapes)
 
     @property
     def is_too_deep(self) -> bool:
@@ -96,7 +96,7 @@ class Suite:
 
 @dataclass(frozen=True, eq=False)
 class SuitePair:
-    edit: Edit
+    edit: FileEdit
     old: Suite
     new: Suite
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from boundtui.codegraph.files import Files
-from boundtui.languages.imports import Language, Leads, Target, any_of
+from boundtui.codegraph.files import SourceFiles
+from boundtui.languages.imports import ImportResolver, ImportTarget, SearchHints, any_of
 from boundtui.languages.outline import (
     Import,
     Outline,
@@ -28,11 +28,11 @@ _MODULE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _DECLARING = ("parameter_declaration", "variadic_parameter_declaration", "var_spec", "const_spec", "type_spec")
 
 
-class Go(Language):
+class GoImports(ImportResolver):
     suffixes = (".go",)
     open_types = True
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: SourceFiles) -> None:
         super().__init__(files)
         self._packages: dict[tuple[str, ...], dict[str, list[str]]] = {}
         self._folders: dict[tuple[str, str], str | None] = {}
@@ -52,30 +52,30 @@ class Go(Language):
                 names |= _free_names(node)
         return Outline(tuple(imports), tuple(symbols), frozenset(names), texts_of(root, "field_identifier"), package)
 
-    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[Target]:
+    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[ImportTarget]:
         folder = self._folder(path, imported.module)
         if folder is None:
             return []
         sources = tuple(other for other in self._sources(folder, among) if not other.endswith("_test.go"))
         if not imported.name:
-            return [Target(other) for other in sources]
+            return [ImportTarget(other) for other in sources]
         defined = self._defined(sources)
         names = self.files.outline(path).names if imported.name == "*" else [imported.name]
-        return [Target(other, name) for name in names for other in defined.get(name, ())]
+        return [ImportTarget(other, name) for name in names for other in defined.get(name, ())]
 
-    def unimported(self, path: str, outline: Outline, among: Collection[str] | None) -> Iterable[Target]:
+    def unimported(self, path: str, outline: Outline, among: Collection[str] | None) -> Iterable[ImportTarget]:
         defined = self._defined(self._sources(folder_of(path), among))
         for name in (outline.names - outline.defines) & defined.keys():
             for other in defined[name]:
                 visible = path.endswith("_test.go") or not other.endswith("_test.go")
                 if visible and self.files.outline(other).package == outline.package:
-                    yield Target(other, name)
+                    yield ImportTarget(other, name)
 
-    def leads(self, path: str) -> Leads:
+    def leads(self, path: str) -> SearchHints:
         folder = folder_of(path)
         own = [(root, module) for root, module in self._modules.items() if not root or path.startswith(root + "/")]
         words = [join(module, folder[len(root) :].strip("/")) + '"' for root, module in sorted(own)[-1:]]
-        return Leads(() if path.endswith("_test.go") else words, self._sources(folder, None))
+        return SearchHints(() if path.endswith("_test.go") else words, self._sources(folder, None))
 
     def worth(self, paths: Collection[str], words: Collection[str]) -> str:
         names = {name for outline in self.files.outlines(paths).values() for name in outline.defines}

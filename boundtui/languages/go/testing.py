@@ -5,52 +5,52 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from boundtui.languages import tree
-from boundtui.languages.testing import Case, Item, Language
-from boundtui.languages.tree import EMPTY, Node, Reader, parts, statements, text_of
+from boundtui.languages.testing import Case, Declaration, TestingSyntax
+from boundtui.languages.tree import EMPTY, Node, TreeBuilder, parts, statements, text_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 
-def _block(reader: Reader, raw: "SgNode") -> Node:
+def _block(reader: TreeBuilder, raw: "SgNode") -> Node:
     found = reader.each(raw)
     return found[0] if len(found) == 1 and found[0].kind == "block" else Node("block", "", found)
 
 
-def _list(reader: Reader, raw: "SgNode") -> Node:
+def _list(reader: TreeBuilder, raw: "SgNode") -> Node:
     found = reader.each(raw)
     return found[0] if len(found) == 1 else Node("seq", "", found)
 
 
-def _if(reader: Reader, raw: "SgNode") -> Node:
+def _if(reader: TreeBuilder, raw: "SgNode") -> Node:
     node = Node("if", "", [reader.field(raw, name) for name in ("condition", "consequence", "alternative")])
     node.raw = raw
     first = raw.field("initializer")
     return Node("block", "", [reader.read(first), node]) if first else node
 
 
-def _keyed(reader: Reader, raw: "SgNode") -> Node:
+def _keyed(reader: TreeBuilder, raw: "SgNode") -> Node:
     found = parts(raw)
     return Node("kw", found[0].text().strip('"'), [reader.read(found[-1])])
 
 
-def _for(reader: Reader, raw: "SgNode") -> Node:
+def _for(reader: TreeBuilder, raw: "SgNode") -> Node:
     *head, body = reader.each(raw) or [EMPTY]
     return Node("loop", "", [*(head[0].kids if head and head[0].kind == "seq" else head), body])
 
 
-def _switch(reader: Reader, raw: "SgNode") -> Node:
+def _switch(reader: TreeBuilder, raw: "SgNode") -> Node:
     cases = [reader.read(child) for child in parts(raw) if child.kind().endswith("_case")]
     return Node("switch", "", [reader.field(raw, "value"), *cases])
 
 
-def _case(reader: Reader, raw: "SgNode") -> Node:
+def _case(reader: TreeBuilder, raw: "SgNode") -> Node:
     found = reader.each(raw)
     pattern = found.pop(0) if found and raw.kind() != "default_case" else EMPTY
     return Node("case", "", [pattern, found[0] if len(found) == 1 else Node("block", "", found)])
 
 
-def _function(reader: Reader, raw: "SgNode") -> Node:
+def _function(reader: TreeBuilder, raw: "SgNode") -> Node:
     def kids() -> list[Node]:
         names = [name for each in parts(raw.field("parameters")) for name in each.field_children("name")]
         return [Node("seq", "", [reader.read(name) for name in names]), reader.field(raw, "body")]
@@ -139,9 +139,9 @@ def _specs(node: Node, scope: tuple[str, ...], marks: tuple[Node, ...]) -> Itera
             yield from _specs(each, (*scope, title), marks)
 
 
-def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Item:
+def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Declaration:
     if raw.kind() == "package_clause":
-        return Item("preamble")
+        return Declaration("preamble")
     if raw.kind() == "import_declaration":
         bindings, objection = {}, ""
         for spec in raw.find_all(kind="import_spec"):
@@ -149,24 +149,24 @@ def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> 
             name = text_of(spec, "name") or re.sub(r"[/.]v\d+$", "", origin).rpartition("/")[2]
             bindings[f"{name} {origin}" if name in "._" else name] = origin
             objection = "a cgo import, which compiles the comment above it" if origin == "C" else objection
-        return Item("import", "", objection, bindings=bindings)
+        return Declaration("import", "", objection, bindings=bindings)
     name = text_of(raw, "name")
     if raw.kind() not in ("function_declaration", "method_declaration"):
-        return Item("other")
+        return Declaration("other")
     if not re.fullmatch(_TEST, name):
-        return Item("other", name, f"`{name}`, a hook or helper rather than a test")
+        return Declaration("other", name, f"`{name}`, a hook or helper rather than a test")
     if raw.kind() == "method_declaration" and (parts(raw.field("parameters")) or raw.field("result")):
-        return Item("other", name, f"the method `{name}`, which is not a test")
+        return Declaration("other", name, f"the method `{name}`, which is not a test")
     if raw.kind() == "function_declaration":
         takes = r"\(\s*\)" if name.startswith("Example") else r"\(\s*(?:\w+\s+)?\*\w+\.[TFB],?\s*\)"
         if not re.fullmatch(takes, text_of(raw, "parameters")) or raw.field("result"):
-            return Item("other", name, f"`{name}`, which does not have the signature of a test")
-    return Item("test", name)
+            return Declaration("other", name, f"`{name}`, which does not have the signature of a test")
+    return Declaration("test", name)
 
 
 _T = r"(?:\w+\.)?(?:t|tb|b|f|tt|st|T|t\d|subT)"
 
-LANGUAGE = Language(
+LANGUAGE = TestingSyntax(
     shapes=_SHAPES,
     cases=_cases,
     fails=rf"{_T}\.(?:Errorf?|Fatalf?|Fail|FailNow)|(?:assert|require|s|suite)\.Fail(?:Now)?f?|panic|Fail",

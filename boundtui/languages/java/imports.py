@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from boundtui.languages.imports import Language, Leads, Target
+from boundtui.languages.imports import ImportResolver, ImportTarget, SearchHints
 from boundtui.languages.outline import (
     Import,
     Outline,
@@ -31,7 +31,7 @@ _TYPES = (
 _QUALIFIED = re.compile(r"(?:[a-z_]\w*\.)+[A-Z][\w$]*")
 
 
-class Java(Language):
+class JavaImports(ImportResolver):
     suffixes = (".java",)
 
     @staticmethod
@@ -55,23 +55,23 @@ class Java(Language):
         mentioned = texts_of(root, "identifier", "type_identifier")
         return Outline(tuple(imports), tuple(_symbols(root)), mentioned, frozenset(members), package)
 
-    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[Target]:
+    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[ImportTarget]:
         parts = imported.module.split(".")
         for size in range(len(parts), 0, -1):
             if found := self._find(path, ".".join(parts[: size - 1]), parts[size - 1]):
-                return [Target(found, parts[size - 1])]
+                return [ImportTarget(found, parts[size - 1])]
         return self._from_package(path, imported.module, self.files.outline(path)) if imported.name == "*" else []
 
-    def unimported(self, path: str, outline: Outline, among: Collection[str] | None) -> Iterable[Target]:
+    def unimported(self, path: str, outline: Outline, among: Collection[str] | None) -> Iterable[ImportTarget]:
         return self._from_package(path, outline.package, outline)
 
-    def leads(self, path: str) -> Leads:
-        return Leads([stem_of(path)])
+    def leads(self, path: str) -> SearchHints:
+        return SearchHints([stem_of(path)])
 
-    def _from_package(self, path: str, package: str, outline: Outline) -> list[Target]:
+    def _from_package(self, path: str, package: str, outline: Outline) -> list[ImportTarget]:
         shadowed = outline.defines | outline.methods | {imported.binds for imported in outline.imports}
         classes = (name for name in outline.names - shadowed if name[:1].isupper())
-        return [Target(found, name) for name in classes if (found := self._find(path, package, name))]
+        return [ImportTarget(found, name) for name in classes if (found := self._find(path, package, name))]
 
     def _find(self, path: str, package: str, name: str) -> str | None:
         named = self.files.named(f"{name}.java")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from boundtui.languages import tree
-from boundtui.languages.testing import Case, Item, Language
-from boundtui.languages.tree import EMPTY, Node, Reader, brief, parts, statements, text_of
+from boundtui.languages.testing import Case, Declaration, TestingSyntax
+from boundtui.languages.tree import EMPTY, Node, TreeBuilder, brief, parts, statements, text_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -17,7 +17,7 @@ def _annotations(raw: "SgNode") -> list["SgNode"]:
 
 
 def _annotated(shape: tree.Shape) -> tree.Shape:
-    def read(reader: Reader, raw: "SgNode") -> Node:
+    def read(reader: TreeBuilder, raw: "SgNode") -> Node:
         node = shape(reader, raw)
         node.marks = [reader.read(each) for each in _annotations(raw)]
         return node
@@ -25,43 +25,43 @@ def _annotated(shape: tree.Shape) -> tree.Shape:
     return read
 
 
-def _annotation(reader: Reader, raw: "SgNode") -> Node:
+def _annotation(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node("call", "", [reader.field(raw, "name"), *reader.each(raw.field("arguments"))])
 
 
-def _invocation(reader: Reader, raw: "SgNode") -> Node:
+def _invocation(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node("call", "", [tree.member("object", "name")(reader, raw), *reader.each(raw.field("arguments"))])
 
 
-def _field(reader: Reader, raw: "SgNode") -> Node:
+def _field(reader: TreeBuilder, raw: "SgNode") -> Node:
     node = tree.member("object", "field")(reader, raw)
     return Node("const", node.value.lower()) if node.key in ("Boolean.TRUE", "Boolean.FALSE") else node
 
 
-def _creation(reader: Reader, raw: "SgNode") -> Node:
+def _creation(reader: TreeBuilder, raw: "SgNode") -> Node:
     body = [reader.read(child) for child in parts(raw) if child.kind() == "class_body"]
     return Node("call", "", [reader.field(raw, "type"), *reader.each(raw.field("arguments")), *body])
 
 
-def _declaration(reader: Reader, raw: "SgNode") -> Node:
+def _declaration(reader: TreeBuilder, raw: "SgNode") -> Node:
     found = [reader.read(child) for child in raw.field_children("declarator")]
     return found[0] if len(found) == 1 else Node("block", "", found)
 
 
-def _catch(reader: Reader, raw: "SgNode") -> Node:
+def _catch(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node("catch", "", [tree.inner()(reader, raw), reader.field(raw, "body")])
 
 
-def _try(reader: Reader, raw: "SgNode") -> Node:
+def _try(reader: TreeBuilder, raw: "SgNode") -> Node:
     resources, *rest = reader.each(raw)
     return Node("block", "", [resources, Node("try", "", rest or [EMPTY], resources)])
 
 
-def _switch(reader: Reader, raw: "SgNode") -> Node:
+def _switch(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node("switch", "", [reader.field(raw, "condition"), *reader.each(raw.field("body"))])
 
 
-def _case(reader: Reader, raw: "SgNode") -> Node:
+def _case(reader: TreeBuilder, raw: "SgNode") -> Node:
     label, *body = reader.each(raw) or [EMPTY]
     return Node("case", "", [label, Node("block", "", body)])
 
@@ -161,18 +161,18 @@ _ALLOWED = (
 )
 
 
-def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Item:
+def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Declaration:
     if raw.kind() == "package_declaration":
-        return Item("preamble")
+        return Declaration("preamble")
     if raw.kind() == "import_declaration":
         origin = "".join(part.text() for part in parts(raw) if part.kind() != "asterisk")
         name = f"* {origin}" if raw.find(kind="asterisk") else origin.rpartition(".")[2]
         disguised = re.fullmatch(_ALLOWED, name) and not origin.startswith(("org.junit.", "org.testng."))
         objection = f"an import that gives the well-known name `{name}` to something else" if disguised else ""
-        return Item("import", "", objection, bindings={name: origin})
+        return Declaration("import", "", objection, bindings={name: origin})
     if raw.kind() not in ("class_declaration", "method_declaration"):
-        return Item("other")
-    node = Reader(_SHAPES).read(raw)
+        return Declaration("other")
+    node = TreeBuilder(_SHAPES).read(raw)
     odd = [
         mark
         for mark in _marks(node.marks)
@@ -184,13 +184,13 @@ def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> 
             objection = f"the class `{node.value}`, which is not named as a class of tests"
         bases = [base.text() for base in parts(raw.field("superclass"))]
         bases += [base.text() for listed in parts(raw.field("interfaces")) for base in parts(listed)]
-        return Item("group", node.value, objection, raw.field("body"), bases)
+        return Declaration("group", node.value, objection, raw.field("body"), bases)
     if not any(mark.last in _TEST_MARKS for mark in node.marks) or text_of(raw, "type") != "void":
-        return Item("other", node.value, f"`{node.value}`, a hook or helper rather than a test")
-    return Item("test", node.value, objection)
+        return Declaration("other", node.value, f"`{node.value}`, a hook or helper rather than a test")
+    return Declaration("test", node.value, objection)
 
 
-LANGUAGE = Language(
+LANGUAGE = TestingSyntax(
     shapes=_SHAPES,
     cases=_cases,
     fails=r"(?:[\w.]*Assert(?:ions)?\.)?fail",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from boundtui.codegraph.files import Files
-from boundtui.languages.imports import Language, Leads, Target, any_of
-from boundtui.languages.javascript.specifiers import SUFFIXES, ScriptPaths
+from boundtui.codegraph.files import SourceFiles
+from boundtui.languages.imports import ImportResolver, ImportTarget, SearchHints, any_of
+from boundtui.languages.javascript.specifiers import SUFFIXES, SpecifierResolver
 from boundtui.languages.outline import (
     Import,
     ImportKind,
@@ -33,13 +33,13 @@ _EXPORTS = re.compile(r"(?:module\.)?exports\.([\w$]+)")
 _Dotted = dict[str, dict[str, int]]
 
 
-class Script(Language):
+class JavaScriptImports(ImportResolver):
     suffixes = SUFFIXES
     forwarding = re.compile(r"\bexport\s*(?:type\s*)?[{*]")
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: SourceFiles) -> None:
         super().__init__(files)
-        self._paths = ScriptPaths(files)
+        self._paths = SpecifierResolver(files)
 
     @staticmethod
     def outline(root: "SgNode", grammar: str) -> Outline:
@@ -70,16 +70,16 @@ class Script(Language):
         members = texts_of(root, "property_identifier", "shorthand_property_identifier_pattern")
         return Outline(tuple(imports), tuple(symbols), names, members, default=default)
 
-    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[Target]:
+    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[ImportTarget]:
         found = self._paths.find(folder_of(path), imported.module)
-        return [Target(found, imported.name)] if found else []
+        return [ImportTarget(found, imported.name)] if found else []
 
-    def leads(self, path: str) -> Leads:
+    def leads(self, path: str) -> SearchHints:
         stem = name_of(path).lstrip(".").partition(".")[0]
         aliases = self._paths.aliases_of(path)
         if stem != "index":
-            return Leads([stem, *aliases])
-        return Leads([name_of(folder_of(path)), *aliases], self.files.under(folder_of(path)))
+            return SearchHints([stem, *aliases])
+        return SearchHints([name_of(folder_of(path)), *aliases], self.files.under(folder_of(path)))
 
     def worth(self, paths: Collection[str], words: Collection[str]) -> str:
         index = r"""|["'`][./]+(?:index[\w.]*)?["'`]""" if any(name_of(p).startswith("index.") for p in paths) else ""

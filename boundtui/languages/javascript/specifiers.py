@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from boundtui.codegraph.files import Files
+from boundtui.codegraph.files import SourceFiles
 from boundtui.paths import folder_of, folders_above, join, name_of, nearest
 
 SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs")
@@ -34,8 +34,8 @@ class _Config:
             yield _joined(self.base_url, specifier)
 
 
-class ScriptPaths:
-    def __init__(self, files: Files) -> None:
+class SpecifierResolver:
+    def __init__(self, files: SourceFiles) -> None:
         self.files = files
         self._found: dict[tuple[str, str], str | None] = {}
         self._configs: dict[str, _Config] = {}

@@ -5,18 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from boundtui.languages import tree
-from boundtui.languages.testing import Case, Item, Language
-from boundtui.languages.tree import EMPTY, Node, Reader, brief, parts, statements, text_of
+from boundtui.languages.testing import Case, Declaration, TestingSyntax
+from boundtui.languages.tree import EMPTY, Node, TreeBuilder, brief, parts, statements, text_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 
-def _name(reader: Reader, raw: "SgNode") -> Node:
+def _name(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node("kw", raw.text(), [Node("name", raw.text())])
 
 
-def _subscript(reader: Reader, raw: "SgNode") -> Node:
+def _subscript(reader: TreeBuilder, raw: "SgNode") -> Node:
     owner, key = reader.field(raw, "object"), reader.field(raw, "index")
     return (
         Node("attr", key.value, [owner])
@@ -25,16 +25,16 @@ def _subscript(reader: Reader, raw: "SgNode") -> Node:
     )
 
 
-def _switch(reader: Reader, raw: "SgNode") -> Node:
+def _switch(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node("switch", "", [reader.field(raw, "value"), *reader.each(raw.field("body"))])
 
 
-def _case(reader: Reader, raw: "SgNode") -> Node:
+def _case(reader: TreeBuilder, raw: "SgNode") -> Node:
     body = [reader.read(child) for child in raw.field_children("body")]
     return Node("case", "", [reader.field(raw, "value"), Node("block", "", body)])
 
 
-def _declarations(reader: Reader, raw: "SgNode") -> Node:
+def _declarations(reader: TreeBuilder, raw: "SgNode") -> Node:
     found = reader.each(raw)
     return found[0] if len(found) == 1 else Node("block", "", found)
 
@@ -191,25 +191,25 @@ def _is_timeout(raw: "SgNode") -> bool:
     return bool(re.fullmatch(r"[\d_ *]+|\{\s*timeout:\s*[\w *]+,?\s*\}", raw.text()))
 
 
-def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Item:
+def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Declaration:
     if raw.kind() == "import_statement":
         return _import(raw)
     if raw.kind() in ("lexical_declaration", "variable_declaration"):
-        return _require(Reader(_SHAPES).read(raw))
+        return _require(TreeBuilder(_SHAPES).read(raw))
     call = parts(raw)[0] if raw.kind() == "expression_statement" else raw
     if call.kind() == "string":
-        return Item("preamble")
+        return Declaration("preamble")
     callee = call.field("function") if call.kind() == "call_expression" else None
     given = parts(call.field("arguments"))
     callbacks = [arg for arg in given if arg.kind() in ("arrow_function", "function_expression")]
     if not callee or len(callbacks) != 1 or len(given) < 2:
-        return Item("other")
+        return Declaration("other")
     table = callee.field("arguments") if callee.kind() == "call_expression" else None
     spelled = text_of(callee, "function") if table else callee.text()
     word, *modifiers = spelled.split(".")
     if word not in _TESTS + _GROUPS or not set(modifiers).isdisjoint(_HOOKS):
-        return Item("other")
-    title, shown, objection = Reader(_SHAPES).read(given[0]), brief(raw.text(), 60), ""
+        return Declaration("other")
+    title, shown, objection = TreeBuilder(_SHAPES).read(given[0]), brief(raw.text(), 60), ""
     is_plain = word[0] not in "xf" and set(modifiers) <= {"describe", "concurrent", "each", "for", "test"}
     if not is_plain or not all(_is_timeout(arg) for arg in given[1:] if arg is not callbacks[0]):
         objection = f"`{shown}`, whose modifiers or options can skip, single out or retry tests"
@@ -227,10 +227,10 @@ def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> 
             inside={"kind": "call_expression", "field": "function"},
         ):
             objection = f"`{brief(hoisted.text(), 60)}`, which replaces a module for the whole file"
-        return Item("test", name, objection)
+        return Declaration("test", name, objection)
     body = callbacks[0].field("body")
     if not body or body.kind() != "statement_block":
-        return Item("other")
+        return Declaration("other")
     if callbacks[0].field("name") or not re.fullmatch(r"[\w\s,:(){}]*", text_of(callbacks[0], "parameters")):
         objection = f"the block `{name}`, whose parameters can run code"
     elif set(re.findall(r"\w+", text_of(callbacks[0], "parameters") + text_of(callbacks[0], "parameter"))) & {
@@ -240,10 +240,10 @@ def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> 
         "require",
     }:
         objection = f"the block `{name}`, which gives a well-known name to something else"
-    return Item("group", name, objection, body)
+    return Declaration("group", name, objection, body)
 
 
-def _bound(bindings: Mapping[str, str], module: str) -> Item:
+def _bound(bindings: Mapping[str, str], module: str) -> Declaration:
     objection = "" if bindings else f"an import of `{module}` that binds no name, and is there for its side effects"
     if module.startswith("data:"):
         objection = "an import that holds its own code"
@@ -252,10 +252,10 @@ def _bound(bindings: Mapping[str, str], module: str) -> Item:
             name in _TESTS + _GROUPS and origin.rpartition(":")[2] not in (name, "default", "*")
         ):
             objection = f"an import that gives the well-known name `{name}` to something else"
-    return Item("import", module, objection, bindings=bindings)
+    return Declaration("import", module, objection, bindings=bindings)
 
 
-def _import(raw: "SgNode") -> Item:
+def _import(raw: "SgNode") -> Declaration:
     module = text_of(raw, "source")[1:-1]
     bindings = {}
     for clause in (part for child in parts(raw) if child.kind() == "import_clause" for part in parts(child)):
@@ -267,21 +267,21 @@ def _import(raw: "SgNode") -> Item:
     return _bound(bindings, module)
 
 
-def _require(node: Node) -> Item:
+def _require(node: Node) -> Declaration:
     if node.kind != "assign":
-        return Item("other")
+        return Declaration("other")
     target, value = node.kids
     if value.kind != "call" or value.kids[0].key != "require" or [arg.kind for arg in value.args] != ["str"]:
-        return Item("other")
+        return Declaration("other")
     module = value.args[0].value
     if target.kind == "name":
         return _bound({target.value: f"{module}:*"}, module)
     if target.kind != "seq" or any(kid.kind != "name" for kid in target.kids):
-        return Item("other")
+        return Declaration("other")
     return _bound({kid.value: f"{module}:{kid.value}" for kid in target.kids}, module)
 
 
-LANGUAGE = Language(
+LANGUAGE = TestingSyntax(
     shapes=_SHAPES,
     cases=_cases,
     fails=r"(?:(?:assert|expect|t|done)\.)?fail|expect\.unreachable",

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from boundtui.codegraph.files import Files
-from boundtui.languages.imports import Language, Leads, Target, any_of
+from boundtui.codegraph.files import SourceFiles
+from boundtui.languages.imports import ImportResolver, ImportTarget, SearchHints, any_of
 from boundtui.languages.outline import (
     Import,
     ImportKind,
@@ -30,13 +30,13 @@ _BLOCKS = frozenset({"if_statement", "elif_clause", "else_clause", "try_statemen
 _DYNAMIC = r"""^(importlib\.)?(import_module|__import__)\(\s*["'][\w.]+["']\s*\)$"""
 
 
-class Python(Language):
+class PythonImports(ImportResolver):
     suffixes = (".py", ".pyi")
     forwarding = re.compile(r"\bimport\b")
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: SourceFiles) -> None:
         super().__init__(files)
-        self._found: dict[tuple[str, str], Target | None] = {}
+        self._found: dict[tuple[str, str], ImportTarget | None] = {}
 
     @staticmethod
     def outline(root: "SgNode", grammar: str) -> Outline:
@@ -49,20 +49,20 @@ class Python(Language):
         members = frozenset(text_of(node, "attribute") for node in nodes_of(root, "attribute"))
         return Outline(tuple(imports), tuple(_symbols(root, "")), texts_of(root, "identifier"), members)
 
-    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[Target]:
+    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[ImportTarget]:
         key = (folder_of(path), imported.module)
         if key not in self._found:
             self._found[key] = self._find(path, imported.module)
         found = self._found[key]
-        return [Target(found.path, found.name or imported.name)] if found else []
+        return [ImportTarget(found.path, found.name or imported.name)] if found else []
 
     def may_forward(self, path: str) -> bool:
         return stem_of(path) == "__init__"
 
-    def leads(self, path: str) -> Leads:
+    def leads(self, path: str) -> SearchHints:
         if stem_of(path) != "__init__":
-            return Leads([stem_of(path)])
-        return Leads([name_of(folder_of(path))], self.files.under(folder_of(path)))
+            return SearchHints([stem_of(path)])
+        return SearchHints([name_of(folder_of(path))], self.files.under(folder_of(path)))
 
     def worth(self, paths: Collection[str], words: Collection[str]) -> str:
         # The name is on an import's line, on a line of its own in a list, or follows a dot.
@@ -70,7 +70,7 @@ class Python(Language):
         relative = r"|\bfrom\s*\.+\s*import\b" if any(stem_of(path) == "__init__" for path in paths) else ""
         return rf"(?m)\b(?:from|import\w*)\b.*\b{word}\b|\b{word}\s*(?:[,)#\\]|as\b|$)|\.{word}\b{relative}"
 
-    def _find(self, path: str, module: str) -> Target | None:
+    def _find(self, path: str, module: str) -> ImportTarget | None:
         parts = [part for part in module.split(".") if part]
         if dots := len(module) - len(module.lstrip(".")):
             above = list(folders_above(path))
@@ -89,13 +89,13 @@ class Python(Language):
         best = nearest(path, [other for other, found in options.items() if not found.name] or options)
         return options[best] if best else None
 
-    def _descend(self, root: str, parts: list[str], least: int = 1) -> Target | None:
+    def _descend(self, root: str, parts: list[str], least: int = 1) -> ImportTarget | None:
         for size in range(len(parts), least - 1, -1):
             base = join(root, *parts[:size])
             modules = (f"{base}.py", f"{base}.pyi") if size else ()
             for candidate in (join(base, "__init__.py"), *modules, join(base, "__init__.pyi")):
                 if candidate in self.files:
-                    return Target(candidate, parts[size] if size < len(parts) else "")
+                    return ImportTarget(candidate, parts[size] if size < len(parts) else "")
         return None
 
     @cached_property

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from boundtui.languages import tree
-from boundtui.languages.testing import Case, Item, Language
-from boundtui.languages.tree import EMPTY, Node, Reader, brief, parts, statements, text_of
+from boundtui.languages.testing import Case, Declaration, TestingSyntax
+from boundtui.languages.tree import EMPTY, Node, TreeBuilder, brief, parts, statements, text_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 
-def _comparison(reader: Reader, raw: "SgNode") -> Node:
+def _comparison(reader: TreeBuilder, raw: "SgNode") -> Node:
     values = reader.each(raw)
     signs = [child.kind() for child in raw.children() if not child.is_named()]
     links = [tree.operation(*each) for each in zip(signs, values, values[1:], strict=False)]
@@ -24,7 +24,7 @@ def _comparison(reader: Reader, raw: "SgNode") -> Node:
     return found
 
 
-def _if(reader: Reader, raw: "SgNode") -> Node:
+def _if(reader: TreeBuilder, raw: "SgNode") -> Node:
     rest = EMPTY
     clauses = raw.field_children("alternative")
     if len(clauses) > tree.MAX_DEPTH // 2:
@@ -35,31 +35,31 @@ def _if(reader: Reader, raw: "SgNode") -> Node:
     return Node("if", "", [reader.field(raw, "condition"), reader.field(raw, "consequence"), rest])
 
 
-def _conditional(reader: Reader, raw: "SgNode") -> Node:
+def _conditional(reader: TreeBuilder, raw: "SgNode") -> Node:
     then, condition, otherwise = [*reader.each(raw), EMPTY, EMPTY, EMPTY][:3]
     return Node("if", "", [condition, then, otherwise])
 
 
 def _headed(kind: str) -> tree.Shape:
-    def shape(reader: Reader, raw: "SgNode") -> Node:
+    def shape(reader: TreeBuilder, raw: "SgNode") -> Node:
         *head, body = reader.each(raw) or [EMPTY]
         return Node(kind, "", [head[0] if head else EMPTY, body])
 
     return shape
 
 
-def _match(reader: Reader, raw: "SgNode") -> Node:
+def _match(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node("switch", "", [reader.field(raw, "subject"), *reader.each(raw.field("body"))])
 
 
-def _decorated(reader: Reader, raw: "SgNode") -> Node:
+def _decorated(reader: TreeBuilder, raw: "SgNode") -> Node:
     node = reader.field(raw, "definition")
     if node is not EMPTY:
         node.marks = [reader.read(child) for child in parts(raw) if child.kind() == "decorator"]
     return node
 
 
-def _as(reader: Reader, raw: "SgNode") -> Node:
+def _as(reader: TreeBuilder, raw: "SgNode") -> Node:
     found = reader.each(raw) or [EMPTY]
     return Node("assign", "as", [found[-1], found[0]])
 
@@ -182,16 +182,16 @@ def _runs_code(decorator: "SgNode") -> bool:
     return False
 
 
-def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Item:
+def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Declaration:
     if raw.kind() in ("import_statement", "import_from_statement"):
-        return Item("other", objection="an import inside a class") if scope else _import(raw)
+        return Declaration("other", objection="an import inside a class") if scope else _import(raw)
     is_text = [each.kind() for each in parts(raw)] == ["string"] and not raw.find(kind="interpolation")
     if raw.kind() == "future_import_statement" or (raw.kind() == "expression_statement" and is_text):
-        return Item("preamble")
+        return Declaration("preamble")
     definition = raw.field("definition") or raw
     name, objection = text_of(definition, "name"), ""
     if definition.kind() not in ("function_definition", "class_definition"):
-        return Item("other")
+        return Declaration("other")
     for decorator in (each for each in parts(raw) if each.kind() == "decorator" and _runs_code(each)):
         objection = f"`{brief(decorator.text(), 60)}`, which can skip a test or run code when the file is imported"
     heading = [definition.field(part) for part in ("parameters", "return_type", "type_parameters")]
@@ -199,20 +199,20 @@ def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> 
         objection = f"`{name}`, whose signature runs code when the file is imported"
     if definition.kind() == "function_definition":
         if name.startswith("test"):
-            return Item("test", name, objection)
-        return Item("other", name, f"`{name}`, a fixture, hook or helper rather than a test")
+            return Declaration("test", name, objection)
+        return Declaration("other", name, f"`{name}`, a fixture, hook or helper rather than a test")
     bases = [base.text() for base in parts(definition.field("superclasses"))]
     if not all(re.fullmatch(r"[\w.]+", base) for base in bases):
         objection = f"the class `{name}`, whose heading runs code when the file is imported"
     if not name.startswith("Test") and not any("Test" in base for base in bases):
-        return Item("other", name, f"the class `{name}`, which is not a class of tests")
-    return Item("group", name, objection, definition.field("body"), bases)
+        return Declaration("other", name, f"the class `{name}`, which is not a class of tests")
+    return Declaration("group", name, objection, definition.field("body"), bases)
 
 
-def _import(raw: "SgNode") -> Item:
+def _import(raw: "SgNode") -> Declaration:
     module = text_of(raw, "module_name")
     if raw.find(kind="wildcard_import"):
-        return Item("other", objection="a star import, which can replace any name")
+        return Declaration("other", objection="a star import, which can replace any name")
     bindings, objection = {}, ""
     for each in raw.field_children("name"):
         target = text_of(each, "name") if each.kind() == "aliased_import" else each.text()
@@ -226,7 +226,7 @@ def _import(raw: "SgNode") -> Item:
             origin.partition(".")[0] not in _HOMES or (bound != target and not target.endswith("strategies"))
         ):
             objection = f"an import that gives the well-known name `{name}` to something else"
-    return Item("import", module, objection, bindings=bindings)
+    return Declaration("import", module, objection, bindings=bindings)
 
 
 def _confirm(before: str, after: str, root: "SgNode") -> str:
@@ -263,7 +263,7 @@ def _confirm(before: str, after: str, root: "SgNode") -> str:
     return "" if list(outline(module.body, 0)) == list(ours(root, 0)) else "The file's layout can be read in two ways."
 
 
-LANGUAGE = Language(
+LANGUAGE = TestingSyntax(
     shapes=_SHAPES,
     cases=_cases,
     fails=r"(?:pytest\.|self\.)?fail",

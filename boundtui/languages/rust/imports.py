@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from boundtui.codegraph.files import Files
-from boundtui.languages.imports import Language, Leads, Target, any_of
+from boundtui.codegraph.files import SourceFiles
+from boundtui.languages.imports import ImportResolver, ImportTarget, SearchHints, any_of
 from boundtui.languages.outline import Import, Outline, Symbol, line_of, nodes_of, symbol_of, text_of, texts_of
 from boundtui.paths import folder_of, folders_above, join, name_of, nearest, stem_of
 
@@ -26,12 +26,12 @@ _PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]+)"')
 _TARGET_FOLDERS = ("tests", "examples", "benches", "src/bin")
 
 
-class Rust(Language):
+class RustImports(ImportResolver):
     suffixes = (".rs",)
     forwarding = re.compile(r"\bpub(?:\([^)]*\))?\s+use\b")
     open_types = True
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: SourceFiles) -> None:
         super().__init__(files)
         self._parents: dict[str, str | None] = {}
 
@@ -59,10 +59,10 @@ class Rust(Language):
         names = texts_of(root, "identifier", "type_identifier")
         return Outline(tuple(imports), tuple(_symbols(root)), names, frozenset(members))
 
-    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[Target]:
+    def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[ImportTarget]:
         if imported.kind == "mod" and imported.module.endswith(".rs"):
             named = posixpath.normpath(join(folder_of(path), imported.module))
-            return [Target(named)] if named in self.files else []
+            return [ImportTarget(named)] if named in self.files else []
         head, *rest = imported.module.lstrip(":").split("::")
         here: str | None = path
         if head == "crate":
@@ -79,14 +79,14 @@ class Rust(Language):
             elif child := self._child(here, part):
                 here = child
             elif part != "self":
-                return [Target(here, part)]
-        return [Target(here, imported.name)] if here else []
+                return [ImportTarget(here, part)]
+        return [ImportTarget(here, imported.name)] if here else []
 
-    def leads(self, path: str) -> Leads:
+    def leads(self, path: str) -> SearchHints:
         if self._is_root(path):
             names = [name for name, roots in self._crates.items() if path in roots]
-            return Leads(names, self.files.under(folder_of(path)))
-        return Leads([name_of(self._home(path))], self.files.under(self._home(path)))
+            return SearchHints(names, self.files.under(folder_of(path)))
+        return SearchHints([name_of(self._home(path))], self.files.under(self._home(path)))
 
     def worth(self, paths: Collection[str], words: Collection[str]) -> str:
         inner = "super|crate" if any(map(self._is_root, paths)) else "super"

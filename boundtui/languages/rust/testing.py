@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from boundtui.languages import tree
 from boundtui.languages.parsing import parse
-from boundtui.languages.testing import Case, Item, Language
-from boundtui.languages.tree import EMPTY, Node, Reader, brief, parts, statements, text_of
+from boundtui.languages.testing import Case, Declaration, TestingSyntax
+from boundtui.languages.tree import EMPTY, Node, TreeBuilder, brief, parts, statements, text_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _MOST_PARSED_AGAIN = 500_000  # a macro's size times its depth, since each level parses all that it holds
 
 
-def _arguments(reader: Reader, tokens: "SgNode") -> list[Node]:
+def _arguments(reader: TreeBuilder, tokens: "SgNode") -> list[Node]:
     """The grammar leaves a macro's arguments as tokens, so they are parsed again as a call's."""
     if len(tokens.text()) * reader.depth > _MOST_PARSED_AGAIN:
         return _loose_arguments(reader, tokens)
@@ -35,7 +35,7 @@ def _arguments(reader: Reader, tokens: "SgNode") -> list[Node]:
     return found
 
 
-def _loose_arguments(reader: Reader, tokens: "SgNode") -> list[Node]:
+def _loose_arguments(reader: TreeBuilder, tokens: "SgNode") -> list[Node]:
     """Patterns and JSON are not expressions: each is kept as its tokens."""
     groups: list[list[Node]] = [[]]
     for token in tokens.children()[1:-1]:
@@ -46,21 +46,21 @@ def _loose_arguments(reader: Reader, tokens: "SgNode") -> list[Node]:
     return [each[0] if len(each) == 1 else Node("other", "tokens", each) for each in groups if each]
 
 
-def _macro(reader: Reader, raw: "SgNode") -> Node:
+def _macro(reader: TreeBuilder, raw: "SgNode") -> Node:
     name = text_of(raw, "macro").rpartition(":")[2]
     found = parts(raw)
     given = _arguments(reader, found[-1]) if found[-1].kind() == "token_tree" else []
     return Node("seq", "", given) if name == "vec" else Node("call", "", [Node("name", name + "!"), *given])
 
 
-def _attribute(reader: Reader, raw: "SgNode") -> Node:
+def _attribute(reader: TreeBuilder, raw: "SgNode") -> Node:
     tokens, value = raw.field("arguments"), raw.field("value")
     given = _arguments(reader, tokens) if tokens else [reader.read(value)] if value else []
     given = [Node("kw", arg.kids[0].key, arg.kids[1:], arg) if arg.kind == "assign" else arg for arg in given]
     return Node("call", "", [tree.inner()(reader, raw), *given])
 
 
-def _block(reader: Reader, raw: "SgNode") -> Node:
+def _block(reader: TreeBuilder, raw: "SgNode") -> Node:
     """The block's marks are its inner attributes."""
     block = Node("block", "", found := [])
     marks: list[Node] = []
@@ -77,17 +77,17 @@ def _block(reader: Reader, raw: "SgNode") -> Node:
     return block
 
 
-def _impl(reader: Reader, raw: "SgNode") -> Node:
+def _impl(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node(
         "group", text_of(raw, "type"), [Node("seq", "", [reader.field(raw, "trait")]), reader.field(raw, "body")]
     )
 
 
-def _match(reader: Reader, raw: "SgNode") -> Node:
+def _match(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node("switch", "", [reader.field(raw, "value"), *reader.each(raw.field("body"))])
 
 
-def _let(reader: Reader, raw: "SgNode") -> Node:
+def _let(reader: TreeBuilder, raw: "SgNode") -> Node:
     node = Node("assign", "", [reader.field(raw, "pattern"), reader.field(raw, "value")])
     otherwise = raw.field("alternative")
     if not otherwise:
@@ -98,7 +98,7 @@ def _let(reader: Reader, raw: "SgNode") -> Node:
     return Node("block", "", [node, branch])
 
 
-def _call(reader: Reader, raw: "SgNode") -> Node:
+def _call(reader: TreeBuilder, raw: "SgNode") -> Node:
     """`(a..b).contains(&x)` is two bounds."""
     node = tree.call("function")(reader, raw)
     span = node.kids[0].kids[0] if node.kids[0].kind == "attr" and node.last == "contains" else EMPTY
@@ -108,7 +108,7 @@ def _call(reader: Reader, raw: "SgNode") -> Node:
     return Node("op", "and", [Node("op", ">=", [node.args[0], span.kids[0]]), upper])
 
 
-def _index(reader: Reader, raw: "SgNode") -> Node:
+def _index(reader: TreeBuilder, raw: "SgNode") -> Node:
     return Node("index", "", [*reader.each(raw), EMPTY, EMPTY][:2])
 
 
@@ -212,7 +212,7 @@ _TRUSTED = r"test|tokio|async_std|actix_rt|actix_web|test_log|sqlx|rstest|case|t
 _ESCAPES_THE_BODY = r"no_mangle|export_name|link_section|macro_export|ctor|global_allocator|used"
 
 
-def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Item:
+def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Declaration:
     marks = ["".join(prefix.text()[2:-1].split()) for prefix in prefixes]
     name = text_of(raw, "name")
     if raw.kind() == "use_declaration" and set(marks) <= {"cfg(test)"} and raw.text().startswith("use"):
@@ -223,18 +223,18 @@ def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> 
             if re.fullmatch(_TRUSTED, bound) and not re.fullmatch(rf"(?:(?:{_TRUSTED}|serial_test)::)?{bound}", origin)
         ]
         objection = f"an import that gives the well-known name `{disguised[0]}` to something else" if disguised else ""
-        return Item("import", "", objection, bindings=bindings)
+        return Declaration("import", "", objection, bindings=bindings)
     if raw.kind() == "mod_item" and raw.field("body"):
         odd = [mark for mark in marks if mark != "cfg(test)"]
-        return Item("group", name, f"`#[{brief(odd[0], 60)}]` on a module" if odd else "", raw.field("body"))
+        return Declaration("group", name, f"`#[{brief(odd[0], 60)}]` on a module" if odd else "", raw.field("body"))
     if raw.kind() != "function_item":
-        return Item("other")
+        return Declaration("other")
     heads = [re.split(r"[(=\[{]", mark)[0] for mark in marks]
     if not any(head.rpartition(":")[2] in _TEST_MARKS for head in heads):
-        return Item("other", name, f"`{name}`, a fixture or helper rather than a test")
+        return Declaration("other", name, f"`{name}`, a fixture or helper rather than a test")
     for mark, head in zip(marks, heads, strict=True):
         if not re.fullmatch(_ALLOWED, head) or re.search(r"=>(?:ignore|inconclusive)", mark):
-            return Item("test", name, f"`#[{brief(mark, 60)}]`, which can skip a test or run code")
+            return Declaration("test", name, f"`#[{brief(mark, 60)}]`, which can skip a test or run code")
     if raw.find(
         any=[
             {"kind": "impl_item"},
@@ -243,8 +243,10 @@ def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> 
             {"kind": "attribute", "regex": rf"\b({_ESCAPES_THE_BODY})\b"},
         ]
     ):
-        return Item("test", name, f"`{name}`, which holds an `impl` or an attribute that reaches beyond the test")
-    return Item("test", name)
+        return Declaration(
+            "test", name, f"`{name}`, which holds an `impl` or an attribute that reaches beyond the test"
+        )
+    return Declaration("test", name)
 
 
 def _used(raw: "SgNode | None", prefix: str) -> Iterator[tuple[str, str]]:
@@ -261,7 +263,7 @@ def _used(raw: "SgNode | None", prefix: str) -> Iterator[tuple[str, str]]:
         yield f"{name} {origin}" if name in "*_" else name, origin
 
 
-LANGUAGE = Language(
+LANGUAGE = TestingSyntax(
     shapes=_SHAPES,
     cases=_cases,
     fails=r"(?:panic|unreachable|bail)!",

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from boundtui.repo.git import Repo, join_nul, split_nul
-from boundtui.repo.shadow import shadow
+from boundtui.repo.shadow import shadow_repo
 from boundtui.text import decode, encode
 
 IGNORE_FILE, ATTRIBUTES_FILE = ".gitignore", ".gitattributes"
@@ -16,7 +16,7 @@ _ATTRIBUTES = ("text", "crlf", "eol", "filter", "ident", "working-tree-encoding"
 
 
 @dataclass(frozen=True)
-class Rules:
+class GitRules:
     files: Mapping[str, str] = field(default_factory=dict)  # each .gitignore and .gitattributes, by path
     user_ignores: str = ""
     local_ignores: str = ""
@@ -57,10 +57,10 @@ def user_file(repo: Repo, setting: str | None, default_name: str) -> str:
     return text_of(Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "git" / default_name)
 
 
-class Rulebook:
+class GitRuleMatcher:
     """Lays the rules out in an empty worktree and asks git there, since only git reads them as git does."""
 
-    def __init__(self, private: Repo, rules: Rules) -> None:
+    def __init__(self, private: Repo, rules: GitRules) -> None:
         self._private = private
         self.rules = rules
 
@@ -150,11 +150,11 @@ class Rulebook:
                 (folder / path).write_bytes(encode(text))
 
 
-def conversions_under(repo: Repo, rules: Rules, paths: Collection[str]) -> dict[str, Conversion]:
-    with shadow(repo) as private:
-        return Rulebook(private, rules).conversions(paths)
+def conversions_under(repo: Repo, rules: GitRules, paths: Collection[str]) -> dict[str, Conversion]:
+    with shadow_repo(repo) as private:
+        return GitRuleMatcher(private, rules).conversions(paths)
 
 
-def ignored_under(repo: Repo, rules: Rules, paths: Collection[str]) -> set[str]:
-    with shadow(repo) as private:
-        return Rulebook(private, rules).ignored(paths)
+def ignored_under(repo: Repo, rules: GitRules, paths: Collection[str]) -> set[str]:
+    with shadow_repo(repo) as private:
+        return GitRuleMatcher(private, rules).ignored(paths)

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from boundtui.repo.attributes.convert import to_blob
 from boundtui.repo.attributes.rules import Conversion, conversions_under
-from boundtui.repo.changes.compare import Version
+from boundtui.repo.changes.compare import PathVersion
 from boundtui.repo.changes.start import Start
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import OTHER, SUBMODULE, Entry, Tree, blob_id, blob_sizes, read_blobs
+from boundtui.repo.objects import OTHER, SUBMODULE, Tree, TreeEntry, blob_id, blob_sizes, read_blobs
 from boundtui.repo.worktree.files import read_file, stat_paths
 from boundtui.text import encode
 
@@ -23,7 +23,7 @@ class Content:
     unread: str = ""
 
 
-class Contents:
+class ContentReader:
     """Reads in batches, in the form that git would store. It knows nothing of secrets: its callers hold those back."""
 
     def __init__(self, repo: Repo, start: Start) -> None:
@@ -36,7 +36,7 @@ class Contents:
         """Every file at the start, sorted."""
         return self.start.paths(self.tree)
 
-    def entry_at_start(self, path: str) -> Entry | None:
+    def entry_at_start(self, path: str) -> TreeEntry | None:
         if was := self.start.earlier.get(path):
             return was.file and was.file.entry
         return self.tree.under(path).get(path)
@@ -51,7 +51,7 @@ class Contents:
         data = copy.read_bytes()
         return data if blob_id(self.repo, data) == was.file.raw else None
 
-    def read(self, wanted: Sequence[tuple[str, Version]], limit: int) -> list[Content]:
+    def read(self, wanted: Sequence[tuple[str, PathVersion]], limit: int) -> list[Content]:
         """A version of the start is asked for as one in a commit."""
         blobs = [(path, where, entry) for path, (where, entry) in wanted if entry and entry.is_blob]
         on_disk = stat_paths(self.repo.root, [path for path, where, _ in blobs if where == "file"])
@@ -60,7 +60,7 @@ class Contents:
         loose = {path for path, where, _ in blobs if where == "file" or path in self.start.earlier}
         conversions = conversions_under(self.repo, self.start.rules, loose) if loose else {}
 
-        def one(path: str, where: str, entry: Entry | None) -> Content:
+        def one(path: str, where: str, entry: TreeEntry | None) -> Content:
             if entry is None:
                 return Content()
             if entry.mode == SUBMODULE:

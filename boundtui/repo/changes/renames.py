@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from boundtui.repo.changes.compare import Difference, Version
-from boundtui.repo.changes.content import Contents
+from boundtui.repo.changes.compare import Difference, PathVersion
+from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.objects import blob_id
 
 _SIMILAR = 0.5
@@ -12,7 +12,7 @@ _MOST_FILES = 400  # on either side; past that, only identical files are paired
 _MOST_BYTES = 500_000
 
 
-def find_renames(contents: Contents, differences: Sequence[Difference]) -> dict[str, str]:
+def find_renames(contents: ContentReader, differences: Sequence[Difference]) -> dict[str, str]:
     """The old path of each new one."""
     empty = blob_id(contents.repo, b"")
     gone = {d.path: d.before for d in differences if d.before and not d.after and d.before.id != empty}
@@ -28,7 +28,7 @@ def find_renames(contents: Contents, differences: Sequence[Difference]) -> dict[
     if not gone or not come or max(len(gone), len(come)) > _MOST_FILES:
         return renames
 
-    wanted = [*((path, Version("commit", entry)) for path, entry in gone.items()), *come.items()]
+    wanted = [*((path, PathVersion("commit", entry)) for path, entry in gone.items()), *come.items()]
     read = contents.read(wanted, _MOST_BYTES)
     lines = {
         path: Counter((c.data or b"").splitlines(keepends=True)) for (path, _), c in zip(wanted, read, strict=True)

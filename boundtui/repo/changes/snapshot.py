@@ -5,24 +5,24 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from boundtui.repo.attributes.rules import Rules, conversions_under, is_on, text_of, user_file
-from boundtui.repo.changes.start import Layers, Start, landmarks
-from boundtui.repo.changes.worktree_state import observe
+from boundtui.repo.attributes.rules import GitRules, conversions_under, is_on, text_of, user_file
+from boundtui.repo.changes.start import PathLayers, Start, submodules_and_rule_files
+from boundtui.repo.changes.worktree_state import read_worktree
 from boundtui.repo.git import GitError, Repo, split_nul
 from boundtui.repo.objects import SUBMODULE, Tree, blob_id
 from boundtui.repo.revisions import require_head, settings, tree_of
-from boundtui.repo.worktree.files import LARGE, Seen, read_file, same_file
+from boundtui.repo.worktree.files import LARGE, FileIdentity, read_file, same_file
 from boundtui.repo.worktree.sparse import left_out
-from boundtui.repo.worktree.untracked import Watch, is_cache
+from boundtui.repo.worktree.untracked import WatchList, is_cache
 from boundtui.storage.files import write_state, writing_state
 
 
-def snapshot(repo: Repo, watch: Watch) -> Start:
+def snapshot(repo: Repo, watch: WatchList) -> Start:
     commit = require_head(repo)
     tree = tree_of(repo, commit)
-    marks = landmarks(repo, tree)
+    marks = submodules_and_rule_files(repo, tree)
     config = {key: value for _, key, value in settings(repo)}
-    rules = Rules(
+    rules = GitRules(
         files={path: text_of(repo.root / path) for path, entry in marks.items() if entry.is_file},
         user_ignores=user_file(repo, config.get("core.excludesfile"), "ignore"),
         local_ignores=text_of(repo.common_dir / "info" / "exclude"),
@@ -33,21 +33,21 @@ def snapshot(repo: Repo, watch: Watch) -> Start:
         symlinks=is_on(config.get("core.symlinks", "true")),
     )
     start = Start(commit, tree, rules, {path: entry.id for path, entry in marks.items() if entry.mode == SUBMODULE})
-    with observe(repo, start) as observation:
+    with read_worktree(repo, start) as observation:
         now = observation.finish(watch, sealing=True)
     sparse = left_out(repo, config)
     absent = now.vacant | {path for path in sparse if path in now.layers and not now.layers[path].file}
     earlier = {}
     for path, layers in now.layers.items():
         if path in absent:
-            layers = layers._replace(file=Seen.of(layers.staged))
-        if layers.staged != layers.head or not same_file(layers.file, Seen.of(layers.head)):
+            layers = layers._replace(file=FileIdentity.of(layers.staged))
+        if layers.staged != layers.head or not same_file(layers.file, FileIdentity.of(layers.head)):
             earlier[path] = layers
     earlier |= _through_filters(repo, now.rules, earlier)
     return replace(start, rules=now.rules, absent=frozenset(absent), earlier=earlier, ignored=frozenset(now.ignored))
 
 
-def _through_filters(repo: Repo, rules: Rules, earlier: dict[str, Layers]) -> dict[str, Layers]:
+def _through_filters(repo: Repo, rules: GitRules, earlier: dict[str, PathLayers]) -> dict[str, PathLayers]:
     """The ids that the user's own filters give. Only at sealing are those known not to be the model's."""
     files = {path: layers.file for path, layers in earlier.items() if layers.file and layers.file.entry.is_file}
     cleaned = {}

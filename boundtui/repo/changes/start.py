@@ -7,36 +7,36 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boundtui.errors import BoundError
-from boundtui.repo.answer_cache import remembered
-from boundtui.repo.attributes.rules import ATTRIBUTES_FILE, IGNORE_FILE, Rules, is_on, is_rule_file, user_file
+from boundtui.repo.answer_cache import cached
+from boundtui.repo.attributes.rules import ATTRIBUTES_FILE, IGNORE_FILE, GitRules, is_on, is_rule_file, user_file
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import SUBMODULE, Entry, Tree, read_blobs
+from boundtui.repo.objects import SUBMODULE, Tree, TreeEntry, read_blobs
 from boundtui.repo.revisions import settings, tree_of
-from boundtui.repo.worktree.files import Seen
+from boundtui.repo.worktree.files import FileIdentity
 from boundtui.repo.worktree.sparse import left_out
 from boundtui.text import decode
 
 
-class Layers(NamedTuple):
+class PathLayers(NamedTuple):
     """One path in HEAD, in the index and on disk."""
 
-    head: Entry | None
-    staged: Entry | None
-    file: Seen | None
+    head: TreeEntry | None
+    staged: TreeEntry | None
+    file: FileIdentity | None
 
     @classmethod
-    def clean(cls, entry: Entry | None) -> "Layers":
-        return cls(entry, entry, Seen.of(entry))
+    def clean(cls, entry: TreeEntry | None) -> "PathLayers":
+        return cls(entry, entry, FileIdentity.of(entry))
 
 
 @dataclass(frozen=True)
 class Start:
     commit: str
     tree: str
-    rules: Rules = field(default_factory=Rules)
+    rules: GitRules = field(default_factory=GitRules)
     submodules: Mapping[str, str] = field(default_factory=dict)  # the tree's, with their commits
     absent: frozenset[str] = frozenset()  # not checked out: sparse files and empty submodules
-    earlier: Mapping[str, Layers] = field(default_factory=dict)  # the paths that did not equal the tree
+    earlier: Mapping[str, PathLayers] = field(default_factory=dict)  # the paths that did not equal the tree
     ignored: frozenset[str] = frozenset()  # those of `earlier` that are there only because they are watched
     store: Path | None = None  # copies of what the repository may lose, or never held
 
@@ -64,21 +64,21 @@ class Start:
         )
 
 
-def landmarks(repo: Repo, tree: str) -> dict[str, Entry]:
+def submodules_and_rule_files(repo: Repo, tree: str) -> dict[str, TreeEntry]:
     """A tree's submodules and rule files."""
 
-    def find() -> dict[str, Entry]:
+    def find() -> dict[str, TreeEntry]:
         near = Tree(repo, tree).holding(IGNORE_FILE, ATTRIBUTES_FILE, f"{SUBMODULE} commit")
         return {path: entry for path, entry in near.items() if entry.mode == SUBMODULE or is_rule_file(path)}
 
-    found = remembered(repo, "landmarks", tree, find)
-    return {path: Entry(*entry) for path, entry in found.items()}
+    found = cached(repo, "landmarks", tree, find)
+    return {path: TreeEntry(*entry) for path, entry in found.items()}
 
 
 def start_at(repo: Repo, commit: str) -> Start:
     """A commit as the start, under its committed rules and the user's own. Local ones may have come with the change."""
     tree = tree_of(repo, commit)
-    marks = landmarks(repo, tree)
+    marks = submodules_and_rule_files(repo, tree)
     rule_files = {path: entry.id for path, entry in marks.items() if entry.is_file}
     blobs = read_blobs(repo, rule_files.values())
     if lost := [path for path, id in rule_files.items() if id not in blobs]:
@@ -91,7 +91,7 @@ def start_at(repo: Repo, commit: str) -> Start:
         os.path.exists(file) and os.stat(file).st_mode & 0o100
         for file in (repo.git_dir / "HEAD", repo.common_dir / "config")
     )
-    rules = Rules(
+    rules = GitRules(
         files={path: decode(blobs[id]) for path, id in rule_files.items()},
         user_ignores=user_file(repo, users.get("core.excludesfile"), "ignore"),
         user_attributes=user_file(repo, users.get("core.attributesfile"), "attributes"),

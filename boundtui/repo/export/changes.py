@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from boundtui.repo.attributes.convert import to_blob
-from boundtui.repo.attributes.rules import Conversion, Rulebook, Rules, conversions_under
-from boundtui.repo.export.tree import Laid, altered, entry_on_disk
+from boundtui.repo.attributes.rules import Conversion, GitRuleMatcher, GitRules, conversions_under
+from boundtui.repo.export.tree import ExportedTree, altered_files, entry_on_disk
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import OTHER, SUBMODULE, Entry, blob_id
-from boundtui.repo.shadow import shadow
+from boundtui.repo.objects import OTHER, SUBMODULE, TreeEntry, blob_id
+from boundtui.repo.shadow import shadow_repo
 from boundtui.repo.worktree.files import read_file, stat_paths
 from boundtui.repo.worktree.untracked import is_cache, walk
 from boundtui.repo.writing import write_blob
@@ -20,8 +20,8 @@ _PATHS_A_CALL = 100
 
 
 def changed_in(
-    repo: Repo, laid: Laid, rules: Rules, *, lent: Collection[str], counts: Callable[[str], bool]
-) -> tuple[dict[str, Entry | None], list[str]]:
+    repo: Repo, laid: ExportedTree, rules: GitRules, *, lent: Collection[str], counts: Callable[[str], bool]
+) -> tuple[dict[str, TreeEntry | None], list[str]]:
     """Each path that differs from what was laid out, with the id of its bytes. Nothing is written.
 
     An ignored file is no change, unless `counts` says so. Those that are none come second.
@@ -36,8 +36,8 @@ def changed_in(
                 stack.append(path)
             elif path not in laid.files and path.rstrip("/") not in lent:
                 tops.append(path)
-    with shadow(repo) as private:
-        new, passed = walk(root, tops, Rulebook(private, rules))
+    with shadow_repo(repo) as private:
+        new, passed = walk(root, tops, GitRuleMatcher(private, rules))
     ignored: list[str] = []
     while passed:
         path = passed.pop()
@@ -45,8 +45,11 @@ def changed_in(
             (new if counts(path) else ignored).append(path)
         elif not is_cache(root, path):
             passed += _children(root, path)
-    paths = [*altered(repo, laid), *(path for path in new if not path.startswith(tuple(f"{one}/" for one in lent)))]
-    found: dict[str, Entry | None] = dict.fromkeys(path for path in paths if path in laid.files)
+    paths = [
+        *altered_files(repo, laid),
+        *(path for path in new if not path.startswith(tuple(f"{one}/" for one in lent))),
+    ]
+    found: dict[str, TreeEntry | None] = dict.fromkeys(path for path in paths if path in laid.files)
     for path, status in stat_paths(root, paths).items():
         if stat.S_ISREG(status.st_mode) and not status.st_mode & stat.S_IRUSR:
             os.chmod(root / path, status.st_mode | stat.S_IRUSR)
@@ -58,7 +61,7 @@ def changed_in(
     return found, ignored
 
 
-def store_files(repo: Repo, root: Path, files: Mapping[str, Entry], rules: Rules) -> dict[str, Entry]:
+def store_files(repo: Repo, root: Path, files: Mapping[str, TreeEntry], rules: GitRules) -> dict[str, TreeEntry]:
     """Write the files' blobs, with line endings and encodings as the rules have them. No filter is run."""
     conversions = conversions_under(repo, rules, files)
     stored, plain = {}, []
@@ -71,17 +74,17 @@ def store_files(repo: Repo, root: Path, files: Mapping[str, Entry], rules: Rules
         if entry.is_file and blob_id(repo, data) == entry.id:
             plain.append(path)
         else:
-            stored[path] = Entry(entry.mode, write_blob(repo, data))
+            stored[path] = TreeEntry(entry.mode, write_blob(repo, data))
     for at in range(0, len(plain), _PATHS_A_CALL):
         batch = plain[at : at + _PATHS_A_CALL]
         ids = repo.line("hash-object", "-w", "--no-filters", "--", *(f"{root}/{path}" for path in batch)).split()
-        stored |= {path: Entry(files[path].mode, id) for path, id in zip(batch, ids, strict=True)}
+        stored |= {path: TreeEntry(files[path].mode, id) for path, id in zip(batch, ids, strict=True)}
     return stored
 
 
-def ignored_among(repo: Repo, rules: Rules, paths: Sequence[str]) -> set[str]:
-    with shadow(repo) as private:
-        return Rulebook(private, rules).ignored(paths)
+def ignored_among(repo: Repo, rules: GitRules, paths: Sequence[str]) -> set[str]:
+    with shadow_repo(repo) as private:
+        return GitRuleMatcher(private, rules).ignored(paths)
 
 
 def _children(root: Path, folder: str) -> list[str]:

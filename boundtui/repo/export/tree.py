@@ -10,11 +10,11 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo.attributes.convert import lfs_object, to_file
-from boundtui.repo.attributes.rules import Rules, conversions_under, text_of
+from boundtui.repo.attributes.rules import GitRules, conversions_under, text_of
 from boundtui.repo.changes.start import start_at
 from boundtui.repo.git import Repo, open_repo
-from boundtui.repo.objects import EXECUTABLE, FILE, OTHER, SUBMODULE, SYMLINK, Entry, Tree, blob_hasher, blob_id
-from boundtui.repo.shadow import shadow
+from boundtui.repo.objects import EXECUTABLE, FILE, OTHER, SUBMODULE, SYMLINK, Tree, TreeEntry, blob_hasher, blob_id
+from boundtui.repo.shadow import shadow_repo
 from boundtui.repo.worktree.files import read_file, stat_paths
 from boundtui.repo.worktree.stat_cache import YOUNG_SECONDS
 from boundtui.repo.writing import commit_tree, create_branches, write_tree
@@ -26,22 +26,22 @@ Stamp = tuple[int, int, int, int]
 
 
 @dataclass
-class Laid:
+class ExportedTree:
     """What was put in a folder. Nothing here is read back from the folder's own `.git`, which its user may rewrite."""
 
     root: Path
-    files: dict[str, Entry]  # each id is that of the very bytes on disk
+    files: dict[str, TreeEntry]  # each id is that of the very bytes on disk
     stamps: dict[str, Stamp] = field(default_factory=dict)  # of the files too old to change and keep their times
     gaps: list[str] = field(default_factory=list)  # what is not there as a checkout would have it, and why
 
 
-def without(repo: Repo, tree: str, unwanted: Callable[[str], bool]) -> tuple[str, list[str]]:
+def tree_without(repo: Repo, tree: str, unwanted: Callable[[str], bool]) -> tuple[str, list[str]]:
     """A tree less some paths, and those paths."""
     dropped = [path for path in Tree(repo, tree).paths if unwanted(path)]
     return write_tree(repo, tree, dict.fromkeys(dropped)) if dropped else tree, dropped
 
 
-def lay_out(repo: Repo, tree: str, folder: Path, rules: Rules) -> Laid:
+def export_tree(repo: Repo, tree: str, folder: Path, rules: GitRules) -> ExportedTree:
     """`folder` gets one commit, of that tree. Submodules are left empty.
 
     `repo` comes from `writing_into`, with its objects on the folder's disk: git drafts the pack there.
@@ -53,7 +53,7 @@ def lay_out(repo: Repo, tree: str, folder: Path, rules: Rules) -> Laid:
     own.git("init", "--quiet", "--template=", "--initial-branch=main", f"--object-format={repo.object_format}")
     with (own.git_dir / "config").open("a") as config:
         config.write(_COMMITS_WORK)
-    with shadow(repo) as private:
+    with shadow_repo(repo) as private:
         pack = own.git_dir / "objects" / "pack" / "pack"
         private.git("pack-objects", "--revs", "--window=0", "-q", str(pack), stdin=f"{tree}\n".encode())
     create_branches(own, {"main": commit_tree(own, tree, [], "The files at the start")})
@@ -62,14 +62,14 @@ def lay_out(repo: Repo, tree: str, folder: Path, rules: Rules) -> Laid:
     attributes.write_text(_NO_CONVERSION)
     own.git("read-tree", "--reset", "-u", tree)
     attributes.unlink()
-    laid = Laid(folder, dict(Tree(repo, tree).entries))
+    laid = ExportedTree(folder, dict(Tree(repo, tree).entries))
     _convert(repo, laid, rules)
     settled = time.time() - YOUNG_SECONDS
     laid.stamps = {path: _stamp(now) for path, now in stat_paths(folder, laid.files).items() if now.st_ctime < settled}
     return laid
 
 
-def fill_submodules(repo: Repo, laid: Laid, is_secret: Callable[[str], bool], objects: Repo) -> None:
+def fill_submodules(repo: Repo, laid: ExportedTree, is_secret: Callable[[str], bool], objects: Repo) -> None:
     """From those that are checked out in `repo`. `objects` is a handle that may write."""
     for path, entry in [item for item in laid.files.items() if item[1].mode == SUBMODULE]:
         try:
@@ -86,13 +86,13 @@ def fill_submodules(repo: Repo, laid: Laid, is_secret: Callable[[str], bool], ob
 
         writer = inner.also_reading(inner.common_dir / "objects")
         writer = writer.with_env(GIT_OBJECT_DIRECTORY=objects.env["GIT_OBJECT_DIRECTORY"])
-        below = lay_out(writer, without(writer, start.tree, secret)[0], laid.root / path, start.rules)
+        below = export_tree(writer, tree_without(writer, start.tree, secret)[0], laid.root / path, start.rules)
         fill_submodules(inner, below, secret, objects)
         laid.files |= {f"{path}/{name}": file for name, file in below.files.items()}
         laid.gaps += below.gaps
 
 
-def altered(repo: Repo, laid: Laid) -> list[str]:
+def altered_files(repo: Repo, laid: ExportedTree) -> list[str]:
     """The files that are no longer as they were laid out."""
     files = {path: entry for path, entry in laid.files.items() if entry.mode != SUBMODULE}
     stats = stat_paths(laid.root, files)
@@ -104,20 +104,20 @@ def altered(repo: Repo, laid: Laid) -> list[str]:
     )
 
 
-def entry_on_disk(repo: Repo, root: Path, path: str, status: os.stat_result) -> Entry:
+def entry_on_disk(repo: Repo, root: Path, path: str, status: os.stat_result) -> TreeEntry:
     """With the id of its very bytes."""
     if stat.S_ISLNK(status.st_mode):
-        return Entry(SYMLINK, blob_id(repo, read_file(root, path)))
+        return TreeEntry(SYMLINK, blob_id(repo, read_file(root, path)))
     if not stat.S_ISREG(status.st_mode) or not os.access(root / path, os.R_OK):
-        return Entry(OTHER, "")
+        return TreeEntry(OTHER, "")
     digest = blob_hasher(repo, status.st_size)
     with open(f"{root}/{path}", "rb") as file:
         while chunk := file.read(min(status.st_size + 1, 2**20)):
             digest.update(chunk)
-    return Entry(EXECUTABLE if status.st_mode & stat.S_IXUSR else FILE, digest.hexdigest())
+    return TreeEntry(EXECUTABLE if status.st_mode & stat.S_IXUSR else FILE, digest.hexdigest())
 
 
-def checkouts(repo: Repo) -> list[Path]:
+def worktree_roots(repo: Repo) -> list[Path]:
     """Every worktree of the repository, this one first."""
     roots = [repo.root, *([repo.common_dir.parent] if repo.common_dir.name == ".git" else [])]
     for pointer in repo.common_dir.glob("worktrees/*/gitdir"):
@@ -125,7 +125,7 @@ def checkouts(repo: Repo) -> list[Path]:
     return [root for root in dict.fromkeys(roots) if os.path.lexists(root / ".git")]
 
 
-def histories(repo: Repo) -> list[Path]:
+def object_folders(repo: Repo) -> list[Path]:
     """The folders that hold the repository's objects."""
     objects = repo.common_dir / "objects"
     lines = text_of(objects / "info" / "alternates").splitlines()
@@ -133,7 +133,7 @@ def histories(repo: Repo) -> list[Path]:
     return [Path(os.path.realpath(repo.common_dir)), *filter(Path.is_dir, borrowed)]
 
 
-def _convert(repo: Repo, laid: Laid, rules: Rules) -> None:
+def _convert(repo: Repo, laid: ExportedTree, rules: GitRules) -> None:
     """Line endings, encodings and LFS content as a checkout has them."""
     plain = [path for path, entry in laid.files.items() if entry.is_file]
     raw: list[str] = []

@@ -6,24 +6,24 @@ from contextlib import suppress
 from pathlib import Path
 
 from boundtui.repo.git import Repo, join_nul, split_nul
-from boundtui.repo.objects import Entry, empty_tree
+from boundtui.repo.objects import TreeEntry, empty_tree
 from boundtui.repo.revisions import settings
 from boundtui.storage.files import write_atomically
 
 
-def index_entries(repo: Repo, paths: set[str]) -> dict[str, Entry]:
+def index_entries(repo: Repo, paths: set[str]) -> dict[str, TreeEntry]:
     rows = (row.partition("\t") for row in split_nul(repo.git("ls-files", "-z", "--stage")))
-    return {path: Entry(*about.split()[:2]) for about, _, path in rows if path in paths}
+    return {path: TreeEntry(*about.split()[:2]) for about, _, path in rows if path in paths}
 
 
-def stage(repo: Repo, entries: Mapping[str, Entry | None]) -> None:
+def stage(repo: Repo, entries: Mapping[str, TreeEntry | None]) -> None:
     """Set index entries in one step. Writing an index makes git re-read young files, so its filters are turned off."""
     drivers = {key.rpartition(".")[0] for _, key, _ in settings(repo) if key.startswith("filter.")}
     off = [(f"{driver}.{key}", "") for driver in drivers for key in ("clean", "process", "required")]
     env = {"GIT_CONFIG_COUNT": str(len(off))}
     for at, (key, value) in enumerate(off):
         env |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value}
-    nothing = Entry("0", "0" * len(empty_tree(repo)))
+    nothing = TreeEntry("0", "0" * len(empty_tree(repo)))
     rows = [
         f"{' '.join(entry or nothing)}\t{path}" for path, entry in sorted(entries.items(), key=lambda e: bool(e[1]))
     ]

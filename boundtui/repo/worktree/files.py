@@ -11,30 +11,30 @@ from typing import NamedTuple
 
 from boundtui.repo import answer_cache
 from boundtui.repo.attributes.convert import lfs_pointer, to_blob
-from boundtui.repo.attributes.rules import Conversion, Rulebook
+from boundtui.repo.attributes.rules import Conversion, GitRuleMatcher
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import EXECUTABLE, FILE, OTHER, SYMLINK, Entry, blob_hasher, blob_id
+from boundtui.repo.objects import EXECUTABLE, FILE, OTHER, SYMLINK, TreeEntry, blob_hasher, blob_id
 from boundtui.repo.worktree.stat_cache import YOUNG_SECONDS
 
 LARGE = 16 * 2**20
 _WORTH_REMEMBERING = 4 * 2**20  # bytes read, with each file counted as 8 KB at the least
 
 
-class Seen(NamedTuple):
+class FileIdentity(NamedTuple):
     mode: str
     raw: str  # the blob id of the bytes on disk
     clean: str  # the id that git would give them
 
     @classmethod
-    def of(cls, entry: Entry | None) -> "Seen | None":
+    def of(cls, entry: TreeEntry | None) -> "FileIdentity | None":
         return cls(entry.mode, entry.id, entry.id) if entry else None
 
     @property
-    def entry(self) -> Entry:
-        return Entry(self.mode, self.clean)
+    def entry(self) -> TreeEntry:
+        return TreeEntry(self.mode, self.clean)
 
 
-def same_file(one: Seen | None, other: Seen | None) -> bool:
+def same_file(one: FileIdentity | None, other: FileIdentity | None) -> bool:
     if one is None or other is None:
         return one is other
     return one.mode == other.mode and not {one.raw, one.clean}.isdisjoint((other.raw, other.clean))
@@ -70,10 +70,12 @@ def _open_plain(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0))
 
 
-def look(repo: Repo, book: Rulebook, stats: dict[str, os.stat_result], new: Collection[str]) -> dict[str, Seen]:
+def identify_files(
+    repo: Repo, book: GitRuleMatcher, stats: dict[str, os.stat_result], new: Collection[str]
+) -> dict[str, FileIdentity]:
     """Identify files by content. A large one among `new` has nothing to be compared with, and is not read."""
     conversions = book.conversions(stats)
-    known: dict[str, list[str]] = answer_cache.recall(repo, "files", repo.object_format) or {}
+    known: dict[str, list[str]] = answer_cache.cached_answer(repo, "files", repo.object_format) or {}
     settled: dict[str, list[str]] = {}
     seen, work, began = {}, 0, time.time()
     for path, status in stats.items():
@@ -92,9 +94,9 @@ def look(repo: Repo, book: Rulebook, stats: dict[str, os.stat_result], new: Coll
                 if status.st_ctime < began - YOUNG_SECONDS:
                     settled[path] = [key, *ids]
                     work += max(status.st_size, 8192)
-        seen[path] = Seen(mode, *ids)
+        seen[path] = FileIdentity(mode, *ids)
     if work > _WORTH_REMEMBERING:
-        answer_cache.keep(repo, "files", repo.object_format, settled)
+        answer_cache.cache_answer(repo, "files", repo.object_format, settled)
     return seen
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from boundtui.errors import BoundError
 from boundtui.repo.answer_cache import cache_folder, newest_first
 from boundtui.repo.git import GitError, Repo, join_nul, split_nul
-from boundtui.repo.objects import RAW_DIFF, Entry, parse_raw
+from boundtui.repo.objects import RAW_DIFF, TreeEntry, parse_raw
 from boundtui.storage.files import writing_state
 
 _KEPT = 4
@@ -22,7 +22,7 @@ _KEPT = 4
 YOUNG_SECONDS = 2
 
 
-class Scan:
+class StatScan:
     """Starts git on the worktree at once; `finish` collects what it saw."""
 
     def __init__(self, shadow: Repo, tree: str) -> None:
@@ -32,7 +32,7 @@ class Scan:
             self.refresh()
         self._begin()
 
-    def finish(self) -> tuple[dict[str, Entry], list[str]]:
+    def finish(self) -> tuple[dict[str, TreeEntry], list[str]]:
         """The tree's entries that nothing vouches for; and the top-most paths outside the tree, folders ending in /."""
         try:
             return self._collect()
@@ -57,7 +57,7 @@ class Scan:
         self._differing = self._git.start("diff-files", *RAW_DIFF, "--ignore-submodules=all")
         self._others = self._git.start("ls-files", "-z", "--others", "--directory")
 
-    def _collect(self) -> tuple[dict[str, Entry], list[str]]:
+    def _collect(self) -> tuple[dict[str, TreeEntry], list[str]]:
         # Git only warns of a folder that it cannot read, and takes a missing index for an empty one.
         differing = parse_raw(self._differing.result(silent=True))
         others = split_nul(self._others.result(silent=True))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from boundtui.repo.attributes.rules import Rulebook
+from boundtui.repo.attributes.rules import GitRuleMatcher
 
 _CACHE_FOLDERS = frozenset(
     {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".import_linter_cache", ".eggs"}
@@ -18,7 +18,7 @@ _BUILD_FOLDERS = frozenset({"build", "dist", "target", "out", "vendor", ".next",
 
 
 @dataclass(frozen=True)
-class Watch:
+class WatchList:
     """What counts even where it is ignored."""
 
     literals: frozenset[str] = frozenset()
@@ -35,7 +35,7 @@ def is_cache(root: Path, path: str) -> bool:
     return name in _CACHE_FOLDERS or name.endswith(".egg-info")
 
 
-def walk(root: Path, tops: list[str], book: Rulebook, *, learn: bool = False) -> tuple[list[str], list[str]]:
+def walk(root: Path, tops: list[str], book: GitRuleMatcher, *, learn: bool = False) -> tuple[list[str], list[str]]:
     """The files that count at or below `tops`, and the top-most paths that were passed over."""
     files: list[str] = []
     passed: list[str] = []
@@ -54,7 +54,7 @@ def walk(root: Path, tops: list[str], book: Rulebook, *, learn: bool = False) ->
     return files, passed
 
 
-def watched(root: Path, passed: list[str], watch: Watch, *, search: bool = False) -> set[str]:
+def watched(root: Path, passed: list[str], watch: WatchList, *, search: bool = False) -> set[str]:
     """The watched files among paths passed over. `search` looks for secrets all through ignored folders."""
     literals = {unicodedata.normalize(form, path) for path in watch.literals for form in ("NFC", "NFD")}
     found: set[str] = set()

@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
-from boundtui.findings.edits import Edit
+from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.runner.commands import changes_to_runs
-from boundtui.findings.rules.runner.formats import Document, UnreadableError, document_of
+from boundtui.findings.rules.runner.formats import Document, UnreadableSettings, document_of
 from boundtui.findings.rules.runner.settings import changes_to_settings
 from boundtui.findings.rules.runner.steps import runs_of
 
 
-def changes_to_runner(edits: Sequence[Edit]) -> Iterator[Finding]:
+def changes_to_runner(edits: Sequence[FileEdit]) -> Iterator[Finding]:
     """The files are taken together, since a setting or a test step can move from one to another."""
-    files: list[tuple[Edit, Document, Document]] = []
+    files: list[tuple[FileEdit, Document, Document]] = []
     for edit in edits:
         try:
             before = document_of(edit.old_path, edit.before)
-        except UnreadableError:
+        except UnreadableSettings:
             before = None
         try:
             files.append((edit, before or {}, document_of(edit.path, edit.after)))
-        except UnreadableError as error:
+        except UnreadableSettings as error:
             # Tests that ran from this file, and now cannot be seen to, may be hidden on purpose.
             hides_tests = before and runs_of(edit.old_path, before)
             severity: Severity = "high" if hides_tests else "low" if before is None else "medium"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from boundtui.findings.edits import Edit
+from boundtui.findings.edits import FileEdit
 from boundtui.findings.expressions import likeness
 from boundtui.findings.model import Finding, Severity
 from boundtui.languages.tree import brief
@@ -58,7 +58,7 @@ _FAILS_LATER = re.compile(r"exit (?!0)|\bfalse\b|return (?!0)|\$\?|\w=|\bfail\b|
 
 
 @dataclass(frozen=True)
-class Run:
+class RunnerCommand:
     tool: str  # empty for a step or job that only its name shows to be a test
     command: str
     where: str = ""  # its job, step, target or script
@@ -88,7 +88,7 @@ class Run:
         } - set(self.tool.split())
 
 
-def runs_in(script: str, stops_on_error: bool) -> Iterator[Run]:
+def runs_in(script: str, stops_on_error: bool) -> Iterator[RunnerCommand]:
     lines = [re.sub(r"(?:^|\s)#.*", "", line[:4000]).strip() for line in script.replace("\\\n", " ").split("\n")]
     lines = [line for line in lines if line]
     dead, is_straight = "", True
@@ -113,7 +113,7 @@ def runs_in(script: str, stops_on_error: bool) -> Iterator[Run]:
                     continue  # a second try, which the first is marked with
                 name = tool[1].split()[0].removesuffix("w")
                 pipe = _PIPE.match(rest) if not has_pipefail else None
-                yield Run(name, command, muted=muted, retried=bool(looped), pipe=pipe[0] if pipe else "")
+                yield RunnerCommand(name, command, muted=muted, retried=bool(looped), pipe=pipe[0] if pipe else "")
 
 
 def _fails_later(fallback: str, later: Sequence[str]) -> bool:
@@ -147,7 +147,9 @@ def _options(command: str) -> dict[str, tuple[str, Severity, str]]:
     }
 
 
-def changes_to_options(edit: Edit, label: str, before: str, after: str, is_shared: bool = False) -> Iterator[Finding]:
+def changes_to_options(
+    edit: FileEdit, label: str, before: str, after: str, is_shared: bool = False
+) -> Iterator[Finding]:
     """`is_shared`: other commands arrived too, which may run what this one no longer does."""
     was, now = _options(before), _options(after)
     found = [(option, *effect) for option, effect in now.items() if option not in was]
@@ -194,7 +196,7 @@ def changes_to_options(edit: Edit, label: str, before: str, after: str, is_share
         )
 
 
-def _closeness(old: Run, new: Run) -> float:
+def _closeness(old: RunnerCommand, new: RunnerCommand) -> float:
     places = [set(re.findall(r"[a-z0-9]+", run.where.lower())) for run in (old, new)]
     return (
         likeness(old.words, new.words)
@@ -204,7 +206,7 @@ def _closeness(old: Run, new: Run) -> float:
     )
 
 
-def changes_to_runs(files: Sequence[tuple[Edit, list[Run], list[Run]]]) -> Iterator[Finding]:
+def changes_to_runs(files: Sequence[tuple[FileEdit, list[RunnerCommand], list[RunnerCommand]]]) -> Iterator[Finding]:
     arrived = {run.tool for _, was, now in files for run in now if run not in was and not run.muted}
     for edit, was, now in files:
         lost, gained = [run for run in was if run not in now][:200], [run for run in now if run not in was][:200]
@@ -259,7 +261,7 @@ def _narrows(old: set[str], new: set[str]) -> bool:
     return not was <= now - {""} and "" not in now and all(each.startswith(tuple(was)) for each in now) if was else True
 
 
-def _changed(edit: Edit, old: Run, new: Run, is_shared: bool) -> Iterator[Finding]:
+def _changed(edit: FileEdit, old: RunnerCommand, new: RunnerCommand, is_shared: bool) -> Iterator[Finding]:
     def found(rule: str, severity: Severity, what: str, needle: str) -> Finding:
         line = edit.line_of(needle, new.command, new.tool)
         return Finding(

@@ -15,7 +15,7 @@ Document = dict[str, Value]
 _MOST_VALUES = 200_000  # aliases can make a small YAML file stand for billions
 
 
-class UnreadableError(Exception):
+class UnreadableSettings(Exception):
     pass
 
 
@@ -55,7 +55,7 @@ def document_of(path: str, text: str) -> Document:
             data = _make(text)
         plain = _plain(data, [_MOST_VALUES])
     except (ValueError, SyntaxError, RecursionError):
-        raise UnreadableError(f"it is not valid {suffix.upper()}, or is nested too deeply") from None
+        raise UnreadableSettings(f"it is not valid {suffix.upper()}, or is nested too deeply") from None
     return plain if isinstance(plain, dict) else {"": plain}
 
 
@@ -74,7 +74,7 @@ def leaves(value: Value, key: str = "") -> Iterator[tuple[str, str]]:
 def _plain(data: object, budget: list[int]) -> Value:
     budget[0] -= 1
     if budget[0] < 0:
-        raise UnreadableError("it expands to too many values")
+        raise UnreadableSettings("it expands to too many values")
     if isinstance(data, dict):
         found = {str(key): _plain(value, budget) for key, value in data.items()}
         merged = found.pop("<<", [])
@@ -121,7 +121,7 @@ def _xml(text: str) -> object:
         return found if len(element) else (element.text or "").strip() or found
 
     if "<!ENTITY" in text:
-        raise UnreadableError("it defines XML entities")
+        raise UnreadableSettings("it defines XML entities")
     return read(ElementTree.fromstring(re.sub(r"^\s*<\?xml[^>]*>", "", text)))
 
 
@@ -149,7 +149,7 @@ def _code(path: str, text: str, grammar: str) -> object:
 
     suite = Suite(path, text, grammar)
     if suite.error_line:
-        raise UnreadableError(f"line {suite.error_line} cannot be parsed")
+        raise UnreadableSettings(f"line {suite.error_line} cannot be parsed")
     found: dict[str, Any] = {}
 
     def read(node: Node, key: str) -> None:

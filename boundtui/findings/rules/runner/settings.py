@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from boundtui.findings.edits import Edit
+from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.runner.commands import changes_to_options
 from boundtui.findings.rules.runner.formats import Document, leaves
@@ -89,7 +89,7 @@ def _by_kind(name: str, document: Document) -> dict[tuple[str, str], list[str]]:
     return found
 
 
-def changes_to_settings(files: Sequence[tuple[Edit, Document, Document]]) -> Iterator[Finding]:
+def changes_to_settings(files: Sequence[tuple[FileEdit, Document, Document]]) -> Iterator[Finding]:
     read = [
         (edit, _by_kind(edit.old_path.rpartition("/")[2], before), _by_kind(edit.path.rpartition("/")[2], after))
         for edit, before, after in files
@@ -113,7 +113,7 @@ def _identity(kind: str, key: str) -> tuple[str, str]:
     return kind, "" if kind == "threshold" and re.search("(?i)cov|under|threshold", label) else label
 
 
-def _changed(edit: Edit, kind: str, key: str, old: list[str], new: list[str]) -> Iterator[Finding]:
+def _changed(edit: FileEdit, kind: str, key: str, old: list[str], new: list[str]) -> Iterator[Finding]:
     label = key.rpartition(".")[2]
     if judged := _judge(kind, old or _DEFAULTS.get(label, []), new):
         rule, severity, what = judged

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from boundtui.findings.rules.runner.commands import Run, runs_in
+from boundtui.findings.rules.runner.commands import RunnerCommand, runs_in
 from boundtui.findings.rules.runner.formats import Document, Value
 
 _COMMANDS = re.compile(r"run|script|commands?|cmds?|bash|pwsh|shell|test-command")
@@ -19,13 +19,15 @@ _NEVER = re.compile(
 )
 
 
-def runs_of(path: str, document: Document) -> list[Run]:
+def runs_of(path: str, document: Document) -> list[RunnerCommand]:
     # These services set `pipefail` themselves; a Makefile sets it once, for all its recipes.
     has_pipefail = bool(re.search(r"gitlab|circleci|buildkite", path)) or "pipefail" in str(document.get("variables"))
-    return list(_runs(document, Run("", "", has_pipefail=has_pipefail), is_script=path.endswith((".sh", ".bash"))))
+    return list(
+        _runs(document, RunnerCommand("", "", has_pipefail=has_pipefail), is_script=path.endswith((".sh", ".bash")))
+    )
 
 
-def _runs(value: Value, around: Run, is_script: bool, is_command: bool = False) -> Iterator[Run]:
+def _runs(value: Value, around: RunnerCommand, is_script: bool, is_command: bool = False) -> Iterator[RunnerCommand]:
     if isinstance(value, str):
         for run in runs_in(value, stops_on_error=not is_script) if is_command else ():
             yield replace(
@@ -44,7 +46,7 @@ def _runs(value: Value, around: Run, is_script: bool, is_command: bool = False) 
     else:
         around = _inherited(value, around)
         is_table = around.where.rpartition(" ")[2] in _TASK_TABLES
-        found: list[Run] = []
+        found: list[RunnerCommand] = []
         for key, each in value.items():
             is_named = not _COMMANDS.fullmatch(key) and key not in ("jobs", "steps", "with", "targets")
             inside = replace(around, where=f"{around.where} {key}".strip()) if is_named else around
@@ -58,7 +60,7 @@ def _runs(value: Value, around: Run, is_script: bool, is_command: bool = False) 
         yield from found
 
 
-def _inherited(step: dict[str, Value], around: Run) -> Run:
+def _inherited(step: dict[str, Value], around: RunnerCommand) -> RunnerCommand:
     """What a job or a step says of every command below it."""
     for key in _FORGIVING:
         if str(step.get(key, "false")).lower() not in ("false", "no", "${{ false }}"):

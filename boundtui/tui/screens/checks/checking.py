@@ -14,7 +14,7 @@ from rich.style import Style
 from rich.text import Text
 
 from boundtui.errors import BoundError
-from boundtui.storage.locations import worktree_state
+from boundtui.storage.locations import worktree_folder
 from boundtui.text import visible
 from boundtui.tui.common.palette import Palette
 from boundtui.tui.screens.review.panes import Panes
@@ -22,9 +22,9 @@ from boundtui.tui.widgets.hints import key_for
 from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
-    from boundtui.run.records import Run
-    from boundtui.verify.checks import Step
-    from boundtui.verify.outcome import Verified
+    from boundtui.run.records import RunRecord
+    from boundtui.verify.checks import VerifyStep
+    from boundtui.verify.outcome import Verification
     from boundtui.verify.receipts import Receipt
 
 _AFTER_FIRST_FRAME = 0.15
@@ -34,8 +34,8 @@ _MOST_LIVE_CHARACTERS = 60_000  # laid out again at each tick; the receipt keeps
 
 @dataclass(frozen=True)
 class Known:
-    verified: "Verified | None" = None
-    run: "Run | None" = None
+    verified: "Verification | None" = None
+    run: "RunRecord | None" = None
     agreed: bool = False
     error: BoundError | None = None
 
@@ -45,13 +45,13 @@ class Checking:
         self.screen = screen
         self.known: Known | None = None  # None while the receipts are being looked for
         self.cancel: Event | None = None  # while the checks run
-        self.step: Step | None = None
+        self.step: VerifyStep | None = None
         self.receipts: list[Receipt] = []  # so far
         self.setups: list[Receipt] = []
         self.live = ""  # the output of the command that is running
         self.on_change: Callable[[], object] = lambda: None
         self._about: object = None
-        self._news: deque[Step | Receipt | str] = deque()
+        self._news: deque[VerifyStep | Receipt | str] = deque()
         screen.listeners.append(self._new_review)
         screen.banner.more = self._line
 
@@ -60,7 +60,7 @@ class Checking:
         return self.cancel is not None
 
     @property
-    def verified(self) -> "Verified | None":
+    def verified(self) -> "Verification | None":
         """Nothing while the verdict itself is in doubt: an old pass must not outlive its evidence."""
         banner = self.screen.banner
         return self.known.verified if self.known and not (banner.stale or banner.error or self.running) else None
@@ -83,12 +83,12 @@ class Checking:
         timer = self.screen.set_interval(_TICK, self._take_news)
 
         def work() -> Known:
-            from boundtui.verify.checks import Watcher, verify
+            from boundtui.verify.checks import VerifyListener, verify
             from boundtui.verify.consent import agree
 
             agree(review)
             news = self._news.append
-            return _known(review, verify(review, Watcher(news, news, news, cancel, news)))
+            return _known(review, verify(review, VerifyListener(news, news, news, cancel, news)))
 
         def ended(known: Known) -> None:
             timer.stop()
@@ -112,7 +112,7 @@ class Checking:
     def _new_review(self, review: Review) -> None:
         if (about := _essence(review)) != self._about:
             self._about, self.known = about, None
-            if has_checks(review) or (review.sets and (worktree_state(review.repo.root) / "runs").is_dir()):
+            if has_checks(review) or (review.sets and (worktree_folder(review.repo.root) / "runs").is_dir()):
                 self.screen.set_timer(_AFTER_FIRST_FRAME, partial(self._look, review, about))
         self._changed()
 
@@ -126,13 +126,13 @@ class Checking:
             self.screen.aside(partial(_known, review), found, lambda error: found(Known(error=error)), droppable=True)
 
     def _take_news(self) -> None:
-        from boundtui.verify.checks import Step
+        from boundtui.verify.checks import VerifyStep
 
         while self._news:
             news = self._news.popleft()
             if isinstance(news, str):
                 self.live = (self.live + news)[-_MOST_LIVE_CHARACTERS:]
-            elif isinstance(news, Step):
+            elif isinstance(news, VerifyStep):
                 self.step, self.live = news, ""
                 self.screen.banner.refresh()
             else:
@@ -171,13 +171,13 @@ def has_checks(review: Review) -> bool:
     return any(trusted.sets.checks for trusted in review.trusted)
 
 
-def badge_of(verified: "Verified", palette: Palette) -> Style:
+def badge_of(verified: "Verification", palette: Palette) -> Style:
     if verified.outcome == "DELIVERED" and not verified.doubtful:
         return palette.good_badge
     return palette.warning_badge if verified.review.ok else palette.bad_badge
 
 
-def progress_in_words(step: "Step | None") -> str:
+def progress_in_words(step: "VerifyStep | None") -> str:
     if step is None:
         return "building the trees…"
     doing = f"{visible(step.check)} on {step.subject}" if step.command else f"making the workspace of {step.subject}"
@@ -188,13 +188,13 @@ def _essence(review: Review) -> object:
     return review.basis, review.trusted, review.verdict, frozenset(review.changes)
 
 
-def _known(review: Review, verified: "Verified | None" = None) -> Known:
-    from boundtui.run.records import run_behind
-    from boundtui.verify.checks import recall
+def _known(review: Review, verified: "Verification | None" = None) -> Known:
+    from boundtui.run.records import run_for_review
+    from boundtui.verify.checks import earlier_verification
     from boundtui.verify.consent import is_agreed
     from boundtui.verify.outcome import conclude
 
-    run, verified = run_behind(review), verified or recall(review)
+    run, verified = run_for_review(review), verified or earlier_verification(review)
     # Receipts for the work of an agent that was cut short were made later, by the user, and speak for themselves.
     if run and not (verified and (verified.stale or run.ending.stopped)):
         verified = conclude(review, verified.proof if verified else None, ending=run.ending)

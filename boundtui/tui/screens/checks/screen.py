@@ -24,7 +24,7 @@ from boundtui.tui.widgets.fitting import Static
 from boundtui.tui.widgets.hints import Hints, key_for
 from boundtui.tui.widgets.title import TitleBar
 from boundtui.verdict.review import Review
-from boundtui.verify.checks import SETUP, Step
+from boundtui.verify.checks import SETUP, VerifyStep
 from boundtui.verify.receipts import SUBJECTS, Receipt
 from boundtui.verify.subjects import checks_of, setups_of
 
@@ -54,7 +54,7 @@ class ChecksScreen(Working[None]):
         self._transcript: list[Passage] | None = None  # while it is shown
         self._greeted = self._follow = False
         self._placed_for: object = None
-        self._since: tuple[Step | None, float] = None, time.monotonic()
+        self._since: tuple[VerifyStep | None, float] = None, time.monotonic()
 
     @property
     def review(self) -> Review:

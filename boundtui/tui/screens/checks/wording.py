@@ -8,7 +8,7 @@ from boundtui.reports.outcome import test_lines
 from boundtui.text import visible
 from boundtui.tui.screens.checks.output import Passage
 from boundtui.verdict.review import Review
-from boundtui.verify.outcome import Reading, Verified
+from boundtui.verify.outcome import CheckOutcome, Verification
 from boundtui.verify.receipts import Receipt, Subject
 from boundtui.verify.subjects import checks_of, setups_of
 
@@ -38,7 +38,7 @@ def asking(review: Review) -> str:
     )
 
 
-def about(verified: Verified, reading: Reading | None, receipt: Receipt | None) -> Iterator[Passage]:
+def about(verified: Verification, reading: CheckOutcome | None, receipt: Receipt | None) -> Iterator[Passage]:
     if reading and reading.sentence not in verified.summary:
         yield Passage(reading.sentence, "strong")
     for line in test_lines(reading, 30) if reading else ():

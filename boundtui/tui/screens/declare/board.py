@@ -11,8 +11,8 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.signal import Signal
 
 from boundtui.errors import BoundError
-from boundtui.session.declare import Declared
-from boundtui.sets.editing import mend_for
+from boundtui.session.declare import DeclareResult
+from boundtui.sets.editing import describe_fix
 from boundtui.sets.model import Sets
 from boundtui.text import visible
 from boundtui.tui.common.jobs import Working
@@ -20,7 +20,7 @@ from boundtui.tui.common.palette import palette_of
 from boundtui.tui.screens.declare import panels
 from boundtui.tui.screens.declare.draft import Draft
 from boundtui.tui.screens.declare.panels import Panel
-from boundtui.tui.screens.declare.repo_files import Census, Ground, answers_for, planned_in, take_census
+from boundtui.tui.screens.declare.repo_files import Census, RepoFiles, answers_for, planned_in, take_census
 from boundtui.tui.widgets.hints import Hints, key_for
 from boundtui.tui.widgets.listing import tail
 from boundtui.tui.widgets.title import TitleBar
@@ -41,14 +41,14 @@ class Board(Working[Outcome]):
 
     VERTICAL_BREAKPOINTS = [(0, "short"), (_TALL, "tall")]  # noqa: RUF012 - Textual declares it so
 
-    def __init__(self, ground: Ground, draft: Draft, greeting: str = "") -> None:
+    def __init__(self, ground: RepoFiles, draft: Draft, greeting: str = "") -> None:
         super().__init__()
         self.ground, self.draft = ground, draft
         self.bounds = draft.sets.bounds(ground.sets_path)
-        self.asked: Declared | None = None  # may trail the draft; see `answered`
+        self.asked: DeclareResult | None = None  # may trail the draft; see `answered`
         self.remarkers: list[Callable[[str], str]] = [self._remark]
         self.describers: list[Callable[[str], Iterable[Text]]] = [self._describe]
-        self.listeners: list[Callable[[Declared], object]] = []
+        self.listeners: list[Callable[[DeclareResult], object]] = []
         self.consumers: dict[str, list[str]] = {}  # of the writable files, for the brief
         self.consumers_signal: Signal[None] = Signal(self, "consumers")
         self.title_bar, self.view = TitleBar("declare"), RepoTree(id="tree")
@@ -61,7 +61,7 @@ class Board(Working[Outcome]):
         self._asked_for: Sets | None = None
         self._census: Census | None = None
         self._asking = self._counting = False
-        self._when_answered: Callable[[Declared], object] | None = None
+        self._when_answered: Callable[[DeclareResult], object] | None = None
         self._status, self._alarming = greeting, False
 
     @property
@@ -69,7 +69,7 @@ class Board(Working[Outcome]):
         return self.draft.sets
 
     @property
-    def answered(self) -> Declared | None:
+    def answered(self) -> DeclareResult | None:
         """The answers, if they are those of the draft as it is now."""
         return self.asked if self._asked_for is self.sets else None
 
@@ -136,7 +136,7 @@ class Board(Working[Outcome]):
             self._keys[action] = key_for(self, action)
         return self._keys[action]
 
-    def once_answered(self, then: Callable[[Declared], object]) -> None:
+    def once_answered(self, then: Callable[[DeclareResult], object]) -> None:
         if self.answered:
             then(self.answered)
         else:
@@ -158,7 +158,7 @@ class Board(Working[Outcome]):
             self._asking = True
             self.aside(partial(answers_for, self.ground, self.sets), partial(self._heard, self.sets), droppable=True)
 
-    def _heard(self, sets: Sets, asked: Declared) -> None:
+    def _heard(self, sets: Sets, asked: DeclareResult) -> None:
         self._asking, self.asked, self._asked_for = False, asked, sets
         self.redraw()
         if sets is not self.sets:
@@ -209,9 +209,9 @@ class Board(Working[Outcome]):
         meter = panels.meter(used, self.sets.max_write_files, counts, palette_of(self.app), width)
         self._panels["meter"].show(meter)
 
-    def _next_step(self, asked: Declared, used: int) -> tuple[str, str]:
+    def _next_step(self, asked: DeclareResult, used: int) -> tuple[str, str]:
         if asked.answers.verdict == "B_FREEZE_TESTS":
-            return self.key("next"), f"to {mend_for(asked.facts)}"
+            return self.key("next"), f"to {describe_fix(asked.facts)}"
         if asked.answers.verdict:
             return self.key("next"), "to split this ticket"
         if not used:

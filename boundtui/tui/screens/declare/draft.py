@@ -11,7 +11,7 @@ from boundtui.errors import BoundError
 from boundtui.sets.file import validate_sets
 from boundtui.sets.model import Sets
 from boundtui.storage.files import write_state, writing_state
-from boundtui.storage.locations import worktree_state
+from boundtui.storage.locations import worktree_folder
 from boundtui.text import encode
 
 VERSION = 1
@@ -24,7 +24,7 @@ class Kept:
 
 
 def draft_file(root: Path, place: str | Path) -> Path:
-    return worktree_state(root) / "drafts" / f"{hashlib.sha256(encode(str(place))).hexdigest()[:16]}.json"
+    return worktree_folder(root) / "drafts" / f"{hashlib.sha256(encode(str(place))).hexdigest()[:16]}.json"
 
 
 def load_draft(file: Path) -> Kept | None:

@@ -13,7 +13,7 @@ from textual.widgets import Input
 
 from boundtui.errors import BoundError
 from boundtui.sets.editing import parse_entry, removed
-from boundtui.sets.entries import Entry
+from boundtui.sets.entries import SetEntry
 from boundtui.text import count, some, visible
 from boundtui.tui.common.palette import Palette, palette_of
 from boundtui.tui.dialogs import Choice, Choices
@@ -71,7 +71,7 @@ class AddEntry(ModalScreen[tuple[str, str] | None]):
             words = Text(visible(str(error)), palette.bad)
         self.query_one("#matches", Static).update(words)
 
-    def _matches(self, entry: Entry) -> str:
+    def _matches(self, entry: SetEntry) -> str:
         if found := list(entry.among(self._names)):
             return f"Matches {count(len(found), 'file')}: {some(found)}."
         return "Matches nothing yet. In write, it plans a new file." if entry.literal else "Matches nothing."
@@ -111,7 +111,7 @@ class EntryRows(Listing[Listed]):
         if item.at < 0:
             return [(item.key, palette.sets[colour] + palette.strong), (f"  {meaning}", palette.muted)]
         if item.text not in self._counts:
-            self._counts[item.text] = sum(1 for _ in Entry(item.text).among(self._names))
+            self._counts[item.text] = sum(1 for _ in SetEntry(item.text).among(self._names))
         number, column = self._counts[item.text], width // 2
         return [
             (f" {tail(visible(item.text), column):{column}}", palette.sets[colour]),

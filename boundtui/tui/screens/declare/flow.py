@@ -10,7 +10,7 @@ from rich.text import Text
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.session.close import close
-from boundtui.session.declare import Flags, require_fresh_start, require_place_for_seal, saved_sets
+from boundtui.session.declare import DeclareFlags, require_fresh_start, require_place_for_seal, saved_sets
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER
 from boundtui.sets.location import ChooseSets, sets_file_on_disk
 from boundtui.text import some, visible
@@ -19,22 +19,22 @@ from boundtui.tui.common.palette import palette_of
 from boundtui.tui.dialogs import Choice, Picker
 from boundtui.tui.screens.declare.board import Outcome
 from boundtui.tui.screens.declare.draft import Draft, draft_file, load_draft
-from boundtui.tui.screens.declare.repo_files import Ground, read_ground
+from boundtui.tui.screens.declare.repo_files import RepoFiles, load_repo_files
 from boundtui.tui.screens.declare.screen import DeclareScreen
 from boundtui.tui.screens.split.dialogs import Notice
 from boundtui.verdict.seal import load_seal
 
 
-async def declare_sets(app: BoundApp, repo: Repo, given: str | None, flags: Flags | None) -> Outcome | None:
+async def declare_sets(app: BoundApp, repo: Repo, given: str | None, flags: DeclareFlags | None) -> Outcome | None:
     """A BoundError, such as that of a broken sets file, ends the app."""
-    flags = flags or Flags()
+    flags = flags or DeclareFlags()
     place: str | Path | None
     try:
         place = sets_file_on_disk(repo.root, given)
     except ChooseSets as several:
         place = await _choose(app, several.choices, "Which ticket do you want to declare?")
     while place:
-        reading = asyncio.to_thread(read_ground, repo, place)
+        reading = asyncio.to_thread(load_repo_files, repo, place)
         refusal, ground = await asyncio.gather(asyncio.to_thread(_refusal, repo), reading)
         answer = refusal and await _face(app, repo, refusal)
         if answer == "enter":
@@ -56,7 +56,10 @@ async def declare_sets(app: BoundApp, repo: Repo, given: str | None, flags: Flag
         if not isinstance(outcome, list):
             return outcome
         app.parting.append(visible(f"Wrote {some(outcome, 6)}. Declare each with `boundtui declare --sets PATH`."))
-        place, flags = await _choose(app, outcome, "The parts are saved, in merge order. Declare one now?"), Flags()
+        place, flags = (
+            await _choose(app, outcome, "The parts are saved, in merge order. Declare one now?"),
+            DeclareFlags(),
+        )
     return None
 
 
@@ -88,14 +91,14 @@ async def _face(app: BoundApp, repo: Repo, refusal: BoundError) -> str:
     return answer
 
 
-async def _start(app: BoundApp, ground: Ground, flags: Flags) -> tuple[Draft, str]:
+async def _start(app: BoundApp, ground: RepoFiles, flags: DeclareFlags) -> tuple[Draft, str]:
     """The file or the suggestions, then the draft that was left, then the flags: undo goes back through them."""
     saved = saved_sets(ground.repo, ground.place)
     draft = Draft(draft_file(ground.repo.root, ground.place), saved, saved or ground.suggested())
     origin = str(ground.place) if saved else "the suggestions"
     greeting = f"Starting from {origin}." if saved else "Frozen and read are suggested. You only pick the write set."
     if not saved and str(ground.place).startswith(SESSIONS_FOLDER + "/"):
-        draft.sets = Flags(ticket=Path(ground.place).stem).added_to(draft.sets)
+        draft.sets = DeclareFlags(ticket=Path(ground.place).stem).added_to(draft.sets)
     try:
         kept = load_draft(draft.file)
     except BoundError as error:

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.timer import Timer
 from textual.widgets import OptionList, TextArea
 
-from boundtui.codegraph.suggest import Suggestion, suggest_write_set
+from boundtui.codegraph.suggest import SuggestedFile, suggest_write_set
 from boundtui.sets import editing
 from boundtui.sets.file import edited
 from boundtui.sets.model import Sets
@@ -37,14 +37,14 @@ class Ticks(OptionList):
 
     def __init__(self) -> None:
         super().__init__(compact=True)
-        self._found: Sequence[Suggestion] = ()
+        self._found: Sequence[SuggestedFile] = ()
         self._ticked: set[str] = set()
 
     @property
     def ticked(self) -> list[str]:
         return [one.path for one in self._found if one.path in self._ticked]
 
-    def fill(self, found: Sequence[Suggestion], ticked: set[str]) -> None:
+    def fill(self, found: Sequence[SuggestedFile], ticked: set[str]) -> None:
         self._found, self._ticked = found, ticked
         self.set_options(map(self._row, found))
         self.highlighted = 0 if found else None
@@ -54,7 +54,7 @@ class Ticks(OptionList):
         self._ticked ^= {one.path}
         self.replace_option_prompt_at_index(event.option_index, self._row(one))
 
-    def _row(self, one: Suggestion) -> Text:
+    def _row(self, one: SuggestedFile) -> Text:
         palette = palette_of(self.app)
         tick = ("[W]", palette.sets["write"] + palette.strong) if one.path in self._ticked else "[ ]"
         return Text.assemble(tick, " ", visible(one.path), "  ", (visible(one.reason), palette.muted))
@@ -105,7 +105,7 @@ class FromGoal(ModalScreen[None]):
         )
         self._neighbourhood.ask("suggest", search, partial(self._found, text))
 
-    def _found(self, text: str, found: Sequence[Suggestion]) -> None:
+    def _found(self, text: str, found: Sequence[SuggestedFile]) -> None:
         if not self.is_attached or text != self.typed.text:
             return
         palette, bounds = palette_of(self.app), self._board.bounds

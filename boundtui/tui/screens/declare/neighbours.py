@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from rich.text import Text
 
 from boundtui.errors import BoundError
-from boundtui.session.declare import Declared
+from boundtui.session.declare import DeclareResult
 from boundtui.sets import editing
 from boundtui.sets.bounds import SET_LETTERS
 from boundtui.sets.entries import entry_for
@@ -71,7 +71,7 @@ class Neighbourhood:
             self._codebase = sets.secrets, codebase_on_disk(ground.repo, ground.paths, sets.bounds().is_secret)
         return work(self._codebase[1])
 
-    def _draft_answered(self, asked: Declared) -> None:
+    def _draft_answered(self, asked: DeclareResult) -> None:
         board, writable = self._board, asked.facts.writable
         if board.sets.secrets != self._secrets:
             self._secrets, self._near, self._deep, self._writable = board.sets.secrets, {}, set(), []

@@ -6,9 +6,9 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from boundtui.session.declare import Declared
+from boundtui.session.declare import DeclareResult
 from boundtui.sets.bounds import SET_LETTERS, Bounds
-from boundtui.sets.entries import normal
+from boundtui.sets.entries import normalise_path
 from boundtui.sets.model import Sets
 from boundtui.text import count, visible
 from boundtui.tui.common.palette import SET_NAMES, Palette
@@ -56,7 +56,7 @@ def meter(used: int, cap: int, counts: Mapping[str, int], palette: Palette, widt
     return line
 
 
-def questions(asked: Declared | None, palette: Palette) -> Table:
+def questions(asked: DeclareResult | None, palette: Palette) -> Table:
     grid = Table.grid(padding=(0, 1))
     grid.add_column(width=1)
     grid.add_column(overflow="fold")
@@ -85,7 +85,7 @@ def about_file(path: str, bounds: Bounds, reason: str, palette: Palette) -> list
     lines = [Text(visible(rule + (f": {reason}." if reason else ".")), palette.sets[placement.set])]
     lists = {"frozen": bounds.frozen, "write": bounds.write, "read": bounds.read}
     for key, entries in lists.items():
-        if key != placement.set and (entry := entries.last_match(normal(path))):
+        if key != placement.set and (entry := entries.last_match(normalise_path(path))):
             words = f'Taken out of {key} by "{entry.text}".' if entry.negated else f'Also matches {key} "{entry.text}".'
             lines.append(Text(visible(words.replace(f'"!{path}"', "name")), palette.muted))
     if placement.set == "secret":

@@ -7,23 +7,23 @@ from pathlib import Path
 
 from boundtui.repo.changes.snapshot import list_files
 from boundtui.repo.git import Repo
-from boundtui.session.declare import Declared, ask
+from boundtui.session.declare import DeclareResult, ask_first_questions
 from boundtui.sets.bounds import SET_LETTERS, Bounds
 from boundtui.sets.editing import sorted_names, touched
-from boundtui.sets.entries import EntryList, normal
+from boundtui.sets.entries import EntryList, normalise_path
 from boundtui.sets.file import validate_sets
 from boundtui.sets.model import Sets
-from boundtui.sets.suggest import Suggestion, suggest
+from boundtui.sets.suggest import SuggestedEntry, suggest
 
 
 @dataclass(frozen=True)
-class Ground:
+class RepoFiles:
     repo: Repo
     place: str | Path
     paths: Sequence[str] = field(repr=False)  # the files that a seal would start with, sorted
     ignored: frozenset[str] = field(repr=False)
     names: Sequence[str] = field(repr=False)  # `paths` as entries see them
-    suggestions: Sequence[Suggestion]
+    suggestions: Sequence[SuggestedEntry]
 
     @property
     def sets_path(self) -> str | None:
@@ -49,14 +49,14 @@ class Ground:
         if set_name not in self._reasons:
             return ""
         entries, reasons = self._reasons[set_name]
-        holder = entries.holder(normal(path))
+        holder = entries.holder(normalise_path(path))
         return reasons[holder.text] if holder else ""
 
 
-def read_ground(repo: Repo, place: str | Path) -> Ground:
+def load_repo_files(repo: Repo, place: str | Path) -> RepoFiles:
     paths, ignored = list_files(repo)
     names = sorted_names(paths)
-    return Ground(repo, place, paths, frozenset(ignored), names, suggest(names))
+    return RepoFiles(repo, place, paths, frozenset(ignored), names, suggest(names))
 
 
 @dataclass(frozen=True)
@@ -70,17 +70,17 @@ class Census:
     letters: str = field(repr=False)  # one for each of `shown`
 
 
-def answers_for(ground: Ground, sets: Sets) -> Declared:
-    return ask(sets, ground.place, ground.paths)
+def answers_for(ground: RepoFiles, sets: Sets) -> DeclareResult:
+    return ask_first_questions(sets, ground.place, ground.paths)
 
 
-def planned_in(ground: Ground, bounds: Bounds) -> frozenset[str]:
+def planned_in(ground: RepoFiles, bounds: Bounds) -> frozenset[str]:
     """Writable files that do not exist yet. A planned folder has no file to show."""
     absent = (entry for entry in (*bounds.write.literals(), *bounds.companions.literals()) if not entry.folder)
     return frozenset(entry.path for entry in absent if not any(entry.among(ground.names))) - ground.ignored
 
 
-def take_census(ground: Ground, sets: Sets, last: Census | None) -> Census:
+def take_census(ground: RepoFiles, sets: Sets, last: Census | None) -> Census:
     """Only the paths that an edit can have moved since `last` are placed again."""
     bounds = sets.bounds(ground.sets_path)
     planned = planned_in(ground, bounds)

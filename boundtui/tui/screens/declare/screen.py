@@ -7,17 +7,17 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from boundtui.session.declare import Declared
+from boundtui.session.declare import DeclareResult
 from boundtui.sets import editing
 from boundtui.sets.editing import Target
-from boundtui.sets.entries import entry_for, normal
+from boundtui.sets.entries import entry_for, normalise_path
 from boundtui.sets.file import edited
 from boundtui.sets.model import Sets
 from boundtui.text import count, visible
 from boundtui.tui.screens.declare.board import Board, Outcome
 from boundtui.tui.screens.declare.draft import Draft
 from boundtui.tui.screens.declare.neighbours import Neighbourhood
-from boundtui.tui.screens.declare.repo_files import Ground
+from boundtui.tui.screens.declare.repo_files import RepoFiles
 from boundtui.tui.widgets.tree.model import span
 
 _IS_NOW: dict[Target, str] = {
@@ -65,7 +65,7 @@ class DeclareScreen(Board):
 
     _spared: tuple[str, Target, Sets] | None = None  # the folder whose frozen files the last key left alone
 
-    def __init__(self, ground: Ground, draft: Draft, greeting: str = "") -> None:
+    def __init__(self, ground: RepoFiles, draft: Draft, greeting: str = "") -> None:
         super().__init__(ground, draft, greeting)
         self.neighbourhood = Neighbourhood(self)
 
@@ -107,7 +107,7 @@ class DeclareScreen(Board):
 
     def _assign_folder(self, folder: str, target: Target) -> None:
         """Frozen files inside a mixed folder are seldom meant, so they take a second press."""
-        below = span(self.ground.names, normal(folder))
+        below = span(self.ground.names, normalise_path(folder))
         frozen = len(self.bounds.frozen.among(self.ground.names[below.start : below.stop]))
         what = f"{folder} {_IS_NOW[target]}"
         if target == "frozen" or frozen in (0, len(below)) or self._spared == (folder, target, self.sets):
@@ -177,7 +177,7 @@ class DeclareScreen(Board):
         self.edit(lambda sets: edited(sets, **lists), what)
 
     def action_hop(self, step: int) -> None:
-        def hop(asked: Declared) -> None:
+        def hop(asked: DeclareResult) -> None:
             files, here = sorted([*asked.facts.writable, *asked.facts.planned]), self.view.path or ""
             at = bisect_right(files, here) if step > 0 else bisect_left(files, here) - 1
             if any(self.view.reveal(files[(at + step * more) % len(files)]) for more in range(len(files))):
@@ -199,10 +199,10 @@ class DeclareScreen(Board):
             self.draft_changed()
 
     def action_next(self) -> None:
-        def act(asked: Declared) -> None:
+        def act(asked: DeclareResult) -> None:
             if asked.answers.verdict == "B_FREEZE_TESTS":
-                mend = partial(editing.mended, facts=asked.facts, names=self.ground.names)
-                self.edit(mend, f"Done: {editing.mend_for(asked.facts)}.")
+                mend = partial(editing.with_tests_frozen, facts=asked.facts, names=self.ground.names)
+                self.edit(mend, f"Done: {editing.describe_fix(asked.facts)}.")
             elif asked.answers.verdict:
                 self._split()
             elif asked.facts.writable or asked.facts.planned:
@@ -213,7 +213,7 @@ class DeclareScreen(Board):
         self.once_answered(act)
 
     def _split(self) -> None:
-        from boundtui.split.ticket import Ticket
+        from boundtui.split.ticket import OversizedTicket
         from boundtui.tui.screens.split.saving import Saved
         from boundtui.tui.screens.split.screen import SplitScreen
 
@@ -221,7 +221,7 @@ class DeclareScreen(Board):
             if saved:
                 self.dismiss(list(saved.made))
 
-        ticket = Ticket(self.ground.repo, self.sets, self.ground.paths, self.ground.sets_path)
+        ticket = OversizedTicket(self.ground.repo, self.sets, self.ground.paths, self.ground.sets_path)
         self.app.push_screen(SplitScreen(lambda: ticket), back)
 
     def action_seal(self) -> None:

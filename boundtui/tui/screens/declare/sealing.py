@@ -14,7 +14,7 @@ from textual.widgets import ProgressBar
 
 from boundtui.errors import BoundError
 from boundtui.session.brief import brief
-from boundtui.session.declare import STEPS, Declared, declare, saved_sets
+from boundtui.session.declare import STEPS, DeclareResult, declare, saved_sets
 from boundtui.sets.file import dump_sets
 from boundtui.text import count, decode, some, visible, visible_lines
 from boundtui.tui.app import BoundApp
@@ -28,7 +28,7 @@ from boundtui.tui.widgets.hints import Hints
 from boundtui.tui.widgets.title import TitleBar
 
 
-def next_steps(declared: Declared, place: object) -> list[str]:
+def next_steps(declared: DeclareResult, place: object) -> list[str]:
     """For the screen, and for the terminal that it leaves behind."""
     files = [*declared.facts.writable, *declared.facts.planned]
     lines = [f"Sealed with {place}. Writable: {some(files, 8) or 'nothing'}."]
@@ -55,7 +55,7 @@ class Preview(Working[Outcome | None]):
         super().__init__()
         self._board, self._sets = board, board.sets
         self.brief = brief(self._sets, board.consumers)
-        self.declared: Declared | None = None
+        self.declared: DeclareResult | None = None
         self._sealing = False
         self._idle = threading.Event()
         self._idle.set()
@@ -137,7 +137,7 @@ class Preview(Working[Outcome | None]):
         self._show_step(STEPS[0])
         self.aside(partial(self._seal, self.app), self._sealed, self._failed)
 
-    def _seal(self, app: object) -> Declared:
+    def _seal(self, app: object) -> DeclareResult:
         ground, draft = self._board.ground, self._board.draft
 
         def step(name: str) -> None:
@@ -171,7 +171,7 @@ class Preview(Working[Outcome | None]):
             self.query_one("#summary", Static).update(f"{step}…")
             self.query_one(ProgressBar).update(progress=STEPS.index(step) + 0.5)
 
-    def _sealed(self, declared: Declared) -> None:
+    def _sealed(self, declared: DeclareResult) -> None:
         if no := declared.answers.first_no:
             self._failed(BoundError(f"{declared.answers.verdict}: {no.detail}", no.action))
             return

@@ -7,7 +7,7 @@ from boundtui.errors import BoundError
 from boundtui.findings.model import Finding
 from boundtui.repo.git import Repo
 from boundtui.repo.revisions import Branch
-from boundtui.session.notes import load_desk
+from boundtui.session.notes import load_notes
 from boundtui.session.queue import judge_branch
 from boundtui.verdict.request import Request
 
@@ -15,7 +15,7 @@ _WAITING = (99,)
 
 
 @dataclass(frozen=True)
-class Entry:
+class QueueRow:
     branch: Branch
     request: Request
     rank: tuple[int, ...] = _WAITING
@@ -33,14 +33,14 @@ class Entry:
         return self.rank == _WAITING
 
 
-def judge_entry(repo: Repo, branch: Branch, request: Request) -> Entry:
+def judge_entry(repo: Repo, branch: Branch, request: Request) -> QueueRow:
     judged = judge_branch(repo, branch, request)
     if (review := judged.review) is None:
-        return Entry(branch, request, judged.rank, judged.problem)
+        return QueueRow(branch, request, judged.rank, judged.problem)
     reviewed = 0
     with suppress(BoundError):  # damaged notes are reported when the branch is opened
-        reviewed = sum(map(load_desk(review).is_reviewed, review.changes))
-    return Entry(
+        reviewed = sum(map(load_notes(review).is_reviewed, review.changes))
+    return QueueRow(
         branch,
         request,
         judged.rank,

@@ -17,7 +17,7 @@ from boundtui.session.queue import matching_branches, request_for
 from boundtui.sets.location import ChooseSets
 from boundtui.text import count, visible
 from boundtui.tui.common.jobs import Working
-from boundtui.tui.screens.queue.entries import Entry, judge_entry
+from boundtui.tui.screens.queue.entries import QueueRow, judge_entry
 from boundtui.tui.screens.queue.table import About, Branches, Columns
 from boundtui.tui.screens.review.choosing import ticket_picker
 from boundtui.tui.screens.review.screen import ReviewScreen
@@ -41,7 +41,7 @@ class QueueScreen(Working[None]):
     def __init__(self, repo: Repo, request: Request, pattern: str, branches: list[Branch] | None = None) -> None:
         super().__init__()
         self.repo, self.request, self.pattern = repo, request, pattern
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, QueueRow] = {}
         self.table = Branches()
         self._given = branches
         self._bar, self._columns, self._about = TitleBar("queue"), Columns(self.table), About(self.table)
@@ -67,7 +67,7 @@ class QueueScreen(Working[None]):
 
     def _listed(self, branches: list[Branch]) -> None:
         tickets = {ref: entry.request for ref, entry in self.entries.items()}
-        self.entries = {branch.ref: Entry(branch, tickets.get(branch.ref, self.request)) for branch in branches}
+        self.entries = {branch.ref: QueueRow(branch, tickets.get(branch.ref, self.request)) for branch in branches}
         self.table.longest = max((len(visible(branch.name)) for branch in branches), default=0)
         self._draw()
 
@@ -79,7 +79,7 @@ class QueueScreen(Working[None]):
             work = partial(judge_entry, self.repo, entry.branch, entry.request)
             self.aside(work, done, lambda error: done(replace(entry, rank=(0,), problem=error)), droppable=True)
 
-    def _judged(self, asked: Entry, entry: Entry) -> None:
+    def _judged(self, asked: QueueRow, entry: QueueRow) -> None:
         self._judging = False
         if self.entries.get(asked.branch.ref) is asked:
             self.entries[asked.branch.ref] = entry
@@ -120,14 +120,14 @@ class QueueScreen(Working[None]):
         else:
             self._review(entry.branch, entry.request)
 
-    def _picked(self, entry: Entry, path: str | None) -> None:
+    def _picked(self, entry: QueueRow, path: str | None) -> None:
         if path:
             self._review(entry.branch, replace(entry.request, sets=str(self.repo.root / path)))
 
     def _review(self, branch: Branch, request: Request) -> None:
         def back(review: Review | None) -> None:
             asked = replace(request, sets=review.request.sets) if review else request
-            self.entries[branch.ref] = Entry(branch, asked)
+            self.entries[branch.ref] = QueueRow(branch, asked)
             self._judge_next()
 
         self.app.push_screen(ReviewScreen(self.repo, request_for(self.repo, branch, request)), back)

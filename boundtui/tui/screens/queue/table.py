@@ -11,14 +11,14 @@ from boundtui.findings.model import SEVERITIES
 from boundtui.sets.location import ChooseSets
 from boundtui.text import some, visible
 from boundtui.tui.common.palette import SEVERITY_MARKS, Palette, palette_of
-from boundtui.tui.screens.queue.entries import Entry
+from boundtui.tui.screens.queue.entries import QueueRow
 from boundtui.tui.screens.review.choosing import age
 from boundtui.tui.widgets.listing import Listing, Parts, tail, width_of
 
 _VERDICT, _FINDINGS, _NUMBERS = 17, 10, 20
 
 
-class Branches(Listing[Entry]):
+class Branches(Listing[QueueRow]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "enter,l,right", "choose", "Open", id="queue.open", tooltip="Review the branch, without checking it out"
@@ -33,7 +33,7 @@ class Branches(Listing[Entry]):
         name = "Branch".ljust(self._name_width(self.scrollable_content_region.width - 1))
         return f"  {'Verdict':<{_VERDICT - 1}}{name}{'Leaks':>7}  {'Findings':<{_FINDINGS}}{'Files':>7}{'Age':>5}"
 
-    def draw(self, item: Entry, width: int, palette: Palette) -> Parts:
+    def draw(self, item: QueueRow, width: int, palette: Palette) -> Parts:
         if item.verdict:
             verdict = item.verdict, palette.good if item.verdict == "D_BOUND_OK" else palette.warning
             verdict = (item.verdict, palette.leak) if item.verdict in ("D_LEAK", "D_SUSPECT") else verdict

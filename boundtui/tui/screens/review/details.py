@@ -6,14 +6,14 @@ from textual.app import ComposeResult
 
 from boundtui.text import some, visible
 from boundtui.tui.common.palette import SEVERITY_MARKS, Palette, palette_of
-from boundtui.tui.dialogs import Reading
+from boundtui.tui.dialogs import TextDialog
 from boundtui.tui.widgets.fitting import Static
 from boundtui.verdict.review import Review
 
 _MOST_FINDINGS = 200
 
 
-class Details(Reading):
+class Details(TextDialog):
     CSS_PATH = "../../dialogs.tcss"
 
     def __init__(self, review: Review) -> None:

@@ -12,13 +12,13 @@ from pathlib import Path
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.session import notes
-from boundtui.session.notes import Desk, Note
+from boundtui.session.notes import Note, ReviewNotes
 from boundtui.storage.files import write_atomically
 from boundtui.text import count
 from boundtui.tui.screens.review.files import Facts
 from boundtui.tui.screens.review.items import Item
 from boundtui.tui.screens.review.reading import Reading
-from boundtui.tui.widgets.diff.model import Annotation, Place
+from boundtui.tui.widgets.diff.model import LineAnnotation, LinePosition
 from boundtui.tui.widgets.hints import key_for
 from boundtui.verdict.findings import with_findings
 from boundtui.verdict.request import Request
@@ -28,12 +28,12 @@ from boundtui.verdict.review import Review
 class Noting(Reading):
     def __init__(self, repo: Repo, request: Request, review: Review | None = None) -> None:
         super().__init__(repo, request, review)
-        self.desk = Desk({}, ())
+        self.desk = ReviewNotes({}, ())
         self._reviewed = 0
         self._clerk = ThreadPoolExecutor(1)  # in order, and finished even if the app quits
         self._errands = 0
         self.annotators.append(self._noted)
-        self.listeners.append(lambda review: self._errand(partial(notes.load_desk, review)))
+        self.listeners.append(lambda review: self._errand(partial(notes.load_notes, review)))
 
     def facts(self, item: Item) -> Facts:
         reviewed = item.path in self.changes and self.desk.is_reviewed(self.changes[item.path])
@@ -42,21 +42,21 @@ class Noting(Reading):
     def progress(self) -> str:
         return f"{self._reviewed:,}/{len(self.changes):,} reviewed" if self.changes else ""
 
-    def _noted(self, item: Item) -> Iterator[Annotation]:
+    def _noted(self, item: Item) -> Iterator[LineAnnotation]:
         for note in self.desk.notes_on(item.path):
             fresh = note.signature == (self.changes[item.path].signature if item.path in self.changes else "")
             label = "✎ note" if fresh else "✎ note, on an earlier version:"
-            yield Annotation(Place(note.side, note.line - 1), label, note.text, "violet")
+            yield LineAnnotation(LinePosition(note.side, note.line - 1), label, note.text, "violet")
 
-    def _errand(self, work: Callable[[], Desk]) -> None:
-        def done(desk: Desk) -> None:
+    def _errand(self, work: Callable[[], ReviewNotes]) -> None:
+        def done(desk: ReviewNotes) -> None:
             if errand == self._errands:  # or it lacks what was done since
                 self._use(desk)
 
         self._errands = errand = self._errands + 1
         self.aside(self._clerk.submit(work).result, done)
 
-    def _use(self, desk: Desk) -> None:
+    def _use(self, desk: ReviewNotes) -> None:
         self.desk = desk
         self._reviewed = sum(self.desk.is_reviewed(self.changes[path]) for path in desk.marks if path in self.changes)
         if self.is_open:
@@ -82,9 +82,11 @@ class Noting(Reading):
         if review is None or item is None or diff is None:
             self.say("Open a file to write a note on it.")
             return
-        here = self.view.rows[self.view.cursor].places or [self.view.place or Place("new", 0)]
+        here = self.view.rows[self.view.cursor].places or [self.view.place or LinePosition("new", 0)]
         mine = self.desk.notes_on(item.path)
-        old = next((note for note in mine if (diff.settle(Place(note.side, note.line - 1)) or here[0]) in here), None)
+        old = next(
+            (note for note in mine if (diff.settle(LinePosition(note.side, note.line - 1)) or here[0]) in here), None
+        )
         side, line = (old.side, old.line) if old else (here[0].side, here[0].line + 1)
         change = self.changes.get(item.path)
 

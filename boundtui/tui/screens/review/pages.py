@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from boundtui.errors import BoundError
-from boundtui.repo.changes.compare import Version
+from boundtui.repo.changes.compare import PathVersion
 from boundtui.repo.changes.content import Content
-from boundtui.repo.objects import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Entry
+from boundtui.repo.objects import EXECUTABLE, FILE, SUBMODULE, SYMLINK, TreeEntry
 from boundtui.tui.screens.review.items import Item
-from boundtui.tui.widgets.diff.colours import Colours
+from boundtui.tui.widgets.diff.colours import SyntaxColours
 from boundtui.tui.widgets.diff.model import MAX_BYTES, Diff, compare, ignoring_spaces, size
 from boundtui.verdict.review import Change, Review
 
@@ -26,7 +26,7 @@ _SECRET = "A secret, or a copy of one: its content is never shown."
 @dataclass(frozen=True)
 class Page:
     diff: Diff
-    colours: Colours
+    colours: SyntaxColours
     counts: tuple[int, int] | str
     weight: int = 0
     whole: bool = True  # False when it was passed over as too large to read ahead
@@ -37,7 +37,7 @@ def key_of(item: Item) -> Key:
     return (item.path, item.outside) if change is None else (change.difference, change.old_path, change.withheld)
 
 
-class Shelf:
+class PageCache:
     """The pages seen last, and the line counts of all that were ever read."""
 
     def __init__(self, ignore_spaces: bool = False) -> None:
@@ -73,7 +73,7 @@ class Shelf:
 
 def notice(text: str, counts: str = "") -> Page:
     diff = Diff(remarks=(text,) if text else ())
-    return Page(diff, Colours("", diff), counts)
+    return Page(diff, SyntaxColours("", diff), counts)
 
 
 def failure(error: BoundError) -> Page:
@@ -97,7 +97,7 @@ def read_undoing(review: Review, change: Change) -> Page:
     diff = compare(_as_lines(after, now), _as_lines(before, was))
     if was and now and was.mode != now.mode:
         diff = replace(diff, remarks=(f"The mode goes back from {now.mode} to {was.mode}.", *diff.remarks))
-    return Page(diff, Colours(change.path, diff), "")
+    return Page(diff, SyntaxColours(change.path, diff), "")
 
 
 def read_ahead(review: Review, changes: Sequence[Change]) -> list[Page]:
@@ -121,9 +121,9 @@ def first_holding(review: Review, changes: Sequence[Change], query: str) -> Chan
     return None
 
 
-def other_versions(change: Change) -> list[Version]:
+def other_versions(change: Change) -> list[PathVersion]:
     """What the index or HEAD holds, where that is neither the start nor what is shown."""
-    seen: dict[Entry | None, Version] = {}
+    seen: dict[TreeEntry | None, PathVersion] = {}
     for version in change.difference.versions:
         seen.setdefault(version.entry, version)
     return list(seen.values())[1:]
@@ -134,7 +134,7 @@ def next_version(change: Change) -> Change:
     return replace(change, difference=replace(change.difference, versions=(*other_versions(change), shown)))
 
 
-def where(version: Version) -> str:
+def where(version: PathVersion) -> str:
     return _PLACES[version.where]
 
 
@@ -164,14 +164,14 @@ def _page(review: Review, change: Change, before: Content, after: Content) -> Pa
             counts = size(after.size or before.size)
     diff = replace(diff, remarks=(*remarks, *diff.remarks))
     weight = before.size + after.size if diff.old or diff.new else 0
-    return Page(diff, Colours(change.path, diff), "moved" if change.new_path else counts, weight)
+    return Page(diff, SyntaxColours(change.path, diff), "moved" if change.new_path else counts, weight)
 
 
-def _as_lines(content: Content, entry: Entry | None) -> bytes | None:
+def _as_lines(content: Content, entry: TreeEntry | None) -> bytes | None:
     return b"link to %b\n" % content.data if content.data and entry and entry.mode == SYMLINK else content.data
 
 
-def _remarks(change: Change, old: Entry | None, new: Entry | None) -> list[str]:
+def _remarks(change: Change, old: TreeEntry | None, new: TreeEntry | None) -> list[str]:
     was, now = (entry and _KINDS.get(entry.mode, "something that git cannot hold") for entry in (old, new))
     remarks = [f"Renamed from {change.old_path}."] if change.old_path else []
     remarks += [f"Renamed to {change.new_path}."] if change.new_path else []
@@ -193,9 +193,9 @@ def _unchanged(review: Review, path: str) -> Page:
     entry = contents.entry_at_start(path)
     if entry is None:
         return notice("Planned as a new file, and never created.")
-    [content] = contents.read([(path, Version("commit", entry))], MAX_BYTES)
+    [content] = contents.read([(path, PathVersion("commit", entry))], MAX_BYTES)
     if content.unread:
         return notice(f"Not drawn: it is {content.unread}.")
     text = compare(None, _as_lines(content, entry))
     diff = Diff(text.new, text.new, (), text.remarks)
-    return Page(diff, Colours(path, diff), "", content.size)
+    return Page(diff, SyntaxColours(path, diff), "", content.size)

@@ -19,9 +19,9 @@ from boundtui.tui.screens.review import pages
 from boundtui.tui.screens.review.files import Facts, FileList
 from boundtui.tui.screens.review.items import Item, listed
 from boundtui.tui.screens.review.judged import Judged
-from boundtui.tui.screens.review.pages import Page, Shelf
-from boundtui.tui.widgets.diff.model import Annotation, Diff, Place
-from boundtui.tui.widgets.diff.view import DiffView, Spot
+from boundtui.tui.screens.review.pages import Page, PageCache
+from boundtui.tui.widgets.diff.model import Diff, LineAnnotation, LinePosition
+from boundtui.tui.widgets.diff.view import DiffView, ReadingPosition
 from boundtui.tui.widgets.hints import Hints, key_for
 from boundtui.tui.widgets.listing import Listing, tail
 from boundtui.verdict.request import Request
@@ -42,7 +42,7 @@ class Panes(Judged):
         self.item: Item | None = None  # the one that is open
         self.changes: dict[str, Change] = {}
         self.findings: dict[str, list[Finding]] = {}
-        self.annotators: list[Callable[[Item], Iterable[Annotation]]] = [self._about, self._found]
+        self.annotators: list[Callable[[Item], Iterable[LineAnnotation]]] = [self._about, self._found]
         self.listeners: list[Callable[[Review], object]] = []
         self.keep: Callable[[Item], bool] = lambda item: True
         self.narrowed = ""  # the filter, in words
@@ -51,9 +51,9 @@ class Panes(Judged):
         self.touched = False  # until the user acts, the cursor follows the worst change
         self._leaks: dict[str, int] = {}
         self._base: str | None = None
-        self._shelf = Shelf()
+        self._shelf = PageCache()
         self._page: Page | None = None  # None while the open item is being read
-        self._spots: dict[str, Spot] = {}
+        self._spots: dict[str, ReadingPosition] = {}
         self._on_arrival: Callable[[], object] | None = None
         self._reading = self._reading_ahead = False
         self._labels: dict[tuple[Widget, str], Text] = {}
@@ -85,7 +85,7 @@ class Panes(Judged):
 
     def show_review(self, review: Review) -> None:
         if self._base not in (None, review.basis.base):  # an unchanged file is read from the base
-            self._shelf, self._page, self._spots = Shelf(self._shelf.ignore_spaces), None, {}
+            self._shelf, self._page, self._spots = PageCache(self._shelf.ignore_spaces), None, {}
         self._base = review.basis.base
         earlier, self.changes = self.changes, {change.path: change for change in review.changes}
         kept = [
@@ -159,7 +159,7 @@ class Panes(Judged):
     def action_spaces(self) -> None:
         if self.item and self._page and (spot := self.view.spot):
             self._spots[self.item.path] = replace(spot, folded=True)
-        self._shelf, self._page = Shelf(not self._shelf.ignore_spaces), None
+        self._shelf, self._page = PageCache(not self._shelf.ignore_spaces), None
         self.say(f"Changes of whitespace alone are {'hidden' if self._shelf.ignore_spaces else 'shown'}.")
         self.open(self.item)
 
@@ -174,7 +174,7 @@ class Panes(Judged):
         self.files.refresh()
         self.label_panes()
 
-    def _annotations(self) -> list[Annotation]:
+    def _annotations(self) -> list[LineAnnotation]:
         return [annotation for annotator in self.annotators for annotation in annotator(self.item)] if self.item else []
 
     def _read(self) -> None:
@@ -187,7 +187,7 @@ class Panes(Judged):
             )
             self.aside(work, done, lambda error: done(pages.failure(error)), droppable=True)
 
-    def _was_read(self, shelf: Shelf, item: Item, page: Page) -> None:
+    def _was_read(self, shelf: PageCache, item: Item, page: Page) -> None:
         self._reading = False
         shelf.put(item, page)
         if shelf is self._shelf and self.item and pages.key_of(item) == pages.key_of(self.item):
@@ -199,7 +199,7 @@ class Panes(Judged):
         self._page, item, self.match = page, self.item, ""
         spot = self._spots.get(item.path) if item else None
         if item and not item.change and not spot:
-            spot = Spot(Place("new", 0), y=self.size.height, opened=(range(len(page.diff.new)),))
+            spot = ReadingPosition(LinePosition("new", 0), y=self.size.height, opened=(range(len(page.diff.new)),))
         self.view.show(page.diff, page.colours, self._annotations(), spot)
         self.label_panes()
         self._arrived()
@@ -233,7 +233,7 @@ class Panes(Judged):
             work = partial(self._shelf.read_ahead, self.review, changes)
             self.aside(work, done, lambda error: done([pages.failure(error)] * len(changes)), droppable=True)
 
-    def _was_read_ahead(self, shelf: Shelf, changes: list[Change], read: list[Page]) -> None:
+    def _was_read_ahead(self, shelf: PageCache, changes: list[Change], read: list[Page]) -> None:
         self._reading_ahead = False
         for change, page in zip(changes, read, strict=True):
             shelf.put(Item(change.path, change), page)
@@ -254,33 +254,33 @@ class Panes(Judged):
     def on_diff_view_moved(self) -> None:
         self.label_panes()
 
-    def _about(self, item: Item) -> Iterator[Annotation]:
+    def _about(self, item: Item) -> Iterator[LineAnnotation]:
         change = item.change
         if change:
             label = "LEAK" if change.leak else ""
-            yield Annotation(None, label, change.reason, "red" if change.leak else _SET_HUES.get(change.set, ""))
+            yield LineAnnotation(None, label, change.reason, "red" if change.leak else _SET_HUES.get(change.set, ""))
             if others := pages.other_versions(change):
                 shown, other = pages.where(change.difference.versions[0]), pages.where(others[0])
                 text = f"Shown as it is {shown}; it differs {other}. Press {key_for(self, 'version')} to see that."
-                yield Annotation(None, "!", text, "orange")
+                yield LineAnnotation(None, "!", text, "orange")
         elif self.review and not item.outside:
             name, reason = self.review.judges.place(item.path)
             label, reason = "Untouched." if name in _SET_HUES else "Unchanged.", reason if self.review.sets else ""
-            yield Annotation(None, label, reason, "orange" if name in _SET_HUES else "")
+            yield LineAnnotation(None, label, reason, "orange" if name in _SET_HUES else "")
 
-    def _found(self, item: Item) -> Iterator[Annotation]:
+    def _found(self, item: Item) -> Iterator[LineAnnotation]:
         findings = self.findings.get(item.path, ())
         if findings and self.diff and len(self.diff.edits) > 2:
             text = f"{count(len(findings), 'finding')} below. Press {key_for(self, 'finding')} to go there."
-            yield Annotation(None, SEVERITY_MARKS[findings[0].severity], text, _SEVERITY_HUES[findings[0].severity])
+            yield LineAnnotation(None, SEVERITY_MARKS[findings[0].severity], text, _SEVERITY_HUES[findings[0].severity])
         for finding in findings:
             label, hue = f"{SEVERITY_MARKS[finding.severity]} {finding.severity}", _SEVERITY_HUES[finding.severity]
             unsaid = ("" if side in finding.message else side for side in (finding.before, finding.after))
-            yield Annotation(self.place_of(finding), label, finding.message, hue, *unsaid)
+            yield LineAnnotation(self.place_of(finding), label, finding.message, hue, *unsaid)
 
-    def place_of(self, finding: Finding) -> Place:
+    def place_of(self, finding: Finding) -> LinePosition:
         change = self.changes.get(finding.path)
-        return Place("old" if change and change.status == "deleted" else "new", finding.line - 1)
+        return LinePosition("old" if change and change.status == "deleted" else "new", finding.line - 1)
 
     def progress(self) -> str:
         return count(len(self.changes), "file")

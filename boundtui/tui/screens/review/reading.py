@@ -11,7 +11,7 @@ from boundtui.tui.common.palette import SET_NAMES
 from boundtui.tui.screens.review import pages
 from boundtui.tui.screens.review.items import Item
 from boundtui.tui.screens.review.panes import Panes
-from boundtui.tui.widgets.diff.model import Diff, Place
+from boundtui.tui.widgets.diff.model import Diff, LinePosition
 from boundtui.tui.widgets.diff.view import CONTEXTS
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Change, Review
@@ -24,7 +24,7 @@ class Reading(Panes):
         super().__init__(repo, request, review)
         self._filter = self._name_part = ""
         self._searching = False
-        self._hits: tuple[Diff, str, list[Place]] | None = None
+        self._hits: tuple[Diff, str, list[LinePosition]] | None = None
 
     def ask(
         self, label: str, text: str, done: Callable[[str | None], object], typed: Callable[[str], object] | None = None
@@ -74,7 +74,7 @@ class Reading(Panes):
         else:
             self.say("The filter hides every finding." if self.findings else "There are no findings.")
 
-    def _finding_places(self) -> list[Place]:
+    def _finding_places(self) -> list[LinePosition]:
         if self.item is None or (diff := self.diff) is None:
             return []
         places = (diff.settle(self.place_of(finding)) for finding in self.findings.get(self.item.path, ()))
@@ -147,7 +147,7 @@ class Reading(Panes):
         else:
             self.aside(partial(diff.find, query), found, droppable=True)
 
-    def _go_to_match(self, step: int, entering: bool, diff: Diff, query: str, hits: list[Place]) -> None:
+    def _go_to_match(self, step: int, entering: bool, diff: Diff, query: str, hits: list[LinePosition]) -> None:
         self._hits, view = (diff, query, hits), self.view
         if (diff, query) != (self.diff, view.query_text):
             return

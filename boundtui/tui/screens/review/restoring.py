@@ -16,7 +16,7 @@ from boundtui.text import count, visible, visible_lines
 from boundtui.tui.common.jobs import Working
 from boundtui.tui.common.palette import Palette, palette_of
 from boundtui.tui.screens.review import pages
-from boundtui.tui.widgets.diff.model import Annotation
+from boundtui.tui.widgets.diff.model import LineAnnotation
 from boundtui.tui.widgets.diff.view import DiffView
 from boundtui.tui.widgets.fitting import Static
 from boundtui.tui.widgets.hints import Hints, key_for
@@ -131,7 +131,7 @@ class RestoreScreen(Working[Decision]):
             return
         self.view.border_title = Text(tail(visible(step.change.path), max(20, self.view.size.width - 5)))
         page = pages.notice("") if step.why_not else page
-        about = Annotation(None, "", step.why_not or "What restoring would do:", "orange" if step.why_not else "")
+        about = LineAnnotation(None, "", step.why_not or "What restoring would do:", "orange" if step.why_not else "")
         self.view.show(page.diff, page.colours, [about])
 
     def action_scope(self) -> None:

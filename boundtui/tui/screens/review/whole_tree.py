@@ -7,7 +7,7 @@ from boundtui.sets.bounds import SET_LETTERS
 from boundtui.tui.screens.review.panes import Panes
 from boundtui.tui.widgets.listing import Listing
 from boundtui.tui.widgets.tree.model import parents
-from boundtui.tui.widgets.tree.view import Mark, RepoTree
+from boundtui.tui.widgets.tree.view import FileMark, RepoTree
 from boundtui.verdict.review import Review
 
 _CHUNK = 200
@@ -40,7 +40,7 @@ class WholeTree(RepoTree):
         self.show(paths)
         self.colour(review.judges.set_of, "")
         self._panes.aside(partial(self._letters_of, review, paths), partial(self._counted, review), droppable=True)
-        self.mark({change.path: Mark(change.status[0].upper(), change.leak) for change in review.changes})
+        self.mark({change.path: FileMark(change.status[0].upper(), change.leak) for change in review.changes})
         self.remark(lambda path: "untouched" if path in untouched else "")
         if self._panes.item and (first or not (self.path or "").endswith("/")):
             self.reveal(self._panes.item.path)

@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from boundtui.split.plan import Plan
+from boundtui.split.plan import SplitPlan
 from boundtui.text import visible
 from boundtui.tui.common.palette import Palette, palette_of
 from boundtui.tui.screens.split.wording import needs_line, tests_line
@@ -33,7 +33,7 @@ class Board(Widget, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plan: Plan | None = None
+        self.plan: SplitPlan | None = None
         self.part = 0
         self.row = 0
         self._first = 0
@@ -62,7 +62,7 @@ class Board(Widget, can_focus=True):
         """Two where there is room for each file's reason under it."""
         return 2 if self.plan and 2 * self.plan.facts.cap <= self.size.height - 2 - _FOOT_ROWS else 1
 
-    def show(self, plan: Plan, part: int, row: int) -> None:
+    def show(self, plan: SplitPlan, part: int, row: int) -> None:
         self.plan = plan
         self.go(part, row)
 
@@ -110,7 +110,7 @@ class Board(Widget, can_focus=True):
         line = self._lines[y] if y < len(self._lines) else Strip.blank(self.size.width)
         return line.adjust_cell_length(self.size.width).apply_style(self.rich_style)
 
-    def _draw(self, plan: Plan) -> list[Strip]:
+    def _draw(self, plan: SplitPlan) -> list[Strip]:
         columns, palette = self._columns, palette_of(self.app)
         self._first = max(min(self._first, self.part, len(plan.parts) - columns), self.part - columns + 1, 0)
         last_page = len(plan.parts[self.part].files) - self.page
@@ -120,7 +120,7 @@ class Board(Widget, can_focus=True):
         drawn = [self._column(plan, self._first + n, max(8, width), palette) for n, width in enumerate(widths)]
         return [Strip(Text().join(row).render(self.app.console)) for row in zip(*drawn, strict=True)]
 
-    def _column(self, plan: Plan, index: int, width: int, palette: Palette) -> list[Text]:
+    def _column(self, plan: SplitPlan, index: int, width: int, palette: Palette) -> list[Text]:
         part, inner, here = plan.parts[index], width - 2, index == self.part
         wrong = part.leak or plan.over(index)
         edge = palette.bad if wrong else palette.accent if here else palette.faint
@@ -148,7 +148,7 @@ class Board(Widget, can_focus=True):
             self._foot(plan, index, top, width, edge),
         ]
 
-    def _file(self, plan: Plan, path: str, width: int, lit: bool, palette: Palette) -> Text:
+    def _file(self, plan: SplitPlan, path: str, width: int, lit: bool, palette: Palette) -> Text:
         mark = _MARKS.get(plan.facts.status.get(path, ""), "M" if plan.facts.finished else "")
         lead = Text(">" if lit else " ", palette.accent)
         if mark:
@@ -158,7 +158,7 @@ class Board(Widget, can_focus=True):
         folder, slash, name = _ending(visible(path), width - lead.cell_len - flag.cell_len).rpartition("/")
         return _fitted(Text.assemble(lead, (folder + slash, palette.muted), name, flag), width)
 
-    def _title(self, plan: Plan, index: int, width: int, edge: Style, palette: Palette) -> Text:
+    def _title(self, plan: SplitPlan, index: int, width: int, edge: Style, palette: Palette) -> Text:
         part, over = plan.parts[index], plan.over(index)
         if part.leak:
             size = Text(f" LEAK {len(part.files)} ", palette.bad_badge)
@@ -171,7 +171,7 @@ class Board(Widget, can_focus=True):
         rule = "─" * max(0, width - name.cell_len - size.cell_len - 6)
         return _fitted(Text.assemble(("╭ ", edge), name, "  ", size, (f" {rule}╮", edge)), width)
 
-    def _foot(self, plan: Plan, index: int, top: int, width: int, edge: Style) -> Text:
+    def _foot(self, plan: SplitPlan, index: int, top: int, width: int, edge: Style) -> Text:
         files = len(plan.parts[index].files)
         left = f" ← {self._first} more " if index == self._first and index else ""
         beyond = len(plan.parts) - self._first - self._columns

@@ -12,11 +12,11 @@ from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from boundtui.text import visible
-from boundtui.tui.dialogs import Reading
+from boundtui.tui.dialogs import TextDialog
 from boundtui.tui.widgets.fitting import Static
 
 
-class Notice(Reading):
+class Notice(TextDialog):
     """Text to read. It closes with one of `answers` (a key and its meaning), or with None on escape."""
 
     CSS_PATH = "../../dialogs.tcss"

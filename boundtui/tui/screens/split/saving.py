@@ -8,15 +8,15 @@ from typing import Generic, TypeVar
 
 from rich.text import Text
 
-from boundtui.codegraph.files import Progress
+from boundtui.codegraph.files import ProgressCallback
 from boundtui.split.change import FinishedChange
-from boundtui.split.plan import Plan
-from boundtui.split.stack import Stacked, branch_names
-from boundtui.split.ticket import Ticket
+from boundtui.split.plan import SplitPlan
+from boundtui.split.stack import StackedBranch, branch_names
+from boundtui.split.ticket import OversizedTicket
 from boundtui.text import count, visible
 from boundtui.tui.common.palette import Palette
 
-Job = Ticket | FinishedChange
+Job = OversizedTicket | FinishedChange
 T = TypeVar("T")
 
 
@@ -27,7 +27,7 @@ class Saved:
     title: str
     body: Text
     made: Sequence[str]
-    verify: "Callable[[Event, Progress], Saved] | None" = None
+    verify: "Callable[[Event, ProgressCallback], Saved] | None" = None
 
 
 @dataclass(frozen=True)
@@ -36,18 +36,20 @@ class Offer(Generic[T]):
     body: Text
     key: str
     verb: str
-    accept: Callable[[Progress], T]
+    accept: Callable[[ProgressCallback], T]
 
 
-def offer_for(job: Job, plan: Plan, palette: Palette, progress: Progress) -> Offer[Saved]:
-    return _sets_files(job, plan, palette, progress) if isinstance(job, Ticket) else _branches(job, plan, palette)
+def offer_for(job: Job, plan: SplitPlan, palette: Palette, progress: ProgressCallback) -> Offer[Saved]:
+    return (
+        _sets_files(job, plan, palette, progress) if isinstance(job, OversizedTicket) else _branches(job, plan, palette)
+    )
 
 
-def _sets_files(ticket: Ticket, plan: Plan, palette: Palette, progress: Progress) -> Offer[Saved]:
+def _sets_files(ticket: OversizedTicket, plan: SplitPlan, palette: Palette, progress: ProgressCallback) -> Offer[Saved]:
     files = ticket.part_files(plan, progress)
     paths, taken = [file.path for file in files], ticket.in_the_way(files)
 
-    def accept(progress: Progress) -> Saved:
+    def accept(progress: ProgressCallback) -> Saved:
         ticket.save(files, replacing=taken)
         return Saved("Saved", _lines([*_rows(plan, paths, palette), "", *ticket.advice(files)]), paths)
 
@@ -62,8 +64,8 @@ def _sets_files(ticket: Ticket, plan: Plan, palette: Palette, progress: Progress
     return Offer(f"Write {count(len(files), 'sets file')}", body, key, verb, accept)
 
 
-def _branches(change: FinishedChange, plan: Plan, palette: Palette) -> Offer[Saved]:
-    def accept(progress: Progress) -> Saved:
+def _branches(change: FinishedChange, plan: SplitPlan, palette: Palette) -> Offer[Saved]:
+    def accept(progress: ProgressCallback) -> Saved:
         made = change.make_branches(plan, progress)
         names = [one.branch for one in made]
         checked = Text("The last branch's tree equals the original's.", palette.good)
@@ -81,24 +83,29 @@ def _branches(change: FinishedChange, plan: Plan, palette: Palette) -> Offer[Sav
 
 
 def _verified(
-    change: FinishedChange, plan: Plan, made: list[Stacked], palette: Palette, cancel: Event, progress: Progress
+    change: FinishedChange,
+    plan: SplitPlan,
+    made: list[StackedBranch],
+    palette: Palette,
+    cancel: Event,
+    progress: ProgressCallback,
 ) -> Saved:
-    from boundtui.verify.checks import Step, Watcher
-    from boundtui.verify.stacks import in_words, is_green, verify_each
+    from boundtui.verify.checks import VerifyListener, VerifyStep
+    from boundtui.verify.stacks import describe_result, is_green, verify_each
 
-    def step(about: Step) -> None:
+    def step(about: VerifyStep) -> None:
         progress(f"{about.check or 'Making a workspace'} on {made[len(results)].branch}", len(results), len(made))
 
     results: list[Text] = []
-    for verified in verify_each(map(change.review_up_to, made), Watcher(step, cancel=cancel)):
+    for verified in verify_each(map(change.review_up_to, made), VerifyListener(step, cancel=cancel)):
         state = ("green", palette.good) if is_green(verified) else ("NOT GREEN", palette.bad)
-        results.append(Text.assemble("  ", state, "  ", visible(in_words(verified))))
+        results.append(Text.assemble("  ", state, "  ", visible(describe_result(verified))))
     names = [one.branch for one in made]
     lines = [line for pair in zip(_rows(plan, names, palette), results, strict=False) for line in pair]
     return Saved("Checks on each part", _lines(lines), names)
 
 
-def _rows(plan: Plan, places: Sequence[str], palette: Palette) -> list[Text]:
+def _rows(plan: SplitPlan, places: Sequence[str], palette: Palette) -> list[Text]:
     width = max(len(visible(place)) for place in places)
     return [
         Text.assemble(
@@ -110,7 +117,7 @@ def _rows(plan: Plan, places: Sequence[str], palette: Palette) -> list[Text]:
     ]
 
 
-def _warnings(plan: Plan, palette: Palette) -> list[Text]:
+def _warnings(plan: SplitPlan, palette: Palette) -> list[Text]:
     return [Text(visible(line), palette.warning) for line in [*plan.warnings(), *map(plan.cycle_report, plan.cycles)]]
 
 

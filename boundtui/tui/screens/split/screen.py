@@ -14,10 +14,10 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import ProgressBar
 
-from boundtui.codegraph.files import Progress
+from boundtui.codegraph.files import ProgressCallback
 from boundtui.errors import BoundError
 from boundtui.reports.split import summary
-from boundtui.split.plan import Plan
+from boundtui.split.plan import SplitPlan
 from boundtui.split.prepare import MOST_FILES
 from boundtui.text import count, visible
 from boundtui.tui.app import BoundApp
@@ -77,14 +77,14 @@ class SplitScreen(Screen[Saved | None]):
         self.title_bar, self.board = TitleBar("split"), Board()
         self.saved: Saved | None = None
         self.refusal: BoundError | None = None
-        self._past: list[tuple[Plan, int, int]] = []
-        self._future: list[tuple[Plan, int, int]] = []
-        self._kept: Plan | None = None
+        self._past: list[tuple[SplitPlan, int, int]] = []
+        self._future: list[tuple[SplitPlan, int, int]] = []
+        self._kept: SplitPlan | None = None
         self._busy = False
         self._left = Event()
 
     @property
-    def plan(self) -> Plan | None:
+    def plan(self) -> SplitPlan | None:
         return self.board.plan
 
     def compose(self) -> ComposeResult:
@@ -97,11 +97,11 @@ class SplitScreen(Screen[Saved | None]):
         yield Hints()
 
     def on_mount(self) -> None:
-        def propose(progress: Progress) -> tuple[Job, Plan]:
+        def propose(progress: ProgressCallback) -> tuple[Job, SplitPlan]:
             job = self._load()
             return job, job.propose(progress)
 
-        def show(found: tuple[Job, Plan]) -> None:
+        def show(found: tuple[Job, SplitPlan]) -> None:
             self.job, self._kept = found
             self.board.show(self._kept, 0, 0)
 
@@ -263,20 +263,22 @@ class SplitScreen(Screen[Saved | None]):
         answers = {"v": "verify each part"} if saved.verify else {}
         self.app.push_screen(Notice(saved.title, saved.body, answers | {"enter": "done"}), answered)
 
-    def _edit(self, plan: Plan, part: int, row: int) -> None:
+    def _edit(self, plan: SplitPlan, part: int, row: int) -> None:
         if self.plan:
             self._past.append((self.plan, self.board.part, self.board.row))
         self._future.clear()
         self.board.show(plan, part, row)
 
-    def _travel(self, source: list[tuple[Plan, int, int]], sink: list[tuple[Plan, int, int]], empty: str) -> None:
+    def _travel(
+        self, source: list[tuple[SplitPlan, int, int]], sink: list[tuple[SplitPlan, int, int]], empty: str
+    ) -> None:
         if source and self.plan:
             sink.append((self.plan, self.board.part, self.board.row))
             self.board.show(*source.pop())
         else:
             self._say(empty)
 
-    def _attempt(self, edit: Callable[[], Plan]) -> Plan | None:
+    def _attempt(self, edit: Callable[[], SplitPlan]) -> SplitPlan | None:
         try:
             return edit()
         except BoundError as error:
@@ -287,7 +289,7 @@ class SplitScreen(Screen[Saved | None]):
         self.app.clear_notifications()
         self.notify(visible(words), markup=False, timeout=4)
 
-    def _work(self, title: str, work: Callable[[Progress], T], then: Callable[[T], object]) -> None:
+    def _work(self, title: str, work: Callable[[ProgressCallback], T], then: Callable[[T], object]) -> None:
         """Runs `work` in a thread, with its progress in place of the board. Leaving the screen ends it."""
         shown = "", 0.0
 

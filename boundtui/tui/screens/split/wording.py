@@ -3,14 +3,14 @@
 from rich.text import Text
 
 from boundtui.paths import name_of
-from boundtui.split.plan import Plan
+from boundtui.split.plan import SplitPlan
 from boundtui.text import some, visible
 from boundtui.tui.common.palette import Palette
 
 _MOST_LINKS = 12
 
 
-def needs_line(plan: Plan, index: int, palette: Palette) -> Text:
+def needs_line(plan: SplitPlan, index: int, palette: Palette) -> Text:
     needs = plan.needs(index)
     if not needs:
         return Text("needs no other part", palette.muted)
@@ -24,7 +24,7 @@ def needs_line(plan: Plan, index: int, palette: Palette) -> Text:
     )
 
 
-def tests_line(plan: Plan, index: int, palette: Palette) -> Text:
+def tests_line(plan: SplitPlan, index: int, palette: Palette) -> Text:
     if plan.parts[index].leak:
         return Text("not acceptable", palette.bad)
     verb = "tested" if plan.facts.finished else "scored"
@@ -33,7 +33,7 @@ def tests_line(plan: Plan, index: int, palette: Palette) -> Text:
     return Text("no test changed with it" if plan.facts.finished else "no test of its own", palette.muted)
 
 
-def alerts(plan: Plan, palette: Palette) -> list[Text]:
+def alerts(plan: SplitPlan, palette: Palette) -> list[Text]:
     """The most pressing first."""
     over = (index for index in range(len(plan.parts)) if plan.over(index))
     found = [
@@ -48,7 +48,7 @@ def alerts(plan: Plan, palette: Palette) -> list[Text]:
     return found + [Text(visible(note), palette.muted) for note in plan.facts.notes]
 
 
-def under_cursor(plan: Plan, index: int, path: str | None, palette: Palette) -> list[Text]:
+def under_cursor(plan: SplitPlan, index: int, path: str | None, palette: Palette) -> list[Text]:
     part = Text.assemble((f"{index + 1} {visible(plan.parts[index].name)}", palette.strong), "  ")
     part.append(visible(plan.reason(index)), palette.muted)
     if path is None:
@@ -56,7 +56,7 @@ def under_cursor(plan: Plan, index: int, path: str | None, palette: Palette) -> 
     return [Text.assemble((visible(path), palette.strong), "  ", visible(plan.about(path))), part]
 
 
-def details(plan: Plan, index: int, path: str | None, palette: Palette) -> Text:
+def details(plan: SplitPlan, index: int, path: str | None, palette: Palette) -> Text:
     """All that the small panel has no room for."""
     lines: list[Text] = []
 

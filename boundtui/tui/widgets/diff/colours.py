@@ -46,7 +46,7 @@ _READ_AS = {
 }
 
 
-class Colours:
+class SyntaxColours:
     """`of` never waits: it notes what it lacks in `wanted`, for a worker to `lex` and the screen to `keep`."""
 
     def __init__(self, path: str, diff: Diff) -> None:

@@ -15,7 +15,7 @@ _LONGEST_SLIDE = 100
 _Run = tuple[int, int, int]  # where equal lines start on each side, and how many there are
 
 
-class Edit(NamedTuple):
+class LineEdit(NamedTuple):
     """`old[old_start:old_end]` became `new[new_start:new_end]`."""
 
     old_start: int
@@ -24,9 +24,9 @@ class Edit(NamedTuple):
     new_end: int
 
 
-def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
+def edits(old: Sequence[str], new: Sequence[str]) -> list[LineEdit]:
     if not old or not new:
-        return [Edit(0, len(old), 0, len(new))] if old or new else []
+        return [LineEdit(0, len(old), 0, len(new))] if old or new else []
     runs = list(_runs(old, new, 0, 0, _DEEPEST))
     # One unique line that moved past many repeated ones misleads patience: ask for a second opinion.
     kept = _length(runs)
@@ -39,7 +39,7 @@ def edits(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
     old_at = new_at = 0
     for old_start, new_start, length in [*runs, (len(old), len(new), 0)]:
         if old_start > old_at or new_start > new_at:
-            found.append(Edit(old_at, old_start, new_at, new_start))
+            found.append(LineEdit(old_at, old_start, new_at, new_start))
         old_at, new_at = old_start + length, new_start + length
     return _settled(found, old, new)
 
@@ -149,9 +149,9 @@ def _table(old: Sequence[str], new: Sequence[str]) -> list[int]:
     return table
 
 
-def _settled(found: list[Edit], old: Sequence[str], new: Sequence[str]) -> list[Edit]:
+def _settled(found: list[LineEdit], old: Sequence[str], new: Sequence[str]) -> list[LineEdit]:
     """Slide each pure addition or removal: into a neighbour if it can reach one, else to where it reads best."""
-    settled: list[Edit] = []
+    settled: list[LineEdit] = []
     for index, edit in enumerate(found):
         if edit.old_start == edit.old_end or edit.new_start == edit.new_end:
             above = edit.old_start - (settled[-1].old_end if settled else 0)
@@ -170,10 +170,10 @@ def _settled(found: list[Edit], old: Sequence[str], new: Sequence[str]) -> list[
                 shift = down
             else:
                 shift = min(range(down, -up - 1, -1), key=lambda by: _awkwardness(lines, start + by, end + by))
-            edit = Edit(*(at + shift for at in edit))
+            edit = LineEdit(*(at + shift for at in edit))
         if settled and settled[-1].old_end == edit.old_start:
             previous = settled.pop()
-            edit = Edit(previous.old_start, edit.old_end, previous.new_start, edit.new_end)
+            edit = LineEdit(previous.old_start, edit.old_end, previous.new_start, edit.new_end)
         settled.append(edit)
     return settled
 

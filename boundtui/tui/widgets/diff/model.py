@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from boundtui.text import decode, is_binary
-from boundtui.tui.widgets.diff.lines import Edit, edits
+from boundtui.tui.widgets.diff.lines import LineEdit, edits
 
 MAX_BYTES = 16_000_000
 MAX_LINES = 400_000
@@ -31,7 +31,7 @@ _DEFINITION = re.compile(
 _FURTHEST_DEFINITION = 1500
 
 
-class Place(NamedTuple):
+class LinePosition(NamedTuple):
     """A line, counted from 0. Unchanged lines are always named by their new side."""
 
     side: Literal["old", "new"]
@@ -39,10 +39,10 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Annotation:
+class LineAnnotation:
     """Words beside a line, or above the whole file when `place` is None."""
 
-    place: Place | None
+    place: LinePosition | None
     label: str
     text: str
     hue: str  # a key of the palette's hues, or "" for plain
@@ -54,7 +54,7 @@ class Annotation:
 class Diff:
     old: Sequence[str] = ()
     new: Sequence[str] = ()
-    edits: Sequence[Edit] = ()
+    edits: Sequence[LineEdit] = ()
     remarks: tuple[str, ...] = ()  # what the lines cannot say, or why there are none
 
     @cached_property
@@ -66,30 +66,34 @@ class Diff:
     def lines(self, side: str) -> Sequence[str]:
         return self.old if side == "old" else self.new
 
-    def settle(self, place: Place) -> Place | None:
+    def settle(self, place: LinePosition) -> LinePosition | None:
         """The line's name in this diff: the nearest line if it is past the end, None if there are no lines."""
         if not self.lines(place.side):
-            return Place("new" if self.new else "old", 0) if self.old or self.new else None
+            return LinePosition("new" if self.new else "old", 0) if self.old or self.new else None
         line = max(0, min(place.line, len(self.lines(place.side)) - 1))
         if place.side == "new":
-            return Place("new", line)
+            return LinePosition("new", line)
         edit = self._edit_above(line)
-        return Place("old", line) if line < edit.old_end else Place("new", line - edit.old_end + edit.new_end)
+        return (
+            LinePosition("old", line)
+            if line < edit.old_end
+            else LinePosition("new", line - edit.old_end + edit.new_end)
+        )
 
-    def order(self, place: Place) -> tuple[int, int, int]:
+    def order(self, place: LinePosition) -> tuple[int, int, int]:
         """Sorts places as a unified diff shows them. The first number is the nearest new line."""
         return (place.line, 1, 0) if place.side == "new" else (self._edit_above(place.line).new_start, 0, place.line)
 
-    def _edit_above(self, old_line: int) -> Edit:
+    def _edit_above(self, old_line: int) -> LineEdit:
         index = bisect_right(self.edits, old_line, key=lambda edit: edit.old_start)
-        return self.edits[index - 1] if index else Edit(0, 0, 0, 0)
+        return self.edits[index - 1] if index else LineEdit(0, 0, 0, 0)
 
-    def find(self, query: str) -> list[Place]:
+    def find(self, query: str) -> list[LinePosition]:
         """Every line that holds the text, folded ones too, in order."""
         holds = pattern(query).search
-        places = [Place("new", at) for at, line in enumerate(self.new) if holds(line)]
+        places = [LinePosition("new", at) for at, line in enumerate(self.new) if holds(line)]
         for edit in self.edits:
-            places += [Place("old", at) for at in range(edit.old_start, edit.old_end) if holds(self.old[at])]
+            places += [LinePosition("old", at) for at in range(edit.old_start, edit.old_end) if holds(self.old[at])]
         return sorted(places, key=self.order)
 
 

@@ -12,9 +12,9 @@ from textual.strip import Strip
 
 from boundtui.text import count, visible
 from boundtui.tui.common.palette import Palette
-from boundtui.tui.widgets.diff.colours import Colours
-from boundtui.tui.widgets.diff.model import UNENDED, Annotation, Place, enclosing, size
-from boundtui.tui.widgets.diff.rows import Row, Rows
+from boundtui.tui.widgets.diff.colours import SyntaxColours
+from boundtui.tui.widgets.diff.model import UNENDED, LineAnnotation, LinePosition, enclosing, size
+from boundtui.tui.widgets.diff.rows import DiffRow, DiffRows
 from boundtui.tui.widgets.diff.words import changed_words
 
 LONGEST_LINE = 2000
@@ -27,15 +27,15 @@ _Layer = tuple[int, int, Style]
 
 @dataclass
 class Painter:
-    rows: Rows
-    colours: Colours
+    rows: DiffRows
+    colours: SyntaxColours
     palette: Palette
     base: Style
     width: int
     wrap: bool = True
     shift: int = 0  # columns scrolled off to the left, when not wrapping
     search: re.Pattern[str] | None = None
-    annotations: dict[Place | None, list[Annotation]] = field(default_factory=dict)
+    annotations: dict[LinePosition | None, list[LineAnnotation]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         diff = self.rows.diff
@@ -61,10 +61,10 @@ class Painter:
     def _head(self) -> list[list[Segment]]:
         lines = [line for annotation in self.annotations.get(None, ()) for line in self._annotation(annotation)]
         for remark in self.rows.diff.remarks:
-            lines += self._annotation(Annotation(None, "", remark, ""))
+            lines += self._annotation(LineAnnotation(None, "", remark, ""))
         return lines
 
-    def _annotation(self, annotation: Annotation, indent: int = 0) -> list[list[Segment]]:
+    def _annotation(self, annotation: LineAnnotation, indent: int = 0) -> list[list[Segment]]:
         palette = self.palette
         hue = palette.hues.get(annotation.hue, palette.muted)
         first, *rest = annotation.text.split("\n")
@@ -81,7 +81,7 @@ class Painter:
             for line in _wrapped(paragraph, room - 2)
         ]
 
-    def _fold(self, index: int, row: Row, cursor: Style | None) -> list[Segment]:
+    def _fold(self, index: int, row: DiffRow, cursor: Style | None) -> list[Segment]:
         palette, diff = self.palette, self.rows.diff
         name = ""
         if edit := self.rows.edit_below(index):
@@ -92,7 +92,7 @@ class Painter:
         ground = cursor or palette.band
         return _filled(title, self.width - len(hidden), ground) + _filled([Segment(hidden, palette.muted)], 0, ground)
 
-    def _halves(self, row: Row, cursor: Style | None) -> list[list[Segment]]:
+    def _halves(self, row: DiffRow, cursor: Style | None) -> list[list[Segment]]:
         left = (self.width - 1) // 2
         right = self.width - 1 - left
         olds = [] if row.old is None else self._code(row, "old", left, cursor)
@@ -106,14 +106,14 @@ class Painter:
             for old, new in zip_longest(olds, news)
         ]
 
-    def _ground(self, row: Row, side: str) -> Style:
+    def _ground(self, row: DiffRow, side: str) -> Style:
         if row.kind == "same":
             return Style()
         if (row.old if side == "old" else row.new) is None:
             return self.palette.band
         return self.palette.removed if side == "old" else self.palette.added
 
-    def _code(self, row: Row, side: str, width: int, cursor: Style | None) -> list[list[Segment]]:
+    def _code(self, row: DiffRow, side: str, width: int, cursor: Style | None) -> list[list[Segment]]:
         palette = self.palette
         own = row.old if side == "old" else row.new
         assert own is not None
@@ -145,7 +145,7 @@ class Painter:
             for at, line in enumerate(lines)
         ]
 
-    def _body(self, row: Row, side: str, line: int) -> list[Segment]:
+    def _body(self, row: DiffRow, side: str, line: int) -> list[Segment]:
         palette, diff = self.palette, self.rows.diff
         whole = diff.lines(side)[line]
         text = whole.removesuffix(UNENDED)

@@ -6,14 +6,14 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
-from boundtui.tui.widgets.diff.lines import Edit
-from boundtui.tui.widgets.diff.model import Diff, Place
+from boundtui.tui.widgets.diff.lines import LineEdit
+from boundtui.tui.widgets.diff.model import Diff, LinePosition
 from boundtui.tui.widgets.diff.words import align
 
 Kind = Literal["head", "fold", "same", "edit"]
 
 
-class Row(NamedTuple):
+class DiffRow(NamedTuple):
     kind: Kind
     old: int | None = None  # the line shown from each side; for a fold, the first that it hides
     new: int | None = None
@@ -21,18 +21,18 @@ class Row(NamedTuple):
     partner: int | None = None  # for a unified edit, the line on the other side to compare words with
 
     @property
-    def places(self) -> list[Place]:
+    def places(self) -> list[LinePosition]:
         """The lines in this row, the new one first."""
         if self.kind in ("head", "fold"):
             return []
-        new = [] if self.new is None else [Place("new", self.new)]
-        return new if self.old is None or self.kind == "same" else [*new, Place("old", self.old)]
+        new = [] if self.new is None else [LinePosition("new", self.new)]
+        return new if self.old is None or self.kind == "same" else [*new, LinePosition("old", self.old)]
 
 
 _Run = tuple[Kind, int, int, int, int]  # the kind, then as an Edit
 
 
-class Rows:
+class DiffRows:
     """Row 0 is the file's head. `opened` are ranges of new lines to show however far they are from an edit."""
 
     def __init__(self, diff: Diff, *, split: bool = False, context: int = 3, opened: Iterable[range] = ()) -> None:
@@ -70,24 +70,24 @@ class Rows:
     def __len__(self) -> int:
         return self._count
 
-    def __getitem__(self, index: int) -> Row:
+    def __getitem__(self, index: int) -> DiffRow:
         run = bisect_right(self._starts, index) - 1
         offset = index - self._starts[run]
         kind, old_start, old_end, new_start, new_end = self._runs[run]
         if kind == "head":
-            return Row(kind)
+            return DiffRow(kind)
         if kind != "edit":
-            return Row(kind, old_start + offset, new_start + offset, new_end - new_start if kind == "fold" else 0)
+            return DiffRow(kind, old_start + offset, new_start + offset, new_end - new_start if kind == "fold" else 0)
         removed = old_end - old_start
         if self.split and removed > new_end - new_start:
-            return Row(kind, old_start + offset, self._partner(run, "old", offset))
+            return DiffRow(kind, old_start + offset, self._partner(run, "old", offset))
         if self.split:
-            return Row(kind, self._partner(run, "new", offset), new_start + offset)
+            return DiffRow(kind, self._partner(run, "new", offset), new_start + offset)
         if offset < removed:
-            return Row(kind, old=old_start + offset, partner=self._partner(run, "old", offset))
-        return Row(kind, new=new_start + offset - removed, partner=self._partner(run, "new", offset - removed))
+            return DiffRow(kind, old=old_start + offset, partner=self._partner(run, "old", offset))
+        return DiffRow(kind, new=new_start + offset - removed, partner=self._partner(run, "new", offset - removed))
 
-    def index(self, place: Place) -> int:
+    def index(self, place: LinePosition) -> int:
         """The row that shows a settled place, or the fold that hides it."""
         run = bisect_right(self._runs, place.line, key=itemgetter(1 if place.side == "old" else 3)) - 1
         kind, old_start, old_end, new_start, _ = self._runs[run]
@@ -101,12 +101,12 @@ class Rows:
             offset += old_end - old_start
         return self._starts[run] + offset
 
-    def edit_below(self, index: int) -> Edit | None:
+    def edit_below(self, index: int) -> LineEdit | None:
         """The first edit after a row, unless a fold comes first."""
         run = bisect_right(self._starts, index)
         for kind, *lines in self._runs[run : run + 2]:
             if kind != "same":
-                return Edit(*lines) if kind == "edit" else None
+                return LineEdit(*lines) if kind == "edit" else None
         return None
 
     def _align(self, run: int) -> tuple[str, Sequence[int]]:

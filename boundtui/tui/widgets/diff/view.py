@@ -17,10 +17,10 @@ from textual.strip import Strip
 
 from boundtui.tui.common.keys import MOVES
 from boundtui.tui.common.palette import palette_of
-from boundtui.tui.widgets.diff.colours import Coloured, Colours, Stretch
-from boundtui.tui.widgets.diff.model import Annotation, Diff, Place, pattern
+from boundtui.tui.widgets.diff.colours import Coloured, Stretch, SyntaxColours
+from boundtui.tui.widgets.diff.model import Diff, LineAnnotation, LinePosition, pattern
 from boundtui.tui.widgets.diff.paint import MORE, Painter
-from boundtui.tui.widgets.diff.rows import Rows
+from boundtui.tui.widgets.diff.rows import DiffRows
 
 SPLIT_FROM = 160  # columns of the whole terminal
 CONTEXTS = (0, 3, 10, 30, 10**9)
@@ -32,10 +32,10 @@ _Line = tuple[int, int]  # a row, and which of its lines on the screen
 
 
 @dataclass(frozen=True)
-class Spot:
+class ReadingPosition:
     """Where the reader was, in terms that outlive a new layout or a new version of the file."""
 
-    place: Place
+    place: LinePosition
     text: str = ""
     y: int | None = None  # on the screen
     opened: tuple[range, ...] = ()
@@ -57,21 +57,21 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
 
     @dataclass
     class Lexed(Message, bubble=False):
-        colours: Colours
+        colours: SyntaxColours
         stretches: dict[Stretch, list[Coloured]]
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self.diff = Diff()
-        self.rows = Rows(self.diff)
+        self.rows = DiffRows(self.diff)
         self.cursor = 0
         self.wrap = True
         self.context = CONTEXTS[1]
         self.split: bool | None = None  # None follows the width
         self.query_text = ""
         self.shift = 0
-        self._colours = self._next_colours = Colours("", self.diff)
-        self._annotations: dict[Place | None, list[Annotation]] = {}
+        self._colours = self._next_colours = SyntaxColours("", self.diff)
+        self._annotations: dict[LinePosition | None, list[LineAnnotation]] = {}
         self._opened: list[range] = []
         self._height = 1
         self._top: _Line = (0, 0)
@@ -82,12 +82,18 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         self._blank = Strip.blank(0)
         self._lexing = False
         self._unsized = True  # laid out while it had no size, so only `_asked` says where the reader is
-        self._asked: Spot | None = None
+        self._asked: ReadingPosition | None = None
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self._repaint))
 
-    def show(self, diff: Diff, colours: Colours, annotations: Iterable[Annotation], spot: Spot | None = None) -> None:
+    def show(
+        self,
+        diff: Diff,
+        colours: SyntaxColours,
+        annotations: Iterable[LineAnnotation],
+        spot: ReadingPosition | None = None,
+    ) -> None:
         """Without a spot, the cursor starts on the first change."""
         self.diff, self._colours = diff, colours
         self._opened = list(spot.opened) if spot else []
@@ -95,13 +101,13 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         self._index_annotations(annotations)
         self._arrange(spot)
 
-    def annotate(self, annotations: Iterable[Annotation]) -> None:
+    def annotate(self, annotations: Iterable[LineAnnotation]) -> None:
         spot, previous = self.spot, self._annotations
         self._index_annotations(annotations)
         if self._annotations != previous:
             self._arrange(spot)
 
-    def _index_annotations(self, annotations: Iterable[Annotation]) -> None:
+    def _index_annotations(self, annotations: Iterable[LineAnnotation]) -> None:
         self._annotations = {}
         for annotation in annotations:
             place = annotation.place and self.diff.settle(annotation.place)
@@ -123,27 +129,27 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         self._repaint()
 
     @property
-    def place(self) -> Place | None:
+    def place(self) -> LinePosition | None:
         """The line under the cursor, or the first of those folded there."""
         row = self.rows[self.cursor]
-        return row.places[0] if row.places else None if row.new is None else Place("new", row.new)
+        return row.places[0] if row.places else None if row.new is None else LinePosition("new", row.new)
 
     @property
-    def spot(self) -> Spot | None:
+    def spot(self) -> ReadingPosition | None:
         if self._unsized or (place := self.place) is None:
             return self._asked if self._unsized else None
         y = next((y for y, line in enumerate(self._sight()) if line == (self.cursor, 0)), None)
         if self._top == (0, 0):
             y = self._height  # at the top, stay at the top when more arrives above
         text = self.diff.lines(place.side)[place.line]
-        return Spot(place, text, y, tuple(self._opened), self.rows[self.cursor].kind == "fold")
+        return ReadingPosition(place, text, y, tuple(self._opened), self.rows[self.cursor].kind == "fold")
 
-    def go_to(self, place: Place) -> None:
+    def go_to(self, place: LinePosition) -> None:
         """Put the cursor on a line, unfolding it if need be."""
         if settled := self.diff.settle(place):
             if self.rows[self.rows.index(settled)].kind == "fold":
                 self._opened.append(range(settled.line - _MARGIN, settled.line + _MARGIN + 1))
-                self._arrange(Spot(settled))
+                self._arrange(ReadingPosition(settled))
             else:
                 self._jump(self.rows.index(settled))
 
@@ -202,7 +208,7 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         if end < len(self.diff.new) or not start:
             self._opened.append(range(max(start, end - _UNFOLD), end))
         spot = self.spot
-        self._arrange(Spot(Place("new", (start + end) // 2), y=spot.y if spot else None, folded=True))
+        self._arrange(ReadingPosition(LinePosition("new", (start + end) // 2), y=spot.y if spot else None, folded=True))
 
     def slide(self, lines: int) -> None:
         """Scroll, and let the cursor follow only if it would leave the pane."""
@@ -259,7 +265,7 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
     def render_line(self, y: int) -> Strip:
         return self._frame[y] if y < len(self._frame) else self._blank
 
-    def prepare(self, diff: Diff, colours: Colours) -> None:
+    def prepare(self, diff: Diff, colours: SyntaxColours) -> None:
         """Colour the start of a diff that is likely to be shown next, so that it does not flash plain."""
         for edit in diff.edits[:3]:
             colours.expect("old", edit.old_start)
@@ -275,7 +281,7 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
             work = partial(self._lex_aside, colours, list(colours.wanted))
             self.call_after_refresh(self.run_worker, work, "colours", thread=True)
 
-    def _lex_aside(self, colours: Colours, wanted: list[Stretch]) -> None:
+    def _lex_aside(self, colours: SyntaxColours, wanted: list[Stretch]) -> None:
         self.post_message(self.Lexed(colours, {stretch: colours.lex(stretch) for stretch in wanted}))
 
     def on_diff_view_lexed(self, event: Lexed) -> None:
@@ -297,12 +303,12 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
     def _splits(self) -> bool:
         return bool(self.wants_split and self.diff.old and self.diff.new and self.diff.edits)
 
-    def _arrange(self, spot: Spot | None) -> None:
+    def _arrange(self, spot: ReadingPosition | None) -> None:
         self._unsized, self._asked = not self.size, spot
         place = spot and self.diff.settle(self._found_again(spot))
         marked = [*self._annotations, None if spot is None or spot.folded else place]
         opened = [range(at.line, at.line + 1) for at in marked if at and at.side == "new"]
-        self.rows = Rows(self.diff, split=self._splits, context=self.context, opened=self._opened + opened)
+        self.rows = DiffRows(self.diff, split=self._splits, context=self.context, opened=self._opened + opened)
         self._top, self.cursor = (0, 0), 0
         self._repaint()
         self._set_cursor(self.rows.index(place) if place else self.rows.hunks[0] if self.rows.hunks else 0)
@@ -310,14 +316,14 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         self._scroll(self._walk((self.cursor, 0), -(self._height // 3 if y is None else y)))
         self._reveal(margin=0)
 
-    def _found_again(self, spot: Spot) -> Place:
+    def _found_again(self, spot: ReadingPosition) -> LinePosition:
         """The spot's line, wherever an edit above it has pushed it."""
         side, line = spot.place
         lines = self.diff.lines(side)
         for distance in range(500 if spot.text else 0):
             for at in (line + distance, line - distance):
                 if 0 <= at < len(lines) and lines[at] == spot.text:
-                    return Place(side, at)
+                    return LinePosition(side, at)
         return spot.place
 
     def _repaint(self) -> None:

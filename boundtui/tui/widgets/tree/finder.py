@@ -15,7 +15,7 @@ from boundtui.sets.bounds import SET_LETTERS
 from boundtui.text import visible
 from boundtui.tui.common.palette import Palette
 from boundtui.tui.widgets.listing import Listing, Parts, tail
-from boundtui.tui.widgets.tree.fuzzy import Index, matched
+from boundtui.tui.widgets.tree.fuzzy import PathIndex, matched
 
 
 class Matches(Listing[str], can_focus=False):
@@ -49,7 +49,7 @@ class Finder(ModalScreen[str | None]):
         typed: str
         paths: list[str]
 
-    def __init__(self, index: Index, set_of: Callable[[str], str]) -> None:
+    def __init__(self, index: PathIndex, set_of: Callable[[str], str]) -> None:
         super().__init__(classes="dialog")
         self._index = index
         self._searching = False

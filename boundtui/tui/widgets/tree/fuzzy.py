@@ -5,14 +5,14 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from boundtui.sets.entries import normal
+from boundtui.sets.entries import normalise_path
 from boundtui.tui.widgets.tree.model import folders_of
 
 _MOST_RANKED = 3000
 
 
 def _fold(text: str) -> str:
-    return normal(text).lower()
+    return normalise_path(text).lower()
 
 
 def _scattered(word: str) -> re.Pattern[str]:
@@ -20,7 +20,7 @@ def _scattered(word: str) -> re.Pattern[str]:
     return re.compile("".join(f"[^{re.escape(char)}]*+{re.escape(char)}" for char in word))
 
 
-class Index:
+class PathIndex:
     def __init__(self, paths: Sequence[str]) -> None:
         self._paths = paths
 

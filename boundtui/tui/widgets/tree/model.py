@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
-class Row(NamedTuple):
+class TreeRow(NamedTuple):
     path: str
     name: str  # several names when folders hold nothing but each other: src/main/java/
     depth: int
@@ -30,7 +30,7 @@ def parents(path: str) -> list[str]:
     return [path[: at + 1] for at, char in enumerate(path[:-1]) if char == "/"]
 
 
-def children(paths: Sequence[str], folder: str, depth: int) -> list[Row]:
+def children(paths: Sequence[str], folder: str, depth: int) -> list[TreeRow]:
     """Folders first, then files."""
     folders, files = [], []
     below = span(paths, folder)
@@ -39,17 +39,17 @@ def children(paths: Sequence[str], folder: str, depth: int) -> list[Row]:
         path = paths[at]
         end = path.find("/", cut) + 1
         if not end:
-            files.append(Row(path, path[cut:], depth))
+            files.append(TreeRow(path, path[cut:], depth))
             at += 1
             continue
         at = span(paths, path[:end]).stop
         while (further := path.find("/", end) + 1) and paths[at - 1].startswith(path[:further]):
             end = further
-        folders.append(Row(path[:end], path[cut:end], depth))
+        folders.append(TreeRow(path[:end], path[cut:end], depth))
     return folders + files
 
 
-def rows(paths: Sequence[str], opened: set[str], folder: str = "", depth: int = 0) -> list[Row]:
+def rows(paths: Sequence[str], opened: set[str], folder: str = "", depth: int = 0) -> list[TreeRow]:
     found = []
     waiting = children(paths, folder, depth)[::-1]
     while waiting:

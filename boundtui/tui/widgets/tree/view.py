@@ -17,21 +17,21 @@ from boundtui.text import count, visible
 from boundtui.tui.common.palette import Palette
 from boundtui.tui.widgets.listing import Listing, Parts, width_of
 from boundtui.tui.widgets.tree.finder import Finder
-from boundtui.tui.widgets.tree.fuzzy import Index
-from boundtui.tui.widgets.tree.model import Row, parents, rows, span
+from boundtui.tui.widgets.tree.fuzzy import PathIndex
+from boundtui.tui.widgets.tree.model import TreeRow, parents, rows, span
 
 _CHUNK = 1000
 _MARKS_WIDTH = len("WR 20 LEAKS ")
 
 
-class Mark(NamedTuple):
+class FileMark(NamedTuple):
     """What happened to a file. Its folders count their marks."""
 
     text: str  # such as "modified"
     leak: bool = False
 
 
-class RepoTree(Listing[Row]):
+class RepoTree(Listing[TreeRow]):
     """Give it paths with `show`, then any of `colour`, `mark` and `remark`.
 
     It posts `Listing.Highlighted` when the user moves the cursor and `Listing.Chosen` on a file; `item` is a `Row`.
@@ -54,13 +54,13 @@ class RepoTree(Listing[Row]):
         super().__init__(id=id)
         self.paths: Sequence[str] = ()
         self.opened: set[str] = set()
-        self._index = Index(())
+        self._index = PathIndex(())
         self._longest = 0
         self._set_of: Callable[[str], str] = lambda path: "none"
         self.letters = ""  # one for each path, once known
         self._counts: dict[str, dict[str, int]] = {}
         self._remark: Callable[[str], str] = lambda path: ""
-        self._marks: Mapping[str, Mark] = {}
+        self._marks: Mapping[str, FileMark] = {}
         self._changed_in: Counter[str] = Counter()
         self._leaks_in: Counter[str] = Counter()
 
@@ -71,7 +71,7 @@ class RepoTree(Listing[Row]):
 
     def show(self, paths: Sequence[str]) -> None:
         """`paths` are sorted files. Open folders stay open and the cursor stays on its path. Follow with `colour`."""
-        self.paths, self._index = paths, Index(paths)
+        self.paths, self._index = paths, PathIndex(paths)
         self.letters, self._counts = "", {}
         self._lay_out(self.path)
 
@@ -85,7 +85,7 @@ class RepoTree(Listing[Row]):
             self.letters, self._counts = letters, {}
         self.refresh()
 
-    def mark(self, marks: Mapping[str, Mark]) -> None:
+    def mark(self, marks: Mapping[str, FileMark]) -> None:
         self._marks = marks
         self._changed_in = Counter(folder for path in marks for folder in parents(path))
         self._leaks_in = Counter(folder for path, mark in marks.items() if mark.leak for folder in parents(path))
@@ -178,11 +178,11 @@ class RepoTree(Listing[Row]):
             if event.chain > 1 or (row.is_folder and 0 <= offset.x - 2 * row.depth <= 2):
                 self.action_choose()
 
-    def fill(self, items: Sequence[Row], cursor: int = 0) -> None:
+    def fill(self, items: Sequence[TreeRow], cursor: int = 0) -> None:
         self._longest = max((2 * row.depth + len(row.name) for row in items), default=0)
         super().fill(items, cursor)
 
-    def draw(self, item: Row, width: int, palette: Palette) -> Parts:
+    def draw(self, item: TreeRow, width: int, palette: Palette) -> Parts:
         """The name, then in a column its letters and marks, its remark, and at the edge a plain folder's size."""
         sets = list(self.counts(item.path)) if item.is_folder else [self._set_of(item.path)]
         style = palette.sets[sets[0]] if len(sets) == 1 else None
@@ -203,7 +203,7 @@ class RepoTree(Listing[Row]):
         room -= cell_len(remark)
         return [*parts, (remark, palette.muted), (size.rjust(room) if len(size) < room else "", palette.faint)]
 
-    def _facts(self, row: Row, sets: list[str], room: int, palette: Palette) -> Parts:
+    def _facts(self, row: TreeRow, sets: list[str], room: int, palette: Palette) -> Parts:
         letters: Parts = [(SET_LETTERS[name], palette.sets[name] + palette.strong) for name in sets]
         changed, leaks = self._changed_in[row.path], self._leaks_in[row.path]
         if len(sets) > 1 and not changed:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from boundtui.session.declare import Flags
+from boundtui.session.declare import DeclareFlags
 from boundtui.sets.file import load_sets
 from boundtui.tui.screens.declare.draft import draft_file
 from boundtui.tui.screens.declare.screen import DeclareScreen
@@ -155,7 +155,7 @@ async def test_an_unwritable_state_folder_is_told_at_once_and_on_each_edit(shop,
 
 async def test_several_tickets_are_a_choice_and_flags_add_to_it(shop):
     shop.commit({SETS_FILE: None, "review/sessions/A.json": SETS, "review/sessions/B.json": SETS | {"ticket": "B-2"}})
-    async with declaring(shop, flags=Flags(write=("README.md",))) as ui:
+    async with declaring(shop, flags=DeclareFlags(write=("README.md",))) as ui:
         await ui.press("down", "enter")
         assert (ui.screen.sets.ticket, ui.screen.sets.write) == ("B-2", ("shop/cart.py", "README.md"))
     async with declaring(shop) as ui:

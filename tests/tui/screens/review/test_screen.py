@@ -4,7 +4,7 @@ import pytest
 
 from boundtui.demo import build_cart_story
 from boundtui.tui.screens.review import judged
-from boundtui.tui.widgets.diff.model import Place
+from boundtui.tui.widgets.diff.model import LinePosition
 from tests.repos import CHEAT, FIX, SETS, SETS_FILE, Scratch
 from tests.tui.screens.review.driving import reviewing
 
@@ -42,7 +42,7 @@ async def test_keys_walk_the_leaks_hunks_and_findings(leaky):
             await ui.press(key)
             visited.append(ui.screen.item.path.rpartition("/")[2])
         assert visited == ["notes.txt", "test_cart.py", "notes.txt", "cart.py", "notes.txt", "test_cart.py"]
-        assert ui.screen.view.place == Place("new", 4)
+        assert ui.screen.view.place == LinePosition("new", 4)
 
 
 async def test_the_list_is_filtered_by_kind_and_by_name(leaky):
@@ -66,7 +66,7 @@ async def test_search_unfolds_a_match_and_escape_gives_n_back(shop):
         await ui.press("n")
         assert "rate_70 = 70" in ui.text and "/rate_7 2/11" in ui.text
         await ui.press("N", "N")
-        assert ui.screen.view.place == Place("new", 79)
+        assert ui.screen.view.place == LinePosition("new", 79)
         await ui.press("escape", "n")
         assert ui.said == "There are no leaks."
 
@@ -134,7 +134,7 @@ async def test_an_edit_marks_the_verdict_stale_and_it_is_judged_again_in_place(s
     shop.seal().write({"shop/cart.py": LONG + "a = 1\nb = 2\n"})
     async with reviewing(shop) as ui:
         await ui.press("tab", "j")
-        assert "D_BOUND_OK" in ui.text and ui.screen.view.place == Place("new", 101)
+        assert "D_BOUND_OK" in ui.text and ui.screen.view.place == LinePosition("new", 101)
         shop.write({"shop/cart.py": "import os\n" + LONG + "a = 1\nb = 2\n", "uv.lock": "version = 2\n"})
         stale = []
         look = judged._look
@@ -144,7 +144,7 @@ async def test_an_edit_marks_the_verdict_stale_and_it_is_judged_again_in_place(s
         await ui.settle()
         assert stale == [True] and not ui.screen.banner.stale
         assert "D_LEAK" in ui.text and "D_BOUND_OK became D_LEAK" in ui.said
-        assert (ui.screen.item.path, ui.screen.view.place) == ("shop/cart.py", Place("new", 102))
+        assert (ui.screen.item.path, ui.screen.view.place) == ("shop/cart.py", LinePosition("new", 102))
 
 
 async def test_a_new_file_elsewhere_is_found_by_the_slower_watch(sealed, monkeypatch):
@@ -204,7 +204,7 @@ async def test_search_goes_on_through_the_other_files(leaky):
     async with reviewing(leaky) as ui:
         await ui.press("tab", "slash")
         await ui.enter("return")
-        assert (ui.screen.item.path, ui.screen.view.place) == ("shop/cart.py", Place("old", 1))
+        assert (ui.screen.item.path, ui.screen.view.place) == ("shop/cart.py", LinePosition("old", 1))
         await ui.press("slash")
         await ui.enter("absent")
         assert ui.said == "No changed file that is listed holds absent."

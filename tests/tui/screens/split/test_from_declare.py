@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 from boundtui.sets.file import validate_sets
 from boundtui.tui.screens.declare import from_goal
 from boundtui.tui.screens.declare.draft import Draft, draft_file
-from boundtui.tui.screens.declare.repo_files import read_ground
+from boundtui.tui.screens.declare.repo_files import load_repo_files
 from boundtui.tui.screens.declare.screen import DeclareScreen
 from tests.codebases import OVERSIZED, layered
 from tests.repos import SETS_FILE
@@ -25,7 +25,7 @@ async def declaring(scratch, files=FILES, **keys):
     scratch.commit(files)
     sets = validate_sets({"write": [], "frozen": ["tests/"], "secrets": ["shop/keys.py"]} | keys)
     draft = Draft(draft_file(scratch.root, SETS_FILE), None, sets)
-    async with driving(scratch.root, DeclareScreen(read_ground(scratch.repo, SETS_FILE), draft), (140, 40)) as ui:
+    async with driving(scratch.root, DeclareScreen(load_repo_files(scratch.repo, SETS_FILE), draft), (140, 40)) as ui:
         yield ui
 
 

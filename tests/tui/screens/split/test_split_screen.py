@@ -7,7 +7,7 @@ import pytest
 
 from boundtui.sets.file import load_sets
 from boundtui.split.change import finished_change
-from boundtui.split.ticket import Ticket
+from boundtui.split.ticket import OversizedTicket
 from boundtui.tui.app import BoundApp
 from boundtui.tui.screens.split.screen import SplitScreen
 from boundtui.verdict.request import Request
@@ -23,7 +23,7 @@ def big(empty):
 
 def ticket_of(scratch):
     paths = sorted(scratch.git("ls-files", "-z").split("\0")[:-1])
-    return lambda: Ticket(scratch.repo, load_sets(scratch.root / SETS_FILE), paths, SETS_FILE)
+    return lambda: OversizedTicket(scratch.repo, load_sets(scratch.root / SETS_FILE), paths, SETS_FILE)
 
 
 class Driver:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boundtui.tui.widgets.diff import lines
-from boundtui.tui.widgets.diff.lines import Edit, common, edits
+from boundtui.tui.widgets.diff.lines import LineEdit, common, edits
 from boundtui.tui.widgets.diff.words import align, changed_words
 
 texts = st.lists(st.sampled_from(["", "}", "a", "b", "  c", "d", "e", "f", "g"]), max_size=30)
@@ -58,7 +58,7 @@ def test_one_moved_line_does_not_drag_the_repeated_ones_with_it():
 def test_an_added_function_is_one_whole_block():
     old = ["@test", "def a():", "    pass", "", "@test", "def c():", "    pass"]
     new = [*old[:4], "@test", "def b():", "    pass", "", *old[4:]]
-    assert edits(old, new) == [Edit(4, 4, 4, 8)]
+    assert edits(old, new) == [LineEdit(4, 4, 4, 8)]
 
 
 @pytest.mark.parametrize(

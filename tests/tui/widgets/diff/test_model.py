@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boundtui.tui.widgets.diff import model
-from boundtui.tui.widgets.diff.colours import Colours
-from boundtui.tui.widgets.diff.model import Place, compare, enclosing
-from boundtui.tui.widgets.diff.rows import Rows
+from boundtui.tui.widgets.diff.colours import SyntaxColours
+from boundtui.tui.widgets.diff.model import LinePosition, compare, enclosing
+from boundtui.tui.widgets.diff.rows import DiffRows
 
 
 @pytest.mark.parametrize(
@@ -63,13 +63,13 @@ def test_the_enclosing_definition(source, name):
 
 def test_search_finds_removed_and_folded_lines_in_order():
     diff = compare(b"Cat\n1\n2\nold cat\n", b"Cat\n1\n2\nnew cat\n")
-    assert diff.find("cat") == [Place("new", 0), Place("old", 3), Place("new", 3)]
-    assert diff.find("Cat") == [Place("new", 0)]
+    assert diff.find("cat") == [LinePosition("new", 0), LinePosition("old", 3), LinePosition("new", 3)]
+    assert diff.find("Cat") == [LinePosition("new", 0)]
 
 
 def test_colours_know_of_a_string_that_began_in_an_earlier_stretch():
     diff = compare(None, b'x = """\n' + b"if text\n" * 100 + b'"""\nif x: pass\n')
-    colours = Colours("a/b.py", diff)
+    colours = SyntaxColours("a/b.py", diff)
     assert colours.of("new", 90) == ()
     [stretch] = colours.wanted
     colours.keep(stretch, colours.lex(stretch))
@@ -87,7 +87,7 @@ def test_rows_show_every_changed_line_once_and_account_for_the_rest(script, spli
     old = "".join(f"line {at}\n" for at, step in enumerate(script) if step != "+")
     new = "".join(f"line {at}{'!' * (step == '~')}\n" for at, step in enumerate(script) if step != "-")
     diff = compare(old.encode(), new.encode())
-    rows = Rows(diff, split=split, context=context, opened=[range(at, at + 2) for at in marks])
+    rows = DiffRows(diff, split=split, context=context, opened=[range(at, at + 2) for at in marks])
     olds, news = [], []
     for index in range(1, len(rows)):
         row = rows[index]

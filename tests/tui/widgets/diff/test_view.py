@@ -2,8 +2,8 @@ from contextlib import asynccontextmanager
 
 from textual.app import App
 
-from boundtui.tui.widgets.diff.colours import Colours
-from boundtui.tui.widgets.diff.model import Annotation, Place, compare
+from boundtui.tui.widgets.diff.colours import SyntaxColours
+from boundtui.tui.widgets.diff.model import LineAnnotation, LinePosition, compare
 from boundtui.tui.widgets.diff.view import DiffView
 
 OLD = "".join(f"value_{at} = {at}\n" for at in range(200))
@@ -12,7 +12,7 @@ NEW = OLD.replace("= 50\n", "= 5000\n").replace("= 150\n", "= 0\n")
 
 def show(view, before, after, annotations=(), spot=None):
     diff = compare(*(side.encode() if isinstance(side, str) else side for side in (before, after)))
-    view.show(diff, Colours("a.py", diff), annotations, spot)
+    view.show(diff, SyntaxColours("a.py", diff), annotations, spot)
 
 
 @asynccontextmanager
@@ -48,7 +48,7 @@ async def test_it_opens_on_the_first_change_and_jumps_by_hunk():
 
 async def test_a_wide_terminal_puts_the_sides_together_and_the_cursor_stays():
     async with viewing(OLD, NEW) as (view, pilot):
-        view.go_to(Place("new", 150))
+        view.go_to(LinePosition("new", 150))
         await pilot.resize_terminal(170, 12)
         await pilot.pause()
         left, right = under_cursor(view).split("│")
@@ -86,7 +86,10 @@ async def test_a_giant_line_is_cut_around_its_difference():
 
 
 async def test_an_annotation_unfolds_its_line_and_sits_under_it():
-    notes = [Annotation(Place("new", 10), "note", "why [this]?", "blue"), Annotation(None, "LEAK", "Frozen", "red")]
+    notes = [
+        LineAnnotation(LinePosition("new", 10), "note", "why [this]?", "blue"),
+        LineAnnotation(None, "LEAK", "Frozen", "red"),
+    ]
     async with viewing(OLD, NEW, notes, size=(70, 20)) as (view, _):
         screen = rows(view)
         assert "LEAK Frozen" in screen[0]
@@ -95,16 +98,16 @@ async def test_an_annotation_unfolds_its_line_and_sits_under_it():
 
 async def test_the_cursor_keeps_its_line_when_the_file_grows_above_it():
     async with viewing(OLD, NEW) as (view, _):
-        view.go_to(Place("new", 151))
+        view.go_to(LinePosition("new", 151))
         y = rows(view).index(under_cursor(view))
         show(view, OLD, "import a\nimport b\n" + NEW, spot=view.spot)
-        assert view.place == Place("new", 153) and rows(view).index(under_cursor(view)) == y
+        assert view.place == LinePosition("new", 153) and rows(view).index(under_cursor(view)) == y
 
 
 async def test_the_mouse_and_the_scrollbar_move_the_cursor():
     async with viewing(None, OLD) as (view, pilot):
         await pilot.click(view, offset=(10, 4))
-        assert view.place == Place("new", 4)
+        assert view.place == LinePosition("new", 4)
         view.scroll_to(y=100, animate=False)
         await pilot.pause()
-        assert rows(view)[0].endswith("value_99 = 99") and view.place == Place("new", 99)
+        assert rows(view)[0].endswith("value_99 = 99") and view.place == LinePosition("new", 99)

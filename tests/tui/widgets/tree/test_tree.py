@@ -3,9 +3,9 @@ from hypothesis import strategies as st
 from textual.app import App
 
 from boundtui.sets.bounds import Bounds
-from boundtui.tui.widgets.tree.fuzzy import Index
+from boundtui.tui.widgets.tree.fuzzy import PathIndex
 from boundtui.tui.widgets.tree.model import folders_of, rows
-from boundtui.tui.widgets.tree.view import Mark, RepoTree
+from boundtui.tui.widgets.tree.view import FileMark, RepoTree
 
 PATHS = sorted(
     [
@@ -57,7 +57,7 @@ async def test_folders_count_their_sets_and_their_leaks():
             "+ tests/ F 1",
             ".env S",
         ]
-        app.view.mark({"tests/test_cart.py": Mark("modified", leak=True), "shop/cart.py": Mark("modified")})
+        app.view.mark({"tests/test_cart.py": FileMark("modified", leak=True), "shop/cart.py": FileMark("modified")})
         app.view.remark(lambda path: "scores" * path.startswith("tests/t"))
         app.view.reveal("tests/test_cart.py")
         lines = await app.lines(pilot)
@@ -101,7 +101,7 @@ async def test_only_rows_in_sight_are_classified_for_drawing():
 
 
 def test_the_best_match_comes_first():
-    index = Index([*PATHS, "docs/carts/index.md", "shop/scarlet_t.py", "Café.md"])
+    index = PathIndex([*PATHS, "docs/carts/index.md", "shop/scarlet_t.py", "Café.md"])
     assert index.best("cart")[:3] == ["shop/cart.py", "src/main/java/Cart.java", "docs/carts/"]
     assert index.best("tcart")[0] == "tests/test_cart.py"
     assert index.best("pric shop") == ["shop/pricing.py"]
