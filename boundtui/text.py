@@ -38,6 +38,20 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def decode_file(data: bytes, errors: str = "replace") -> tuple[str, str]:
+    """A file's text, and the name of its encoding: UTF-8, unless a byte order mark says UTF-16. The mark is dropped."""
+    import webencodings  # the guard imports this module, and reads no file
+
+    text, encoding = webencodings.decode(data, webencodings.UTF8, errors)
+    return text, encoding.name
+
+
+def file_text(data: bytes) -> str:
+    """A file's text, for parsing. Bytes that are not text become U+FFFD."""
+    text, _ = decode_file(data)
+    return text
+
+
 def is_binary(data: bytes) -> bool:
     """Git's own test: a NUL near the start."""
     return b"\0" in data[:8000]
