@@ -11,7 +11,7 @@ from textual.keys import Keys
 
 from boundtui.errors import BoundError
 from boundtui.storage.files import write_state
-from boundtui.storage.locations import state_home
+from boundtui.storage.locations import state_home, user_config_folder
 
 VERSION = 1
 _MOST_BYTES = 100_000
@@ -20,8 +20,7 @@ _NAMED = {key.value for key in Keys} | {"comma", "plus", "minus", "slash", "back
 
 
 def config_file() -> Path:
-    given = os.environ.get("XDG_CONFIG_HOME", "")
-    return (Path(given) if os.path.isabs(given) else Path.home() / ".config") / "boundtui" / "config.toml"
+    return user_config_folder() / "boundtui" / "config.toml"
 
 
 def config_error(problem: str, remedy: str) -> BoundError:

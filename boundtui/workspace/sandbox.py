@@ -16,7 +16,7 @@ from boundtui.repo.objects import SYMLINK, TreeEntry
 from boundtui.sets.bounds import SESSIONS_FOLDER, Bounds
 from boundtui.sets.entries import normalise_path
 from boundtui.storage.files import writing_state
-from boundtui.storage.locations import state_home
+from boundtui.storage.locations import state_home, user_config_folder
 
 MOST_MOUNTS = 1000  # bubblewrap takes 9,000 arguments, and its start slows with the square of the mounts
 # A /proc of its own, or another process's root and working folder would lead out.
@@ -98,10 +98,9 @@ def frozen_mounts(files: dict[str, TreeEntry], bounds: Bounds) -> list[str]:
 
 def _judges_tools() -> list[Path]:
     """What the verdict and the checks are run with later, and so must not be changed from inside."""
-    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     prefixes = [Path(sys.prefix), *(Path(folder).parent for folder in os.get_exec_path() if os.path.isabs(folder))]
     environments = [prefix for prefix in prefixes if os.path.isfile(prefix / "pyvenv.cfg")]
-    tools = [Path.home() / ".gitconfig", config / "git", Path(boundtui.__file__).parent, *environments]
+    tools = [Path.home() / ".gitconfig", user_config_folder() / "git", Path(boundtui.__file__).parent, *environments]
     return _outermost([Path(os.path.realpath(path)) for path in tools])
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
-from boundtui.storage.locations import state_home
+from boundtui.storage.locations import state_home, user_cache_folder
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,10 @@ def require_workspace_support(repo: Repo) -> None:
 
 def workspaces_home(repo: Repo) -> Path:
     """In the user's cache, which outlasts a restart and is usually on the checkout's disk, so that links are cheap."""
-    given = os.environ.get("XDG_CACHE_HOME", "")
-    cache = Path(given) if os.path.isabs(given) else Path.home() / ".cache"
-    for wanted in (cache / "boundtui" / "workspaces", Path(tempfile.gettempdir(), f"boundtui-{os.getuid()}")):
+    for wanted in (
+        user_cache_folder() / "boundtui" / "workspaces",
+        Path(tempfile.gettempdir(), f"boundtui-{os.getuid()}"),
+    ):
         home = Path(os.path.realpath(wanted))
         with suppress(OSError):
             if not home.is_relative_to(repo.root):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from boundtui.repo.git import Repo, join_nul, split_nul
 from boundtui.repo.shadow import shadow_repo
+from boundtui.storage.locations import user_config_folder
 from boundtui.text import decode, encode
 
 IGNORE_FILE, ATTRIBUTES_FILE = ".gitignore", ".gitattributes"
@@ -54,7 +55,7 @@ def user_file(repo: Repo, setting: str | None, default_name: str) -> str:
     """The text of `core.excludesFile` or `core.attributesFile`."""
     if setting is not None:
         return text_of(repo.root / os.path.expanduser(setting))
-    return text_of(Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "git" / default_name)
+    return text_of(user_config_folder() / "git" / default_name)
 
 
 class GitRuleMatcher:
