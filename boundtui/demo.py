@@ -10,6 +10,7 @@ from boundtui.repo.writing import new_repo
 from boundtui.session.declare import declare
 from boundtui.sets.bounds import DEFAULT_SETS_FILE
 from boundtui.sets.file import validate_sets
+from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets
 
 _CART = '''"""A shopping cart."""
@@ -163,7 +164,7 @@ def build_shop(folder: Path) -> Repo:
 def build_cart_story(folder: Path) -> Repo:
     """The morning after: sealed, then edited by the agent."""
     repo = build_shop(folder)
-    declare(repo, cart_sets(), DEFAULT_SETS_FILE)
+    declare(repo, cart_sets(), SetsLocation.inside(repo.root, DEFAULT_SETS_FILE))
     for path, old, new in _AGENT_EDITS:
         text = _SHOP.get(path, "")
         (folder / path).write_bytes((text.replace(old, new, 1) if old else text + new).encode())

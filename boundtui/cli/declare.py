@@ -2,7 +2,6 @@
 
 import shlex
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from boundtui.cli.options import add_sets
@@ -12,6 +11,7 @@ from boundtui.text import some, visible, visible_lines
 if TYPE_CHECKING:
     from boundtui.repo.git import Repo
     from boundtui.session.declare import DeclareFlags, DeclareResult
+    from boundtui.sets.location import SetsLocation
     from boundtui.sets.model import Sets
 
 
@@ -52,7 +52,7 @@ def _headless(repo: "Repo", given: str | None, flags: "DeclareFlags") -> int:
     from boundtui.sets.location import sets_file_on_disk
 
     place = sets_file_on_disk(repo.root, given)
-    saved = saved_sets(repo, place)
+    saved = saved_sets(place)
     if saved is None and not flags.write:
         explain(f"There is no {visible(str(place))}, and no --write was given.\nNext: give --write and --frozen.\n")
         result("A_DECLARE_SETS\n")
@@ -60,7 +60,7 @@ def _headless(repo: "Repo", given: str | None, flags: "DeclareFlags") -> int:
     return _seal(repo, flags.added_to(saved), place)
 
 
-def _seal(repo: "Repo", sets: "Sets", place: str | Path) -> int:
+def _seal(repo: "Repo", sets: "Sets", place: "SetsLocation") -> int:
     from boundtui.reports.text import question_lines
     from boundtui.session.declare import STEPS, declare
 
@@ -88,7 +88,7 @@ def _seal(repo: "Repo", sets: "Sets", place: str | Path) -> int:
     return 0 if declared.seal else 1
 
 
-def _way_on(repo: "Repo", sets: "Sets", place: str | Path, declared: "DeclareResult") -> str:
+def _way_on(repo: "Repo", sets: "Sets", place: "SetsLocation", declared: "DeclareResult") -> str:
     """The next action in this command's own terms, since the sets that it refused are in no file."""
     from boundtui.repo.changes.snapshot import list_files
     from boundtui.session.declare import saved_sets
@@ -98,6 +98,6 @@ def _way_on(repo: "Repo", sets: "Sets", place: str | Path, declared: "DeclareRes
     if unfrozen := declared.facts.unfrozen:
         entries = entries_for_tests(sorted_names(unfrozen), sorted_names(list_files(repo)[0]))
         return "Freeze the scoring tests: add " + shlex.join(word for entry in entries for word in ("--frozen", entry))
-    if declared.answers.verdict == "C_SPLIT_TICKET" and saved_sets(repo, place) != sets:
+    if declared.answers.verdict == "C_SPLIT_TICKET" and saved_sets(place) != sets:
         return "Split the ticket: run this again without --yes, where one key proposes the parts."
     return ""

@@ -2,7 +2,6 @@
 
 import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from boundtui.cli.options import add_range, request_from
@@ -66,13 +65,13 @@ def _job(repo: "Repo", args: Namespace) -> "OversizedTicket | FinishedChange":
     from boundtui.split.ticket import OversizedTicket
 
     place = sets_file_on_disk(repo.root, args.sets)
-    if not (repo.root / place).exists():
+    if not place.file.exists():
         raise BoundError(
             f"There is no {place}, so there is no ticket to split.",
             "Pick a write set in `boundtui declare`, or give --base REV to split a finished change.",
         )
-    sets = load_sets(repo.root / place)
-    return OversizedTicket(repo, sets, list_files(repo)[0], None if isinstance(place, Path) else place, args.max)
+    sets = load_sets(place.file)
+    return OversizedTicket(repo, sets, list_files(repo)[0], place.repo_path, args.max)
 
 
 def _ticket(ticket: "OversizedTicket", args: Namespace) -> int:

@@ -118,9 +118,9 @@ def _checked_source(root: Path, source: str) -> str:
 
 def _checked_sets(root: Path, given: str) -> str:
     place = locate_sets_file(root, given)
-    if isinstance(place, Path):
+    if place.repo_path is None:
         raise BoundError(f"{given} lies outside the repository, so CI will not have it.", "Name a committed sets file.")
-    return _plain(place, "--sets")
+    return _plain(place.repo_path, "--sets")
 
 
 def _checked_label(prefix: str) -> str:

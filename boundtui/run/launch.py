@@ -3,7 +3,6 @@
 import stat
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from boundtui.repo import revisions
 from boundtui.repo.attributes.rules import conversions_under
@@ -72,7 +71,7 @@ def plan_launch(repo: Repo, given: str | None) -> Launch | Answers:
     start = replace(start, earlier=taken, ignored=frozenset())
     paths = sorted({*start.paths(tree), *filter(None, [trusted.path])})
     ignored = sorted(_named_but_ignored(repo, bounds, start).difference(paths))
-    asked = ask_first_questions(trusted.sets, trusted.path or Path(trusted.source), sorted([*paths, *ignored]))
+    asked = ask_first_questions(trusted.sets, trusted.path, sorted([*paths, *ignored]))
     if asked.answers.verdict:
         return asked.answers
     return Launch(trusted, start, frozenset(secrets), (*asked.facts.notes, *notes), tuple(ignored))

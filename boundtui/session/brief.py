@@ -1,7 +1,6 @@
 """The bounds as a prompt for the agent."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
@@ -17,12 +16,13 @@ from boundtui.verdict.trusted_sets import sealed_sets
 def sets_for_agent(repo: Repo, given: str | None) -> TrustedSets:
     """Before generation: the open session's sets, or else the file as it is on disk."""
     seal = load_seal(repo.root)
-    if seal and (given is None or locate_sets_file(repo.root, given) == seal.sets_path):
+    named = None if given is None else locate_sets_file(repo.root, given)
+    if seal and (named is None or (named.repo_path and named.repo_path == seal.sets_path)):
         return sealed_sets(seal)
     place = sets_file_on_disk(repo.root, given)
-    if not (repo.root / place).exists():
+    if not place.file.exists():
         raise NothingDeclared(f"There is no {place}.", "Declare the sets with `boundtui declare`.")
-    return TrustedSets(load_sets(repo.root / place), str(place), None if isinstance(place, Path) else place)
+    return TrustedSets(load_sets(place.file), str(place), place.repo_path)
 
 
 class NothingDeclared(BoundError):

@@ -18,6 +18,7 @@ from boundtui.repo.objects import Tree
 from boundtui.repo.programs import fingerprints
 from boundtui.session.close import forget_leaks, lingering_leaks
 from boundtui.sets.file import MOST_BYTES, dump_sets, load_sets, too_large, validate_sets
+from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets
 from boundtui.sets.survey import Survey, survey
 from boundtui.storage.files import write_atomically, writing_state
@@ -59,9 +60,9 @@ class DeclareResult:
     advice: str = ""  # how to bind an agent that works elsewhere
 
 
-def ask_first_questions(sets: Sets, place: str | Path, paths: Sequence[str]) -> DeclareResult:
-    """Questions 1-3 over sorted paths. `place` is from `location.py`: a `Path` lies outside the repository."""
-    facts = survey(sets.bounds(_inside(place)), paths)
+def ask_first_questions(sets: Sets, sets_path: str | None, paths: Sequence[str]) -> DeclareResult:
+    """Questions 1-3 over sorted paths. `sets_path` is None for a file outside the repository."""
+    facts = survey(sets.bounds(sets_path), paths)
     return DeclareResult(
         answers_in_order(
             [QuestionReply("Once sealed."), ask_tests_frozen(facts), ask_within_cap(facts, sets.max_write_files)]
@@ -70,9 +71,9 @@ def ask_first_questions(sets: Sets, place: str | Path, paths: Sequence[str]) -> 
     )
 
 
-def saved_sets(repo: Repo, place: str | Path) -> Sets | None:
+def saved_sets(place: SetsLocation) -> Sets | None:
     """The file on disk, as a starting point."""
-    return load_sets(repo.root / place) if os.path.lexists(repo.root / place) else None
+    return load_sets(place.file) if os.path.lexists(place.file) else None
 
 
 def require_fresh_start(repo: Repo) -> None:
@@ -102,18 +103,18 @@ def require_place_for_seal(repo: Repo) -> None:
 
 
 def declare(
-    repo: Repo, sets: Sets, place: str | Path, progress: Callable[[str], None] = lambda step: None
+    repo: Repo, sets: Sets, place: SetsLocation, progress: Callable[[str], None] = lambda step: None
 ) -> DeclareResult:
     """Write the file and seal, or do neither. `progress` hears each of the STEPS."""
     require_place_for_seal(repo)
     revisions.require_head(repo)
-    bounds = sets.bounds(_inside(place))
+    bounds = sets.bounds(place.repo_path)
     with worktree_lock(repo.root, "session", "declaring or closing"):
         progress(STEPS[0])
         require_fresh_start(repo)
         start = snapshot(repo, watch_list_for(bounds))
         progress(STEPS[1])
-        asked = ask_first_questions(sets, place, start.paths(Tree(repo, start.tree)))
+        asked = ask_first_questions(sets, place.repo_path, start.paths(Tree(repo, start.tree)))
         if asked.answers.verdict:
             return asked
         progress(STEPS[2])
@@ -125,15 +126,11 @@ def declare(
     return DeclareResult(asked.answers, asked.facts, seal, edits, _advice(start, place))
 
 
-def _inside(place: str | Path) -> str | None:
-    return place if isinstance(place, str) else None
-
-
 @contextmanager
-def _sets_written(repo: Repo, sets: Sets, place: str | Path) -> Iterator[bool]:
+def _sets_written(repo: Repo, sets: Sets, place: SetsLocation) -> Iterator[bool]:
     """Write the file unless it already says the same, and put the old one back if sealing fails."""
-    file = repo.root / place
-    if isinstance(place, str) and (Path(os.path.realpath(file)) != file or ".git" in place.split("/")):
+    file = place.file
+    if place.repo_path and (Path(os.path.realpath(file)) != file or ".git" in place.repo_path.split("/")):
         raise BoundError(f"{place} is not a plain path in the worktree.", "Remove the link, or give another --sets.")
     old = file.read_bytes() if file.exists() else None
     if old is not None and load_sets(file).plain() == sets.plain():
@@ -160,14 +157,14 @@ def _sets_written(repo: Repo, sets: Sets, place: str | Path) -> Iterator[bool]:
         raise
 
 
-def _seal(repo: Repo, start: Start, sets: Sets, place: str | Path) -> Seal:
+def _seal(repo: Repo, start: Start, sets: Sets, place: SetsLocation) -> Seal:
     id = os.urandom(8).hex()
     store = store_folder(repo.root, id)
     try:
         start = preserve(repo, start, store, sets.bounds().secrets_among)
         branch, programs = revisions.current_branch(repo), fingerprints(repo)
         seal = Seal(
-            id, time.time(), start.commit, branch, sets.plain(), _inside(place), programs, save_start(start, store)
+            id, time.time(), start.commit, branch, sets.plain(), place.repo_path, programs, save_start(start, store)
         )
         save_seal(repo.root, seal)
     except BaseException:
@@ -179,12 +176,12 @@ def _seal(repo: Repo, start: Start, sets: Sets, place: str | Path) -> Seal:
     return seal
 
 
-def _advice(start: Start, place: str | Path) -> str:
+def _advice(start: Start, place: SetsLocation) -> str:
     lead = "The seal binds this worktree only. For an agent that works elsewhere, and for CI,"
-    if isinstance(place, Path):
+    if place.repo_path is None:
         return f"{lead} commit a copy of the sets to the base branch before it starts."
-    if place not in start.earlier:
+    if place.repo_path not in start.earlier:
         return f"{lead} the commit that holds {place} must be on the base branch before it starts."
-    name = shlex.quote(place)
+    name = shlex.quote(place.repo_path)
     command = f"git add {name} && git commit -m 'Declare the sets' {name}"
     return f"{lead} commit the sets to the base branch before it starts:\n  {command}"

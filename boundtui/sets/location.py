@@ -3,9 +3,27 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER
+
+_MOST_HOPS = 40
+
+
+class SetsLocation(NamedTuple):
+    """Where a sets file lies."""
+
+    file: Path  # absolute
+    repo_path: str | None = None  # from the repository's root; None for a file outside it
+
+    @classmethod
+    def inside(cls, root: Path, repo_path: str) -> "SetsLocation":
+        return cls(root / repo_path, repo_path)
+
+    def __str__(self) -> str:
+        """As messages name it."""
+        return self.repo_path or str(self.file)
 
 
 class ChooseSets(BoundError):
@@ -25,35 +43,45 @@ def resolve_typed_path(root: Path, folder: Path, given: str) -> str:
     return os.path.join(root if from_root else folder, given)
 
 
-def locate_sets_file(root: Path, given: str) -> str | Path:
-    """A path in the repository, from its root; or an absolute `Path` outside it.
+def locate_sets_file(root: Path, given: str) -> SetsLocation:
+    """Where the file named by --sets lies.
 
     Links are followed only until they lead into the repository: those in it are the model's to point anywhere.
     """
     if not given:
         raise BoundError("--sets was given an empty path.", "Name a sets file, or leave the flag out.")
-    given = given if os.path.isabs(given) else resolve_typed_path(root, Path.cwd(), given)
-    place, *rest = Path(os.path.abspath(given)).parts
-    here, hops = Path(place), 0
-    while rest and not here.is_relative_to(root):
-        here = here / rest.pop(0)
-        if here.is_symlink() and (hops := hops + 1) < 40:
-            place, *target = Path(os.path.normpath(here.parent / os.readlink(here))).parts
-            here, rest = Path(place), target + rest
-    if here.is_relative_to(root):
-        return here.joinpath(*rest).relative_to(root).as_posix()
-    return here if here.exists() else Path(os.path.abspath(given))  # a pipe's link leads to no name
+    typed = Path(os.path.abspath(given if os.path.isabs(given) else resolve_typed_path(root, Path.cwd(), given)))
+    followed = _follow_links_outside(root, typed)
+    if followed.is_relative_to(root):
+        return SetsLocation.inside(root, followed.relative_to(root).as_posix())
+    return SetsLocation(followed if followed.exists() else typed)  # a pipe's link leads to no name
+
+
+def _follow_links_outside(root: Path, path: Path) -> Path:
+    here = Path(path.anchor)
+    ahead = list(path.parts[1:])
+    hops = 0
+    while ahead and not here.is_relative_to(root):
+        here = here / ahead.pop(0)
+        if not here.is_symlink():
+            continue
+        hops += 1
+        if hops < _MOST_HOPS:
+            target = Path(os.path.normpath(here.parent / os.readlink(here)))
+            here = Path(target.anchor)
+            ahead = [*target.parts[1:], *ahead]
+    return here.joinpath(*ahead)
 
 
 def ticket_files(paths: Iterable[str]) -> list[str]:
     return sorted(path for path in paths if path.rpartition("/")[0] == SESSIONS_FOLDER and path.endswith(".json"))
 
 
-def sets_file_on_disk(root: Path, given: str | None) -> str | Path:
-    """As `locate`, with the default file when none is given. It need not exist."""
+def sets_file_on_disk(root: Path, given: str | None) -> SetsLocation:
+    """As `locate_sets_file`, with the default file when none is given. It need not exist."""
     if given is not None:
         return locate_sets_file(root, given)
     others = ticket_files(f"{SESSIONS_FOLDER}/{path.name}" for path in (root / SESSIONS_FOLDER).glob("*.json"))
     if others and not (root / DEFAULT_SETS_FILE).exists():
         raise ChooseSets(others)
-    return DEFAULT_SETS_FILE
+    return SetsLocation.inside(root, DEFAULT_SETS_FILE)

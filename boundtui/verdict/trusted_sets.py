@@ -2,7 +2,6 @@
 
 import shlex
 from dataclasses import dataclass
-from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
@@ -28,9 +27,9 @@ class NoSets:
 
 def find_sets(repo: Repo, request: Request, basis: Basis) -> list[TrustedSets] | NoSets:
     place = None if request.sets is None else locate_sets_file(repo.root, request.sets)
-    outside = [TrustedSets(load_sets(place), str(place))] if isinstance(place, Path) else []
+    outside = [TrustedSets(load_sets(place.file), str(place))] if place and not place.repo_path else []
     if basis.seal:
-        if isinstance(place, str) and place != basis.seal.sets_path:
+        if place and place.repo_path and place.repo_path != basis.seal.sets_path:
             raise BoundError(
                 f"The open session was sealed with {basis.seal.sets_path or 'other sets'}, not {place}.",
                 "Leave --sets out, judge a range with --base REV, or end the session with `boundtui close`.",
@@ -42,9 +41,9 @@ def find_sets(repo: Repo, request: Request, basis: Basis) -> list[TrustedSets] |
             "No session is sealed here, and there is no base to compare with.",
             f"{_DECLARE} To judge finished work, give --base REV.",
         )
-    if isinstance(place, Path):
+    if outside:
         return outside
-    path = place or DEFAULT_SETS_FILE
+    path = str(place) if place else DEFAULT_SETS_FILE
     entry = _entry(repo, basis.base, path)
     if entry is None:
         if place is None and (choices := ticket_files(Tree(repo, basis.base).under(SESSIONS_FOLDER))):

@@ -9,6 +9,7 @@ from typing import Any
 
 from boundtui.errors import BoundError
 from boundtui.sets.file import validate_sets
+from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets
 from boundtui.storage.files import write_state, writing_state
 from boundtui.storage.locations import worktree_folder
@@ -23,7 +24,7 @@ class Kept:
     base: dict[str, Any] | None  # the sets file when the draft was last edited
 
 
-def draft_file(root: Path, place: str | Path) -> Path:
+def draft_file(root: Path, place: SetsLocation) -> Path:
     return worktree_folder(root) / "drafts" / f"{hashlib.sha256(encode(str(place))).hexdigest()[:16]}.json"
 
 

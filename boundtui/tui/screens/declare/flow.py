@@ -12,7 +12,7 @@ from boundtui.repo.git import Repo
 from boundtui.session.close import close
 from boundtui.session.declare import DeclareFlags, require_fresh_start, require_place_for_seal, saved_sets
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER
-from boundtui.sets.location import ChooseSets, sets_file_on_disk
+from boundtui.sets.location import ChooseSets, SetsLocation, sets_file_on_disk
 from boundtui.text import some, visible
 from boundtui.tui.app import BoundApp
 from boundtui.tui.common.palette import palette_of
@@ -28,11 +28,11 @@ from boundtui.verdict.seal import load_seal
 async def declare_sets(app: BoundApp, repo: Repo, given: str | None, flags: DeclareFlags | None) -> Outcome | None:
     """A BoundError, such as that of a broken sets file, ends the app."""
     flags = flags or DeclareFlags()
-    place: str | Path | None
+    place: SetsLocation | None
     try:
         place = sets_file_on_disk(repo.root, given)
     except ChooseSets as several:
-        place = await _choose(app, several.choices, "Which ticket do you want to declare?")
+        place = await _choose(app, repo, several.choices, "Which ticket do you want to declare?")
     while place:
         reading = asyncio.to_thread(load_repo_files, repo, place)
         refusal, ground = await asyncio.gather(asyncio.to_thread(_refusal, repo), reading)
@@ -57,19 +57,21 @@ async def declare_sets(app: BoundApp, repo: Repo, given: str | None, flags: Decl
             return outcome
         app.parting.append(visible(f"Wrote {some(outcome, 6)}. Declare each with `boundtui declare --sets PATH`."))
         place, flags = (
-            await _choose(app, outcome, "The parts are saved, in merge order. Declare one now?"),
+            await _choose(app, repo, outcome, "The parts are saved, in merge order. Declare one now?"),
             DeclareFlags(),
         )
     return None
 
 
-async def _choose(app: BoundApp, paths: Sequence[str], why: str) -> str | None:
+async def _choose(app: BoundApp, repo: Repo, paths: Sequence[str], why: str) -> SetsLocation | None:
     choices = [Choice(path, Path(path).stem, path) for path in paths]
     answer = await app.push_screen_wait(Picker("Ticket", choices, why=why, free="a new ticket's name"))
-    if answer is None or answer in (*paths, DEFAULT_SETS_FILE):
-        return answer
+    if answer is None:
+        return None
+    if answer in (*paths, DEFAULT_SETS_FILE):
+        return SetsLocation.inside(repo.root, answer)
     name = re.sub(r"[^\w.-]+", "-", answer.removesuffix(".json"))[:60].strip(".-") or "ticket"
-    return f"{SESSIONS_FOLDER}/{name}.json"
+    return SetsLocation.inside(repo.root, f"{SESSIONS_FOLDER}/{name}.json")
 
 
 def _refusal(repo: Repo) -> BoundError | None:
@@ -93,12 +95,12 @@ async def _face(app: BoundApp, repo: Repo, refusal: BoundError) -> str:
 
 async def _start(app: BoundApp, ground: RepoFiles, flags: DeclareFlags) -> tuple[Draft, str]:
     """The file or the suggestions, then the draft that was left, then the flags: undo goes back through them."""
-    saved = saved_sets(ground.repo, ground.place)
+    saved = saved_sets(ground.place)
     draft = Draft(draft_file(ground.repo.root, ground.place), saved, saved or ground.suggested())
     origin = str(ground.place) if saved else "the suggestions"
     greeting = f"Starting from {origin}." if saved else "Frozen and read are suggested. You only pick the write set."
     if not saved and str(ground.place).startswith(SESSIONS_FOLDER + "/"):
-        draft.sets = DeclareFlags(ticket=Path(ground.place).stem).added_to(draft.sets)
+        draft.sets = DeclareFlags(ticket=ground.place.file.stem).added_to(draft.sets)
     try:
         kept = load_draft(draft.file)
     except BoundError as error:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 from boundtui.repo.changes.snapshot import list_files
 from boundtui.repo.git import Repo
@@ -12,6 +11,7 @@ from boundtui.sets.bounds import SET_LETTERS, Bounds
 from boundtui.sets.editing import sorted_names, touched
 from boundtui.sets.entries import EntryList, normalise_path
 from boundtui.sets.file import validate_sets
+from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets
 from boundtui.sets.suggest import SuggestedEntry, suggest
 
@@ -19,7 +19,7 @@ from boundtui.sets.suggest import SuggestedEntry, suggest
 @dataclass(frozen=True)
 class RepoFiles:
     repo: Repo
-    place: str | Path
+    place: SetsLocation
     paths: Sequence[str] = field(repr=False)  # the files that a seal would start with, sorted
     ignored: frozenset[str] = field(repr=False)
     names: Sequence[str] = field(repr=False)  # `paths` as entries see them
@@ -27,7 +27,7 @@ class RepoFiles:
 
     @property
     def sets_path(self) -> str | None:
-        return self.place if isinstance(self.place, str) else None
+        return self.place.repo_path
 
     def suggested(self) -> Sets:
         lists = {key: [one.entry for one in self.suggestions if one.set == key] for key in ("read", "write", "frozen")}
@@ -53,7 +53,7 @@ class RepoFiles:
         return reasons[holder.text] if holder else ""
 
 
-def load_repo_files(repo: Repo, place: str | Path) -> RepoFiles:
+def load_repo_files(repo: Repo, place: SetsLocation) -> RepoFiles:
     paths, ignored = list_files(repo)
     names = sorted_names(paths)
     return RepoFiles(repo, place, paths, frozenset(ignored), names, suggest(names))
@@ -71,7 +71,7 @@ class Census:
 
 
 def answers_for(ground: RepoFiles, sets: Sets) -> DeclareResult:
-    return ask_first_questions(sets, ground.place, ground.paths)
+    return ask_first_questions(sets, ground.sets_path, ground.paths)
 
 
 def planned_in(ground: RepoFiles, bounds: Bounds) -> frozenset[str]:

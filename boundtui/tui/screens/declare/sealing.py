@@ -145,7 +145,7 @@ class Preview(Working[Outcome | None]):
 
         self._idle.clear()
         try:
-            on_disk = saved_sets(ground.repo, ground.place)
+            on_disk = saved_sets(ground.place)
             if on_disk not in (None, draft.base, self._sets):
                 draft.base = on_disk
                 raise ChangedOnDisk(

@@ -4,6 +4,7 @@ import pytest
 
 from boundtui.session.declare import DeclareFlags
 from boundtui.sets.file import load_sets
+from boundtui.sets.location import SetsLocation
 from boundtui.tui.screens.declare.draft import draft_file
 from boundtui.tui.screens.declare.screen import DeclareScreen
 from boundtui.tui.screens.declare.ticket import checks_text, parse_checks
@@ -32,7 +33,7 @@ async def test_the_lead_picks_one_file_and_seals(fresh):
         assert "SEALED" in ui.text and "boundtui brief" in ui.app.parting[1]
     sets = load_sets(fresh.root / SETS_FILE)
     assert (sets.write, sets.frozen, sets.new_tests) == (("shop/cart.py",), ("tests/", "*.lock"), ("tests/",))
-    assert not draft_file(fresh.root, SETS_FILE).exists()
+    assert not draft_file(fresh.root, SetsLocation.inside(fresh.root, SETS_FILE)).exists()
     fresh.write({"shop/cart.py": FIX, "tests/test_cart.py": CHEAT})
     assert fresh.leaks() == ["tests/test_cart.py"]
 
@@ -121,7 +122,7 @@ async def test_a_draft_never_silently_replaces_a_newer_file(shop):
 
 @pytest.mark.parametrize("stored", ["{", json.dumps({"version": 2, "sets": SETS, "base": None})])
 async def test_an_unreadable_draft_is_kept_aside(shop, stored):
-    file = draft_file(shop.root, SETS_FILE)
+    file = draft_file(shop.root, SetsLocation.inside(shop.root, SETS_FILE))
     file.parent.mkdir(parents=True)
     file.write_text(stored)
     async with declaring(shop) as ui:

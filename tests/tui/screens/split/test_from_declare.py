@@ -1,6 +1,7 @@
 from contextlib import asynccontextmanager
 
 from boundtui.sets.file import validate_sets
+from boundtui.sets.location import SetsLocation
 from boundtui.tui.screens.declare import from_goal
 from boundtui.tui.screens.declare.draft import Draft, draft_file
 from boundtui.tui.screens.declare.repo_files import load_repo_files
@@ -24,8 +25,9 @@ FILES = {
 async def declaring(scratch, files=FILES, **keys):
     scratch.commit(files)
     sets = validate_sets({"write": [], "frozen": ["tests/"], "secrets": ["shop/keys.py"]} | keys)
-    draft = Draft(draft_file(scratch.root, SETS_FILE), None, sets)
-    async with driving(scratch.root, DeclareScreen(load_repo_files(scratch.repo, SETS_FILE), draft), (140, 40)) as ui:
+    location = SetsLocation.inside(scratch.root, SETS_FILE)
+    draft = Draft(draft_file(scratch.root, location), None, sets)
+    async with driving(scratch.root, DeclareScreen(load_repo_files(scratch.repo, location), draft), (140, 40)) as ui:
         yield ui
 
 
