@@ -1,6 +1,7 @@
 """Trees, blobs and the differences between trees."""
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -19,8 +20,27 @@ RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff")
 
 
 class TreeEntry(NamedTuple):
+    """A mode and an object id, as in a git tree.
+
+    Three things on disk have no object id. Their stand-ins are stored in seals and notes, so only this class spells
+    them: a file that was not read, a submodule with uncommitted work, and an unmerged index entry.
+    """
+
     mode: str
     id: str
+
+    @classmethod
+    def unread(cls, mode: str, status: os.stat_result) -> "TreeEntry":
+        """A file known only by its size and times."""
+        return cls(mode, f"stat:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}")
+
+    @classmethod
+    def dirty_submodule(cls, commit: str, digest_of_work: str) -> "TreeEntry":
+        return cls(SUBMODULE, f"{commit}+{digest_of_work}")
+
+    @classmethod
+    def unmerged(cls) -> "TreeEntry":
+        return cls(OTHER, "unmerged")
 
     @property
     def is_file(self) -> bool:
@@ -29,6 +49,26 @@ class TreeEntry(NamedTuple):
     @property
     def is_blob(self) -> bool:
         return self.mode in (FILE, EXECUTABLE, SYMLINK)
+
+    @property
+    def is_unread(self) -> bool:
+        return self.id.startswith("stat:")
+
+    @property
+    def is_unmerged(self) -> bool:
+        return self == self.unmerged()
+
+    @property
+    def is_dirty_submodule(self) -> bool:
+        return self.mode == SUBMODULE and "+" in self.id
+
+    @property
+    def submodule_commit(self) -> str:
+        return self.id.partition("+")[0]
+
+    @property
+    def can_be_committed(self) -> bool:
+        return self.mode != OTHER and not self.is_dirty_submodule
 
 
 EntryPairs = dict[str, tuple[TreeEntry | None, TreeEntry | None]]
@@ -126,7 +166,7 @@ def parse_raw(output: bytes) -> EntryPairs:
     pairs: EntryPairs = {}
     for about, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_id, new_id, status = about[1:].split()
-        new = TreeEntry(OTHER, "unmerged") if status == "U" else _entry(new_mode, new_id)
+        new = TreeEntry.unmerged() if status == "U" else _entry(new_mode, new_id)
         pairs[path] = (_entry(old_mode, old_id), new)
     return pairs
 

@@ -14,7 +14,7 @@ from boundtui.paths import folders_above, name_of
 from boundtui.repo import revisions
 from boundtui.repo.attributes.rules import conversions_under
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import OTHER, SUBMODULE, TreeEntry, blob_id, blob_sizes
+from boundtui.repo.objects import TreeEntry, blob_id, blob_sizes
 from boundtui.repo.worktree.files import LARGE
 from boundtui.repo.writing import write_blob, write_tree
 from boundtui.split.plan import SplitFacts, SplitPlan, propose
@@ -175,7 +175,7 @@ class FinishedChange:
         """Give git the content that is only on disk. Nothing is stored until all of it is known to be fit."""
         entries = {path: entry for path, change in self.changes.items() if (entry := change.difference.after)}
         for path, entry in entries.items():
-            if entry.mode == OTHER or (entry.mode == SUBMODULE and "+" in entry.id):
+            if not entry.can_be_committed:
                 raise BoundError(f"No branch was made: a commit cannot hold {path} as it is now.", _COMMIT_IT)
         blobs = {path: entry for path, entry in entries.items() if entry.is_blob}
         stored = blob_sizes(self.repo, [entry.id for entry in blobs.values() if entry.id.isalnum()])

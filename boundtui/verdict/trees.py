@@ -30,13 +30,13 @@ def tree_with(review: Review, changes: Sequence[Change], writer: Repo, *, earlie
         if entry is None or entry.mode == OTHER:
             return None
         if entry.mode == SUBMODULE:
-            return TreeEntry(SUBMODULE, entry.id.partition("+")[0])
+            return TreeEntry(SUBMODULE, entry.submodule_commit)
         conversion = conversions[path] if entry.is_file else Conversion()
         try:
             blob = to_blob(read_file(root, path) if data is None else data, conversion)
         except OSError:
             raise _moved_on(path) from None
-        if not conversion.filter and not entry.id.startswith("stat:") and blob_id(writer, blob) != entry.id:
+        if not conversion.filter and not entry.is_unread and blob_id(writer, blob) != entry.id:
             raise _moved_on(path)
         return TreeEntry(entry.mode, write_blob(writer, blob))
 

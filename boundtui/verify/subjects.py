@@ -7,7 +7,7 @@ from pathlib import Path
 from boundtui.repo.changes.compare import Difference, PathVersion
 from boundtui.repo.export.tree import tree_without
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import OTHER, SUBMODULE, Tree
+from boundtui.repo.objects import Tree
 from boundtui.repo.writing import write_tree, writing_into
 from boundtui.sets.bounds import WRITABLE
 from boundtui.verdict.basis import pulled_entries
@@ -89,7 +89,7 @@ def paths_no_tree_covers(review: Review) -> list[str]:
 
     def unheld(change: Change) -> bool:
         entries = [version.entry for version in change.difference.versions]
-        odd = any(entry and (entry.mode == OTHER or (entry.mode == SUBMODULE and "+" in entry.id)) for entry in entries)
+        odd = any(entry and not entry.can_be_committed for entry in entries)
         return odd or change.withheld or (change.difference.where != "file" and not review.basis.head)
 
     return [change.path for change in review.changes if unheld(change)]

@@ -64,11 +64,11 @@ class ContentReader:
             if entry is None:
                 return Content()
             if entry.mode == SUBMODULE:
-                commit, dirty, _ = entry.id.partition("+")
-                line = encode(f"Subproject commit {commit}{'-dirty' if dirty else ''}\n")
+                dirty = "-dirty" if entry.is_dirty_submodule else ""
+                line = encode(f"Subproject commit {entry.submodule_commit}{dirty}\n")
                 return Content(line, len(line))
             if entry.mode == OTHER:
-                return Content(unread="unmerged" if entry.id == "unmerged" else "not a readable file")
+                return Content(unread="unmerged" if entry.is_unmerged else "not a readable file")
             conversion = conversions.get(path, Conversion()) if entry.is_file else Conversion()
             if where == "file":
                 size = on_disk[path].st_size if path in on_disk else 0

@@ -120,7 +120,9 @@ class WorktreeReader:
             if layers.staged != layers.head
             or not (same_file(layers.file, FileIdentity.of(layers.head)) or (not layers.file and name in now.vacant))
         )
-        return FileIdentity(SUBMODULE, *[f"{commit}+{_digest(dirty)}" if dirty else commit] * 2)
+        return FileIdentity.of(
+            TreeEntry.dirty_submodule(commit, _digest(dirty)) if dirty else TreeEntry(SUBMODULE, commit)
+        )
 
 
 @contextmanager

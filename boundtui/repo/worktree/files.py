@@ -79,7 +79,7 @@ def identify_files(
     settled: dict[str, list[str]] = {}
     seen, work, began = {}, 0, time.time()
     for path, status in stats.items():
-        stamp = f"stat:{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        stamp = TreeEntry.unread(_mode(status), status).id
         mode, key = _mode(status), f"{stamp}:{conversions[path]}"
         ids = [stamp, stamp]
         if known.get(path, [""])[0] == key:

@@ -181,7 +181,7 @@ def _remarks(change: Change, old: TreeEntry | None, new: TreeEntry | None) -> li
         remarks.append(f"Added as {now}." if new and new.mode != FILE else "A new file." if new else "Deleted.")
     elif not new.is_file:
         remarks.append(f"This is {now}.")
-    if new and new.mode == SUBMODULE and "+" in new.id:
+    if new and new.is_dirty_submodule:
         remarks.append("It holds changes that are not committed in it.")
     return remarks
 
