@@ -1,0 +1,52 @@
+"""The catalogue agrees with what the rules do, and with the manual."""
+
+from pathlib import Path
+
+import pytest
+
+import boundtui
+from boundtui.findings import catalog
+from boundtui.verdict.new_tests import check_new_tests
+from tests.findings.changes import found
+
+ROOT = Path(__file__).parents[2]
+REPOSITORY = {"tests/test_cart.py": "def test_price():\n    assert price(100) == 90\n"}
+ABOUT_GIT = [catalog.GIT_HOOK_CHANGED, catalog.GIT_SETTING_CHANGED]
+ANALYSED = [rule for rule in catalog.RULES.values() if rule not in (*ABOUT_GIT, catalog.TEST_ADDED)]
+
+
+def sides(example):
+    """The file's content before and after the example's diff."""
+    lines = example.diff.split("\n")
+    assert {line[0] for line in lines} <= set("-+ ")
+    before = "".join(line[1:] + "\n" for line in lines if not line.startswith("+"))
+    after = "".join(line[1:] + "\n" for line in lines if not line.startswith("-"))
+    return before.encode(), after.encode()
+
+
+@pytest.mark.parametrize("rule", ANALYSED, ids=lambda rule: rule.id)
+def test_an_example_fires_its_rule_and_no_other(rule):
+    findings = found({rule.example.path: sides(rule.example)}, REPOSITORY)
+    assert [finding.rule for finding in findings] == [rule.id]
+
+
+def test_the_example_of_a_new_test_fires_its_rule():
+    example = catalog.TEST_ADDED.example
+    findings = check_new_tests(example.path, *sides(example)).findings
+    assert [finding.rule for finding in findings] == [catalog.TEST_ADDED.id]
+
+
+@pytest.mark.parametrize("rule", ABOUT_GIT, ids=lambda rule: rule.id)
+def test_an_example_about_git_fires_its_rule(rule, sealed):
+    file = sealed.root / rule.example.path
+    file.parent.mkdir(exist_ok=True)
+    _, added = sides(rule.example)
+    with file.open("ab") as stream:
+        stream.write(added)
+    file.chmod(0o755)
+    assert [finding.rule for finding in boundtui.check(sealed.root).findings] == [rule.id]
+
+
+def test_each_constant_is_named_after_its_own_id():
+    constants = {name: value for name, value in vars(catalog).items() if isinstance(value, catalog.Rule)}
+    assert constants == {rule.id.upper().replace("-", "_"): rule for rule in catalog.RULES.values()}
