@@ -112,3 +112,42 @@ async def test_a_plain_review_opens_the_last_run_with_its_receipts_and_transcrip
         await showing(driver, "tests FAIL (1) pass pass")
         await driver.press("t")
         assert "You may change only these" in await showing(driver, "thinking-2")
+
+
+async def test_keys_move_about_the_receipts_and_say_why_they_cannot_act(fixed):
+    verify(fixed)
+    async with reviewing(fixed) as driver:
+        await showing(driver, "Checks: DELIVERED")
+        await driver.press("V")
+        assert "tests on delivered: the change as it is" in driver.text and "t transcript" not in driver.text
+        await driver.press("l")
+        assert "tests on bounded" in driver.text and "the same tree as delivered" in driver.text
+        await driver.press("x")
+        assert driver.said == "Nothing is running."
+        await driver.press("tab")
+        assert driver.app.focused.id == "output"
+        await driver.press("tab")
+        assert driver.app.focused.id == "grid"
+
+
+async def test_an_edit_is_noticed_while_the_checks_screen_is_open(fixed, monkeypatch):
+    monkeypatch.setattr("boundtui.tui.screens.checks.screen._LOOK_SECONDS", 0.05)
+    verify(fixed)
+    async with reviewing(fixed) as driver:
+        await showing(driver, "Checks: DELIVERED")
+        await driver.pilot.press("V")
+        await showing(driver, "Receipts")
+        fixed.write({"shop/cart.py": FIX + "# more\n"})
+        assert "DELIVERED" not in await showing(driver, "Receipts, stale")
+
+
+async def test_no_pass_is_shown_while_there_is_no_verdict(fixed, monkeypatch):
+    monkeypatch.setattr("boundtui.tui.screens.checks.screen._LOOK_SECONDS", 0.05)
+    verify(fixed)
+    async with reviewing(fixed) as driver:
+        await showing(driver, "Checks: DELIVERED")
+        await driver.pilot.press("V")
+        await showing(driver, "Receipts")
+        (fixed.root / ".git").rename(fixed.root / "moved")
+        text = await showing(driver, "NO RESULT")
+        assert "DELIVERED" not in text and "pass pass" not in text

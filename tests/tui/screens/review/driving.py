@@ -36,6 +36,11 @@ class Driver:
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
 
     @property
+    def words(self):
+        """The text, without the line breaks and borders that wrapping puts in a sentence."""
+        return " ".join(self.text.replace("│", " ").split())
+
+    @property
     def said(self):
         return " ".join(note.message for note in self.app._notifications)
 

@@ -6,13 +6,6 @@ from tests.repos import CHEAT, FIX, TEST
 from tests.tui.screens.review.driving import reviewing
 
 
-@pytest.fixture
-def leaky(sealed, monkeypatch):
-    monkeypatch.setattr("boundtui.tui.common.external._CLIPBOARDS", ())
-    sealed.write({"tests/test_cart.py": CHEAT, "notes.txt": "one\ntwo\n", "shop/cart.py": FIX})
-    return sealed
-
-
 async def test_marks_outlive_a_restart_and_clear_when_the_file_changes(leaky):
     async with reviewing(leaky) as ui:
         await ui.press("space", "space")

@@ -1,7 +1,5 @@
 import os
 
-import pytest
-
 from boundtui.demo import build_cart_story
 from boundtui.tui.screens.review import judged
 from boundtui.tui.widgets.diff.model import LinePosition
@@ -9,12 +7,6 @@ from tests.repos import CHEAT, FIX, SETS, SETS_FILE, Scratch
 from tests.tui.screens.review.driving import reviewing
 
 LONG = "".join(f"rate_{at} = {at}\n" for at in range(100))
-
-
-@pytest.fixture
-def leaky(sealed):
-    sealed.write({"tests/test_cart.py": CHEAT, "notes.txt": "one\ntwo\n", "shop/cart.py": FIX})
-    return sealed
 
 
 async def test_the_first_ten_seconds_need_no_key(tmp_path):
