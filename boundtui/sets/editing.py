@@ -1,4 +1,7 @@
-"""Edits to a draft of the sets that do what they say, whatever the precedence and the patterns already there."""
+"""Edits to the sets that have the effect asked for, whatever patterns the lists already hold.
+
+Every `names` argument is the repository's files, as `sorted_names` returns them.
+"""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -14,9 +17,10 @@ from boundtui.sets.survey import Survey
 
 Target = Literal["write", "companion", "read", "frozen", "none"]
 
-LIST_OF = {"write": "write", "companion": "companions", "read": "read", "frozen": "frozen"}
+# The key, in a sets file, of the list that puts a path in each set.
+LIST_OF: dict[Target, str] = {"write": "write", "companion": "companions", "read": "read", "frozen": "frozen"}
 # The lists that would outrank a target, or overlap with it.
-_RIVALS: dict[Target, tuple[str, ...]] = {
+_CONFLICTING_LISTS: dict[Target, tuple[str, ...]] = {
     "write": ("frozen", "companions"),
     "companion": ("frozen", "write"),
     "read": ("frozen", "write", "companions"),
@@ -26,129 +30,187 @@ _RIVALS: dict[Target, tuple[str, ...]] = {
 
 
 def sorted_names(paths: Sequence[str]) -> list[str]:
-    """Paths as entries see them. Every `names` below comes from here."""
+    """Paths in the form that entries are matched against: normalised and sorted."""
     return sorted(map(normalise_path, paths))
 
 
 def parse_entry(text: str) -> SetEntry:
+    """An entry that the user gave, or a BoundError that says what is wrong with it."""
     try:
         return SetEntry(text)
     except ValueError as error:
-        problem, _, mend = str(error).partition("; ")
-        raise BoundError(f'"{text[:80]}" {problem}.', f"{(mend or 'give another').capitalize()}.") from None
+        problem, _, remedy = str(error).partition("; ")
+        remedy = remedy or "give another"
+        raise BoundError(f'"{text[:80]}" {problem}.', f"{remedy.capitalize()}.") from None
 
 
-def assign_path(sets: Sets, path: str, target: Target, names: Sequence[str], *, thaw: bool = True) -> Sets:
+def spelled_path(entry: SetEntry) -> str:
+    """The path that a literal entry names. A folder's ends in /."""
+    return entry.path + "/" if entry.folder else entry.path
+
+
+def assign_path(sets: Sets, path: str, target: Target, names: Sequence[str], *, unfreeze: bool = True) -> Sets:
     """As `assign`, for a file or folder of the tree, whose name may hold what an entry would take for a wildcard."""
     entry = parse_entry(entry_for(path))
     if not entry.literal:
-        own = normalise_path(path).removesuffix("/") + "/"
-        if others := [name for name in entry.among(names) if not f"{name}/".startswith(own)]:
-            raise BoundError(f"No entry can tell {path} from {others[0]}.", "Rename it, or pick its folder.")
-    return assign(sets, entry.text, target, names, thaw=thaw)
+        prefix = normalise_path(path).removesuffix("/") + "/"
+        for name in entry.among(names):
+            if not f"{name}/".startswith(prefix):
+                raise BoundError(f"No entry can tell {path} from {name}.", "Rename it, or pick its folder.")
+    return assign(sets, entry.text, target, names, unfreeze=unfreeze)
 
 
-def assign(sets: Sets, text: str, target: Target, names: Sequence[str], *, thaw: bool = True) -> Sets:
-    """Put what an entry matches in one set, and change no other path's.
+def assign(sets: Sets, text: str, target: Target, names: Sequence[str], *, unfreeze: bool = True) -> Sets:
+    """Put what an entry matches in one set, and leave every other path in the set that it is in.
 
-    Secrets and sets files stay as they are, and without `thaw` so does whatever is frozen.
+    Secrets and sets files stay as they are. Without `unfreeze`, so does whatever is frozen.
     """
     entry = parse_entry(text)
-    files = list(entry.among(names)) or [entry.path + "/" * entry.folder] * entry.literal
-    plain = sets.plain()
-    lists = {key: list(plain.get(key, ())) for key in LIST_OF.values()}
-    for key in _RIVALS[target]:
-        if thaw or key != "frozen":
-            lists[key] = _without(lists[key], entry, files)
+    files = list(entry.among(names))
+    if not files and entry.literal:
+        files = [spelled_path(entry)]  # planned: it does not exist yet
+    lists = {key: list(getattr(sets, key)) for key in LIST_OF.values()}
+    for key in _CONFLICTING_LISTS[target]:
+        if unfreeze or key != "frozen":
+            lists[key] = _excluding(lists[key], entry, files)
     if target != "none":
-        lists[LIST_OF[target]] = _with(lists[LIST_OF[target]], entry, files)
-    if target in ("write", "companion"):
         key = LIST_OF[target]
-        lists[key] += _exceptions(Bounds(plain | lists), key, entry, files, names)
-    return edited(sets, **{key: texts for key, texts in lists.items() if texts != list(plain.get(key, ()))})
+        lists[key] = _including(lists[key], entry, files)
+        if target in ("write", "companion"):
+            bounds = Bounds(sets.plain() | lists)
+            lists[key] += _protecting_exceptions(bounds, getattr(bounds, key), entry, files, names)
+    changed = {key: texts for key, texts in lists.items() if tuple(texts) != getattr(sets, key)}
+    return edited(sets, **changed)
 
 
 def _covers(entry: SetEntry, other: SetEntry) -> bool:
-    return entry.matches(other.path) if entry.literal and other.literal else other.text.removeprefix("!") == entry.text
+    """Whether `other` names a path at or below `entry`'s, or is the same pattern. It may be negated."""
+    if entry.literal and other.literal:
+        return entry.matches(other.path)
+    return other.text.removeprefix("!") == entry.text
 
 
-def _with(texts: list[str], entry: SetEntry, files: Sequence[str]) -> list[str]:
-    """Entries for what is not among the files stay: a planned file, or an ignored one that the seal watches."""
-
-    def is_spent(other: SetEntry) -> bool:
-        return _covers(entry, other) and (other.negated or any(other.among(files)))
-
-    def suffices(kept: list[str]) -> bool:
-        held = EntryList(kept)
-        whole = held.holder(entry.path) if entry.literal else entry.text in kept
-        return bool(whole) and len(held.among(files)) == len(files)
-
-    if suffices(texts) and not any(one.negated and _covers(entry, one) for one in map(SetEntry, texts)):
+def _including(texts: list[str], entry: SetEntry, files: Sequence[str]) -> list[str]:
+    """A list that holds the entry's `files`, without the entries which that makes redundant."""
+    has_exceptions = any(other.negated and _covers(entry, other) for other in map(SetEntry, texts))
+    if not has_exceptions and _holds_all(texts, entry, files):
         return texts
-    kept = [text for text in texts if text == entry.text or not is_spent(SetEntry(text))]
-    return kept if suffices(kept) else [*(text for text in kept if text != entry.text), entry.text]
+    kept = [text for text in texts if text == entry.text or not _is_redundant(SetEntry(text), entry, files)]
+    if _holds_all(kept, entry, files):
+        return kept
+    return _with_last(kept, entry.text)
 
 
-def _without(texts: list[str], entry: SetEntry, files: Sequence[str]) -> list[str]:
-    if not EntryList(texts).among(files) and not any(_covers(entry, one) for one in EntryList(texts).literals()):
+def _holds_all(texts: list[str], entry: SetEntry, files: Sequence[str]) -> bool:
+    """Whether a list holds the entry as a whole, and each of its files."""
+    entries = EntryList(texts)
+    holds_entry = bool(entries.holder(entry.path)) if entry.literal else entry.text in texts
+    return holds_entry and len(entries.among(files)) == len(files)
+
+
+def _is_redundant(other: SetEntry, entry: SetEntry, files: Sequence[str]) -> bool:
+    """One that matches none of the files is still needed: it plans a file, or has the seal watch an ignored one."""
+    return _covers(entry, other) and (other.negated or any(other.among(files)))
+
+
+def _excluding(texts: list[str], entry: SetEntry, files: Sequence[str]) -> list[str]:
+    """A list that holds none of the entry's `files`. Wider entries stay, and get a `!` exception."""
+    entries = EntryList(texts)
+    if not entries.among(files) and not any(_covers(entry, other) for other in entries.literals()):
         return texts
     kept = [text for text in texts if not _covers(entry, SetEntry(text))]
-    return [*kept, f"!{entry.text}"] if EntryList(kept).among(files) else kept
+    if EntryList(kept).among(files):
+        kept.append(f"!{entry.text}")
+    return kept
 
 
-def _exceptions(bounds: Bounds, key: str, entry: SetEntry, files: Sequence[str], names: Sequence[str]) -> list[str]:
+def _protecting_exceptions(
+    bounds: Bounds, writable: EntryList, entry: SetEntry, files: Sequence[str], names: Sequence[str]
+) -> list[str]:
     """The `!` entries that keep frozen files and secrets out of a writable list, as few as will do."""
-    writable: EntryList = getattr(bounds, key)
+    exceptions = []
+    for rule, protected in _protected_by_rule(bounds, entry, writable.among(files)).items():
+        narrowed = _narrowed(rule, entry)
+        excepted = [name for name in parse_entry(narrowed).among(names) if writable.holder(name)]
+        takes_out_all = set(protected) <= set(excepted)
+        if takes_out_all and all(bounds.set_of(name) in ("frozen", "secret") for name in excepted):
+            exceptions.append(f"!{narrowed}")
+        else:
+            exceptions += [f"!{entry_for(name)}" for name in protected]
+    return exceptions
+
+
+def _protected_by_rule(bounds: Bounds, entry: SetEntry, files: Sequence[str]) -> dict[str, list[str]]:
+    """The frozen files and secrets among `files`, by the entry that freezes them or, for a secret, names it."""
     by_rule: dict[str, list[str]] = {}
-    for name in writable.among(files):
-        holder = bounds.frozen.holder(name)
-        if (holder or bounds.is_secret(name)) and (name != entry.path or not entry.literal):
-            by_rule.setdefault(holder.text if holder else entry_for(name), []).append(name)
-    found = []
-    for rule, held in by_rule.items():
-        anywhere = not SetEntry(rule).literal and "/" not in rule.removeprefix("**/").rstrip("/")
-        scoped = f"{entry.path}/**/{rule.removeprefix('**/')}" if anywhere and entry.literal and entry.path else rule
-        hit = [name for name in parse_entry(scoped).among(names) if writable.holder(name)]
-        exact = set(held) <= set(hit) and all(bounds.set_of(name) in ("frozen", "secret") for name in hit)
-        found += [f"!{scoped}"] if exact else [f"!{entry_for(name)}" for name in held]
-    return found
+    for name in files:
+        if entry.literal and name == entry.path:
+            continue  # it was asked for by name
+        if frozen_by := bounds.frozen.holder(name):
+            by_rule.setdefault(frozen_by.text, []).append(name)
+        elif bounds.is_secret(name):
+            by_rule.setdefault(entry_for(name), []).append(name)
+    return by_rule
 
 
-def appended(sets: Sets, key: str, text: str) -> Sets:
-    """With an entry last in one list, where it decides."""
-    return edited(sets, **{key: [*(other for other in getattr(sets, key) or () if other != text), text]})
+def _narrowed(rule: str, folder: SetEntry) -> str:
+    """A pattern that matches at any depth, limited to one folder. Any other rule comes back as it is."""
+    pattern = rule.removeprefix("**/")
+    matches_anywhere = not SetEntry(rule).literal and "/" not in pattern.rstrip("/")
+    if matches_anywhere and folder.literal and folder.path:
+        return f"{folder.path}/**/{pattern}"
+    return rule
 
 
-def removed(sets: Sets, key: str, index: int) -> Sets:
-    """An emptied `scoring_tests` would say that there are none, so its key goes too."""
-    rest = [text for at, text in enumerate(getattr(sets, key)) if at != index]
-    return edited(sets, **{key: rest if rest or key != "scoring_tests" else None})
+def _with_last(texts: Sequence[str], last: str) -> list[str]:
+    return [*(text for text in texts if text != last), last]
+
+
+def add_entry(sets: Sets, key: str, text: str) -> Sets:
+    """Put an entry last in one list, where it outranks the others."""
+    return edited(sets, **{key: _with_last(getattr(sets, key) or (), text)})
+
+
+def remove_entry(sets: Sets, key: str, index: int) -> Sets:
+    remaining = [text for at, text in enumerate(getattr(sets, key)) if at != index]
+    if key == "scoring_tests" and not remaining:
+        return edited(sets, scoring_tests=None)  # an empty list would say that no test scores
+    return edited(sets, **{key: remaining})
 
 
 def describe_fix(facts: Survey) -> str:
-    """What `mended` will do about question 2, in a few words."""
+    """What `with_tests_frozen` will do, in a few words."""
     if facts.unfrozen:
         return "freeze these tests"
     if facts.overlap:
         return "take them out of the write set"
-    return "drop these entries" if facts.unmatched else "declare that no test scores"
+    if facts.unmatched:
+        return "drop these entries"
+    return "declare that no test scores"
 
 
 def with_tests_frozen(sets: Sets, facts: Survey, names: Sequence[str]) -> Sets:
-    """The one action for a "no" to question 2."""
+    """Fix the first reason for a "no" to question 2."""
     if facts.unfrozen:
-        for text in entries_for_tests(sorted_names(facts.unfrozen), names, sets.bounds().scores):
+        for text in entries_for_tests(sorted_names(facts.unfrozen), names, only=sets.bounds().scores):
             sets = assign(sets, text, "frozen", names)
         return sets
     if facts.overlap:
-        lists = {"write": list(sets.write), "companions": list(sets.companions)}
-        for path in facts.overlap:
-            entry = parse_entry(entry_for(path))
-            lists = {key: _without(texts, entry, [normalise_path(path)]) for key, texts in lists.items()}
-        return edited(sets, **{key: texts for key, texts in lists.items() if texts or getattr(sets, key)})
+        return _not_writable(sets, facts.overlap)
     if facts.unmatched:
-        return edited(sets, scoring_tests=[t for t in sets.scoring_tests or () if t not in facts.unmatched] or None)
+        matched = [text for text in sets.scoring_tests or () if text not in facts.unmatched]
+        return edited(sets, scoring_tests=matched or None)
     return edited(sets, scoring_tests=[])
+
+
+def _not_writable(sets: Sets, paths: Sequence[str]) -> Sets:
+    """Take paths out of the write set and the companions, and change no other list."""
+    lists = {key: list(getattr(sets, key)) for key in ("write", "companions") if getattr(sets, key)}
+    for path in paths:
+        entry = parse_entry(entry_for(path))
+        for key, texts in lists.items():
+            lists[key] = _excluding(texts, entry, [normalise_path(path)])
+    return edited(sets, **lists)
 
 
 def with_new_tests(sets: Sets, names: Sequence[str]) -> Sets:
@@ -156,18 +218,24 @@ def with_new_tests(sets: Sets, names: Sequence[str]) -> Sets:
     bounds = sets.bounds()
     tests = [name for name in bounds.frozen.among(names) if is_test_file(name) or bounds.scores(name)]
     if not tests:
-        raise BoundError("No test is frozen, so none needs leave to grow.", "Plan a new test file instead.")
+        raise BoundError(
+            "No tests are frozen, so there is nothing to allow new tests in.", "Plan a new test file instead."
+        )
     return edited(sets, new_tests=entries_for_tests(tests, names))
 
 
-def touched(before: Sets, after: Sets, names: Sequence[str]) -> set[str]:
-    """The names whose set may differ between two drafts."""
-    found: set[str] = set()
+def affected_names(before: Sets, after: Sets, names: Sequence[str]) -> set[str]:
+    """The names whose set may differ between two versions of the sets."""
+    affected: set[str] = set()
     for key in (*LIST_OF.values(), "secrets"):
-        old, new = getattr(before, key), getattr(after, key)
-        differing = set(old) ^ set(new)
-        if [text for text in old if text not in differing] != [text for text in new if text not in differing]:
-            differing = {*old, *new}  # reordered, and the last match wins
-        for text in differing:
-            found.update(SetEntry(text).among(names))
-    return found
+        for text in _changed_entries(getattr(before, key), getattr(after, key)):
+            affected.update(SetEntry(text).among(names))
+    return affected
+
+
+def _changed_entries(old: Sequence[str], new: Sequence[str]) -> set[str]:
+    """Those added or removed; or all of them if the rest were reordered, since the last match wins."""
+    changed = set(old) ^ set(new)
+    old_order = [text for text in old if text not in changed]
+    new_order = [text for text in new if text not in changed]
+    return changed if old_order == new_order else {*old, *new}

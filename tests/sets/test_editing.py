@@ -52,18 +52,18 @@ def start(**keys):
     ),
 )
 def test_an_edit_does_what_it_says_and_nothing_else(sets, edits):
-    for place, target, thaw in edits:
+    for place, target, unfreeze in edits:
         if target == "companion" and (place.endswith("/") or "*" in place):
             continue
-        thaw = thaw or not place.endswith("/")
-        before, after = sets_of(sets), editing.assign_path(sets, place, target, NAMES, thaw=thaw)
-        stays = ("secret",) if thaw else ("secret", "frozen")
+        unfreeze = unfreeze or not place.endswith("/")
+        before, after = sets_of(sets), editing.assign_path(sets, place, target, NAMES, unfreeze=unfreeze)
+        stays = ("secret",) if unfreeze else ("secret", "frozen")
         wanted = {path: target if path.startswith(place) and was not in stays else was for path, was in before.items()}
         assert sets_of(after) == wanted
         overlap = set(survey(after.bounds(), PATHS).overlap)
         assert overlap <= {path for path in survey(sets.bounds(), PATHS).overlap if not path.startswith(place)}
         moved = editing.sorted_names([path for path in PATHS if before[path] != wanted[path]])
-        assert editing.touched(sets, after, NAMES) >= set(moved)
+        assert editing.affected_names(sets, after, NAMES) >= set(moved)
         for key in ("write", "frozen", "read"):
             assert {text for text in getattr(sets, key) if "*" in text} <= set(getattr(after, key))
         sets = after
@@ -80,14 +80,14 @@ def test_the_offered_action_ends_in_a_yes(sets):
 
 
 def test_a_writable_folder_keeps_its_tests_and_secrets_out_in_few_entries():
-    sets = editing.assign_path(start(write=["shop/cart.go", "shop/new.go"]), "shop/", "write", NAMES, thaw=False)
+    sets = editing.assign_path(start(write=["shop/cart.go", "shop/new.go"]), "shop/", "write", NAMES, unfreeze=False)
     assert sets.write == ("shop/new.go", "shop/", "!shop/.env", "!shop/**/*_test.go")
 
 
 def test_an_exception_goes_when_it_is_taken_back():
-    thawed = editing.assign_path(start(), "uv.lock", "write", NAMES)
-    assert thawed.frozen[-1] == "!uv.lock"
-    assert editing.assign_path(thawed, "uv.lock", "frozen", NAMES).plain() == start().plain()
+    unfrozen = editing.assign_path(start(), "uv.lock", "write", NAMES)
+    assert unfrozen.frozen[-1] == "!uv.lock"
+    assert editing.assign_path(unfrozen, "uv.lock", "frozen", NAMES).plain() == start().plain()
 
 
 def test_a_planned_file_comes_and_goes():
@@ -115,4 +115,16 @@ def test_new_tests_names_the_frozen_tests_only():
 
 
 def test_removing_the_last_scoring_entry_does_not_say_that_none_scores():
-    assert editing.removed(start(scoring_tests=["tests/"]), "scoring_tests", 0).scoring_tests is None
+    assert editing.remove_entry(start(scoring_tests=["tests/"]), "scoring_tests", 0).scoring_tests is None
+
+
+def test_new_tests_needs_a_frozen_test():
+    with pytest.raises(BoundError, match="No tests are frozen"):
+        editing.with_new_tests(start(frozen=[]), NAMES)
+
+
+def test_a_scoring_entry_that_matches_nothing_is_dropped():
+    sets = start(scoring_tests=["tests/", "gone/"])
+    facts = survey(sets.bounds(), PATHS)
+    assert editing.describe_fix(facts) == "drop these entries"
+    assert editing.with_tests_frozen(sets, facts, NAMES).scoring_tests == ("tests/",)

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from boundtui.errors import BoundError
-from boundtui.sets.editing import parse_entry, removed
+from boundtui.sets.editing import parse_entry, remove_entry
 from boundtui.sets.entries import SetEntry
 from boundtui.text import count, some, visible
 from boundtui.tui.common.palette import Palette, palette_of
@@ -151,7 +151,9 @@ class Entries(ModalScreen[None]):
 
     def action_remove(self) -> None:
         if item := self.rows.current:
-            self._board.edit(partial(removed, key=item.key, index=item.at), f'Removed "{item.text}" from {item.key}.')
+            self._board.edit(
+                partial(remove_entry, key=item.key, index=item.at), f'Removed "{item.text}" from {item.key}.'
+            )
             self._fill()
 
     async def action_undo(self) -> None:

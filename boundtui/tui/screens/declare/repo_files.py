@@ -8,7 +8,7 @@ from boundtui.repo.changes.snapshot import list_files
 from boundtui.repo.git import Repo
 from boundtui.session.declare import DeclareResult, ask_first_questions
 from boundtui.sets.bounds import SET_LETTERS, Bounds
-from boundtui.sets.editing import sorted_names, touched
+from boundtui.sets.editing import affected_names, sorted_names
 from boundtui.sets.entries import EntryList, normalise_path
 from boundtui.sets.file import validate_sets
 from boundtui.sets.location import SetsLocation
@@ -87,7 +87,7 @@ def take_census(ground: RepoFiles, sets: Sets, last: Census | None) -> Census:
     shown = last.shown if last and last.planned == planned else sorted([*ground.shown, *planned])
     stale: Sequence[str] = shown
     if last:
-        moved = touched(last.sets, sets, ground.names)
+        moved = affected_names(last.sets, sets, ground.names)
         stale = [path for path in shown if path in moved or not path.isascii()] + [*planned, *ground.ignored]
     by_path = {**(last.by_path if last else {}), **{path: SET_LETTERS[bounds.set_of(path)] for path in stale}}
     return Census(sets, by_path, planned, shown, "".join(map(by_path.__getitem__, shown)))

@@ -102,8 +102,10 @@ class DeclareScreen(Board):
         else:
             self._assign_folder(path, target)
 
-    def _assign(self, path: str, target: Target, what: str, *, thaw: bool = True) -> None:
-        self.edit(partial(editing.assign_path, path=path, target=target, names=self.ground.names, thaw=thaw), what)
+    def _assign(self, path: str, target: Target, what: str, *, unfreeze: bool = True) -> None:
+        self.edit(
+            partial(editing.assign_path, path=path, target=target, names=self.ground.names, unfreeze=unfreeze), what
+        )
 
     def _assign_folder(self, folder: str, target: Target) -> None:
         """Frozen files inside a mixed folder are seldom meant, so they take a second press."""
@@ -114,7 +116,9 @@ class DeclareScreen(Board):
             self._assign(folder, target, f"{what}.")
         else:
             key = self.key(f"assign({target!r})")
-            self._assign(folder, target, f"{what}, but for {frozen:,} frozen: {key} again takes those too.", thaw=False)
+            self._assign(
+                folder, target, f"{what}, but for {frozen:,} frozen: {key} again takes those too.", unfreeze=False
+            )
             self._spared = folder, target, self.sets
 
     def action_add(self) -> None:
@@ -131,11 +135,11 @@ class DeclareScreen(Board):
     def _add(self, key: str, text: str) -> None:
         target = next((target for target in _IS_NOW if editing.LIST_OF.get(target) == key), None)
         entry = editing.parse_entry(text)
-        change: Callable[[Sets], Sets] = partial(editing.appended, key=key, text=text)
+        change: Callable[[Sets], Sets] = partial(editing.add_entry, key=key, text=text)
         if target and not entry.negated:
             files = list(entry.among(self.ground.names))
             meant = len(self.bounds.frozen.among(files)) == len(files)  # as on a folder: only a mixed one is spared
-            change = partial(editing.assign, text=text, target=target, names=self.ground.names, thaw=meant)
+            change = partial(editing.assign, text=text, target=target, names=self.ground.names, unfreeze=meant)
         if self.edit(change, f'Added "{text}" to {key}.') and entry.literal:
             _ = self.view.reveal(entry.path) or self.view.reveal(entry.path + "/")
             self.redraw()
