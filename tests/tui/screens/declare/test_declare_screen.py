@@ -161,7 +161,7 @@ async def test_several_tickets_are_a_choice_and_flags_add_to_it(shop):
         assert (ui.screen.sets.ticket, ui.screen.sets.write) == ("B-2", ("shop/cart.py", "README.md"))
     async with declaring(shop) as ui:
         await ui.enter("../new one")
-        assert ui.screen.ground.place == "review/sessions/new-one.json"
+        assert ui.screen.ground.place.repo_path == "review/sessions/new-one.json"
 
 
 def test_checks_as_lines():

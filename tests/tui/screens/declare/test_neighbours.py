@@ -1,0 +1,65 @@
+"""What the Declare screen reads from the imports: a file's neighbours, and a write set for the goal."""
+
+import pytest
+
+from tests.repos import SETS_FILE
+from tests.tui.opening import declaring
+
+FILES = {
+    "shop/money.py": "def cents(): ...",
+    "shop/report.py": "from shop.money import cents\ndef report(): ...",
+    "jobs/export.py": "from shop.report import report",
+    "tests/test_report.py": "import shop.report",
+    "notes.txt": "",
+}
+
+
+@pytest.fixture
+def reports(empty):
+    empty.commit(FILES | {SETS_FILE: {"write": ["shop/report.py"], "frozen": ["tests/"]}})
+    return empty
+
+
+async def test_consumers_out_of_scope_are_marked_and_can_be_added_from_anywhere(reports):
+    async with declaring(reports, size=(140, 40)) as ui:
+        assert "jobs/export.py uses the write set, out of the model's sight. R adds to read." in ui.text
+        assert "report.py W ! 1 consumer out of scope" in ui.words and "d list R read T score" in ui.words
+        await ui.press("h", "d")
+        assert "Put the cursor on a file." in ui.text
+        await ui.press("R")
+        assert "Now readable: jobs/export.py." in ui.text and "consumer out of scope" not in ui.text
+        await ui.press("R")
+        assert "No consumer or dependency is out of scope." in ui.text
+        await ui.find("export")
+        assert "export.py R uses report.py" in ui.words
+
+
+async def test_the_list_of_neighbours_lets_the_tests_score(reports):
+    async with declaring(reports, size=(140, 40)) as ui:
+        await ui.press("d")
+        for words in ("Used by (1)", ". jobs/export.py report", ". shop/money.py cents", "F tests/test_report.py"):
+            assert words in ui.words
+        await ui.press("T")
+        assert "Frozen and scoring: tests/test_report.py. Only named tests score now." in ui.text
+        await ui.find("notes")
+        await ui.press("T")
+        assert "No test outside the write set reaches notes.txt." in ui.text
+        assert "Imports are not read in this kind of file." in ui.words
+
+
+async def test_a_new_secret_is_no_longer_read(reports):
+    async with declaring(reports, size=(140, 40)) as ui:
+        await ui.press("a", *["down"] * 6)
+        await ui.enter("jobs/export.py")
+        await ui.press("]")
+        assert "Used by none" in ui.words and "uses report.py" not in ui.text
+
+
+async def test_a_goal_that_matches_nothing_is_still_kept(reports):
+    async with declaring(reports) as ui:
+        await ui.press("s", *"zzz", "ctrl+s")
+        assert "Nothing is ticked." in ui.text or "No path or symbol matches." in ui.text
+        await ui.press("escape")
+        assert "That text is now the goal." in ui.text and "goal zzz" in ui.words
+        await ui.press("s")
+        assert "No path or symbol matches." in ui.text
