@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import events
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 from textual.theme import Theme
-from textual.worker import WorkerFailed
 
 from boundtui.errors import BoundError
 from boundtui.text import some, visible
 from boundtui.tui import settings
+from boundtui.tui.common.compat import QuietApp
 from boundtui.tui.typeahead import TypeAhead
 from boundtui.tui.widgets.fitting import Static
 
@@ -53,7 +53,7 @@ LIGHT = Theme(
 _SPELLED = {"escape": "esc", "enter": "enter", "pageup": "pgup", "pagedown": "pgdn"}
 
 
-class BoundApp(App[None]):
+class BoundApp(QuietApp):
     """`route` shows the screens, and the app ends when it returns. `root` is the repository's."""
 
     TITLE = "boundtui"
@@ -71,7 +71,6 @@ class BoundApp(App[None]):
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self._type_ahead = TypeAhead(self)
         self._route = route
-        self.failure: BaseException | None = None
         self.parting: list[str] = []  # for the normal terminal, once the app is gone
         self.sealed = False
         self._complaints: list[BoundError] = []
@@ -111,12 +110,6 @@ class BoundApp(App[None]):
         await self._route(self)
         self.exit()
 
-    def _handle_exception(self, error: Exception) -> None:
-        """Textual would print a traceback with local values, which may hold a secret. The command line reports it."""
-        self.failure = self.failure or (error.error if isinstance(error, WorkerFailed) else error)
-        super()._handle_exception(error)
-        self._exit_renderables.clear()
-
     def _complain(self, error: BoundError) -> None:
         self.notify(visible(str(error)), severity="warning", markup=False, timeout=15)
         self.parting.append(visible(f"boundtui: {error}"))
@@ -148,7 +141,7 @@ class BoundApp(App[None]):
     def action_help(self) -> None:
         from boundtui.tui.help import Help
 
-        self.push_screen(Help(self.screen, self._keys))
+        self.push_screen(Help(self.screen))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         """Whatever a key does on this screen, by name."""

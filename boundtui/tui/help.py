@@ -1,8 +1,8 @@
-"""`?`: every key of the screen underneath, read from its bindings, so the list cannot drift from them."""
+"""The help: every key of the screen underneath, read from its bindings so that the list cannot drift from them."""
 
 import importlib
 import pkgutil
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
 from typing import Any, ClassVar
 
 from rich.console import Group
@@ -15,64 +15,59 @@ from textual.screen import Screen
 
 from boundtui import tui
 from boundtui.sets.bounds import SET_LETTERS
-from boundtui.tui.common.palette import SET_NAMES, palette_of
+from boundtui.tui.common.keys import bind, bindings_of, key_labels
+from boundtui.tui.common.palette import SET_NAMES, Palette, palette_of
 from boundtui.tui.dialogs import TextDialog
 from boundtui.tui.widgets.fitting import Static
 
 _HEADINGS = {"move": "Moving", "app": "Everywhere"}
-
-
-def bindings_of(kind: type[DOMNode]) -> Iterator[Binding]:
-    """Its own and those that it inherits from our classes, less any whose keys it takes over."""
-    taken: set[str] = set()
-    for one in kind.__mro__:
-        if one.__module__.startswith("boundtui."):
-            own = [binding for binding in vars(one).get("BINDINGS", ()) if isinstance(binding, Binding) and binding.id]
-            yield from (binding for binding in own if not taken.issuperset(binding.key.split(",")))
-            taken.update(key for binding in own for key in binding.key.split(","))
+_IDS_FROM = 100  # columns
 
 
 def every_binding() -> dict[str, Binding]:
-    """By id. It imports every screen."""
-    modules = [importlib.import_module(found.name) for found in pkgutil.walk_packages(tui.__path__, "boundtui.tui.")]
-    kinds = [kind for module in modules for kind in vars(module).values() if isinstance(kind, type)]
-    return {str(one.id): one for kind in kinds if issubclass(kind, DOMNode) for one in bindings_of(kind)}
+    """The bindings of the whole app, by id. It imports every screen."""
+    found: dict[str, Binding] = {}
+    for module in pkgutil.walk_packages(tui.__path__, "boundtui.tui."):
+        for value in vars(importlib.import_module(module.name)).values():
+            if isinstance(value, type) and issubclass(value, DOMNode):
+                found.update(bindings_of(value))
+    return found
 
 
 class Help(TextDialog):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark", "dismiss", "Back", id="help.close", tooltip="Close the help")
-    ]
+    """The keys of a screen, of its widgets and of the app, under a legend of the sets' letters."""
 
-    def __init__(self, screen: Screen[Any], keymap: Mapping[str, str]) -> None:
-        super().__init__()
+    BINDINGS: ClassVar[list[BindingType]] = [bind("help.close", "question_mark", "dismiss", "Back", "Close the help")]
+
+    def __init__(self, screen: Screen[Any]) -> None:
+        super().__init__("Keys")
+        self._listed: dict[str, Binding] = {}
         nodes: list[DOMNode] = [screen, *screen.query("*"), screen.app]
-        self._listed = {str(binding.id): binding for node in nodes for binding in bindings_of(type(node))}
-        self._keymap = keymap
+        for node in nodes:
+            self._listed.update(bindings_of(type(node)))
 
-    def compose(self) -> ComposeResult:
-        palette, wide = palette_of(self.app), self.app.size.width >= 100
-        groups: dict[str, list[Binding]] = {}
+    def compose_body(self) -> ComposeResult:
+        palette = palette_of(self.app)
+        letters = (Text(f"{SET_LETTERS[name]} {words}", palette.sets[name]) for name, words in SET_NAMES.items())
+        yield Static(Group(Text("  ").join(letters), self._table(palette)))
+
+    def _table(self, palette: Palette) -> Table:
+        groups: defaultdict[str, list[Binding]] = defaultdict(list)
         for id, binding in self._listed.items():
-            groups.setdefault(id.partition(".")[0], []).append(binding)
+            groups[id.partition(".")[0]].append(binding)
         table = Table.grid(padding=(0, 2))
         table.add_column(justify="right", max_width=16)
         table.add_column()
-        for group in sorted(groups, key=lambda name: (name == "app", name == "move")):
+        for group in sorted(groups, key=lambda name: (name == "app", name == "move")):  # the screen's own keys first
             table.add_row()
             table.add_row("", Text(_HEADINGS.get(group, group.capitalize()), palette.strong))
             for binding in groups[group]:
-                keys = self._keymap.get(str(binding.id), binding.key).split(",")
-                shown = " ".join(self.app.get_key_display(binding.with_key(key)) for key in keys)
-                table.add_row(
-                    Text(shown, palette.accent + palette.strong),
-                    Text(binding.tooltip or binding.description),
-                    *[Text(str(binding.id), palette.faint, no_wrap=True)] * wide,
-                )
-        legend = Text("  ").join(
-            Text(f"{SET_LETTERS[name]} {SET_NAMES[name]}", palette.sets[name]) for name in SET_NAMES
-        )
-        with self.box:
-            self.box.border_title = "Keys"
-            self.box.border_subtitle = "j k scroll   esc back"
-            yield Static(Group(legend, table))
+                table.add_row(*self._cells(binding, palette))
+        return table
+
+    def _cells(self, binding: Binding, palette: Palette) -> list[Text]:
+        keys = " ".join(key_labels(self.app, binding))
+        cells = [Text(keys, palette.accent + palette.strong), Text(binding.tooltip or binding.description)]
+        if self.app.size.width >= _IDS_FROM:
+            cells.append(Text(str(binding.id), palette.faint, no_wrap=True))
+        return cells

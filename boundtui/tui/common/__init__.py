@@ -1,1 +1,1 @@
-"""What every screen relies on: background jobs, keys and colours."""
+"""What every screen relies on: background jobs, messages, keys, undo and colours."""

@@ -23,9 +23,9 @@ from boundtui.text import count, visible
 from boundtui.tui.app import BoundApp
 from boundtui.tui.common.keys import MOVES
 from boundtui.tui.common.palette import palette_of
+from boundtui.tui.dialogs import LineDialog, Notice
 from boundtui.tui.screens.split import wording
 from boundtui.tui.screens.split.board import Board
-from boundtui.tui.screens.split.dialogs import Line, Notice
 from boundtui.tui.screens.split.saving import Job, Offer, Saved, offer_for
 from boundtui.tui.widgets.fitting import Static
 from boundtui.tui.widgets.hints import Hints
@@ -189,7 +189,7 @@ class SplitScreen(Screen[Saved | None]):
 
         index = self.board.part
         if plan := self.plan:
-            self.app.push_screen(Line(f"Name part {index + 1}", plan.parts[index].name), rename)
+            self.app.push_screen(LineDialog(f"Name part {index + 1}", plan.parts[index].name), rename)
 
     def action_undo(self) -> None:
         self._travel(self._past, self._future, "Nothing to undo.")
@@ -208,7 +208,7 @@ class SplitScreen(Screen[Saved | None]):
                 else:
                     self.board.go(plan.part_of[found], plan.parts[plan.part_of[found]].files.index(found))
 
-        self.app.push_screen(Line("Find a file"), find)
+        self.app.push_screen(LineDialog("Find a file"), find)
 
     def action_details(self) -> None:
         if plan := self.plan:

@@ -1,0 +1,39 @@
+"""Every use of a private member of Textual. Check each one before raising the pin in pyproject.toml."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from textual.app import App
+from textual.dom import DOMNode
+from textual.widget import Widget
+from textual.worker import WorkerFailed
+
+
+def is_open(node: DOMNode) -> bool:
+    """Whether a screen or widget is mounted and not being taken down, so that it is safe to update."""
+    return node.is_attached and node.is_running and not node._pruning
+
+
+def keymap_of(app: App[Any]) -> Mapping[str, str]:
+    """The keys that the user has remapped, by binding id."""
+    return app._keymap
+
+
+def forget_cached_size(widget: Widget) -> None:
+    """Make the next layout measure the widget again."""
+    widget._layout_updates += 1
+
+
+class QuietApp(App[None]):
+    """An app that keeps the exception that ended it in `failure`, for the command line to report.
+
+    Textual would print a traceback with local values, which may hold a secret.
+    """
+
+    failure: BaseException | None = None
+
+    def _handle_exception(self, error: Exception) -> None:
+        if self.failure is None:
+            self.failure = error.error if isinstance(error, WorkerFailed) else error
+        super()._handle_exception(error)
+        self._exit_renderables.clear()
