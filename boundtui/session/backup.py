@@ -1,11 +1,15 @@
-"""Replacing files and index entries so that it can be undone, even after a kill or a restart."""
+"""Replacing files and index entries so that it can be undone, even after a kill or a restart.
 
-import json
+A backup is a folder that holds a copy of all that is replaced, each named by its blob id, and a record of them.
+The copies are written first, then the record, and only then is anything of the user's touched. So a folder with a
+record is a whole backup, and one without is a restore that never began, or that was undone.
+"""
+
 import os
 import stat
 import time
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,32 +19,32 @@ from boundtui.repo.objects import TreeEntry, blob_id, read_blobs
 from boundtui.repo.worktree.editing import index_entries, put_file, remove_file, stage
 from boundtui.repo.worktree.files import read_file, stat_paths
 from boundtui.repo.writing import write_blob
+from boundtui.session.backup_record import BACKUP_FORMAT, BackupRecord, SavedPath
 from boundtui.storage.files import write_state, writing_state
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.lock import worktree_lock
 from boundtui.text import some
 
-VERSION = 1
+_RECORD = "backup.json"
+_UNDONE_RECORD = "undone.json"
 
 
 class FileContent(NamedTuple):
+    """A file's bytes and permissions, or a symlink's target."""
+
     data: bytes
     permissions: int | None  # None for a symlink
 
 
-@dataclass(frozen=True)
-class SavedPath:
-    """One path. `file` and `staged` name copies in the backup's folder."""
-
-    file: str | None
-    permissions: int | None
-    file_put: str | None  # what replaced it
-    staged: TreeEntry | None
-    staged_put: TreeEntry | None
+# What to write at each path. None removes the file, or the index entry.
+NewFiles = Mapping[str, FileContent | None]
+NewIndexEntries = Mapping[str, TreeEntry | None]
 
 
 @dataclass(frozen=True)
 class Backup:
+    """One restore that can be undone."""
+
     folder: Path
     time: float
     saved: dict[str, SavedPath]
@@ -50,141 +54,200 @@ class Backup:
         return sorted(self.saved)
 
 
-def replace_with_backup(
-    repo: Repo, files: Mapping[str, FileContent | None], staged: Mapping[str, TreeEntry | None]
-) -> Backup:
-    """Nothing is touched until every copy, and then the record of them, is on disk."""
+def replace_with_backup(repo: Repo, files: NewFiles, staged: NewIndexEntries) -> Backup:
+    """Back up what is at these paths, then replace it."""
     with worktree_lock(repo.root, "restore", "restoring"):
-        folder = worktree_folder(repo.root) / "backups" / f"{time.time_ns():020}"
-
-        def keep(data: bytes) -> str:
-            write_state(folder / blob_id(repo, data), data)
-            return blob_id(repo, data)
-
-        paths = {*files, *staged}
-        index = index_entries(repo, paths)
-        for data in read_blobs(repo, [index[path].id for path in staged if path in index]).values():
-            keep(data)  # once out of the index, `git gc` may drop it
-        saved = {}
-        for path in paths:
-            old = _on_disk(repo, path)
-            new = files.get(path, old)
-            saved[path] = SavedPath(
-                old and keep(old.data),
-                old and old.permissions,
-                new and blob_id(repo, new.data),
-                index.get(path),
-                staged.get(path, index.get(path)),
-            )
-        backup = Backup(folder, time.time(), saved)
-        record = {"version": VERSION, "time": backup.time, "saved": {path: asdict(one) for path, one in saved.items()}}
-        write_state(folder / "backup.json", json.dumps(record, indent=1).encode())
-        if edited := [path for path, one in saved.items() if _id_on_disk(repo, path) != one.file]:
-            (folder / "backup.json").unlink()
-            raise BoundError(
-                f"Nothing was restored: {some(edited)} changed just now.", "Stop the agent, then try again."
-            )
-        _apply(repo, files, staged)
+        backup = _make_backup(repo, files, staged)
+        _require_no_edit_during_backup(repo, backup)
+        _write_to_worktree(repo, files, staged)
     return backup
 
 
 def last_backup(repo: Repo) -> Backup | None:
-    """The newest one that has not been undone."""
-    file = max((worktree_folder(repo.root) / "backups").glob("*/backup.json"), default=None)
-    if file is None:
+    """The newest backup that has not been undone."""
+    newest = max(_backups_folder(repo).glob(f"*/{_RECORD}"), default=None)
+    if newest is None:
         return None
-    try:
-        record = json.loads(file.read_bytes())
-        if record["version"] == VERSION:
-            saved = {
-                path: SavedPath(**one | {key: one[key] and TreeEntry(*one[key]) for key in ("staged", "staged_put")})
-                for path, one in record["saved"].items()
-            }
-            return Backup(file.parent, record["time"], saved)
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
-    raise BoundError(
-        f"The backup {file} is damaged, or from a newer boundtui.", "Upgrade boundtui, or copy its files back by hand."
-    )
+    record = BACKUP_FORMAT.require(newest)
+    return Backup(newest.parent, record.time, record.saved)
 
 
 def undo(repo: Repo, backup: Backup) -> None:
-    """Also finishes a restore, or an undo, that was cut short. It refuses to overwrite anything newer."""
+    """Bring back what a restore replaced, even if that restore, or an earlier undo, was cut short.
+
+    It changes nothing if that would overwrite newer work, or if a copy is damaged.
+    """
     with worktree_lock(repo.root, "restore", "restoring"):
-        index = index_entries(repo, set(backup.saved))
-        newer = [
-            path
-            for path, one in backup.saved.items()
-            if _id_on_disk(repo, path) not in (one.file, one.file_put)
-            or (one.staged != one.staged_put and index.get(path) not in (one.staged, one.staged_put))
-        ]
-        removed = {path for path, one in backup.saved.items() if not one.file}
-        newer += [path for path, one in backup.saved.items() if one.file and obstacle(repo.root, path, removed)]
-        if newer:
-            raise BoundError(
-                f"Nothing was undone: {some(sorted(newer))} changed since the restore.",
-                f"Move that work aside first, or take the copies from {backup.folder} by hand (see backup.json).",
-            )
-        files = {
-            path: FileContent(_copy(repo, backup, one.file), one.permissions) if one.file else None
-            for path, one in backup.saved.items()
-        }
-        staged = {path: one.staged for path, one in backup.saved.items() if one.staged != one.staged_put}
-        for entry in staged.values():
-            if entry and (backup.folder / entry.id).exists():
-                write_blob(repo, _copy(repo, backup, entry.id))
-        _apply(repo, files, staged)
-        for path, file in files.items():
-            if file and file.permissions is not None:
-                os.chmod(repo.root / path, file.permissions)  # exactly, whatever the umask
+        _require_no_newer_work(repo, backup)
+        files = _files_before(repo, backup)
+        staged = {path: saved.staged_before for path, saved in backup.saved.items() if saved.changes_index}
+        _return_blobs_to_git(repo, backup, staged)
+        _write_to_worktree(repo, files, staged)
+        _set_exact_permissions(repo, files)
         with writing_state():
-            (backup.folder / "backup.json").rename(backup.folder / "undone.json")
+            (backup.folder / _RECORD).rename(backup.folder / _UNDONE_RECORD)
 
 
-def obstacle(root: Path, path: str, removed: set[str]) -> str | None:
-    """What stands where a file must go, and is not about to be removed."""
-    for parent in Path(path).parents[-2::-1]:
-        if os.path.lexists(root / parent) and not stat.S_ISDIR(os.lstat(root / parent).st_mode):
-            return None if parent.as_posix() in removed else parent.as_posix()
-    if not os.path.islink(root / path):
-        for folder, folders, names in os.walk(root / path):
-            links = [name for name in folders if os.path.islink(Path(folder, name))]
-            inside = (Path(folder, name).relative_to(root).as_posix() for name in names + links)
-            if left := next((other for other in inside if other not in removed), None):
-                return left
+def find_obstacle(root: Path, path: str, removed: set[str]) -> str | None:
+    """A file or symlink that stands where `path` must go, and is not among those about to be `removed`."""
+    for blocker in _blockers(root, path):
+        if blocker not in removed:
+            return blocker
     return None
 
 
-def _copy(repo: Repo, backup: Backup, id: str) -> bytes:
-    file = backup.folder / id
-    if not file.is_file() or blob_id(repo, data := file.read_bytes()) != id:
-        raise BoundError(f"Nothing was undone: the copy {file} is damaged.", "Take the other copies there by hand.")
-    return data
+# Making a backup
 
 
-def _on_disk(repo: Repo, path: str) -> FileContent | None:
+def _backups_folder(repo: Repo) -> Path:
+    return worktree_folder(repo.root) / "backups"
+
+
+def _make_backup(repo: Repo, files: NewFiles, staged: NewIndexEntries) -> Backup:
+    folder = _backups_folder(repo) / f"{time.time_ns():020}"  # padded, so that names sort by age
+    paths = {*files, *staged}
+    index = index_entries(repo, paths)
+
+    # Once a blob is out of the index, `git gc` may drop it.
+    leaving_index = [index[path].id for path in staged if path in index]
+    for blob in read_blobs(repo, leaving_index).values():
+        _save_copy(repo, folder, blob)
+
+    saved = {}
+    for path in paths:
+        before = _read_from_disk(repo, path)
+        after = files.get(path, before)
+        if before is not None:
+            _save_copy(repo, folder, before.data)
+        saved[path] = SavedPath(
+            file_before=_id_of(repo, before),
+            permissions_before=before.permissions if before else None,
+            file_after=_id_of(repo, after),
+            staged_before=index.get(path),
+            staged_after=staged.get(path, index.get(path)),
+        )
+
+    record = BackupRecord(time.time(), saved)
+    BACKUP_FORMAT.save(folder / _RECORD, record)
+    return Backup(folder, record.time, record.saved)
+
+
+def _save_copy(repo: Repo, folder: Path, data: bytes) -> None:
+    write_state(folder / blob_id(repo, data), data)
+
+
+def _require_no_edit_during_backup(repo: Repo, backup: Backup) -> None:
+    """An edit made after a file was copied would be lost. The backup is then withdrawn."""
+    edited = [path for path, saved in backup.saved.items() if _id_on_disk(repo, path) != saved.file_before]
+    if edited:
+        (backup.folder / _RECORD).unlink()
+        raise BoundError(f"Nothing was restored: {some(edited)} changed just now.", "Stop the agent, then try again.")
+
+
+# Undoing
+
+
+def _require_no_newer_work(repo: Repo, backup: Backup) -> None:
+    index = index_entries(repo, set(backup.saved))
+    removed = {path for path, saved in backup.saved.items() if saved.file_before is None}
+    newer = []
+    for path, saved in backup.saved.items():
+        if _has_changed_since(repo, path, saved, index.get(path)):
+            newer.append(path)
+        if path not in removed and find_obstacle(repo.root, path, removed):
+            newer.append(path)
+    if newer:
+        raise BoundError(
+            f"Nothing was undone: {some(sorted(set(newer)))} changed since the restore.",
+            f"Move that work aside first, or take the copies from {backup.folder} by hand (see {_RECORD}).",
+        )
+
+
+def _has_changed_since(repo: Repo, path: str, saved: SavedPath, staged_now: TreeEntry | None) -> bool:
+    """Either side of the restore counts as unchanged, since a restore or an undo may have stopped part-way."""
+    if _id_on_disk(repo, path) not in (saved.file_before, saved.file_after):
+        return True
+    return saved.changes_index and staged_now not in (saved.staged_before, saved.staged_after)
+
+
+def _files_before(repo: Repo, backup: Backup) -> NewFiles:
+    files: dict[str, FileContent | None] = {}
+    for path, saved in backup.saved.items():
+        if saved.file_before is None:
+            files[path] = None
+        else:
+            files[path] = FileContent(_read_copy(repo, backup, saved.file_before), saved.permissions_before)
+    return files
+
+
+def _return_blobs_to_git(repo: Repo, backup: Backup, staged: NewIndexEntries) -> None:
+    """Git may have dropped them while they were out of the index."""
+    for entry in staged.values():
+        if entry is not None and (backup.folder / entry.id).exists():
+            write_blob(repo, _read_copy(repo, backup, entry.id))
+
+
+def _read_copy(repo: Repo, backup: Backup, copy_id: str) -> bytes:
+    file = backup.folder / copy_id
+    if file.is_file():
+        data = file.read_bytes()
+        if blob_id(repo, data) == copy_id:
+            return data
+    raise BoundError(f"Nothing was undone: the copy {file} is damaged.", "Take the other copies there by hand.")
+
+
+def _set_exact_permissions(repo: Repo, files: NewFiles) -> None:
+    """The umask may have taken some away as the files were written."""
+    for path, content in files.items():
+        if content is not None and content.permissions is not None:
+            os.chmod(repo.root / path, content.permissions)
+
+
+# Reading and writing the worktree
+
+
+def _read_from_disk(repo: Repo, path: str) -> FileContent | None:
+    """None where there is nothing, or a folder."""
     status = stat_paths(repo.root, [path]).get(path)
     if status is None or stat.S_ISDIR(status.st_mode):
         return None
-    return FileContent(
-        read_file(repo.root, path), None if stat.S_ISLNK(status.st_mode) else stat.S_IMODE(status.st_mode)
-    )
+    permissions = None if stat.S_ISLNK(status.st_mode) else stat.S_IMODE(status.st_mode)
+    return FileContent(read_file(repo.root, path), permissions)
+
+
+def _id_of(repo: Repo, content: FileContent | None) -> str | None:
+    return None if content is None else blob_id(repo, content.data)
 
 
 def _id_on_disk(repo: Repo, path: str) -> str | None:
-    file = _on_disk(repo, path)
-    return file and blob_id(repo, file.data)
+    return _id_of(repo, _read_from_disk(repo, path))
 
 
-def _apply(repo: Repo, files: Mapping[str, FileContent | None], staged: Mapping[str, TreeEntry | None]) -> None:
+def _blockers(root: Path, path: str) -> Iterator[str]:
+    """The file or symlink that stands in place of a folder above `path`; or else all that is in a folder at `path`."""
+    for parent in reversed(Path(path).parents[:-1]):  # outermost first, without the root
+        if os.path.lexists(root / parent) and not stat.S_ISDIR(os.lstat(root / parent).st_mode):
+            yield parent.as_posix()
+            return
+    if os.path.islink(root / path):
+        return
+    for folder, subfolders, names in os.walk(root / path):
+        links_to_folders = [name for name in subfolders if os.path.islink(Path(folder, name))]
+        for name in names + links_to_folders:
+            yield Path(folder, name).relative_to(root).as_posix()
+
+
+def _write_to_worktree(repo: Repo, files: NewFiles, staged: NewIndexEntries) -> None:
+    """Removals go before writes, since a removed file may stand in the way of a written one."""
     stage(repo, staged)
     try:
-        for path in [path for path, file in files.items() if file is None and _on_disk(repo, path)]:
+        to_remove = [path for path, content in files.items() if content is None and _read_from_disk(repo, path)]
+        for path in to_remove:
             remove_file(repo.root, path)
-        for path, file in files.items():
-            if file:
-                put_file(repo.root, path, *file)
+        for path, content in files.items():
+            if content is not None:
+                put_file(repo.root, path, content.data, content.permissions)
     except OSError as error:
         raise BoundError(
-            f"Stopped part-way, at {error.filename}: {error.strerror}.", "The backup is whole: mend that, then undo."
+            f"Stopped part-way, at {error.filename}: {error.strerror}.", "The backup is whole: fix that, then undo."
         ) from error

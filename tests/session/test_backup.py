@@ -12,6 +12,14 @@ from boundtui.storage.lock import worktree_lock
 from tests.repos import CHEAT, TEST
 from tests.session.restoring import MESS, T, plan_all, restore_all, state
 
+WRITES = [
+    (backup, "write_state"),
+    (backup.BACKUP_FORMAT, "save"),
+    (backup, "stage"),
+    (backup, "remove_file"),
+    (backup, "put_file"),
+]
+
 
 def assert_undo_is_refused(scratch, why):
     before = state(scratch)
@@ -26,14 +34,14 @@ def test_a_kill_at_any_step_loses_nothing(sealed, monkeypatch):
     for allowed in itertools.count():
         steps = itertools.count()
         with monkeypatch.context() as patch:
-            for name in ("write_state", "stage", "remove_file", "put_file"):
+            for owner, name in WRITES:
 
-                def step(*args, real=getattr(backup, name), steps=steps, allowed=allowed):  # noqa: B008
+                def step(*args, real=getattr(owner, name), steps=steps, allowed=allowed):  # noqa: B008
                     if next(steps) == allowed:
                         raise KeyboardInterrupt
                     return real(*args)
 
-                patch.setattr(backup, name, step)
+                patch.setattr(owner, name, step)
             try:
                 restore_all(sealed)
                 break

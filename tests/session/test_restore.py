@@ -5,7 +5,8 @@ import pytest
 from boundtui.errors import BoundError
 from boundtui.repo.attributes.convert import lfs_pointer
 from boundtui.session.backup import last_backup, undo
-from boundtui.session.restore import in_bounds_branch, in_bounds_changes, plan_restore, restore
+from boundtui.session.in_bounds import in_bounds_branch, in_bounds_changes
+from boundtui.session.restore import plan_restore, restore
 from tests.repos import CHEAT, FIX, TEST, Scratch
 from tests.session.restoring import MESS, T, plan_all, restore_all, state
 
