@@ -1,4 +1,4 @@
-"""Opening a session: questions 1-3, the sets file, the seal."""
+"""Opening a session: ask questions 1-3, write the sets file, and seal."""
 
 import os
 import shlex
@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from boundtui.errors import BoundError
@@ -16,7 +16,7 @@ from boundtui.repo.changes.start import Start
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import Tree
 from boundtui.repo.programs import fingerprints
-from boundtui.session.close import forget_leaks, lingering_leaks
+from boundtui.session.last_session import forget_leaks, lingering_leaks
 from boundtui.sets.file import MOST_BYTES, dump_sets, load_sets, too_large, validate_sets
 from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets
@@ -44,15 +44,21 @@ class DeclareFlags:
     ticket: str | None = None
 
     def added_to(self, sets: Sets | None) -> Sets:
+        """These sets, or empty ones, with the flags applied."""
         plain = sets.plain() if sets else {"write": [], "frozen": []}
         for key, added in (("write", self.write), ("read", self.read), ("frozen", self.frozen)):
-            if added:  # last, since the last matching entry wins
-                plain[key] = [*(entry for entry in plain.get(key, ()) if entry not in added), *dict.fromkeys(added)]
-        return validate_sets(plain if self.ticket is None else plain | {"ticket": self.ticket})
+            if added:
+                others = [entry for entry in plain.get(key, ()) if entry not in added]
+                plain[key] = [*others, *dict.fromkeys(added)]  # last, since the last matching entry wins
+        if self.ticket is not None:
+            plain["ticket"] = self.ticket
+        return validate_sets(plain)
 
 
 @dataclass(frozen=True)
 class DeclareResult:
+    """The answers to questions 1-3, and the seal if one was made."""
+
     answers: Answers
     facts: Survey
     seal: Seal | None = None  # None when a question said no, and nothing was written
@@ -61,28 +67,26 @@ class DeclareResult:
 
 
 def ask_first_questions(sets: Sets, sets_path: str | None, paths: Sequence[str]) -> DeclareResult:
-    """Questions 1-3 over sorted paths. `sets_path` is None for a file outside the repository."""
-    facts = survey(sets.bounds(sets_path), paths)
-    return DeclareResult(
-        answers_in_order(
-            [QuestionReply("Once sealed."), ask_tests_frozen(facts), ask_within_cap(facts, sets.max_write_files)]
-        ),
-        facts,
-    )
+    """Ask questions 1-3 about these sorted paths. `sets_path` is None for a file outside the repository."""
+    found = survey(sets.bounds(sets_path), paths)
+    replies = [QuestionReply("Once sealed."), ask_tests_frozen(found), ask_within_cap(found, sets.max_write_files)]
+    return DeclareResult(answers_in_order(replies), found)
 
 
-def saved_sets(place: SetsLocation) -> Sets | None:
-    """The file on disk, as a starting point."""
-    return load_sets(place.file) if os.path.lexists(place.file) else None
+def saved_sets(location: SetsLocation) -> Sets | None:
+    """The sets file as it is on disk. None if there is none."""
+    return load_sets(location.file) if os.path.lexists(location.file) else None
 
 
 def require_fresh_start(repo: Repo) -> None:
-    """Declaring again must not turn a change, or a leak, into an edit made before the seal."""
+    """Refuse while there is work to review: a new seal must not turn a change, or a leak, into an earlier edit."""
     if load_seal(repo.root):
         review = judge(repo, Request())
-        if changed := [change.path for change in review.changes] + [finding.path for finding in review.findings]:
+        paths = [change.path for change in review.changes] + [finding.path for finding in review.findings]
+        changed = list(dict.fromkeys(paths))
+        if changed:
             raise BoundError(
-                f"The open session has {count(len(set(changed)), 'change')}: {some([*dict.fromkeys(changed)])}.",
+                f"The open session has {count(len(changed), 'change')}: {some(changed)}.",
                 "Review it with `boundtui`, end it with `boundtui close`, then declare again.",
             )
     if leaks := lingering_leaks(repo):
@@ -93,6 +97,7 @@ def require_fresh_start(repo: Repo) -> None:
 
 
 def require_place_for_seal(repo: Repo) -> None:
+    """Refuse unless the state folder is writable, and outside the repository."""
     if Path(os.path.realpath(state_home())).is_relative_to(repo.root):
         raise BoundError(
             f"The state folder, {state_home()}, lies inside the repository, where the model could edit the seal.",
@@ -103,68 +108,88 @@ def require_place_for_seal(repo: Repo) -> None:
 
 
 def declare(
-    repo: Repo, sets: Sets, place: SetsLocation, progress: Callable[[str], None] = lambda step: None
+    repo: Repo, sets: Sets, location: SetsLocation, progress: Callable[[str], None] = lambda step: None
 ) -> DeclareResult:
-    """Write the file and seal, or do neither. `progress` hears each of the STEPS."""
+    """Write the file and seal, or do neither. `progress` is called with each of the STEPS."""
     require_place_for_seal(repo)
     revisions.require_head(repo)
-    bounds = sets.bounds(place.repo_path)
+    bounds = sets.bounds(location.repo_path)
     with worktree_lock(repo.root, "session", "declaring or closing"):
         progress(STEPS[0])
         require_fresh_start(repo)
         start = snapshot(repo, watch_list_for(bounds))
         progress(STEPS[1])
-        asked = ask_first_questions(sets, place.repo_path, start.paths(Tree(repo, start.tree)))
+        asked = ask_first_questions(sets, location.repo_path, start.paths(Tree(repo, start.tree)))
         if asked.answers.verdict:
             return asked
         progress(STEPS[2])
-        with _sets_written(repo, sets, place) as wrote:
-            start = snapshot(repo, watch_list_for(bounds)) if wrote else start
-            seal = _seal(repo, start, sets, place)
+        with _sets_written(sets, location) as wrote:
+            if wrote:
+                start = snapshot(repo, watch_list_for(bounds))
+            seal = _seal(repo, start, sets, location)
         forget_leaks(repo)
     edits = tuple(path for path in start.edits() if not bounds.is_sets_file(path))
-    return DeclareResult(asked.answers, asked.facts, seal, edits, _advice(start, place))
+    return replace(asked, seal=seal, earlier_edits=edits, advice=_advice(start, location))
 
 
 @contextmanager
-def _sets_written(repo: Repo, sets: Sets, place: SetsLocation) -> Iterator[bool]:
-    """Write the file unless it already says the same, and put the old one back if sealing fails."""
-    file = place.file
-    if place.repo_path and (Path(os.path.realpath(file)) != file or ".git" in place.repo_path.split("/")):
-        raise BoundError(f"{place} is not a plain path in the worktree.", "Remove the link, or give another --sets.")
+def _sets_written(sets: Sets, location: SetsLocation) -> Iterator[bool]:
+    """Write the file unless it already says the same, and yield whether it was written. An error undoes the write."""
+    _require_plain_path(location)
+    file = location.file
     old = file.read_bytes() if file.exists() else None
     if old is not None and load_sets(file).plain() == sets.plain():
         yield False
         return
     data = dump_sets(sets)
     if len(data) > MOST_BYTES:
-        raise too_large(str(place))
-    made = [folder for folder in file.parents if not folder.exists()]
+        raise too_large(str(location))
+    new_folders = [folder for folder in file.parents if not folder.exists()]
     try:
         write_atomically(file, data)
     except OSError as error:
-        raise BoundError(f"Cannot write {place}: {error.strerror}.", "Make its folder writable.") from error
+        raise BoundError(f"Cannot write {location}: {error.strerror}.", "Make its folder writable.") from error
     try:
         yield True
     except BaseException:
-        if old is None:
-            file.unlink()
-        else:
-            write_atomically(file, old)
-        for folder in made:
-            with suppress(OSError):
-                folder.rmdir()
+        _undo_write(file, old, new_folders)
         raise
 
 
-def _seal(repo: Repo, start: Start, sets: Sets, place: SetsLocation) -> Seal:
-    id = os.urandom(8).hex()
-    store = store_folder(repo.root, id)
+def _require_plain_path(location: SetsLocation) -> None:
+    """A sets file in the repository is never written through a symlink, nor into `.git`."""
+    if not location.repo_path:
+        return
+    through_link = Path(os.path.realpath(location.file)) != location.file
+    if through_link or ".git" in location.repo_path.split("/"):
+        raise BoundError(f"{location} is not a plain path in the worktree.", "Remove the link, or give another --sets.")
+
+
+def _undo_write(file: Path, old: bytes | None, new_folders: Sequence[Path]) -> None:
+    if old is None:
+        file.unlink()
+    else:
+        write_atomically(file, old)
+    for folder in new_folders:
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _seal(repo: Repo, start: Start, sets: Sets, location: SetsLocation) -> Seal:
+    """Store the start and the seal, then remove the stores of earlier seals."""
+    seal_id = os.urandom(8).hex()
+    store = store_folder(repo.root, seal_id)
     try:
         start = preserve(repo, start, store, sets.bounds().secrets_among)
-        branch, programs = revisions.current_branch(repo), fingerprints(repo)
         seal = Seal(
-            id, time.time(), start.commit, branch, sets.plain(), place.repo_path, programs, save_start(start, store)
+            id=seal_id,
+            time=time.time(),
+            commit=start.commit,
+            branch=revisions.current_branch(repo),
+            sets=sets.plain(),
+            sets_path=location.repo_path,
+            programs=fingerprints(repo),
+            start_checksum=save_start(start, store),
         )
         save_seal(repo.root, seal)
     except BaseException:
@@ -176,12 +201,13 @@ def _seal(repo: Repo, start: Start, sets: Sets, place: SetsLocation) -> Seal:
     return seal
 
 
-def _advice(start: Start, place: SetsLocation) -> str:
+def _advice(start: Start, location: SetsLocation) -> str:
+    """How to make the sets hold outside this worktree."""
     lead = "The seal binds this worktree only. For an agent that works elsewhere, and for CI,"
-    if place.repo_path is None:
+    if location.repo_path is None:
         return f"{lead} commit a copy of the sets to the base branch before it starts."
-    if place.repo_path not in start.earlier:
-        return f"{lead} the commit that holds {place} must be on the base branch before it starts."
-    name = shlex.quote(place.repo_path)
+    if location.repo_path not in start.earlier:
+        return f"{lead} the commit that holds {location} must be on the base branch before it starts."
+    name = shlex.quote(location.repo_path)
     command = f"git add {name} && git commit -m 'Declare the sets' {name}"
     return f"{lead} commit the sets to the base branch before it starts:\n  {command}"

@@ -1,4 +1,4 @@
-"""Many branches, judged with none checked out."""
+"""Judging many branches, with none checked out."""
 
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -11,39 +11,53 @@ from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
+# None is a branch that could not be judged.
 _WORST_FIRST = ("D_LEAK", "D_SUSPECT", None, "B_FREEZE_TESTS", "A_DECLARE_SETS", "C_SPLIT_TICKET", "D_BOUND_OK")
 
 
 @dataclass(frozen=True)
 class JudgedBranch:
+    """A branch with its review, or with the error that kept it from having one."""
+
     branch: Branch
     review: Review | None = None
-    problem: BoundError | None = None  # why there is no verdict; a ChooseSets when the reviewer must pick the ticket
+    problem: BoundError | None = None  # a ChooseSets when the reviewer must pick the ticket
 
     @property
     def rank(self) -> tuple[int, ...]:
-        """Sorts worst first."""
+        """A sort key that puts the worst branch first."""
         review = self.review
         if review is None:
             return (_WORST_FIRST.index(None), 0)
-        high = sum(finding.severity == "high" for finding in review.findings)
-        scoring = any(change.scoring for change in review.leaks)
-        return (_WORST_FIRST.index(review.verdict), -scoring, -high, -len(review.leaks), -len(review.findings))
+        high_findings = sum(finding.severity == "high" for finding in review.findings)
+        leaks_scoring_test = any(change.scoring for change in review.leaks)
+        return (
+            _WORST_FIRST.index(review.verdict),
+            -leaks_scoring_test,
+            -high_findings,
+            -len(review.leaks),
+            -len(review.findings),
+        )
 
 
 def matching_branches(repo: Repo, pattern: str, request: Request) -> list[Branch]:
-    """Newest first, without the base. A remote branch matches without its remote's name too, unless it is here."""
+    """The branches that match, newest first, without the base.
+
+    A remote branch also matches without its remote's name, unless a local branch has that name and commit.
+    """
     base = request.base or short_ref(default_base(repo) or "")
-    every = branches(repo)
-    local = {(branch.name, branch.commit) for branch in every if branch.ref.startswith("refs/heads/")}
+    all_branches = branches(repo)
+    local = {(branch.name, branch.commit) for branch in all_branches if branch.ref.startswith("refs/heads/")}
 
     def matches(branch: Branch) -> bool:
-        bare = branch.name.partition("/")[2] if branch.ref.startswith("refs/remotes/") else branch.name
-        if base in (branch.name, bare, f"origin/{bare}"):
+        short_name = _without_remote(branch)
+        if base in (branch.name, short_name, f"origin/{short_name}"):
             return False
-        return fnmatchcase(branch.name, pattern) or (fnmatchcase(bare, pattern) and (bare, branch.commit) not in local)
+        if fnmatchcase(branch.name, pattern):
+            return True
+        return fnmatchcase(short_name, pattern) and (short_name, branch.commit) not in local
 
-    found = list(filter(matches, every))
+    found = [branch for branch in all_branches if matches(branch)]
     if not found:
         raise BoundError(
             f"No branch matches {pattern}.", "Fetch first, quote the pattern, and compare with `git branch --all`."
@@ -51,14 +65,21 @@ def matching_branches(repo: Repo, pattern: str, request: Request) -> list[Branch
     return found
 
 
+def _without_remote(branch: Branch) -> str:
+    if branch.ref.startswith("refs/remotes/"):
+        return branch.name.partition("/")[2]
+    return branch.name
+
+
 def request_for(repo: Repo, branch: Branch, request: Request) -> Request:
-    """Always a range, so that a session open in this worktree is not taken for the branch's."""
+    """The request for one branch. It is always a range, so that this worktree's session is not taken for its own."""
     return replace(request, base=request.base or default_base(repo), head=branch.ref)
 
 
 def judge_branch(repo: Repo, branch: Branch, request: Request) -> JudgedBranch:
-    """With findings. One branch's trouble does not stop the queue."""
+    """Judge a branch, findings included. An error is returned, so that one branch cannot stop the queue."""
     try:
-        return JudgedBranch(branch, with_findings(judge(repo, request_for(repo, branch, request))))
+        review = judge(repo, request_for(repo, branch, request))
+        return JudgedBranch(branch, with_findings(review))
     except BoundError as error:
         return JudgedBranch(branch, problem=error)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from boundtui.errors import BoundError
@@ -40,3 +42,15 @@ def test_damaged_notes_are_never_overwritten(sealed, home):
     with pytest.raises(BoundError, match="damaged"):
         set_reviewed(review, review.changes[0], False)
     assert file.read_text() == '{"version": 1, "notes": ['
+
+
+def test_the_file_has_the_keys_of_version_1(sealed, home):
+    sealed.write({"shop/cart.py": FIX})
+    review = sealed.review()
+    set_reviewed(review, review.changes[0], True)
+    set_note(review, "README.md", 1, "new", "Unchanged")
+    assert json.loads(next(home.rglob("notes/*.json")).read_text()) == {
+        "version": 1,
+        "marks": {"shop/cart.py": review.changes[0].signature},
+        "notes": [{"path": "README.md", "line": 1, "side": "new", "text": "Unchanged", "signature": ""}],
+    }
