@@ -4,10 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from boundtui.codegraph.codebase import Codebase
-from boundtui.languages.outline import Outline, Symbol, changed_symbols, line_of
-from boundtui.languages.parsing import grammar_of, parse
+from boundtui.languages.outline import Outline, Symbol, changed_symbols
+from boundtui.languages.parsing import parse
+from boundtui.languages.registry import LANGUAGES, grammar_of
+from boundtui.languages.syntax import line_of
 
-_CONSTRUCTORS = ("__init__", "__new__", "constructor")
+_CONSTRUCTORS = frozenset(name for language in LANGUAGES for name in language.constructors)
 
 
 @dataclass(frozen=True)

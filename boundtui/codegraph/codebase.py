@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from boundtui.codegraph.files import FileSource, ProgressCallback, SourceFiles, no_progress
+from boundtui.codegraph.names import is_distinctive
 from boundtui.languages.imports import ImportResolver, ImportTarget, any_of
-from boundtui.languages.imports_registry import importing_language, language_of
-from boundtui.languages.outline import Import, Outline, Symbol, is_distinctive
+from boundtui.languages.outline import Import, Outline, Symbol
+from boundtui.languages.registry import has_readable_imports, importing_language
 
 # Surest first. "package" needs no import; "guess" is only the name of a method.
 UseKind = Literal["import", "package", "lazy", "mod", "guess"]
@@ -31,7 +32,7 @@ class Use:
 class Codebase:
     def __init__(self, source: FileSource, progress: ProgressCallback = no_progress) -> None:
         self.files = SourceFiles(source, progress)
-        self._languages: dict[type[ImportResolver], ImportResolver] = {}
+        self._languages: dict[str, ImportResolver] = {}
         self._forwarders: dict[str, Outline | None] = {}
 
     def uses(self, paths: Iterable[str], among: Collection[str] | None = None) -> list[Use]:
@@ -54,9 +55,8 @@ class Codebase:
         """Who uses the paths: everyone in the repository, or only the files in `among`."""
         wanted = frozenset(paths)
         found: list[Use] = []
-        for kind in dict.fromkeys(filter(None, map(importing_language, paths))):
-            own = [path for path in paths if importing_language(path) is kind]
-            found += self._consumers(self._language(own[0]), own, wanted, among)
+        for resolver, own in self._by_resolver(paths).items():
+            found += self._consumers(resolver, own, wanted, among)
         return sorted(found, key=lambda use: (use.used, use.user))
 
     def method_callers(
@@ -81,11 +81,17 @@ class Codebase:
         return outline is not None and not any(symbol.callable for symbol in outline.symbols)
 
     def _language(self, path: str) -> ImportResolver:
-        kind = importing_language(path)
-        assert kind is not None
-        if kind not in self._languages:
-            self._languages[kind] = kind(self.files)
-        return self._languages[kind]
+        language = importing_language(path)
+        assert language and language.load_resolver
+        if language.name not in self._languages:
+            self._languages[language.name] = language.load_resolver()(self.files, language.suffixes)
+        return self._languages[language.name]
+
+    def _by_resolver(self, paths: Iterable[str]) -> dict[ImportResolver, list[str]]:
+        groups: dict[ImportResolver, list[str]] = {}
+        for path in filter(importing_language, paths):
+            groups.setdefault(self._language(path), []).append(path)
+        return groups
 
     def _uses(
         self, path: str, outline: Outline, direct: list[tuple[Import, ImportTarget]], among: Collection[str] | None
@@ -149,11 +155,10 @@ class Codebase:
     def _load_forwarders(self, paths: Iterable[str]) -> None:
         fresh = [path for path in paths if path not in self._forwarders]
         loaded: dict[str, Outline | None] = dict.fromkeys(fresh)
-        for kind in set(filter(None, map(language_of, fresh))):
-            if kind.forwarding is None:
+        for resolver, own in self._by_resolver(filter(has_readable_imports, fresh)).items():
+            if resolver.forwarding is None:
                 continue
-            able = [path for path in fresh if language_of(path) is kind and self._language(path).may_forward(path)]
-            for path, outline in self.files.outlines(able, kind.forwarding).items():
+            for path, outline in self.files.outlines(filter(resolver.may_forward, own), resolver.forwarding).items():
                 if any(item.forwards for item in outline.imports):
                     loaded[path] = outline
         self._forwarders.update(loaded)

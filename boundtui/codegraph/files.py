@@ -7,7 +7,8 @@ from functools import cached_property
 
 from boundtui.codegraph.cache import OutlineCache
 from boundtui.languages.outline import Outline
-from boundtui.languages.parsing import grammar_of
+from boundtui.languages.parsing import outline_of
+from boundtui.languages.registry import grammar_of
 from boundtui.paths import folder_of, name_of
 from boundtui.text import is_binary
 
@@ -43,6 +44,10 @@ class SourceFiles:
         self.parsed = 0
         self._outlines: dict[str, Outline] = {}
         self._texts: dict[str, str] = {}
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self.blobs
 
     def __contains__(self, path: object) -> bool:
         return path in self.blobs
@@ -85,8 +90,6 @@ class SourceFiles:
 
     def outlines(self, paths: Iterable[str], *worth: re.Pattern[str]) -> dict[str, Outline]:
         """With `worth`, a file that would have to be parsed is left out unless its text matches them all."""
-        from boundtui.languages.imports_registry import outline_of
-
         wanted = {path: grammar for path in paths if (grammar := grammar_of(path)) and self.blobs.get(path)}
         keys = {path: f"{self.blobs[path]}.{grammar}" for path, grammar in wanted.items() if path not in self._outlines}
         cached = self.cache.get(list(keys.values()))

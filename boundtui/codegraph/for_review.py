@@ -5,8 +5,8 @@ from boundtui.codegraph.codebase import Codebase
 from boundtui.codegraph.files import MOST_BYTES
 from boundtui.codegraph.neighbours import consumers_of
 from boundtui.codegraph.sources import codebase_of_tree, codebase_on_disk
-from boundtui.languages.imports_registry import language_of, outline_of, steers_imports
-from boundtui.languages.parsing import grammar_of
+from boundtui.languages.parsing import outline_of
+from boundtui.languages.registry import affects_imports, grammar_of, has_readable_imports
 from boundtui.repo.changes.compare import PathVersion
 from boundtui.repo.changes.snapshot import list_files
 from boundtui.repo.git import Repo
@@ -30,7 +30,7 @@ def codebase_at_start(review: Review) -> Codebase:
     wanted = [
         (path, PathVersion("commit", entry))
         for path, entry in entries.items()
-        if entry and entry.is_file and steers_imports(path) and not is_secret(path)
+        if entry and entry.is_file and affects_imports(path) and not is_secret(path)
     ]
     for (path, _), content in zip(wanted, contents.read(wanted, MOST_BYTES) if wanted else (), strict=True):
         edits[path] = content.data or b""
@@ -40,7 +40,7 @@ def codebase_at_start(review: Review) -> Codebase:
 def may_have_callers(change: Change) -> bool:
     """The old end of a rename is left to the new one."""
     had_code = bool(change.old_path or change.difference.before) and not change.new_path
-    return had_code and not change.withheld and language_of(change.path) is not None
+    return had_code and not change.withheld and has_readable_imports(change.path)
 
 
 def callers_left_alone(review: Review, change: Change, at_start: Codebase) -> list[ChangedFunction]:

@@ -1,6 +1,5 @@
 """The graph of a set of files: what must come first, and what belongs together."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,49 +7,24 @@ from itertools import combinations
 from typing import Literal
 
 from boundtui.codegraph.codebase import Codebase, Use
-from boundtui.languages.imports_registry import language_of
-from boundtui.languages.outline import changed_symbols, is_distinctive
+from boundtui.codegraph.names import family_of as family_of
+from boundtui.codegraph.names import (
+    is_distinctive,
+    short_names,
+    subject_name,
+)
+from boundtui.codegraph.names import module_name as module_name
+from boundtui.languages.outline import changed_symbols
+from boundtui.languages.registry import MANIFESTS
 from boundtui.languages.testfiles import is_test_code, is_test_file
-from boundtui.paths import folder_of, join, name_of, nearest
+from boundtui.paths import join, name_of, nearest
 from boundtui.text import count, some
 
 # How firmly `first` must not come after `then`. From LAZY up it is a need: only a reported cycle breaks one.
 TIE, PREFERRED, LAZY, IMPORT, CHANGED, NEW = range(6)
 LinkKind = Literal["import", "symbol", "test", "lock", "history", "place"]
 
-_LOCKS = {
-    "package.json": (
-        "package-lock.json",
-        "npm-shrinkwrap.json",
-        "yarn.lock",
-        "pnpm-lock.yaml",
-        "bun.lock",
-        "bun.lockb",
-    ),
-    "pyproject.toml": ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"),
-    "requirements.in": ("requirements.txt",),
-    "Pipfile": ("Pipfile.lock",),
-    "go.mod": ("go.sum",),
-    "Cargo.toml": ("Cargo.lock",),
-    "build.gradle": ("gradle.lockfile",),
-    "build.gradle.kts": ("gradle.lockfile",),
-    "pom.xml": (),
-    "Gemfile": ("Gemfile.lock",),
-    "composer.json": ("composer.lock",),
-    "mix.exs": ("mix.lock",),
-    "pubspec.yaml": ("pubspec.lock",),
-    "flake.nix": ("flake.lock",),
-}
-_MANIFEST_SUFFIXES = {
-    "package.json": (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
-    "pyproject.toml": (".py",),
-    "go.mod": (".go",),
-    "Cargo.toml": (".rs",),
-    "pom.xml": (".java",),
-    "build.gradle": (".java",),
-    "build.gradle.kts": (".java",),
-}
-_TEST_AFFIX = re.compile(r"^(?:test_|Test(?=[A-Z]))|(?:_tests?|_spec|Tests?|TestCase|IT|Spec)$")
+_MANIFESTS = {manifest.name: manifest for manifest in MANIFESTS}
 # A commit of more files than this says little about any two of them.
 _BULK_COMMIT = 30
 
@@ -93,32 +67,6 @@ def links_among(
         links += _removals(paths, codebase, before)
     links += [*_tests(paths), *_manifests(paths), *_history(wanted, commits)]
     return links
-
-
-def subject_name(test: str) -> str:
-    """`cart` for test_cart.py, cart_test.go and cart.spec.ts; `Cart` for CartTest.java."""
-    return _TEST_AFFIX.sub("", name_of(test).partition(".")[0])
-
-
-def module_name(path: str) -> str:
-    stem = name_of(path).partition(".")[0]
-    return name_of(folder_of(path)) if stem in ("__init__", "index", "mod") else stem
-
-
-def short_names(one: str, other: str) -> tuple[str, str]:
-    """File names, with as many folders as it takes to tell what is meant."""
-    mine, theirs = one.split("/"), other.split("/")
-    depth = next((size for size in range(1, len(mine) + 1) if mine[-size:] != theirs[-size:]), len(mine) + 1)
-
-    def short(path: str) -> str:
-        bare = name_of(path).partition(".")[0] != module_name(path)
-        return "/".join(path.split("/")[-max(depth, 1 + bare) :])
-
-    return short(one), short(other)
-
-
-def family_of(path: str) -> object:
-    return language_of(path) or path.rpartition(".")[2]
 
 
 def _differences(
@@ -223,15 +171,17 @@ def _tests(paths: Sequence[str]) -> Iterator[Link]:
 
 def _manifests(paths: Sequence[str]) -> Iterator[Link]:
     wanted = frozenset(paths)
-    for manifest in (path for path in paths if name_of(path) in _LOCKS):
+    for manifest in (path for path in paths if name_of(path) in _MANIFESTS):
         name, folders = name_of(manifest), manifest.split("/")[:-1]
         # A workspace keeps one lock file at its top, for all its members.
-        places = (join(*folders[:size], lock) for size in range(len(folders), -1, -1) for lock in _LOCKS[name])
+        places = (
+            join(*folders[:size], lock) for size in range(len(folders), -1, -1) for lock in _MANIFESTS[name].locks
+        )
         if lock := next((place for place in places if place in wanted), None):
             yield Link(lock, manifest, "lock", PREFERRED, 20.0, f"locks {name}", f"locked by {name_of(lock)}")
         prefix = manifest.removesuffix(name)
         for path in paths:
-            if path.startswith(prefix) and path.endswith(_MANIFEST_SUFFIXES.get(name, ())):
+            if path.startswith(prefix) and path.endswith(_MANIFESTS[name].builds):
                 yield Link(path, manifest, "place", PREFERRED, 0.0, f"is built by {name}", "comes before its code")
 
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from boundtui.codegraph.codebase import Codebase, Use
-from boundtui.codegraph.links import family_of, module_name, subject_name
-from boundtui.languages.imports_registry import language_of
+from boundtui.codegraph.names import family_of, module_name, subject_name
+from boundtui.languages.registry import has_readable_imports
 from boundtui.languages.testfiles import is_test_code, is_test_file
 from boundtui.paths import name_of, nearest
 
@@ -46,7 +46,7 @@ def neighbours_of(path: str, codebase: Codebase) -> Neighbours:
     consumers = tuple(use for use in users if not is_test_file(use.user))
     dependencies = tuple(codebase.uses([path]))
     return Neighbours(
-        path, consumers, dependencies, tuple(map(ReachingTest, sorted(tests))), language_of(path) is not None
+        path, consumers, dependencies, tuple(map(ReachingTest, sorted(tests))), has_readable_imports(path)
     )
 
 
@@ -101,8 +101,8 @@ def _named_tests(paths: Sequence[str], tests: Collection[str], codebase: Codebas
         if not is_test_code(path):
             subjects.setdefault(module_name(path).lstrip("_"), []).append(path)
     for test in tests:
-        if ("est" in test or "pec" in test) and (named := subjects.get(subject_name(test).lstrip("_"))):
-            for path in named if is_test_file(test) else ():
+        if is_test_file(test) and (named := subjects.get(subject_name(test).lstrip("_"))):
+            for path in named:
                 # Of several utils.py, a test_utils.py means the nearest.
                 rivals = codebase.files.named(name_of(path)) if module_name(path) in name_of(path) else ()
                 if family_of(path) == family_of(test) and nearest(test, [path, *rivals]) == path:

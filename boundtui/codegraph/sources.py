@@ -7,7 +7,7 @@ from functools import cache
 
 from boundtui.codegraph.codebase import Codebase
 from boundtui.codegraph.files import MOST_BYTES, FileSource, ProgressCallback, no_progress
-from boundtui.languages.imports_registry import SUFFIXES
+from boundtui.languages.registry import GRAPH_SUFFIXES
 from boundtui.repo.git import Repo
 from boundtui.repo.history import files_holding, tracked_files
 from boundtui.repo.objects import Tree, blob_id, read_blobs
@@ -105,7 +105,7 @@ class _DiskBlobs(_Blobs):
 def _searcher(
     repo: Repo, tree: str | None, paths: Collection[str], is_secret: IsSecret, unsearched: Callable[[], Iterable[str]]
 ) -> Callable[[Collection[str], Collection[str], bool], list[str]]:
-    secrets = cache(lambda: [path for path in paths if path.endswith(SUFFIXES) and is_secret(path)])
+    secrets = cache(lambda: [path for path in paths if path.endswith(GRAPH_SUFFIXES) and is_secret(path)])
 
     def search(words: Collection[str], suffixes: Collection[str], any_case: bool) -> list[str]:
         found: Iterable[str] = paths

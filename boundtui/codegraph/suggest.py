@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from boundtui.codegraph.codebase import Codebase
-from boundtui.codegraph.links import module_name
+from boundtui.codegraph.names import is_distinctive, module_name, words_of
 from boundtui.languages.imports import any_of
-from boundtui.languages.imports_registry import SUFFIXES, language_of
-from boundtui.languages.outline import is_distinctive, words_of
+from boundtui.languages.registry import GRAPH_SUFFIXES, LANGUAGES, language_of
 from boundtui.languages.testfiles import is_test_code
 from boundtui.paths import folder_of, name_of, stem_of
 
@@ -26,6 +25,8 @@ _FILLER = frozenset(
     support test than that the then this traceback true false twice update use using value was when where which with
     without""".split()  # noqa: SIM905
 )
+
+_DEFINITION_KEYWORDS = sorted({word for language in LANGUAGES for word in language.definition_keywords})
 
 _Clue = tuple[str, float, str]
 
@@ -136,12 +137,12 @@ def _by_symbol(text: str, words: set[str], codebase: Codebase, clues: list[_Clue
     codebase.files.progress("Searching for the goal's words", 0, 0)
     # Only files in which a definition seems to hold a needle are parsed, and only the likeliest of those.
     defining = re.compile(
-        r"\b(?:def|class|function|func|fn|struct|enum|trait|type|interface|const|public|private|protected|async)\b"
+        rf"\b(?:{'|'.join(_DEFINITION_KEYWORDS)})\b"
         rf"[^\n=]{{0,80}}?({any_of(needles)})",
         re.IGNORECASE,
     )
     hinted = {path for path, _, _ in clues}
-    holding = [path for path in codebase.files.source.search(needles, SUFFIXES, True) if not is_test_code(path)]
+    holding = [path for path in codebase.files.source.search(needles, GRAPH_SUFFIXES, True) if not is_test_code(path)]
     exact = {name.lower() for name in names}
     rank: dict[str, int] = {}
     for path, source in codebase.files.texts(sorted(holding, key=lambda path: (path not in hinted, path))[:3000]):

@@ -2,17 +2,43 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from os.path import commonprefix
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
-from boundtui.codegraph.files import SourceFiles
 from boundtui.languages.outline import Import, Outline
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
+
+
+class ProjectFiles(Protocol):
+    """What a resolver may ask about the repository's files."""
+
+    @property
+    def paths(self) -> Collection[str]: ...
+
+    def __contains__(self, path: object) -> bool: ...
+
+    def named(self, name: str) -> Sequence[str]:
+        """The files with this name, in any folder."""
+
+    def inside(self, folder: str) -> Sequence[str]:
+        """The files directly in a folder."""
+
+    def under(self, folder: str) -> Sequence[str]:
+        """The files in a folder, at any depth."""
+
+    def settings(self, *paths: str) -> dict[str, str]:
+        """The text of small files such as go.mod. It is empty for a file that cannot be read."""
+
+    def outline(self, path: str) -> Outline:
+        """A file's outline, which is empty if the file cannot be read."""
+
+    def outlines(self, paths: Iterable[str]) -> dict[str, Outline]:
+        """The outlines of those files that can be read."""
 
 
 class ImportTarget(NamedTuple):
@@ -31,14 +57,14 @@ class SearchHints:
 
 
 class ImportResolver(ABC):
-    suffixes: ClassVar[tuple[str, ...]]
     # Text that a file must hold to pass on another file's names.
     forwarding: ClassVar[re.Pattern[str] | None] = None
     # A type's methods may be defined in files that its users never import.
     open_types: ClassVar[bool] = False
 
-    def __init__(self, files: SourceFiles) -> None:
+    def __init__(self, files: ProjectFiles, suffixes: tuple[str, ...]) -> None:
         self.files = files
+        self.suffixes = suffixes
 
     @staticmethod
     @abstractmethod

@@ -1,10 +1,11 @@
 """What one source file imports, defines and mentions. It depends on the content alone, so it can be cached."""
 
-import re
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from boundtui.languages.syntax import line_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -61,39 +62,6 @@ def changed_symbols(before: Outline, after: Outline) -> list[Symbol]:
     """Definitions that were edited or removed, as they stood before."""
     kept = {(symbol.title, symbol.digest) for symbol in after.symbols}
     return [symbol for symbol in before.symbols if (symbol.title, symbol.digest) not in kept]
-
-
-def is_distinctive(name: str) -> bool:
-    """Made of several words, so that a mention is unlikely to mean something else (unlike `get` or `Close`)."""
-    return len(name) >= 6 and not name.startswith("__") and name not in _STOCK and len(words_of(name)) > 1
-
-
-_STOCK = frozenset(
-    {"toString", "hashCode", "compareTo", "isEmpty", "valueOf", "toJSON", "setUp", "tearDown", "ServeHTTP"}
-    | {"MarshalJSON", "UnmarshalJSON", "to_string", "from_str", "as_str", "as_ref", "is_empty", "try_from", "into_iter"}
-)
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
-
-
-def words_of(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
-
-
-def line_of(node: "SgNode") -> int:
-    return node.range().start.line + 1
-
-
-def text_of(node: "SgNode", field: str) -> str:
-    child = node.field(field)
-    return child.text() if child else ""
-
-
-def nodes_of(root: "SgNode", *kinds: str) -> "list[SgNode]":
-    return root.find_all(any=[{"kind": kind} for kind in kinds])
-
-
-def texts_of(root: "SgNode", *kinds: str) -> frozenset[str]:
-    return frozenset(node.text() for node in nodes_of(root, *kinds))
 
 
 def pairs_of(root: "SgNode", *kinds: str) -> dict[str, dict[str, int]]:

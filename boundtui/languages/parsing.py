@@ -1,56 +1,46 @@
-"""Which language a file is in, and its syntax tree."""
+"""A file's syntax tree, its first syntax error, and its outline."""
 
-import re
 from typing import TYPE_CHECKING
+
+from boundtui.languages.registry import grammar_of as grammar_of
+from boundtui.languages.registry import language_with_grammar
+from boundtui.languages.syntax import line_of, parse_as_written
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_GRAMMARS = {
-    "py": "python",
-    "pyi": "python",
-    "js": "javascript",
-    "jsx": "javascript",
-    "mjs": "javascript",
-    "cjs": "javascript",
-    "ts": "typescript",
-    "mts": "typescript",
-    "cts": "typescript",
-    "tsx": "tsx",
-    "go": "go",
-    "rs": "rust",
-    "java": "java",
-}
-# The grammar cannot read `f<typeof import("x")>()`, Vitest's usual way to mock, so that type is read as `any`.
-_IMPORT_TYPE = r"""typeof import\(\s*(?:"[\w@./:~#-]*"|'[\w@./:~#-]*')\s*\)(?=\s*>\()"""
+    from boundtui.languages.outline import Outline
+
+# Endings of the kinds of node that can have no text in valid code.
 _MAY_BE_EMPTY = ("content", "comment", "fragment", "jsx_text")
-
-
-def grammar_of(path: str) -> str | None:
-    _, dot, suffix = path.rpartition(".")
-    return _GRAMMARS.get(suffix) if dot else None
+_LONGEST_LINE = 20_000
 
 
 def parse(source: str, grammar: str) -> "SgNode":
     """The root node. The source must hold no lone surrogate; syntax errors become ERROR nodes."""
-    from ast_grep_py import SgRoot
-
-    if grammar in ("typescript", "tsx") and "typeof import(" in source:
-        simpler, replaced = re.subn(_IMPORT_TYPE, lambda found: "any" + re.sub(r"\S", " ", found[0][3:]), source)
-        root = SgRoot(simpler, grammar).root()
-        # Had one been inside a string or a comment, the rest of the file could have changed its meaning.
-        if (
-            len(root.find_all(kind="type_arguments", regex=r"^<\s*any {12}")) == replaced
-            and "any" + " " * 12 not in source
-        ):
-            return root
-    return SgRoot(source, grammar).root()
+    workaround = language_with_grammar(grammar).parse_workaround
+    root = workaround(source, grammar) if workaround else None
+    return root or parse_as_written(source, grammar)
 
 
 def first_error(root: "SgNode") -> int | None:
     """The line of the first syntax error: text that fits nowhere, or a token that the parser had to invent."""
     if not root.children():
         return None
-    found = [root] if root.kind() == "ERROR" else root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$"}])
-    first = next((node for node in found if not node.kind().endswith(_MAY_BE_EMPTY)), None)
-    return first.range().start.line + 1 if first else None
+    if root.kind() == "ERROR":
+        return line_of(root)
+    for node in root.find_all(any=[{"kind": "ERROR"}, {"regex": "^$"}]):
+        if not node.kind().endswith(_MAY_BE_EMPTY):
+            return line_of(node)
+    return None
+
+
+def outline_of(source: str, grammar: str) -> "Outline | None":
+    """What the source imports and defines. None if its language has no import resolver, or if it is minified."""
+    load_resolver = language_with_grammar(grammar).load_resolver
+    if load_resolver is None:
+        return None
+    # Finding a node's position takes as long as its line, which in a minified file would add up to minutes.
+    if any(len(line) > _LONGEST_LINE for line in source.split("\n")):
+        return None
+    return load_resolver().outline(parse(source, grammar), grammar)

@@ -1,39 +1,53 @@
-"""What a test file is, by each ecosystem's convention."""
+"""What a test file is, by each language's convention."""
 
 import re
+from collections.abc import Iterable
+from functools import cache
 
-_SCRIPT = r"[cm]?[jt]sx?"
-_TEST_NAME = re.compile(
-    rf"""
-      test_.*\.(?:py|rb) | tests?\.py | .*_test\.(?:py|go|rb|rs|exs|dart|c|cc|cpp|{_SCRIPT}) | .*_spec\.rb
-    | .*\.(?:test|spec|cy|e2e-spec)\.{_SCRIPT} | test\.{_SCRIPT} | tests\.rs | .*_tests\.rs | .*\.bats
-    | .*[a-z0-9]Tests?\.(?:cs|php|swift)
-    """,
-    re.VERBOSE | re.DOTALL,
-)
-_TEST_BY_FOLDER = re.compile(
-    rf"""
-    (?:.*/)?(?:
-        (?:__tests__|tests?)/.*\.{_SCRIPT}
-      | tests/.*\.rs
-      | (?:tests?|\w+Test)/(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase|IT|Spec))\.(?:java|kt|scala|groovy)
-    ) | (?:(?!(?:.*/)?src/main/).*/)?[^/]*[a-z0-9]Tests?\.(?:java|kt)
-    """,
-    re.VERBOSE | re.DOTALL,
-)
-_DATA_FOLDER = re.compile(r"/(?:fixtures|__fixtures__|testdata|node_modules|vendor)/")
+from boundtui.languages.registry import TEST_FILE_NAMINGS
+
 TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "spec", "testsuite", "e2e"})
+_DATA_FOLDER = re.compile(r"/(?:fixtures|__fixtures__|testdata|node_modules|vendor)/")
+_HINTS = tuple(dict.fromkeys(hint for naming in TEST_FILE_NAMINGS for hint in naming.hints))
+_HELPERS = frozenset(name for naming in TEST_FILE_NAMINGS for name in naming.helpers)
 
 
 def is_test_file(path: str) -> bool:
-    """A file that a test runner collects. Rust source with inline tests is not told by its name."""
-    if not ("est" in path or "pec" in path or ".cy." in path or ".bats" in path):  # spares most paths the regexes
-        return False
-    named = _TEST_NAME.fullmatch(path.rpartition("/")[2]) or _TEST_BY_FOLDER.fullmatch(path)
-    return bool(named) and not _DATA_FOLDER.search(f"/{path}")
+    """Whether a test runner collects the file. Source with inline tests cannot be told by its name."""
+    for hint in _HINTS:  # spares most paths the regular expressions
+        if hint in path:
+            by_name, by_path = _test_file_patterns()
+            is_named_as_test = by_name.fullmatch(path.rpartition("/")[2]) or by_path.fullmatch(path)
+            return bool(is_named_as_test) and not _DATA_FOLDER.search(f"/{path}")
+    return False
 
 
 def is_test_code(path: str) -> bool:
-    """A test file, or a helper that lives with the tests."""
+    """Whether the file is a test file, or a helper that lives with the tests."""
     *folders, name = path.split("/")
-    return name == "conftest.py" or not TEST_FOLDERS.isdisjoint(folders) or is_test_file(path)
+    return name in _HELPERS or not TEST_FOLDERS.isdisjoint(folders) or is_test_file(path)
+
+
+def without_test_affixes(stem: str) -> str:
+    """`cart` for `test_cart` and `cart_test`; `Cart` for `CartTest`."""
+    return _affix_pattern().sub("", stem)
+
+
+# The patterns are compiled when first needed, which for most of the guard's runs is never.
+@cache
+def _test_file_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """One pattern for file names, and one for whole paths."""
+    names = _either(naming.names for naming in TEST_FILE_NAMINGS)
+    paths = _either(naming.paths for naming in TEST_FILE_NAMINGS)
+    return re.compile(names, re.DOTALL), re.compile(paths, re.DOTALL)
+
+
+@cache
+def _affix_pattern() -> re.Pattern[str]:
+    prefixes = _either(naming.prefixes for naming in TEST_FILE_NAMINGS)
+    suffixes = _either(naming.suffixes for naming in TEST_FILE_NAMINGS)
+    return re.compile(f"^(?:{prefixes})|(?:{suffixes})$")
+
+
+def _either(groups: Iterable[Iterable[str]]) -> str:
+    return "|".join(dict.fromkeys(pattern for patterns in groups for pattern in patterns))

@@ -6,19 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from boundtui.codegraph.files import SourceFiles
-from boundtui.languages.imports import ImportResolver, ImportTarget, SearchHints, any_of
-from boundtui.languages.outline import (
-    Import,
-    Outline,
-    Symbol,
-    line_of,
-    nodes_of,
-    pairs_of,
-    symbol_of,
-    text_of,
-    texts_of,
-)
+from boundtui.languages.imports import ImportResolver, ImportTarget, ProjectFiles, SearchHints, any_of
+from boundtui.languages.outline import Import, Outline, Symbol, pairs_of, symbol_of
+from boundtui.languages.syntax import line_of, nodes_of, text_of, texts_of
 from boundtui.paths import folder_of, join, nearest
 
 if TYPE_CHECKING:
@@ -29,11 +19,10 @@ _DECLARING = ("parameter_declaration", "variadic_parameter_declaration", "var_sp
 
 
 class GoImports(ImportResolver):
-    suffixes = (".go",)
     open_types = True
 
-    def __init__(self, files: SourceFiles) -> None:
-        super().__init__(files)
+    def __init__(self, files: ProjectFiles, suffixes: tuple[str, ...]) -> None:
+        super().__init__(files, suffixes)
         self._packages: dict[tuple[str, ...], dict[str, list[str]]] = {}
         self._folders: dict[tuple[str, str], str | None] = {}
 

@@ -166,7 +166,7 @@ def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> 
 
 _T = r"(?:\w+\.)?(?:t|tb|b|f|tt|st|T|t\d|subT)"
 
-LANGUAGE = TestingSyntax(
+TESTING = TestingSyntax(
     shapes=_SHAPES,
     cases=_cases,
     fails=rf"{_T}\.(?:Errorf?|Fatalf?|Fail|FailNow)|(?:assert|require|s|suite)\.Fail(?:Now)?f?|panic|Fail",

@@ -1,1 +1,46 @@
 """Java."""
+
+from typing import TYPE_CHECKING
+
+from boundtui.languages.language import Language, Manifest, TestFileNaming
+
+if TYPE_CHECKING:
+    from boundtui.languages.imports import ImportResolver
+    from boundtui.languages.testing import TestingSyntax
+
+
+def _load_testing() -> "TestingSyntax":
+    from boundtui.languages.java.testing import TESTING
+
+    return TESTING
+
+
+def _load_resolver() -> "type[ImportResolver]":
+    from boundtui.languages.java.imports import JavaImports
+
+    return JavaImports
+
+
+JAVA = Language(
+    name="java",
+    grammars={".java": "java"},
+    # Kotlin, Scala and Groovy are not parsed, but they share Java's runners, and so its names for tests.
+    test_files=TestFileNaming(
+        paths=(
+            r"(?:.*/)?(?:tests?|\w+Test)/(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase|IT|Spec))"
+            r"\.(?:java|kt|scala|groovy)",
+            r"(?:(?!(?:.*/)?src/main/).*/)?[^/]*[a-z0-9]Tests?\.(?:java|kt)",
+        ),
+        prefixes=("Test(?=[A-Z])",),
+        suffixes=("Tests?", "TestCase", "IT", "Spec"),
+    ),
+    load_testing=_load_testing,
+    load_resolver=_load_resolver,
+    manifests=(
+        Manifest("pom.xml", builds=(".java",)),
+        Manifest("build.gradle", locks=("gradle.lockfile",), builds=(".java",)),
+        Manifest("build.gradle.kts", locks=("gradle.lockfile",), builds=(".java",)),
+    ),
+    definition_keywords=("class", "interface", "enum", "public", "private", "protected"),
+    common_methods=("toString", "hashCode", "compareTo", "isEmpty", "valueOf", "setUp", "tearDown"),
+)

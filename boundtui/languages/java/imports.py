@@ -5,17 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from boundtui.languages.imports import ImportResolver, ImportTarget, SearchHints
-from boundtui.languages.outline import (
-    Import,
-    Outline,
-    Symbol,
-    line_of,
-    nodes_of,
-    pairs_of,
-    symbol_of,
-    text_of,
-    texts_of,
-)
+from boundtui.languages.outline import Import, Outline, Symbol, pairs_of, symbol_of
+from boundtui.languages.syntax import line_of, nodes_of, text_of, texts_of
 from boundtui.paths import folder_of, nearest, stem_of
 
 if TYPE_CHECKING:
@@ -32,8 +23,6 @@ _QUALIFIED = re.compile(r"(?:[a-z_]\w*\.)+[A-Z][\w$]*")
 
 
 class JavaImports(ImportResolver):
-    suffixes = (".java",)
-
     @staticmethod
     def outline(root: "SgNode", grammar: str) -> Outline:
         imports: list[Import] = []

@@ -190,7 +190,7 @@ def _item(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> 
     return Declaration("test", node.value, objection)
 
 
-LANGUAGE = TestingSyntax(
+TESTING = TestingSyntax(
     shapes=_SHAPES,
     cases=_cases,
     fails=r"(?:[\w.]*Assert(?:ions)?\.)?fail",

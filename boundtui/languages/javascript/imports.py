@@ -4,21 +4,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from boundtui.codegraph.files import SourceFiles
-from boundtui.languages.imports import ImportResolver, ImportTarget, SearchHints, any_of
-from boundtui.languages.javascript.specifiers import SUFFIXES, SpecifierResolver
-from boundtui.languages.outline import (
-    Import,
-    ImportKind,
-    Outline,
-    Symbol,
-    line_of,
-    nodes_of,
-    pairs_of,
-    symbol_of,
-    text_of,
-    texts_of,
-)
+from boundtui.languages.imports import ImportResolver, ImportTarget, ProjectFiles, SearchHints, any_of
+from boundtui.languages.javascript.specifiers import SpecifierResolver
+from boundtui.languages.outline import Import, ImportKind, Outline, Symbol, pairs_of, symbol_of
+from boundtui.languages.syntax import line_of, nodes_of, text_of, texts_of
 from boundtui.paths import folder_of, name_of
 
 if TYPE_CHECKING:
@@ -34,12 +23,11 @@ _Dotted = dict[str, dict[str, int]]
 
 
 class JavaScriptImports(ImportResolver):
-    suffixes = SUFFIXES
     forwarding = re.compile(r"\bexport\s*(?:type\s*)?[{*]")
 
-    def __init__(self, files: SourceFiles) -> None:
-        super().__init__(files)
-        self._paths = SpecifierResolver(files)
+    def __init__(self, files: ProjectFiles, suffixes: tuple[str, ...]) -> None:
+        super().__init__(files, suffixes)
+        self._paths = SpecifierResolver(files, suffixes)
 
     @staticmethod
     def outline(root: "SgNode", grammar: str) -> Outline:

@@ -8,11 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from boundtui.codegraph.files import SourceFiles
+from boundtui.languages.imports import ProjectFiles
 from boundtui.paths import folder_of, folders_above, join, name_of, nearest
 
-SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs")
-_ENDINGS = (*SUFFIXES, ".d.ts", ".json")
 _COMPILED = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _BUILT = re.compile(r"^(?:\./)?(?:dist|build|lib|out)/(?:(?:esm|cjs|types|src)/)?")
 _STRING = r'("(?:[^"\\]|\\.)*")'
@@ -35,8 +33,9 @@ class _Config:
 
 
 class SpecifierResolver:
-    def __init__(self, files: SourceFiles) -> None:
+    def __init__(self, files: ProjectFiles, suffixes: tuple[str, ...]) -> None:
         self.files = files
+        self._endings = (*suffixes, ".d.ts", ".json")
         self._found: dict[tuple[str, str], str | None] = {}
         self._configs: dict[str, _Config] = {}
         self._documents: dict[str, dict[str, Any]] = {}
@@ -64,9 +63,9 @@ class SpecifierResolver:
     def _first(self, places: Iterable[str]) -> str | None:
         for place in places:
             bare = _COMPILED.sub("", place)
-            spellings = [place + ending for ending in ("", *_ENDINGS)]
-            spellings += [bare + ending for ending in _ENDINGS if bare != place]
-            spellings += [join(place, "index" + ending) for ending in _ENDINGS]
+            spellings = [place + ending for ending in ("", *self._endings)]
+            spellings += [bare + ending for ending in self._endings if bare != place]
+            spellings += [join(place, "index" + ending) for ending in self._endings]
             if found := next((path for path in spellings if path in self.files), None):
                 return found
         return None
@@ -133,7 +132,7 @@ class SpecifierResolver:
 
     @cached_property
     def _config_files(self) -> list[str]:
-        named = (path for path in self.files.blobs if path.endswith(".json"))
+        named = (path for path in self.files.paths if path.endswith(".json"))
         return list(self.files.settings(*(p for p in named if name_of(p).startswith(("tsconfig", "jsconfig")))))
 
     @cached_property

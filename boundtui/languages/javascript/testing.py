@@ -281,7 +281,7 @@ def _require(node: Node) -> Declaration:
     return _bound({kid.value: f"{module}:{kid.value}" for kid in target.kids}, module)
 
 
-LANGUAGE = TestingSyntax(
+TESTING = TestingSyntax(
     shapes=_SHAPES,
     cases=_cases,
     fails=r"(?:(?:assert|expect|t|done)\.)?fail|expect\.unreachable",

@@ -6,20 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from boundtui.codegraph.files import SourceFiles
-from boundtui.languages.imports import ImportResolver, ImportTarget, SearchHints, any_of
-from boundtui.languages.outline import (
-    Import,
-    ImportKind,
-    Outline,
-    Symbol,
-    line_of,
-    nodes_of,
-    pairs_of,
-    symbol_of,
-    text_of,
-    texts_of,
-)
+from boundtui.languages.imports import ImportResolver, ImportTarget, ProjectFiles, SearchHints, any_of
+from boundtui.languages.outline import Import, ImportKind, Outline, Symbol, pairs_of, symbol_of
+from boundtui.languages.syntax import line_of, nodes_of, text_of, texts_of
 from boundtui.paths import folder_of, folders_above, join, name_of, nearest, stem_of
 
 if TYPE_CHECKING:
@@ -31,11 +20,10 @@ _DYNAMIC = r"""^(importlib\.)?(import_module|__import__)\(\s*["'][\w.]+["']\s*\)
 
 
 class PythonImports(ImportResolver):
-    suffixes = (".py", ".pyi")
     forwarding = re.compile(r"\bimport\b")
 
-    def __init__(self, files: SourceFiles) -> None:
-        super().__init__(files)
+    def __init__(self, files: ProjectFiles, suffixes: tuple[str, ...]) -> None:
+        super().__init__(files, suffixes)
         self._found: dict[tuple[str, str], ImportTarget | None] = {}
 
     @staticmethod
@@ -103,7 +91,7 @@ class PythonImports(ImportResolver):
         """For each top-level name, the source roots that hold it."""
         roots: dict[str, list[str]] = {}
         projects = {folder_of(path) for name in _PROJECT_FILES for path in self.files.named(name)}
-        code = [path for path in self.files.blobs if path.endswith(self.suffixes)]
+        code = [path for path in self.files.paths if path.endswith(self.suffixes)]
         folders = {above for folder in {folder_of(path) for path in code} for above in folders_above(folder + "/")}
         packages = {folder_of(path) for path in self.files.named("__init__.py")}
         sources = {f for f in folders if f in projects or name_of(f) in ("src", "lib", "python")} - packages

@@ -263,7 +263,7 @@ def _confirm(before: str, after: str, root: "SgNode") -> str:
     return "" if list(outline(module.body, 0)) == list(ours(root, 0)) else "The file's layout can be read in two ways."
 
 
-LANGUAGE = TestingSyntax(
+TESTING = TestingSyntax(
     shapes=_SHAPES,
     cases=_cases,
     fails=r"(?:pytest\.|self\.)?fail",

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from boundtui.codegraph.files import SourceFiles
-from boundtui.languages.imports import ImportResolver, ImportTarget, SearchHints, any_of
-from boundtui.languages.outline import Import, Outline, Symbol, line_of, nodes_of, symbol_of, text_of, texts_of
+from boundtui.languages.imports import ImportResolver, ImportTarget, ProjectFiles, SearchHints, any_of
+from boundtui.languages.outline import Import, Outline, Symbol, symbol_of
+from boundtui.languages.syntax import line_of, nodes_of, text_of, texts_of
 from boundtui.paths import folder_of, folders_above, join, name_of, nearest, stem_of
 
 if TYPE_CHECKING:
@@ -27,12 +27,11 @@ _TARGET_FOLDERS = ("tests", "examples", "benches", "src/bin")
 
 
 class RustImports(ImportResolver):
-    suffixes = (".rs",)
     forwarding = re.compile(r"\bpub(?:\([^)]*\))?\s+use\b")
     open_types = True
 
-    def __init__(self, files: SourceFiles) -> None:
-        super().__init__(files)
+    def __init__(self, files: ProjectFiles, suffixes: tuple[str, ...]) -> None:
+        super().__init__(files, suffixes)
         self._parents: dict[str, str | None] = {}
 
     @staticmethod

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from boundtui.languages import tree
-from boundtui.languages.parsing import parse
+from boundtui.languages.syntax import parse_as_written
 from boundtui.languages.testing import Case, Declaration, TestingSyntax
 from boundtui.languages.tree import EMPTY, Node, TreeBuilder, brief, parts, statements, text_of
 
@@ -21,7 +21,7 @@ def _arguments(reader: TreeBuilder, tokens: "SgNode") -> list[Node]:
         return _loose_arguments(reader, tokens)
     text = re.sub(r'(?<=[\s,])@(?=r?#*")', "", tokens.text()[1:-1])
     holds_items = tokens.text()[0] == "{" and re.search(r"\bfn\b", text)
-    root = parse(text if holds_items else f"const _: () = f({text}\n);", "rust")
+    root = parse_as_written(text if holds_items else f"const _: () = f({text}\n);", "rust")
     outer = reader.offset
     reader.offset += tokens.range().start.line
     if holds_items:
@@ -263,7 +263,7 @@ def _used(raw: "SgNode | None", prefix: str) -> Iterator[tuple[str, str]]:
         yield f"{name} {origin}" if name in "*_" else name, origin
 
 
-LANGUAGE = TestingSyntax(
+TESTING = TestingSyntax(
     shapes=_SHAPES,
     cases=_cases,
     fails=r"(?:panic|unreachable|bail)!",
