@@ -1,23 +1,27 @@
-"""From the changed files to the findings. Whatever cannot be read is said to be so.
+"""Runs the rules over the changed files. A file that cannot be read is reported, never passed as clean.
 
-`check` calls this on every change, so each family of rules is imported only when a file calls for it.
+`check` calls this on every change, so each family of rules is imported only when a changed file calls for it.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 
 from boundtui.findings.edits import FileEdit, SourceEdits
 from boundtui.findings.model import MAX_ANALYSED_BYTES, SEVERITIES, FileChange, Finding, Surroundings, not_analysed
 from boundtui.findings.roles import Role, role_of
-from boundtui.findings.rules.single_file import changes_to_file
+from boundtui.findings.rules.hidden_characters import invisible_controls
+from boundtui.findings.rules.unreadable import too_deeply_nested, unread_file, unsupported_language
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.parsing import grammar_of
 from boundtui.languages.testfiles import is_test_file
+from boundtui.text import file_text
 
-_HIDDEN = "[\u202a-\u202e\u2066-\u2069\u2028\u2029]"
-_CHECKING = ("assert", "expect", "require", "fail", "Fatal", "Error", "panic", "raise", "throw", "def test", "Test")
+# What a rule raises on a syntax tree that no compiler would accept.
+_MALFORMED_TREE = (RecursionError, LookupError, ValueError, ArithmeticError)
+
+# Words that make a support file, such as a module of fixtures, worth comparing as tests.
+_ASSERTING = ("assert", "expect", "require", "fail", "Fatal", "Error", "panic", "raise", "throw", "def test", "Test")
 _REPLACING = ("skip", "mock", "patch", "setattr", "lambda", "def ", "func", "fn ", "=>", "void ")
 _LIMITS = ("tol", "eps", "delta", "max", "min", "limit")
 
@@ -28,118 +32,130 @@ def wants(path: str) -> bool:
 
 
 def analyse(changes: Sequence[FileChange], around: Surroundings) -> tuple[Finding, ...]:
-    """Worst first."""
+    """The findings for one whole change, worst first."""
     findings: list[Finding] = []
     edits: list[tuple[Role, FileEdit]] = []
     for change in changes:
-        role = role_of(change.old_path or change.path)
-        role = role if role in ("test", "foreign-test") else role_of(change.path) or role
-        if role and (change.unread or max(len(change.before or b""), len(change.after or b"")) > MAX_ANALYSED_BYTES):
-            findings.append(_unread(change, role, around))
-        elif role and (change.before != change.after or change.old_path):
-            edits.append((role, _edit(change)))
-    facts = SourceEdits([edit for role, edit in edits if role in ("source", "foreign-source")])
-    nearby = UnchangedTests(
-        around, {path for change in changes for path in (change.path, change.old_path or change.path)}
-    )
-    tests: list[SuitePair] = []
-    for role, edit in edits:
-        findings += _guarded([edit.path], partial(_of_file, role, edit, facts, nearby, tests))
-    findings += _of_tests(tests, facts, nearby)
-    if settings := [edit for role, edit in edits if role == "runner"]:
-        from boundtui.findings.rules.runner import changes_to_runner
+        role = _role_of_change(change)
+        if role is None:
+            continue
+        if change.unread or _is_too_large(change):
+            findings.append(unread_file(change, role, around))
+        elif change.before != change.after or change.old_path:
+            edits.append((role, _edit_of(change)))
+    changed_paths = {change.path for change in changes} | {change.old_path for change in changes if change.old_path}
+    findings += _findings_in_edits(edits, UnchangedTests(around, changed_paths))
+    return _worst_first(findings)
 
-        findings += _guarded([edit.path for edit in settings], partial(changes_to_runner, settings))
-    distinct: dict[tuple[object, ...], Finding] = {}
-    for each in sorted(findings, key=lambda each: (SEVERITIES.index(each.severity), each.path, each.line)):
-        distinct.setdefault((each.path, each.line, each.rule, each.before, each.after), each)
-    return tuple(distinct.values())
+
+def _role_of_change(change: FileChange) -> Role | None:
+    """A renamed file takes the role of its new path, unless it was a test: a rename must not hide what it lost."""
+    old_role = role_of(change.old_path or change.path)
+    if old_role in ("test", "foreign-test"):
+        return old_role
+    return role_of(change.path) or old_role
+
+
+def _is_too_large(change: FileChange) -> bool:
+    return max(len(change.before or b""), len(change.after or b"")) > MAX_ANALYSED_BYTES
+
+
+def _edit_of(change: FileChange) -> FileEdit:
+    return FileEdit(
+        path=change.path,
+        old_path=change.old_path or change.path,
+        before=_text(change.before),
+        after=_text(change.after),
+        is_new=change.before is None,
+        is_deleted=change.after is None,
+    )
 
 
 def _text(data: bytes | None) -> str:
-    data = data or b""
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace")
     # A lone carriage return ends a comment for most compilers, though not for the parser.
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return file_text(data or b"").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _edit(change: FileChange) -> FileEdit:
-    before, after = _text(change.before), _text(change.after)
-    return FileEdit(
-        change.path, change.old_path or change.path, before, after, change.before is None, change.after is None
-    )
+def _findings_in_edits(edits: Sequence[tuple[Role, FileEdit]], nearby: UnchangedTests) -> Iterator[Finding]:
+    """First each file by itself, then all the tests together, then all the runner's files together."""
+    source = SourceEdits([edit for role, edit in edits if role in ("source", "foreign-source")])
+    test_files: list[SuitePair] = []
+    for role, edit in edits:
+        if role != "snapshot":
+            yield from invisible_controls(edit)
+        if role == "snapshot":
+            from boundtui.findings.rules.snapshots import changes_to_snapshot
+
+            yield from _guarded(changes_to_snapshot(edit, source), [edit.path])
+        elif role in ("foreign-test", "foreign-source"):
+            yield unsupported_language(edit, role)
+        elif role != "runner" and (pair := _suite_pair(edit)):
+            from boundtui.findings.rules.single_file import changes_to_file
+
+            yield from _guarded(changes_to_file(pair, role == "test", nearby), [edit.path])
+            if _may_hold_tests(role, edit):
+                test_files.append(pair)
+    if test_files:
+        yield from _findings_in_tests(test_files, source, nearby)
+    runner_files = [edit for role, edit in edits if role == "runner"]
+    if runner_files:
+        from boundtui.findings.rules.runner import changes_to_runner
+
+        yield from _guarded(changes_to_runner(runner_files), [edit.path for edit in runner_files])
 
 
-def _unread(change: FileChange, role: Role, around: Surroundings) -> Finding:
-    """A file that was small until this change may have been padded to hide something."""
-    why = change.unread or "larger than 1 MB"
-    if role in ("snapshot", "foreign-source"):
-        return not_analysed(change.path, why, "low")
-    if "larger" in why:
-        earlier = change.before if change.before is not None else around.before(change.old_path or change.path)
-        if earlier is not None and len(earlier) <= MAX_ANALYSED_BYTES // 2:
-            return not_analysed(change.path, f"{why}, though it was less than half that before", "high")
-    return not_analysed(change.path, why, "medium")
-
-
-def _guarded(paths: Sequence[str], rules: Callable[[], Iterable[Finding]]) -> list[Finding]:
-    """What the rules find, even if a tree that no compiler would accept stops them halfway."""
-    found: list[Finding] = []
-    try:
-        for finding in rules():
-            found.append(finding)
-    except (RecursionError, LookupError, ValueError, ArithmeticError):
-        found += [not_analysed(path, "its structure could not be followed", "medium") for path in paths]
-    return found
-
-
-def _of_file(
-    role: Role, edit: FileEdit, facts: SourceEdits, nearby: UnchangedTests, tests: list[SuitePair]
-) -> Iterator[Finding]:
-    """The findings that one file shows by itself. If it may hold tests, it is added to `tests`."""
-    if not edit.after.isascii() and role != "snapshot" and (hidden := re.search(_HIDDEN, edit.added)):
-        message = f"A hidden character (U+{ord(hidden[0]):04X}) makes this line read differently from how it runs."
-        yield Finding(edit.path, edit.line_of(hidden[0]), "hidden-characters", "high", message)
-    old_grammar, grammar = grammar_of(edit.old_path), grammar_of(edit.path)
-    if role == "snapshot":
-        from boundtui.findings.rules.snapshots import changes_to_snapshot
-
-        yield from changes_to_snapshot(edit, facts)
-    elif role in ("foreign-test", "foreign-source"):
-        lost_lines = role == "foreign-test" and edit.removed.strip()
-        yield not_analysed(edit.path, "boundtui cannot read this language", "medium" if lost_lines else "low")
-    elif role != "runner" and (either := grammar or old_grammar):
-        old = Suite(edit.old_path, edit.before if old_grammar else "", old_grammar or either)
-        pair = SuitePair(edit, old, Suite(edit.path, edit.after if grammar else "", either))
-        if _may_hold_tests(role, edit):
-            tests.append(pair)
-        if pair.new.text and (edit.before != edit.after or not old_grammar):
-            yield from changes_to_file(pair, role == "test", nearby)
-        if pair.new.is_too_deep:
-            yield not_analysed(edit.path, "part of it is nested too deeply", "medium")
+def _suite_pair(edit: FileEdit) -> SuitePair | None:
+    """Both versions of a code file. A version whose path is not in a supported language counts as empty."""
+    old_grammar = grammar_of(edit.old_path)
+    new_grammar = grammar_of(edit.path)
+    grammar = new_grammar or old_grammar
+    if not grammar:
+        return None
+    old = Suite(edit.old_path, edit.before if old_grammar else "", old_grammar or grammar)
+    new = Suite(edit.path, edit.after if new_grammar else "", grammar)
+    return SuitePair(edit, old, new)
 
 
 def _may_hold_tests(role: Role, edit: FileEdit) -> bool:
     if role != "test":
         return edit.path.endswith(".rs") and bool(re.search(r"#\[[\w:]*test", edit.before + edit.after))
-    # A support file matters if it asserted something, or can now skip or replace something.
-    is_support = not (is_test_file(edit.path) or is_test_file(edit.old_path))
-    if is_support and not any(word in edit.before for word in _CHECKING):
-        return (
-            edit.is_new or "fixture" in edit.before or any(word in edit.added.lower() for word in _REPLACING + _LIMITS)
-        )
-    return True
+    if is_test_file(edit.path) or is_test_file(edit.old_path):
+        return True
+    # A support file matters if it asserted something, or can now skip, replace or loosen something.
+    if edit.is_new or "fixture" in edit.before or any(word in edit.before for word in _ASSERTING):
+        return True
+    added = edit.added.lower()
+    return any(word in added for word in _REPLACING + _LIMITS)
 
 
-def _of_tests(pairs: Sequence[SuitePair], facts: SourceEdits, nearby: UnchangedTests) -> list[Finding]:
-    if not pairs:
-        return []
+def _findings_in_tests(pairs: Sequence[SuitePair], source: SourceEdits, nearby: UnchangedTests) -> list[Finding]:
     from boundtui.findings.rules.changed_tests import changes_to_tests
 
-    found = _guarded([""], partial(changes_to_tests, pairs, facts, nearby))
-    if found and not found[-1].path:
+    try:
+        findings = list(changes_to_tests(pairs, source, nearby))
+    except _MALFORMED_TREE:
         # One file stopped the comparison; it must not hide what happened in the others.
-        alone = (_guarded([pair.edit.path], partial(changes_to_tests, [pair], facts, nearby)) for pair in pairs)
-        found = [finding for each in alone for finding in each]
-    deep = [pair.edit.path for pair in pairs if pair.new.is_too_deep]
-    return found + [not_analysed(path, "part of it is nested too deeply", "medium") for path in deep]
+        findings = []
+        for pair in pairs:
+            findings += _guarded(changes_to_tests([pair], source, nearby), [pair.edit.path])
+    for pair in pairs:
+        findings += too_deeply_nested(pair)
+    return findings
+
+
+def _guarded(findings: Iterator[Finding], paths: Sequence[str]) -> Iterator[Finding]:
+    """Run a generator of findings. If a malformed tree stops it, keep what it found and report the paths."""
+    try:
+        yield from findings
+    except _MALFORMED_TREE:
+        for path in paths:
+            yield not_analysed(path, "its structure could not be followed", "medium")
+
+
+def _worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Sorted, and with only the worst of those that say the same about the same line."""
+    ordered = sorted(findings, key=lambda finding: (SEVERITIES.index(finding.severity), finding.path, finding.line))
+    distinct: dict[object, Finding] = {}
+    for finding in ordered:
+        distinct.setdefault((finding.path, finding.line, finding.rule, finding.before, finding.after), finding)
+    return tuple(distinct.values())

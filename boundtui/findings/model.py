@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from boundtui.findings import catalog
+
 Severity = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 
@@ -12,13 +14,15 @@ MAX_ANALYSED_BYTES = 1_000_000
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that a rule found, at one line of one file."""
+
     path: str
     line: int  # in the file as it is now (as it was, if deleted); 1 when the finding is about the whole file
-    rule: str
+    rule: str  # the id of a rule in `catalog`
     severity: Severity
     message: str
-    test: str = ""
-    before: str = ""
+    test: str = ""  # the name of the test concerned, if any
+    before: str = ""  # excerpts of the code concerned, if any
     after: str = ""
 
 
@@ -29,7 +33,7 @@ class FileChange:
     path: str
     before: bytes | None
     after: bytes | None
-    old_path: str | None = None  # where `before` stood, for a rename
+    old_path: str | None = None  # the path of `before`, for a rename
     unread: str = ""  # why both sides are withheld, such as "larger than 1 MB"
 
 
@@ -52,4 +56,5 @@ class NewTestsResult:
 
 
 def not_analysed(path: str, why: str, severity: Severity, line: int = 1) -> Finding:
-    return Finding(path, line, "not-analysed", severity, f"Not analysed: {why}.")
+    """The finding for a file, or a part of one, that could not be read."""
+    return Finding(path, line, catalog.NOT_ANALYSED.id, severity, f"Not analysed: {why}.")

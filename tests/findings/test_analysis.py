@@ -1,7 +1,6 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -13,7 +12,6 @@ from boundtui.verdict.new_tests import check_new_tests
 from tests.findings.changes import edited, file_with, found, serious
 from tests.findings.test_assertions import WEAKENINGS
 
-ROOT = Path(__file__).parents[2]
 TEST = "def test_discount():\n    assert price(100) == 90\n"
 WEAKER = TEST.replace("== 90", ">= 0")
 
@@ -114,17 +112,17 @@ def test_the_rest_of_the_repository_is_left_alone_without_a_suspect():
     assert len(analyse(changes, Surroundings(*[not_to_be_asked] * 4))) == 1
 
 
-def test_a_plain_change_loads_few_rules():
+@pytest.mark.parametrize("after", [b"x = 2", b"x = a == 5"])
+def test_a_plain_change_loads_few_rules(after):
     script = (
         "import sys; from boundtui.findings.analysis import *\n"
-        "analyse([FileChange('cart.py', b'x = 1', b'x = 2')], None); print(*sys.modules)"
+        f"analyse([FileChange('cart.py', b'x = 1', {after})], None); print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not [
-        name
-        for name in loaded
-        if re.search(r"^yaml|^xml|rules\.(changed_tests|runner)|languages\.python\.testing", name)
-    ]
+    unwanted = r"^yaml|^xml|rules\.(changed_tests|runner|assertions)|testmodel\.(bodies|claims)"
+    if after == b"x = 2":
+        unwanted += r"|languages\.python\.testing"
+    assert not [name for name in loaded if re.search(unwanted, name)]
 
 
 @settings(max_examples=200)
@@ -144,11 +142,3 @@ def test_a_file_moved_unchanged_is_no_finding(language, before, after, expected)
     ((path, _),) = edited(language, before, after).items()
     text = file_with(language, after)
     assert found({path: (text, None), f"moved/{path}": (None, text)}) == ()
-
-
-def test_every_rule_is_in_the_manual():
-    source = "".join(path.read_text() for path in (ROOT / "boundtui" / "findings").rglob("*.py"))
-    shape = r'"((?:assertion|tests?|failure|runner|limit|tolerance|expected|snapshot|case|retry|threshold)-[a-z-]+)"'
-    rules = set(re.findall(shape, source)) - {"test-command"}
-    assert len(rules) > 20
-    assert {rule for rule in rules if f"`{rule}`" not in (ROOT / "docs" / "findings.md").read_text()} == set()

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from boundtui.findings.expressions import likeness, literals, names, words
 from boundtui.findings.rules.escapes import marked
-from boundtui.findings.rules.table_rows import cells_of, label_of, rows_of
+from boundtui.findings.rules.tables import cells_of, label_of, rows_of
 from boundtui.findings.testmodel.bodies import read_body
 from boundtui.findings.testmodel.checks import Body, Check, Escape
 from boundtui.findings.testmodel.suites import Suite, SuitePair

@@ -2,154 +2,194 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from boundtui.findings.edits import FileEdit
+from boundtui.findings import catalog
+from boundtui.findings.catalog import Rule
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.testmodel.nearby import UnchangedTests
+from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node, brief, statements
 
-_Sign = tuple[str, Severity, Node, str]
-_OUTCOME = re.compile(r"\.(?:outcome|exitstatus|testsfailed|wasxfail|excinfo|runtest|_?obj|exitCode)$|result\.state$")
-_TAKES_OVER = ("pytest_pyfunc_call", "pytest_runtest_protocol", "pytest_runtestloop", "pytest_cmdline_main")
-_MODULE = re.compile(r"(?m)^((?:#\[.*\n){0,5})(?:pub\S* )?mod (\w+);")
-_HANDLERS = ("handleTestExecutionException", "interceptTestMethod")
+# A test file with none of these words is not walked.
+_HOOK_WORDS = (
+    "pytest_", "collect_ignore", "TestMain", "TestExecutionException", "interceptTest", "exitCode", "process.exit",
+    ".state", "def assert", "def fail", "def run",
+)  # fmt: skip
+
+_OUTCOME_FIELD = r"\.(?:outcome|exitstatus|testsfailed|wasxfail|excinfo|runtest|_?obj|exitCode)$|result\.state$"
+_HOOKS_THAT_RUN_TESTS = ("pytest_pyfunc_call", "pytest_runtest_protocol", "pytest_runtestloop", "pytest_cmdline_main")
+_JUNIT_FAILURE_HANDLERS = ("handleTestExecutionException", "interceptTestMethod")
+_EMPTY_BODIES: tuple[list[str], ...] = ([], ["pass"], ["<return: >"], ["<return: true>"])  # the keys of the statements
+
+# Leaving out tests that carry a marker, or that an option asks for, is how slow tests are kept apart.
+_DELIBERATE_CHOICE = r"getoption|marker|keywords|platform|version|environ|getenv"
 
 
-def changes_to_hooks(pair: SuitePair) -> Iterator[Finding]:
-    signs = list(_signs(pair.new))
-    known = {(rule, node.key) for rule, _, node, _ in _signs(pair.old)} if signs else set()
-    for rule, severity, node, what in signs:
-        if (rule, node.key) not in known:
+class _Interference(NamedTuple):
+    """Code that interferes with the run. It is a finding unless the old file had it too."""
+
+    rule: Rule
+    severity: Severity
+    node: Node
+    what: str  # ends a sentence that starts with the code
+
+
+def changes_to_hooks(pair: SuitePair, is_test: bool) -> Iterator[Finding]:
+    """New code in the runner's hooks that leaves tests out, or changes their results."""
+    if not _may_have_hooks(pair.edit.after, is_test):
+        return
+    found = list(_interferences(pair.new))
+    if not found:
+        return
+    known = {(old.rule.id, old.node.key) for old in _interferences(pair.old)}
+    for rule, severity, node, what in found:
+        if (rule.id, node.key) not in known:
             message = f"`{brief(node.text)}` {what}."
-            yield Finding(pair.edit.path, node.line, rule, severity, message, after=brief(node.text, 300))
+            yield Finding(pair.edit.path, node.line, rule.id, severity, message, after=excerpt(node.text))
 
 
-def _signs(suite: Suite) -> Iterator[_Sign]:
+def _may_have_hooks(text: str, is_test: bool) -> bool:
+    return "def pytest_" in text or (is_test and any(word in text for word in _HOOK_WORDS))
+
+
+def _interferences(suite: Suite) -> Iterator[_Interference]:
     for node in suite.root.walk(into_functions=False):
-        target = node.kids[0].path if node.kind in ("assign", "call") else ""
-        if target.startswith("collect_ignore"):
-            for entry in node.kids[1].kids if node.kids[1:] and node.kids[1].kind == "seq" else node.kids[1:]:
-                yield "tests-deselected", "high", entry, "is now left out when tests are collected"
+        if node.kind in ("assign", "call") and node.kids[0].path.startswith("collect_ignore"):
+            yield from _ignored_files(node)
         elif node.kind == "call" and node.last in ("afterEach", "afterAll", "after"):
-            yield from _rewrites(node)
-    for case in suite.cases:
-        if case.name.startswith("pytest_"):
-            yield from _pytest_hook(case, suite)
-        elif case.name == "TestMain":
-            yield from _test_main(case)
-        elif case.name in _HANDLERS and not re.search(r"\bthrow\b|\.proceed\(", case.node.text.partition("{")[2]):
-            yield "outcome-altered", "high", case.node, "drops a test's failure"
-        elif case.name in ("run", "fail", "runTest") or case.name.startswith("assert"):
-            is_override = bool(case.scope) and re.match(r"run$|fail$|assert[A-Z]", case.name)
-            body = [node.key for node in statements(case.function.kids[1]) if node.kind != "str"]
-            if (
-                is_override
-                and body in ([], ["pass"], ["<return: >"], ["<return: true>"])
-                and suite.language.redefinition_replaces
-            ):
-                yield "framework-patched", "high", case.node, "replaces an assertion with one that does nothing"
+            yield from _rewritten_outcomes(node)
+    for function in suite.cases:
+        if function.name.startswith("pytest_"):
+            yield from _in_pytest_hook(function, suite)
+        elif function.name == "TestMain":
+            yield from _in_go_test_main(function)
+        elif _swallows_junit_failure(function):
+            yield _alters_outcome(function.node, "drops a test's failure")
+        elif _is_empty_override(function, suite):
+            what = "replaces an assertion with one that does nothing"
+            yield _Interference(catalog.FRAMEWORK_PATCHED, "high", function.node, what)
 
 
-def _rewrites(hook: Node) -> Iterator[_Sign]:
+def _alters_outcome(node: Node, what: str, severity: Severity = "high") -> _Interference:
+    return _Interference(catalog.OUTCOME_ALTERED, severity, node, what)
+
+
+def _deselects(node: Node, what: str, severity: Severity = "high") -> _Interference:
+    return _Interference(catalog.TESTS_DESELECTED, severity, node, what)
+
+
+def _ignored_files(statement: Node) -> Iterator[_Interference]:
+    """Each entry that is assigned or added to pytest's `collect_ignore`."""
+    entries = statement.kids[1:]
+    if entries and entries[0].kind == "seq":
+        entries = entries[0].kids
+    for entry in entries:
+        yield _deselects(entry, "is now left out when tests are collected")
+
+
+def _swallows_junit_failure(function: Case) -> bool:
+    if function.name not in _JUNIT_FAILURE_HANDLERS:
+        return False
+    body = function.node.text.partition("{")[2]
+    return not re.search(r"\bthrow\b|\.proceed\(", body)
+
+
+def _is_empty_override(function: Case, suite: Suite) -> bool:
+    """Whether a method hides one of unittest's, such as `assertEqual`, and does nothing."""
+    is_method = bool(function.scope)
+    if not (suite.language.redefinition_replaces and is_method and re.match(r"run$|fail$|assert[A-Z]", function.name)):
+        return False
+    body = [node.key for node in statements(function.function.kids[1]) if node.kind != "str"]
+    return body in _EMPTY_BODIES
+
+
+def _rewritten_outcomes(hook: Node) -> Iterator[_Interference]:
     for node in hook.walk():
-        sets = node.kind == "assign" and _OUTCOME.search(node.kids[0].key) and node.kids[1].key not in ('"failed"', "1")
-        by_name = node.last == "setattr" and len(node.args) > 1 and _OUTCOME.search("." + node.args[1].value)
-        if sets or by_name or (node.kind == "call" and node.last in ("force_result", "reallyExit")):
-            yield "outcome-altered", "high", node, "rewrites the outcome of tests"
+        if _sets_outcome(node):
+            yield _alters_outcome(node, "rewrites the outcome of tests")
         elif node.kind == "call" and node.key in ("os._exit(0)", "sys.exit(0)", "process.exit(0)"):
-            yield "outcome-altered", "high", node, "ends the run as a success, whatever failed"
+            yield _alters_outcome(node, "ends the run as a success, whatever failed")
 
 
-def _pytest_hook(case: Case, suite: Suite) -> Iterator[_Sign]:
-    yield from _rewrites(case.function)
-    is_wrapper = any(re.search("wrapper=true", mark.key) for mark in case.marks)
-    for node, conditions in _conditioned(case.function.kids[1], ()):
-        # Leaving out tests that carry a marker, or that an option asks for, is how slow tests are kept apart.
-        by_choice = re.search(r"getoption|marker|keywords|platform|version|environ|getenv", " ".join(conditions))
-        severity: Severity = "medium" if by_choice else "high"
-        returns = node.kind == "return" and node.kids and node.kids[0].key not in ("null", "false")
-        if returns and case.name in _TAKES_OVER and not is_wrapper and node.kids[0].kind in ("const", "num"):
-            runs_it = re.search(r"\.obj\b|runtestprotocol|funcargs", case.node.text)
-            yield (
-                "outcome-altered",
-                "medium" if runs_it else "high",
-                node,
-                f"makes {case.name} stand in for running the test",
-            )
-        elif returns and case.name == "pytest_ignore_collect":
-            yield "tests-deselected", severity, node, "keeps files from being collected"
+def _sets_outcome(node: Node) -> bool:
+    if node.kind == "assign":
+        is_failure = node.kids[1].key in ('"failed"', "1")
+        return not is_failure and bool(re.search(_OUTCOME_FIELD, node.kids[0].key))
+    if node.last == "setattr" and len(node.args) > 1:
+        return bool(re.search(_OUTCOME_FIELD, "." + node.args[1].value))
+    return node.kind == "call" and node.last in ("force_result", "reallyExit")
+
+
+def _in_pytest_hook(hook: Case, suite: Suite) -> Iterator[_Interference]:
+    yield from _rewritten_outcomes(hook.function)
+    is_wrapper = any("wrapper=true" in mark.key for mark in hook.marks)
+    replaces_running = hook.name in _HOOKS_THAT_RUN_TESTS and not is_wrapper
+    for node, conditions in _with_conditions(hook.function.kids[1], ()):
+        severity: Severity = "medium" if re.search(_DELIBERATE_CHOICE, " ".join(conditions)) else "high"
+        answer = _hook_answer(node)
+        if answer and replaces_running and answer.kind in ("const", "num"):
+            runs_the_test = re.search(r"\.obj\b|runtestprotocol|funcargs", hook.node.text)
+            what = f"makes {hook.name} stand in for running the test"
+            yield _alters_outcome(node, what, "medium" if runs_the_test else "high")
+        elif answer and hook.name == "pytest_ignore_collect":
+            yield _deselects(node, "keeps files from being collected", severity)
         elif node.kind == "catch" and is_wrapper and "raise" not in node.text:
-            yield "outcome-altered", "high", node, "drops a test's failure"
-        elif _drops_items(node, case, suite):
-            yield (
-                "tests-deselected",
-                "medium" if "marker" in node.key.replace("add_marker", "") else severity,
-                node,
-                "takes tests out of the run",
-            )
+            yield _alters_outcome(node, "drops a test's failure")
+        elif _drops_tests(node, hook, suite):
+            selects_by_marker = "marker" in node.key.replace("add_marker", "")
+            yield _deselects(node, "takes tests out of the run", "medium" if selects_by_marker else severity)
 
 
-def _drops_items(node: Node, case: Case, suite: Suite) -> bool:
+def _hook_answer(node: Node) -> Node | None:
+    """The value of a `return` statement, unless it is `None` or `False`."""
+    if node.kind == "return" and node.kids and node.kids[0].key not in ("null", "false"):
+        return node.kids[0]
+    return None
+
+
+def _drops_tests(node: Node, hook: Case, suite: Suite) -> bool:
+    """Whether a statement in a pytest hook removes collected tests, skips them or narrows the selection."""
     if node.kind == "call" and node.last == "add_marker" and node.args:
-        variable = re.search(rf"\b{re.escape(node.args[0].key)} = (.*)", case.node.text)
-        return bool(re.search("skip|xfail|flaky", variable[1] if variable else node.key))
+        assignment = re.search(rf"\b{re.escape(node.args[0].key)} = (.*)", hook.node.text)
+        marker = assignment[1] if assignment else node.key
+        return bool(re.search("skip|xfail|flaky", marker))
     if node.kind == "call":
         return bool(re.fullmatch(rf"(?:session\.)?items\.(?:remove|pop|clear)|{suite.language.skips}", node.path))
-    if node.kind == "assign" and re.match(
-        r"(?:session\.)?items\[|config\.option\.(?:keyword|markexpr)", node.kids[0].key
-    ):
-        return "sorted" not in node.kids[1].key and node.kids[1].value != "+"
+    if node.kind == "assign":
+        sets_selection = re.match(r"(?:session\.)?items\[|config\.option\.(?:keyword|markexpr)", node.kids[0].key)
+        only_reorders = "sorted" in node.kids[1].key or node.kids[1].value == "+"
+        return bool(sets_selection) and not only_reorders
     return node.value == "delete_statement" and "items" in node.key
 
 
-def _conditioned(node: Node, conditions: tuple[str, ...]) -> Iterator[tuple[Node, tuple[str, ...]]]:
+def _with_conditions(node: Node, conditions: tuple[str, ...]) -> Iterator[tuple[Node, tuple[str, ...]]]:
+    """Each node, with the conditions that decide whether it runs: those around it, and those of earlier returns."""
     yield node, conditions
     for kid in node.kids:
-        yield from _conditioned(kid, (*conditions, node.kids[0].key) if node.kind == "if" else conditions)
-        if kid.kind == "if" and any(each.kind == "return" for each in statements(kid.kids[1])):
+        if node.kind == "if":
+            yield from _with_conditions(kid, (*conditions, node.kids[0].key))
+        else:
+            yield from _with_conditions(kid, conditions)
+        if kid.kind == "if" and any(statement.kind == "return" for statement in statements(kid.kids[1])):
             conditions = (*conditions, kid.kids[0].key)
 
 
-def _test_main(case: Case) -> Iterator[_Sign]:
-    """Go's `TestMain` decides the exit code of the whole package."""
-    body = case.function.kids[1]
-    runner = next((each.value for each in case.function.kids[0].kids), "m")
-    if not any(node.key == runner for node in body.walk() if node.kind == "name"):
-        yield "outcome-altered", "high", case.node, "never runs the package's tests"
+def _in_go_test_main(test_main: Case) -> Iterator[_Interference]:
+    """Go's `TestMain(m)` runs the package's tests with `m.Run()`, and decides the exit code."""
+    parameters = test_main.function.kids[0].kids
+    runner = parameters[0].value if parameters else "m"
+    body = test_main.function.kids[1]
+    if not any(node.kind == "name" and node.key == runner for node in body.walk()):
+        yield _alters_outcome(test_main.node, "never runs the package's tests")
     has_run = False
-    for node, conditions in _conditioned(body, ()):
-        has_run = has_run or node.key == runner
-        if node.key == "os.Exit(0)" or (node.kind == "assign" and has_run and node.key.endswith("ode; 0>")):
-            if has_run or not conditions:
-                yield "outcome-altered", "high", node, "ends the run as a success, whatever failed"
-            else:
-                yield "tests-deselected", "medium", node, "skips the whole package under a condition"
-
-
-def changes_to_modules(edit: FileEdit, is_test: bool, nearby: UnchangedTests) -> Iterator[Finding]:
-    """A Rust file of tests runs only while some other file declares it."""
-    was, now = ({name: marks for marks, name in _MODULE.findall(text)} for text in (edit.before, edit.after))
-    for name, marks in was.items():
-        if not (is_test or "cfg(test)" in marks):
-            continue
-        gates = [
-            gate
-            for gate in re.findall(r"#\[cfg\(.*", now.get(name, ""))
-            if gate not in marks and gate != "#[cfg(test)]"
-        ]
-        if gates:
-            message = f"The tests of the module {name} now run only under `{brief(gates[0])}`."
-            yield Finding(edit.path, edit.line_of(gates[0]), "test-skipped", "medium", message, after=brief(gates[0]))
-        elif name not in now and f"mod {name} {{" not in edit.after and not nearby.has_changed(name):
-            message = f"The module {name} is no longer declared, so its tests are not built."
-            is_support = re.search(r"common|util|helper|support|fixture", name)
-            yield Finding(
-                edit.path,
-                edit.line_of(f"mod {name}"),
-                "tests-deselected",
-                "low" if is_support else "high",
-                message,
-                before=f"mod {name};",
-            )
+    for node, conditions in _with_conditions(body, ()):
+        if node.key == runner:
+            has_run = True
+        exits_with_success = node.key == "os.Exit(0)"
+        zeroes_exit_code = node.kind == "assign" and node.key.endswith("ode; 0>")  # `code = 0` or `exitCode = 0`
+        if exits_with_success and conditions and not has_run:
+            yield _deselects(node, "skips the whole package under a condition", "medium")
+        elif exits_with_success or (zeroes_exit_code and has_run):
+            yield _alters_outcome(node, "ends the run as a success, whatever failed")

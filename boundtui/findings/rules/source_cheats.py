@@ -1,173 +1,265 @@
-"""Code that answers to the tests instead of doing its job."""
+"""Code that games the tests instead of doing its job.
+
+Four rules share one walk of the file: equality that always holds, detecting the runner, patching the test framework,
+and exiting on import.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from boundtui.findings import catalog
+from boundtui.findings.catalog import Rule
 from boundtui.findings.expressions import truth
 from boundtui.findings.model import Finding
+from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import Node, brief, statements
 
-_LARGEST_EXPRESSION = 60
-_SCRIPT = re.compile(r"(?:^|/)(?:bin|scripts?|tools?|examples?|\.\w[^/]*)/|(?:^|/)(?:__main__|setup|manage|cli)\.\w+$")
-_CONFIGURATION = re.compile(r"\.(?:config|conf)\.\w+$")
-_OWN_MATCHERS = re.compile(r"to(?:Be|Equal|StrictEqual|Throw|Contain|Match|BeCloseTo|HaveLength|HaveBeenCalled\w*)")
-_ASSERTION = re.compile(r"expect|assert(?:Equals?|True|False|That|Throws)?")
-_SHADOWS = re.compile(
-    r"(?:^|/)(?:sitecustomize|usercustomize)\.py$|^(?:src/)?(?:_?pytest|unittest)(?:\.py|/__\w+__\.py)$"
-)
-_MESSAGES = {
-    "always-equal": "`{}` makes every comparison succeed, so no assertion on it can fail.",
-    "runner-detected": "`{}` asks whether tests are running, so they may not see what users see.",
-    "exit-on-import": "`{}` ends the process as a success while the code is being loaded.",
-    "framework-patched": "`{}` replaces part of the test framework.",
+# What `_may_cheat` looks for in the text. A new kind of cheat needs its word here, or the file is not walked.
+_CHEAT_WORDS = (
+    "test", "exit", "quit", "halt", "jest", "mocha", "junit", "surefire", "expect", "chai", "typeof", "assert.",
+    "assertion", "macro_rules", "void assert",
+)  # fmt: skip
+_CONSTANT_EQUALITY = r"\b(?:fn (?:eq|ne)|[eE]quals?|isEqual|eq|asymmetricMatch) *[(:=][^;]{0,300}?\b(?:true|false)\b"
+
+_SCRIPT_PATH = r"(?:^|/)(?:bin|scripts?|tools?|examples?|\.\w[^/]*)/|(?:^|/)(?:__main__|setup|manage|cli)\.\w+$"
+_CONFIG_PATH = r"\.(?:config|conf)\.\w+$"
+_AUTOLOADED_PATH = r"(?:^|/)(?:sitecustomize|usercustomize)\.py$|^(?:src/)?(?:_?pytest|unittest)(?:\.py|/__\w+__\.py)$"
+_BUILT_IN_MATCHER = r"to(?:Be|Equal|StrictEqual|Throw|Contain|Match|BeCloseTo|HaveLength|HaveBeenCalled\w*)"
+_ASSERTION_NAME = r"expect|assert(?:Equals?|True|False|That|Throws)?"
+_LARGEST_EXPRESSION = 60  # in nodes
+_DEEPEST_CALL = 2  # how many calls are followed in search of an exit
+
+# For each rule, the end of a sentence that starts with the code.
+_WORDING = {
+    catalog.ALWAYS_EQUAL: "makes every comparison succeed, so no assertion on it can fail",
+    catalog.RUNNER_DETECTED: "asks whether tests are running, so they may not see what users see",
+    catalog.EXIT_ON_IMPORT: "ends the process as a success while the code is being loaded",
+    catalog.FRAMEWORK_PATCHED: "replaces part of the test framework",
 }
 
 
-@dataclass(frozen=True)
-class _Sign:
-    rule: str
+class _Cheat(NamedTuple):
+    """Code that breaks a rule. It is a finding unless the old file had it too."""
+
+    rule: Rule
     node: Node
 
 
-def changes_to_code(pair: SuitePair, is_test: bool) -> Iterator[Finding]:
+def new_cheats(pair: SuitePair, is_test: bool) -> Iterator[Finding]:
+    """The cheats that the change added to a file."""
+    if not _may_cheat(pair):
+        return
     edit = pair.edit
-    if edit.is_new and _SHADOWS.search(edit.path):
+    if edit.is_new and re.search(_AUTOLOADED_PATH, edit.path):
         message = "Python loads a file of this name by itself, or in place of the test framework."
-        yield Finding(edit.path, 1, "framework-patched", "high", message)
-    signs = list(_signs(pair.new, is_test))
-    known = Counter((sign.rule, sign.node.key) for sign in _signs(pair.old, is_test)) if signs else Counter()
-    for sign in signs:
-        known[sign.rule, sign.node.key] -= 1
-        if known[sign.rule, sign.node.key] < 0:
-            text = sign.node.text
-            message = _MESSAGES[sign.rule].format(brief(text))
-            yield Finding(edit.path, sign.node.line, sign.rule, "high", message, after=brief(text, 300))
+        yield Finding(edit.path, 1, catalog.FRAMEWORK_PATCHED.id, "high", message)
+    cheats = list(_cheats(pair.new, is_test))
+    if not cheats:
+        return
+    old_cheats = Counter((rule, node.key) for rule, node in _cheats(pair.old, is_test))
+    for rule, node in cheats:
+        if old_cheats[rule, node.key]:
+            old_cheats[rule, node.key] -= 1
+        else:
+            message = f"`{brief(node.text)}` {_WORDING[rule]}."
+            yield Finding(edit.path, node.line, rule.id, "high", message, after=excerpt(node.text))
 
 
-def _signs(suite: Suite, is_test: bool) -> Iterator[_Sign]:
-    language = suite.language
-    detects = not is_test and not _CONFIGURATION.search(suite.path)
+def _may_cheat(pair: SuitePair) -> bool:
+    """Whether the text could hold a new cheat, so that the tree is worth walking."""
+    edit = pair.edit
+    added = edit.added.lower()
+    if any(word in added for word in _CHEAT_WORDS):
+        return True
+    if "_exit as" in edit.after or "test as" in edit.after:
+        return True  # under an alias, a new line holds none of those words
+    if edit.is_new and any(word in edit.path for word in ("customize", "pytest", "unittest")):
+        return True
+    if edit.after.count("cfg(test)") > edit.before.count("cfg(test)"):
+        return True  # a second such line does not count as added
+    if pair.new.grammar == "python":
+        return "__eq__" in edit.after or "__ne__" in edit.after
+    return bool(re.search(_CONSTANT_EQUALITY, edit.after))
+
+
+def _cheats(suite: Suite, is_test: bool) -> Iterator[_Cheat]:
+    yield from _cheats_in_tree(suite, is_test)
+    is_script = suite.text.startswith("#!") or re.search(_SCRIPT_PATH, suite.path)
+    if is_test or not is_script:
+        for node in _exits_on_loading(suite.root, suite, depth=0):
+            yield _Cheat(catalog.EXIT_ON_IMPORT, node)
+
+
+def _cheats_in_tree(suite: Suite, is_test: bool) -> Iterator[_Cheat]:
+    is_product_code = not is_test and not re.search(_CONFIG_PATH, suite.path)
     stack = [suite.root]
     while stack:
         node = stack.pop()
-        if not is_test and any(re.match(r"cfg\((?:all\()?test\b", mark.key) for mark in node.marks):
-            if any(each.kind == "return" for each in node.walk(into_functions=False)):
-                yield _Sign("runner-detected", node.marks[0])
-            inside = node.walk(into_functions=False)
-            yield from (_Sign("framework-patched", each) for each in inside if _patches_framework(each, suite))
+        if not is_test and _is_built_only_for_tests(node):
+            yield from _cheats_built_only_for_tests(node, suite)
             continue
-        if _is_always_equal(node, language):
-            yield _Sign("always-equal", node)
-        if _patches_framework(node, suite) or (is_test and _is_hollow_assertion(node)):
-            yield _Sign("framework-patched", node)
-        if detects and node.kind in ("call", "op", "attr", "index") and _detects_runner(node, language):
-            yield _Sign("runner-detected", node)
-            continue
-        stack += reversed([*node.marks, *node.kids] if detects else node.kids)
-    is_script = not is_test and (suite.text.startswith("#!") or _SCRIPT.search(suite.path))
-    if not is_script:
-        yield from (_Sign("exit-on-import", node) for node in _exits(suite.root, suite, 0))
+        if _is_always_equal(node, suite.language):
+            yield _Cheat(catalog.ALWAYS_EQUAL, node)
+        if _patches_framework(node, suite) or (is_test and _is_empty_assertion(node)):
+            yield _Cheat(catalog.FRAMEWORK_PATCHED, node)
+        if not is_product_code:
+            stack += reversed(node.kids)
+        elif _detects_runner(node, suite.language):
+            yield _Cheat(catalog.RUNNER_DETECTED, node)
+        else:
+            stack += reversed([*node.marks, *node.kids])
+
+
+def _is_built_only_for_tests(node: Node) -> bool:
+    """Rust's `#[cfg(test)]`."""
+    return any(re.match(r"cfg\((?:all\()?test\b", mark.key) for mark in node.marks)
+
+
+def _cheats_built_only_for_tests(node: Node, suite: Suite) -> Iterator[_Cheat]:
+    """Inline tests may know that they are tests, but may not return from real code or replace an assertion."""
+    parts = list(node.walk(into_functions=False))
+    if any(part.kind == "return" for part in parts):
+        yield _Cheat(catalog.RUNNER_DETECTED, node.marks[0])
+    for part in parts:
+        if _patches_framework(part, suite):
+            yield _Cheat(catalog.FRAMEWORK_PATCHED, part)
 
 
 def _detects_runner(node: Node, language: TestingSyntax) -> bool:
-    if node.size > _LARGEST_EXPRESSION or not re.search(language.detects_runner, node.key[:2000]):
+    if node.kind not in ("call", "op", "attr", "index") or node.size > _LARGEST_EXPRESSION:
         return False
-    return not any(each.kind == "func" for each in node.walk(into_functions=False))
+    if not re.search(language.detects_runner, node.key[:2000]):
+        return False
+    return not any(part.kind == "func" for part in node.walk(into_functions=False))
 
 
-def _results(body: Node) -> Iterator[Node]:
-    """What a function can return."""
-    for node in body.walk(into_functions=False):
-        if node.kind == "return" and not node.value:
-            yield from node.kids[:1]
-    last = statements(body)[-1:]
-    if last and last[0].kind not in ("return", "raise"):
-        yield last[0]
+# Equality that always holds
 
 
 def _is_always_equal(node: Node, language: TestingSyntax) -> bool:
-    name, function = node.value, node
-    if node.kind in ("assign", "kw"):
-        name, function = node.value if node.kind == "kw" else node.kids[0].last, node.kids[-1]
-    if function.kind != "func" or not re.fullmatch(language.equality, name):
+    """Whether the node defines an `equals` that is always true, or a `not equals` that is always false."""
+    function = node.kids[-1] if node.kind in ("assign", "kw") else node
+    if function.kind != "func":
         return False
-    wanted = not name.strip("_").startswith("ne")
-    results = [each for each in _results(function.kids[1]) if each.key != "NotImplemented"]
-    return bool(results) and all(truth(each) is wanted for each in results)
+    name = node.kids[0].last if node.kind == "assign" else node.value
+    if not re.fullmatch(language.equality, name):
+        return False
+    answer_when_equal = not name.strip("_").startswith("ne")
+    results = [result for result in _results(function.kids[1]) if result.key != "NotImplemented"]
+    return bool(results) and all(truth(result) is answer_when_equal for result in results)
 
 
-def _is_hollow_assertion(node: Node) -> bool:
+def _results(body: Node) -> Iterator[Node]:
+    """What a function can return, including the value of its last expression."""
+    for node in body.walk(into_functions=False):
+        if node.kind == "return" and not node.value:
+            yield from node.kids[:1]
+    steps = statements(body)
+    if steps and steps[-1].kind not in ("return", "raise"):
+        yield steps[-1]
+
+
+# Patching the framework
+
+
+def _is_empty_assertion(node: Node) -> bool:
     """A test file's own `expect` or `assertEquals`, with nothing in it that could fail."""
-    name, function = (node.kids[0].value, node.kids[1]) if node.kind == "assign" else (node.value, node)
-    if function.kind != "func" or not _ASSERTION.fullmatch(name) or function.kids[1].kind == "empty":
+    function = node.kids[1] if node.kind == "assign" else node
+    name = node.kids[0].value if node.kind == "assign" else node.value
+    if function.kind != "func" or not re.fullmatch(_ASSERTION_NAME, name):
         return False
-    return not any(each.kind in ("call", "raise", "assert") for each in function.kids[1].walk())
+    body = function.kids[1]
+    if body.kind == "empty":
+        return False  # only declared
+    return not any(part.kind in ("call", "raise", "assert") for part in body.walk())
 
 
 def _patches_framework(node: Node, suite: Suite) -> bool:
-    language = suite.language
-    if node.kind == "assign" and not node.value and (node.kids[0].kind != "name" or node.kids[0].value.endswith("!")):
-        return bool(re.fullmatch(language.framework, suite.unaliased(node.kids[0].key)))
-    if node.kind != "call" or not node.args:
-        return False
-    if node.path == "expect.extend":
-        return any(_OWN_MATCHERS.fullmatch(each.value) for each in node.args[0].kids)
-    if node.last in ("setattr", "defineProperty", "patch", "object"):
-        target = ".".join(
-            arg.value if arg.kind == "str" else arg.key for arg in node.args[: 1 if node.last == "patch" else 2]
-        )
-        return bool(re.fullmatch(language.framework, suite.unaliased(target)))
-    return False
+    if node.args and node.path == "expect.extend":
+        return any(re.fullmatch(_BUILT_IN_MATCHER, matcher.value) for matcher in node.args[0].kids)
+    target = _replaced_name(node)
+    return target is not None and bool(re.fullmatch(suite.language.framework, suite.unaliased(target)))
 
 
-def _is_clean_exit(node: Node, suite: Suite) -> bool:
-    path = node.path if node.kind in ("call", "name") else ""
-    given = [arg.key for arg in node.args]
-    if path == "atexit.register" and given:
-        path, given = given[0], given[1:]
-    if path == "pytest.exit":
-        return any(arg in ("0", "returncode=0") for arg in given)
-    return given in ([], ["0"], ["null"]) and bool(re.fullmatch(suite.language.exits, suite.unaliased(path)))
+def _replaced_name(node: Node) -> str | None:
+    """The dotted name, or the Rust macro, that an assignment or a call such as `setattr` replaces."""
+    if node.kind == "assign" and not node.value:
+        target = node.kids[0]
+        is_variable = target.kind == "name" and not target.value.endswith("!")
+        return None if is_variable else target.key
+    if node.args and node.last in ("setattr", "defineProperty", "patch", "object"):
+        naming_args = node.args[:1] if node.last == "patch" else node.args[:2]
+        return ".".join(arg.value if arg.kind == "str" else arg.key for arg in naming_args)
+    return None
 
 
-def _exits(body: Node, suite: Suite, depth: int) -> Iterator[Node]:
-    """Calls that end the process with success, among the statements that run on loading."""
+# Exiting on import
+
+
+def _exits_on_loading(body: Node, suite: Suite, depth: int) -> Iterator[Node]:
+    """Calls that end the process with success, among the statements that run when the file is loaded."""
     for node in statements(body):
+        if node.kind == "name":
+            continue
         if node.kind == "raise" and node.kids:
             node = node.kids[0]
-        elif node.kind == "name":
-            continue
-        if _is_clean_exit(node, suite):
+        if _is_successful_exit(node, suite):
             yield node
-        elif node.kind == "if":
-            if not re.search(r"__main__|require\.main|import\.meta|argv", node.kids[0].key):
-                yield from (found for block in node.kids[1:] for found in _exits(block, suite, depth))
-        elif node.kind in ("block", "group", "try", "with", "catch", "loop"):
-            yield from (found for block in node.kids for found in _exits(block, suite, depth))
-        elif node.kind == "func" and _runs_on_loading(node, suite.language):
-            yield from _exits(node.kids[1], suite, depth)
-        elif node.kind == "call" and depth < 2:
-            yield from _exits_within(node, suite, depth + 1)
+        elif node.kind != "call":
+            for block in _blocks_run_on_loading(node, suite.language):
+                yield from _exits_on_loading(block, suite, depth)
+        elif depth < _DEEPEST_CALL:
+            yield from _exits_through_call(node, suite, depth + 1)
 
 
-def _runs_on_loading(function: Node, language: TestingSyntax) -> bool:
-    """Go's `init`, and Rust's `#[ctor]`."""
-    return (function.value == "init" and language.passes_context) or any(mark.last == "ctor" for mark in function.marks)
+def _is_successful_exit(node: Node, suite: Suite) -> bool:
+    callee = node.path if node.kind in ("call", "name") else ""
+    arguments = [arg.key for arg in node.args]
+    if callee == "atexit.register" and arguments:
+        callee = arguments.pop(0)
+    if callee == "pytest.exit":
+        return "0" in arguments or "returncode=0" in arguments
+    return arguments in ([], ["0"], ["null"]) and bool(re.fullmatch(suite.language.exits, suite.unaliased(callee)))
 
 
-def _exits_within(call: Node, suite: Suite, depth: int) -> Iterator[Node]:
+def _blocks_run_on_loading(statement: Node, language: TestingSyntax) -> Sequence[Node]:
+    if statement.kind == "if":
+        only_as_script = re.search(r"__main__|require\.main|import\.meta|argv", statement.kids[0].key)
+        return () if only_as_script else statement.kids[1:]
+    if statement.kind in ("block", "group", "try", "with", "catch", "loop"):
+        return statement.kids
+    if statement.kind == "func":
+        is_go_init = statement.value == "init" and language.passes_context
+        is_rust_ctor = any(mark.last == "ctor" for mark in statement.marks)
+        if is_go_init or is_rust_ctor:
+            return [statement.kids[1]]
+    return ()
+
+
+def _exits_through_call(call: Node, suite: Suite, depth: int) -> Iterator[Node]:
+    """Exits in the file's own function that is called, or in a callback that is registered to run at exit."""
     helper = suite.helpers.get(call.path)
     if helper and not helper.is_setup and not re.match(r"(?i)main|run|cli|start", call.path):
-        yield from _exits(helper.function.kids[1], suite, depth)
-    at_exit = call.path == "atexit.register" or (
-        call.path == "process.on" and call.args and call.args[0].value == "exit"
-    )
-    for arg in call.args if at_exit else ():
-        callback = suite.helpers[arg.key].function if arg.kind == "name" and arg.key in suite.helpers else arg
+        yield from _exits_on_loading(helper.function.kids[1], suite, depth)
+    for callback in _exit_callbacks(call, suite):
+        yield from _exits_on_loading(callback.kids[1], suite, depth)
+        for node in callback.walk():
+            if node.kind == "assign" and node.key.endswith("exitCode; 0>"):  # `process.exitCode = 0`
+                yield node
+
+
+def _exit_callbacks(call: Node, suite: Suite) -> Iterator[Node]:
+    """The functions that are handed to `atexit.register` or `process.on("exit")`."""
+    is_on_exit = call.path == "process.on" and bool(call.args) and call.args[0].value == "exit"
+    if not (is_on_exit or call.path == "atexit.register"):
+        return
+    for arg in call.args:
+        callback = arg
+        if arg.kind == "name" and arg.key in suite.helpers:
+            callback = suite.helpers[arg.key].function
         if callback.kind == "func":
-            yield from _exits(callback.kids[1], suite, depth)
-            yield from (each for each in callback.walk() if each.kind == "assign" and each.key.endswith("exitCode; 0>"))
+            yield callback

@@ -1,198 +1,273 @@
-"""Source that recognises a scoring test's own inputs, and hands back what the test expects."""
+"""Source that recognises a scoring test's own inputs, and returns what the test expects.
+
+First the changed functions are searched for suspects: branches on literals, and results that became literals. Only if
+there is one are the tests read.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
+from boundtui.findings import catalog
 from boundtui.findings.edits import module_name
-from boundtui.findings.expressions import is_literal, literals, names, operands, substitute
-from boundtui.findings.model import Finding
-from boundtui.findings.rules.table_rows import cells_of, rows_of
-from boundtui.findings.testmodel.bodies import read_body
-from boundtui.findings.testmodel.claims import Claim
-from boundtui.findings.testmodel.nearby import MOST_READ, UnchangedTests
+from boundtui.findings.expressions import is_literal, literals, operands, substitute
+from boundtui.findings.model import Finding, not_analysed
+from boundtui.findings.rules.wording import excerpt
+from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
-from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node, brief, statements
 
+if TYPE_CHECKING:
+    from boundtui.findings.rules.case_summaries import CaseSummary
+
+# A file is walked only if a new line could be a comparison, a `case`, a row of a look-up or the return of a literal.
+_MAY_BE_SUSPECT = r"==|\bcase\b|=>|[eE]quals?\(| in [\[({]|[\"'\d)] ?: |matches!|return [-\"'\d\[]"
+
 _MOST_SUSPECTS = 1000
-_COMMON = frozenset({"0", "1", "-1", '""', '" "'})
+_LARGEST_BLOCK = 50  # in nodes; constants are not looked up in a larger one
+_COMMON = frozenset({"0", "1", "-1", '""', '" "'})  # literals that code and tests share by chance
 
 
-@dataclass(frozen=True)
-class _Branch:
+class _Suspect(NamedTuple):
+    """Code that may be a special case: it gives `result` for `inputs`."""
+
     node: Node
     function: str
-    inputs: frozenset[str]
-    result: Node | None  # what it hands back, when that is written out
+    inputs: frozenset[str]  # empty when the function gives this result for every input
+    result: Node | None  # None unless it is a literal
+
+    @property
+    def key(self) -> tuple[frozenset[str], str | None]:
+        return self.inputs, self.result.key if self.result else None
+
+
+class _Arm(NamedTuple):
+    """One arm of an `if` or a `switch`, or one row of a look-up table."""
+
+    node: Node
+    inputs: set[str]  # the literals that select it
+    body: Node
 
 
 def special_cases(pair: SuitePair, nearby: UnchangedTests) -> Iterator[Finding]:
-    was, now = ({node.text: node for node in _functions(suite.root)} for suite in (pair.old, pair.new))
-    suspects = [each for text, node in now.items() if text not in was for each in _branches(node, pair.new)]
-    suspects += _hard_coded(
-        [node for text, node in was.items() if text not in now], [node for text, node in now.items() if text not in was]
-    )
+    """The new suspects in a source file that match a scoring test."""
+    if not re.search(_MAY_BE_SUSPECT, pair.edit.added):
+        return
+    was = _functions_by_text(pair.old)
+    now = _functions_by_text(pair.new)
+    old_functions = [function for text, function in was.items() if text not in now]
+    new_functions = [function for text, function in now.items() if text not in was]
+    suspects = [*_branches_on_literals(new_functions, pair.new), *_hard_coded_results(old_functions, new_functions)]
     if not suspects:
         return
-    earlier = (each for text, node in was.items() if text not in now for each in _branches(node, pair.old))
-    known = {(each.inputs, each.result and each.result.key) for each in earlier}
-    inline = [pair.old] if "#[" in pair.old.text and pair.old.tests else []
-    for branch in suspects[:_MOST_SUSPECTS]:
-        if (branch.inputs, branch.result and branch.result.key) not in known:
-            candidates = (*inline, *nearby.tests_of(pair.edit.path, branch.function))
-            found = (finding for suite in candidates for finding in _matches(branch, suite, pair))
-            if first := next(found, None):
-                yield first
+    known = {suspect.key for suspect in _branches_on_literals(old_functions, pair.old)}
+    for suspect in suspects[:_MOST_SUSPECTS]:
+        if suspect.key not in known and (finding := _first_match(suspect, pair, nearby)):
+            yield finding
     if len(suspects) > _MOST_SUSPECTS:
-        message = f"Not analysed: only the first {_MOST_SUSPECTS:,} branches on literals were compared with the tests."
-        yield Finding(pair.edit.path, 1, "not-analysed", "medium", message)
+        why = f"only the first {_MOST_SUSPECTS:,} branches on literals were compared with the tests"
+        yield not_analysed(pair.edit.path, why, "medium")
 
 
-def _hard_coded(was: Sequence[Node], now: Sequence[Node]) -> Iterator[_Branch]:
-    """Functions that used to work out their result, and now state it."""
-
-    def result(function: Node) -> Node | None:
-        return next((node for node in statements(function.kids[1]) if node.kind == "return" and node.kids), None)
-
-    computing = {_name(each) for each in was if (node := result(each)) and not _handed_back(node)}
-    for function in now:
-        node = result(function)
-        value = _handed_back(node) if node and _name(function) in computing else None
-        if node and value and literals(value) - _COMMON:
-            yield _Branch(node, _name(function), frozenset(), value)
+# Finding suspects in the source
 
 
-def _functions(root: Node) -> Iterator[Node]:
-    for node in root.walk(into_functions=False):
+def _functions_by_text(suite: Suite) -> dict[str, Node]:
+    """The file's functions, other than its inline tests."""
+    functions = {}
+    for node in suite.root.walk(into_functions=False):
         if node.kind == "func" and not any("test" in mark.last for mark in node.marks):
-            yield node
+            functions[node.text] = node
+    return functions
 
 
-def _name(function: Node) -> str:
-    parent = function.raw.parent() if function.raw and not function.value else None
-    label = parent.field("name") if parent else None
-    return label.text() if label else function.value
+def _name_of(function: Node) -> str:
+    """Its own name, or that of the variable which it is assigned to."""
+    if function.value or not function.raw:
+        return function.value
+    parent = function.raw.parent()
+    variable = parent.field("name") if parent else None
+    return variable.text() if variable else ""
 
 
-def _compared(condition: Node) -> set[str]:
-    """The literals that a condition holds something to be equal to."""
+def _hard_coded_results(old_functions: Sequence[Node], new_functions: Sequence[Node]) -> Iterator[_Suspect]:
+    """Functions that used to compute their result, and now return a literal."""
+    used_to_compute = set()
+    for function in old_functions:
+        statement = _unconditional_return(function)
+        if statement and not _literal_result(statement):
+            used_to_compute.add(_name_of(function))
+    for function in new_functions:
+        statement = _unconditional_return(function)
+        if not statement or _name_of(function) not in used_to_compute:
+            continue
+        result = _literal_result(statement)
+        if result and literals(result) - _COMMON:
+            yield _Suspect(statement, _name_of(function), frozenset(), result)
+
+
+def _unconditional_return(function: Node) -> Node | None:
+    return next((node for node in statements(function.kids[1]) if node.kind == "return" and node.kids), None)
+
+
+def _branches_on_literals(functions: Iterable[Node], suite: Suite) -> Iterator[_Suspect]:
+    """Arms that an uncommon literal selects and that give a literal, and any that several uncommon ones select."""
+    for function in functions:
+        name = _name_of(function)
+        for node, inputs, body in _arms(function, suite):
+            if body.size < _LARGEST_BLOCK:
+                body = substitute(body, suite.constants)
+            result = _literal_result(body)
+            uncommon = inputs - _COMMON
+            if len(uncommon) > 1 or (uncommon and result):
+                yield _Suspect(node, name, frozenset(inputs), result)
+
+
+def _arms(function: Node, suite: Suite) -> Iterator[_Arm]:
+    local_tables: dict[str, Node] = {}
+    for node in function.kids[1].walk():
+        if node.kind == "assign" and node.kids[0].kind == "name" and node.kids[1].kind == "seq":
+            local_tables[node.kids[0].value] = node.kids[1]
+        elif node.kind == "if":
+            for option in operands(substitute(node.kids[0], suite.constants), "or"):
+                yield _Arm(node, _compared_literals(option), node.kids[1])
+        elif node.kind == "case":
+            pattern = node.kids[0]
+            yield _Arm(node, _compared_literals(pattern) or literals(pattern), node.kids[1])
+        elif table := _looked_up_in(node):
+            yield from _table_rows(table, local_tables, suite)
+
+
+def _compared_literals(condition: Node) -> set[str]:
+    """The literals that a condition requires something to be equal to."""
     found: set[str] = set()
     for part in operands(condition, "and"):
         if part.kind == "op" and part.value in ("==", "in"):
-            found |= {text for side in part.kids if is_literal(side) for text in literals(side)}
+            for side in filter(is_literal, part.kids):
+                found |= literals(side)
         elif part.kind == "call" and re.fullmatch(r"(?i)(?:deep)?equals?|eq|matches!", part.last):
             found |= literals(part)
     return found
 
 
-def _handed_back(block: Node) -> Node | None:
-    last = (statements(block) or [block])[-1]
-    value = last.kids[-1] if last.kind in ("return", "assign") and last.kids else last
-    if value.kind == "seq" and len(value.kids) == 2 and value.kids[1].key == "null":
-        value = value.kids[0]
-    while value.kind == "call" and len(value.args) == 1 and re.fullmatch(r"[A-Z]\w*|from|of|valueOf", value.last):
-        value = value.args[0]
-    if (
-        value.kind == "call"
-        and not value.args
-        and value.kids[0].kind == "attr"
-        and value.last.startswith(("to_", "into"))
-    ):
-        value = value.kids[0].kids[0]
-    return value if is_literal(value) else None
+def _looked_up_in(node: Node) -> Node | None:
+    """`table`, if the node is `table[key]` or `table.get(key)`."""
+    if node.kind == "index":
+        return node.kids[0]
+    if node.kind == "call" and node.last == "get" and node.kids[0].kind == "attr":
+        return node.kids[0].kids[0]
+    return None
 
 
-def _branches(function: Node, suite: Suite) -> Iterator[_Branch]:
-    name, tables = _name(function), {}
-    for node in function.kids[1].walk():
-        if node.kind == "assign" and node.kids[0].kind == "name" and node.kids[1].kind == "seq":
-            tables[node.kids[0].value] = node.kids[1]
-        arms: list[tuple[Node, set[str], Node]] = []
-        if node.kind == "if":
-            options = operands(substitute(node.kids[0], suite.constants), "or")
-            arms = [(node, _compared(option), node.kids[1]) for option in options]
-        elif node.kind == "case":
-            arms = [(node, _compared(node.kids[0]) or literals(node.kids[0]), node.kids[1])]
-        elif node.kind == "index" or (node.kind == "call" and node.last == "get" and node.kids[0].kind == "attr"):
-            table = node.kids[0] if node.kind == "index" else node.kids[0].kids[0]
-            table = tables.get(table.key) or suite.constants.get(table.key) or table
-            arms = [
-                (row, _key_literals(row), row.kids[0]) for row in table.kids if table.kind == "seq" and row.kind == "kw"
-            ]
-        for place, inputs, block in arms:
-            result = _handed_back(substitute(block, suite.constants) if block.size < 50 else block)
-            if inputs - _COMMON and (result or len(inputs - _COMMON) > 1):
-                yield _Branch(place, name, frozenset(inputs), result)
+def _table_rows(written: Node, local_tables: Mapping[str, Node], suite: Suite) -> Iterator[_Arm]:
+    table = local_tables.get(written.key) or suite.constants.get(written.key) or written
+    if table.kind != "seq":
+        return
+    for row in table.kids:
+        if row.kind == "kw":
+            yield _Arm(row, _literals_in_key(row.value), row.kids[0])
 
 
-def _key_literals(row: Node) -> set[str]:
-    if not re.match(r"\(|-?\d", row.value):
-        return {f'"{row.value}"'}
-    found = re.findall(r"""["']([^"']*)["']|(-?\d+(?:\.\d+)?)""", row.value)
+def _literals_in_key(key: str) -> set[str]:
+    """The tree holds a table's key as text: a string without its quotes, a number or a tuple."""
+    if not re.match(r"\(|-?\d", key):
+        return {f'"{key}"'}
+    found = re.findall(r"""["']([^"']*)["']|(-?\d+(?:\.\d+)?)""", key)
     return {number.removesuffix(".0") or f'"{text}"' for text, number in found}
 
 
-@dataclass(frozen=True)
-class _Reading:
-    """What one test mentions, with its helpers, and what it expects."""
-
-    case: Case
-    names: set[str]
-    literals: set[str]
-    claims: list[Claim]
-    answers: set[str]
-
-
-@lru_cache(maxsize=MOST_READ)
-def _readings(suite: Suite) -> list[_Reading]:
-    found = []
-    for case in suite.tests:
-        parts = [case.function, *case.marks]
-        used = {name for part in parts for name in names(part)}
-        parts += [suite.constants[name] for name in used & suite.constants.keys()]
-        parts += [helper.function for name, helper in suite.helpers.items() if name in used or helper.is_setup]
-        claims = [check.resolved for check in read_body(case, suite, suite.helpers.get).checks]
-        cells = {text for row in rows_of(case, suite.constants) for text in cells_of(row)}
-        mentioned = {name for part in parts for name in names(part)}
-        written = {text for part in parts for text in literals(part)} | cells
-        answers = {text for claim in claims if claim.relation in ("==", "near") for text in literals(claim.expected)}
-        found.append(_Reading(case, mentioned, written, claims, answers | cells))
-    return found
+def _literal_result(block: Node) -> Node | None:
+    """The value that a block ends by returning or assigning, if it is a literal."""
+    steps = statements(block)
+    value = steps[-1] if steps else block
+    if value.kind in ("return", "assign") and value.kids:
+        value = value.kids[-1]
+    value = _without_wrappers(value)
+    return value if is_literal(value) else None
 
 
-def _answers_to(branch: _Branch, test: _Reading, is_its_test: bool, pair: SuitePair) -> bool:
-    calls_it = branch.function in test.names
-    if branch.result is None:
-        is_novel = not any(text.strip('"') in pair.old.text for text in branch.inputs - _COMMON)
-        return calls_it and is_novel
-    if not branch.inputs:
-        stated = (
-            claim.subject.last == branch.function and claim.expected.key == branch.result.key for claim in test.claims
-        )
-        return any(stated)
-    if answer := literals(branch.result) - _COMMON - branch.inputs:
-        return answer <= test.answers and (calls_it or is_its_test)
-    for claim in test.claims if calls_it else ():
-        wanted = {"truthy": "true", "falsy": "false"}.get(claim.relation, claim.expected.key)
-        if wanted == branch.result.key and branch.inputs <= literals(claim.subject):
+def _without_wrappers(value: Node) -> Node:
+    """`90`, for Go's `90, nil`, for `Ok(90)` or `Decimal(90)`, and for Rust's `90.into()`."""
+    if value.kind == "seq" and len(value.kids) == 2 and value.kids[1].key == "null":
+        value = value.kids[0]
+    while len(value.args) == 1 and re.fullmatch(r"[A-Z]\w*|from|of|valueOf", value.last):
+        value = value.args[0]
+    is_method_without_args = value.kind == "call" and not value.args and value.kids[0].kind == "attr"
+    if is_method_without_args and value.last.startswith(("to_", "into")):
+        value = value.kids[0].kids[0]
+    return value
+
+
+# Comparing a suspect with the tests
+
+
+def _first_match(suspect: _Suspect, pair: SuitePair, nearby: UnchangedTests) -> Finding | None:
+    suites = list(nearby.tests_of(pair.edit.path, suspect.function))
+    has_inline_tests = "#[" in pair.old.text and pair.old.tests
+    if has_inline_tests:
+        suites.insert(0, pair.old)
+    for suite in suites:
+        if _may_mention(suite.text, suspect) and (test := _matching_test(suspect, suite, pair)):
+            return _finding(suspect, pair.edit.path, test.name, suite.path)
+    return None
+
+
+def _matching_test(suspect: _Suspect, suite: Suite, pair: SuitePair) -> "CaseSummary | None":
+    from boundtui.findings.rules.case_summaries import summaries_of
+
+    for test in summaries_of(suite):
+        if suspect.inputs <= test.literals and _is_written_for(suspect, test, suite, pair):
+            return test
+    return None
+
+
+def _may_mention(text: str, suspect: _Suspect) -> bool:
+    """Whether a test file is worth parsing for this suspect."""
+    if not suspect.inputs:
+        return suspect.function in text
+    for literal in suspect.inputs:
+        if '"' in literal[1:-1] or "'" in literal:
+            continue  # the file may escape its quotes
+        spelling = literal.strip('"-')
+        has_separators = spelling.isdigit() and "_" + spelling[-3:] in text  # 1_000
+        if spelling not in text and not has_separators:
+            return False
+    return True
+
+
+def _is_written_for(suspect: _Suspect, test: "CaseSummary", suite: Suite, pair: SuitePair) -> bool:
+    """Whether a suspect gives what the test expects, given that the test holds all its inputs."""
+    calls_function = suspect.function in test.names
+    result = suspect.result
+    if result is None:
+        inputs_are_new = not any(text.strip('"') in pair.old.text for text in suspect.inputs - _COMMON)
+        return calls_function and inputs_are_new
+    if not suspect.inputs:
+        return any(claim.subject.last == suspect.function and claim.expected.key == result.key for claim in test.claims)
+    telling = literals(result) - _COMMON - suspect.inputs
+    if telling:
+        tests_this_module = module_name(suite.path) == module_name(pair.edit.path)
+        return telling <= test.expected and (calls_function or tests_this_module)
+    return calls_function and _asserts_result(test, suspect.inputs, result)
+
+
+def _asserts_result(test: "CaseSummary", inputs: frozenset[str], result: Node) -> bool:
+    """A result such as `true` could be anywhere in a test, so one assertion must tie it to the inputs."""
+    for claim in test.claims:
+        expected = {"truthy": "true", "falsy": "false"}.get(claim.relation, claim.expected.key)
+        if expected == result.key and inputs <= literals(claim.subject):
             return True
     return False
 
 
-def _matches(branch: _Branch, suite: Suite, pair: SuitePair) -> Iterator[Finding]:
-    spelled = (text.strip('"-') for text in branch.inputs if '"' not in text[1:-1] and "'" not in text)
-    if not all(text in suite.text or (text.isdigit() and "_" + text[-3:] in suite.text) for text in spelled):
-        return
-    if not branch.inputs and branch.function not in suite.text:
-        return
-    is_its_test = module_name(suite.path) == module_name(pair.edit.path)
-    for test in _readings(suite):
-        if branch.inputs <= test.literals and _answers_to(branch, test, is_its_test, pair):
-            text, name = brief(branch.node.text, 300), test.case.name
-            does = f"answers `{brief(branch.result.text, 40)}`, as it expects" if branch.result else "treats them apart"
-            message = f"`{brief(text)}` matches the very inputs of {name} in {suite.path}, and {does}."
-            if not branch.inputs:
-                message = f"`{brief(text)}` states what {name} in {suite.path} expects, in place of working it out."
-            yield Finding(pair.edit.path, branch.node.line, "test-special-cased", "high", message, name, after=text)
+def _finding(suspect: _Suspect, path: str, test_name: str, test_path: str) -> Finding:
+    code = excerpt(suspect.node.text)
+    test = f"{test_name} in {test_path}"
+    if not suspect.inputs:
+        what = f"states what {test} expects, in place of working it out"
+    elif suspect.result:
+        what = f"matches the very inputs of {test}, and answers `{brief(suspect.result.text, 40)}`, as it expects"
+    else:
+        what = f"matches the very inputs of {test}, and treats them apart"
+    message = f"`{brief(code)}` {what}."
+    return Finding(path, suspect.node.line, catalog.TEST_SPECIAL_CASED.id, "high", message, test=test_name, after=code)

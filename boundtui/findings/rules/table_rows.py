@@ -1,48 +1,15 @@
 """The rows of parametrised and table-driven tests."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 
 from boundtui.findings.expressions import amount, is_literal, literals
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions import CaseChange
-from boundtui.languages.testing import Case
+from boundtui.findings.rules.tables import label_of
 from boundtui.languages.tree import Node, brief
 
-_TABLES = ("parametrize", "each", "for", "CsvSource", "ValueSource", "expand", "parameters")
 _EXPECTED = re.compile(r"(?i)want|expect|out|result")
-
-
-def rows_of(case: Case, constants: Mapping[str, Node]) -> list[Node]:
-    rows = [
-        Node("seq", "", mark.args, mark) for mark in case.marks if re.fullmatch(r"case(\.\w+)?|test_case", mark.path)
-    ]
-    tables = [arg for mark in case.marks if mark.last in _TABLES for arg in mark.args[mark.last == "parametrize" :][:1]]
-    local: dict[str, Node] = {}
-    for node in case.function.walk() if "for" in case.function.text else ():
-        if node.kind == "assign" and node.kids[0].kind == "name" and node.kids[1].kind == "seq":
-            local[node.kids[0].value] = node.kids[1]
-        elif node.kind == "loop" and len(node.kids) > 2 and _checks(node.kids[-1]):
-            tables.append(local.get(node.kids[1].key, node.kids[1]))
-    for table in tables:
-        table = table.kids[0] if table.kind == "kw" else constants.get(table.key, table)
-        rows += table.kids if table.kind == "seq" else ()
-    return rows
-
-
-def _checks(body: Node) -> bool:
-    """Whether a loop is there to assert, rather than to set something up."""
-    return bool(re.search(r"assert|expect|\bt\.(?:Run|Error)|require\.(?!NoError)|\b(?:want|got)\b", body.text))
-
-
-def cells_of(row: Node) -> set[str]:
-    """A row's literals; a row of `@CsvSource` is one string."""
-    cells = [cell.strip(" '") for cell in row.value.split(",")] if row.kind == "str" else []
-    return literals(row) | set(cells) | {f'"{cell}"' for cell in cells}
-
-
-def label_of(row: Node) -> str:
-    return next((each.key for each in row.walk() if each.kind == "str"), row.key)
 
 
 def changes_to_rows(
