@@ -1,5 +1,6 @@
 """The catalogue agrees with what the rules do, and with the manual."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -50,3 +51,10 @@ def test_an_example_about_git_fires_its_rule(rule, sealed):
 def test_each_constant_is_named_after_its_own_id():
     constants = {name: value for name, value in vars(catalog).items() if isinstance(value, catalog.Rule)}
     assert constants == {rule.id.upper().replace("-", "_"): rule for rule in catalog.RULES.values()}
+
+
+def test_the_manual_has_a_row_for_each_rule_and_no_other():
+    manual = (ROOT / "docs" / "findings.md").read_text(encoding="utf-8")
+    tables = re.findall(r"(?m)^\| Rule \|.*\n((?:\|.*\n)+)", manual)
+    documented = re.findall(r"(?m)^\| `([^`]+)` \|", "".join(tables))
+    assert sorted(documented) == sorted(catalog.RULES)

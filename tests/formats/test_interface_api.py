@@ -2,14 +2,13 @@
 
 import dataclasses
 import inspect
-import re
 import types
 import typing
-from pathlib import Path
 
 import pytest
 
 import boundtui
+from boundtui.findings import catalog
 from tests.formats.interface.golden import missing
 from tests.repos import CHEAT, FIX
 
@@ -89,13 +88,6 @@ def test_the_error_has_a_message_and_a_remedy(shop):
     assert (made.message, made.remedy) == ("Broken.", "Mend it.")
 
 
-def test_every_rule_id_is_still_there(sealed):
-    """Most are looked for in the source. The two about git are put together at run time, so they are provoked."""
-    sealed.write({".git/hooks/pre-push": "#!/bin/sh\n"})
-    (sealed.root / ".git/hooks/pre-push").chmod(0o755)
-    sealed.git("config", "core.editor", "true")
-    reported = [finding.rule for finding in boundtui.check(sealed.root).findings]
-    package = Path(boundtui.__file__).parent
-    source = "".join(file.read_text(encoding="utf-8") for file in package.rglob("*.py"))
-    quoted = re.findall(r'"([a-z-]+)"', source)
-    assert missing("rules.txt", [*reported, *quoted]) == []
+def test_every_rule_id_is_still_there():
+    """tests/findings/test_catalog.py shows that each rule in the catalogue is really reported."""
+    assert missing("rules.txt", catalog.RULES) == []
