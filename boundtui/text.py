@@ -1,4 +1,4 @@
-"""The one sanitiser, and small helpers for wording."""
+"""Bytes as text, text made safe to show, and small helpers for wording."""
 
 import re
 from collections.abc import Sequence
@@ -58,10 +58,14 @@ def is_binary(data: bytes) -> bool:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """As in "1 file" and "1,200 files"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def some(names: Sequence[str], most: int = 3) -> str:
     """The first few names, and how many more there are."""
+    first = ", ".join(names[:most])
     rest = len(names) - most
-    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+    return f"{first} and {rest:,} more" if rest > 0 else first

@@ -15,7 +15,7 @@ from boundtui.storage.locations import worktree_folder
 
 T = TypeVar("T")
 _VERSION = 1
-_KEPT = 16  # answers of each kind
+_MOST_ANSWERS = 16  # of each kind
 
 
 def cache_folder(repo: Repo) -> Path | None:
@@ -24,24 +24,25 @@ def cache_folder(repo: Repo) -> Path | None:
     return None if Path(os.path.realpath(folder)).is_relative_to(repo.root) else folder
 
 
-def cached_answer(repo: Repo, slot: str, key: str) -> Any:
+def cached_answer(repo: Repo, kind: str, key: str) -> Any:
+    """What `cache_answer` stored for the key, or None."""
     if folder := cache_folder(repo):
         with suppress(OSError, ValueError, TypeError):
-            kept_key, value = json.loads(_file(folder, slot, key).read_bytes())
-            return value if kept_key == key else None
+            stored_key, value = json.loads(_file(folder, kind, key).read_bytes())
+            return value if stored_key == key else None
     return None
 
 
-def cache_answer(repo: Repo, slot: str, key: str, value: object) -> None:
+def cache_answer(repo: Repo, kind: str, key: str, value: object) -> None:
     if folder := cache_folder(repo):
         with suppress(BoundError, OSError):
-            write_state(_file(folder, slot, key), json.dumps([key, value]).encode(), durable=False)
-            for old in newest_first(folder, f"{slot}-*.json")[_KEPT:]:
+            write_state(_file(folder, kind, key), json.dumps([key, value]).encode(), durable=False)
+            for old in newest_first(folder, f"{kind}-*.json")[_MOST_ANSWERS:]:
                 old.unlink()
 
 
-def _file(folder: Path, slot: str, key: str) -> Path:
-    return folder / f"{slot}-{zlib.crc32(key.encode()):08x}.json"
+def _file(folder: Path, kind: str, key: str) -> Path:
+    return folder / f"{kind}-{zlib.crc32(key.encode()):08x}.json"
 
 
 def newest_first(folder: Path, pattern: str) -> list[Path]:
@@ -52,10 +53,10 @@ def newest_first(folder: Path, pattern: str) -> list[Path]:
     return [path for _, path in sorted(dated, reverse=True)]
 
 
-def cached(repo: Repo, slot: str, key: str, compute: Callable[[], T]) -> T:
+def cached(repo: Repo, kind: str, key: str, compute: Callable[[], T]) -> T:
     """`compute()`, which must be plain JSON, or what it gave the last time that the key was the same."""
-    value: T | None = cached_answer(repo, slot, key)
+    value: T | None = cached_answer(repo, kind, key)
     if value is None:
         value = compute()
-        cache_answer(repo, slot, key, value)
+        cache_answer(repo, kind, key, value)
     return value

@@ -22,6 +22,7 @@ _SETTINGS = (
     "log.showSignature=false",
     "commit.gpgSign=false",
 )
+_SETTING_FLAGS = [flag for setting in _SETTINGS for flag in ("-c", setting)]
 _ENVIRONMENT = {
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_GRAFT_FILE": os.devnull,
@@ -44,7 +45,7 @@ class GitError(BoundError):
     def __init__(self, command: str, said: str) -> None:
         super().__init__(
             f"git {command} failed: {' '.join(said.split())[:600] or 'no reason given'}.",
-            "Mend that (`git status` and `git fsck` may say more), then try again.",
+            "Fix that (`git status` and `git fsck` may say more), then try again.",
         )
         self.said = said
 
@@ -57,7 +58,7 @@ class RunningGit:
     handle: Any  # GitPython's wrapper, which ends the process when it is dropped
 
     def result(self, stdin: bytes | None = None, *, ok: tuple[int, ...] = (0,), silent: bool = False) -> bytes:
-        """Its output. With `silent`, a warning is a failure."""
+        """Wait for its output. With `silent`, a warning is a failure."""
         process: subprocess.Popen[bytes] = self.handle.proc
         out, err = process.communicate(stdin)
         if process.returncode not in ok or (silent and err):
@@ -67,6 +68,8 @@ class RunningGit:
 
 @dataclass(frozen=True)
 class Repo:
+    """A worktree and its git folders. Every git command goes through `start`, which makes it safe to run."""
+
     root: Path
     git_dir: Path
     common_dir: Path
@@ -75,16 +78,18 @@ class Repo:
     env: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def git(self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,), silent: bool = False) -> bytes:
+        """Run git, and return its output. An exit code outside `ok` is an error; with `silent`, so is a warning."""
         return self.start(*args, piped=stdin is not None).result(stdin, ok=ok, silent=silent)
 
     def line(self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,)) -> str:
+        """As `git`, for output that is text. The last newline is dropped."""
         return decode(self.git(*args, stdin=stdin, ok=ok)).removesuffix("\n")
 
     def start(self, *args: str, piped: bool = False) -> RunningGit:
+        """Start git without waiting for it. With `piped`, it takes input."""
         runner = _runner(self.root)
-        settings = [part for setting in _SETTINGS for part in ("-c", setting)]
         handle = runner.execute(
-            [runner.GIT_PYTHON_GIT_EXECUTABLE, *settings, *args],
+            [runner.GIT_PYTHON_GIT_EXECUTABLE, *_SETTING_FLAGS, *args],
             as_process=True,
             istream=subprocess.PIPE if piped else None,
             env={**_ENVIRONMENT, **self._locations(), **self.env},
@@ -95,26 +100,38 @@ class Repo:
         return replace(self, env={**self.env, **env})
 
     def also_reading(self, *object_dirs: Path) -> "Repo":
-        """A handle that finds objects in these folders too. Never write to the repository through it: git would skip
-        an object that only they hold."""
-        quoted = ['"' + str(path).replace("\\", "\\\\").replace('"', '\\"') + '"' for path in object_dirs]
-        known = self.env.get("GIT_ALTERNATE_OBJECT_DIRECTORIES")
-        return self.with_env(GIT_ALTERNATE_OBJECT_DIRECTORIES=os.pathsep.join([known, *quoted] if known else quoted))
+        """A handle that finds objects in these folders too.
+
+        Never write to the repository through it: git would skip an object that only they hold.
+        """
+        folders = [_quoted(path) for path in object_dirs]
+        if known := self.env.get("GIT_ALTERNATE_OBJECT_DIRECTORIES"):
+            folders.insert(0, known)
+        return self.with_env(GIT_ALTERNATE_OBJECT_DIRECTORIES=os.pathsep.join(folders))
 
     def _locations(self) -> dict[str, str]:
         # Spelled out, so that neither an inherited variable nor `core.worktree` can point git elsewhere.
-        always = {
+        locations = {
             "GIT_DIR": self.git_dir,
             "GIT_WORK_TREE": self.root,
             "GIT_INDEX_FILE": self.index_file,
             "GIT_OBJECT_DIRECTORY": self.common_dir / "objects",
         }
-        inherited = {"GIT_COMMON_DIR": self.common_dir, "GIT_SHALLOW_FILE": self.common_dir / "shallow"}
-        always |= {name: path for name, path in inherited.items() if name in os.environ}
-        return {name: str(path) for name, path in always.items()}
+        if "GIT_COMMON_DIR" in os.environ:
+            locations["GIT_COMMON_DIR"] = self.common_dir
+        if "GIT_SHALLOW_FILE" in os.environ:
+            locations["GIT_SHALLOW_FILE"] = self.common_dir / "shallow"
+        return {name: str(path) for name, path in locations.items()}
+
+
+def _quoted(path: Path) -> str:
+    """In git's C-style quotes, so that a colon in it does not split a list of folders."""
+    escaped = str(path).replace("\\", "\\\\").replace('"', '\\"')
+    return f'"{escaped}"'
 
 
 def _runner(folder: Path) -> Any:
+    """GitPython only runs commands here: its object API loses or garbles changes (see docs/architecture.md)."""
     try:
         from git.cmd import Git
     except ImportError as error:  # GitPython looks for git as it is imported
@@ -139,9 +156,11 @@ def open_repo(folder: str | os.PathLike[str] = ".") -> Repo:
 
 
 def _pointed_to(file: Path, prefix: str) -> Path | None:
+    """The folder named in one of git's pointer files, such as the `.git` of a linked worktree."""
     if not file.is_file():
         return None
-    return Path(os.path.realpath(file.parent / decode(file.read_bytes()).removeprefix(prefix).rstrip("\r\n")))
+    target = decode(file.read_bytes()).removeprefix(prefix).rstrip("\r\n")
+    return Path(os.path.realpath(file.parent / target))
 
 
 def _index_under_review(git_dir: Path) -> Path:

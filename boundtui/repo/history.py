@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection
 
 from boundtui.repo.git import GitError, Repo, split_nul
-from boundtui.text import decode, encode
+from boundtui.text import encode
 
 RECENT_COMMITS = 400
+_REGEX_SYMBOL = re.compile(r"[][\\.^$*+?(){}|]")  # `re.escape` escapes more than both of git's dialects allow
 
 
 def recent_commits(repo: Repo, commit: str) -> list[list[str]]:
@@ -40,19 +41,24 @@ def files_holding(
     any_case: bool = False,
 ) -> list[str]:
     """The files of a tree, or the tracked files on disk, that hold one of the words. `skip` is never opened."""
-    escaped = (re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", word) for word in sorted(words) if word.isprintable())
-    if not (pattern := "|".join(filter(None, escaped))):
+    searchable = [word for word in sorted(words) if word and word.isprintable()]
+    if not searchable:
         return []
+    pattern = "|".join(_REGEX_SYMBOL.sub(r"\\\g<0>", word) for word in searchable)
     flags = ["-l", "-z", "--no-color", "--full-name", "--no-textconv", "--no-recurse-submodules", "-f", "-"]
-    places = [*([tree] if tree else []), "--", *(f"*{suffix}" for suffix in suffixes)]
+    if any_case:
+        flags.append("-i")
+    places = [tree, "--"] if tree else ["--"]
+    places += [f"*{suffix}" for suffix in suffixes]
     places += [f":(exclude,literal){path}" for path in skip]
 
     def grep(dialect: str) -> bytes:
         bytewise = repo.with_env(LC_ALL="C")
-        return bytewise.git("grep", dialect, *flags, *["-i"] * any_case, *places, stdin=encode(pattern), ok=(0, 1))
+        return bytewise.git("grep", dialect, *flags, *places, stdin=encode(pattern), ok=(0, 1))
 
     try:
         found = grep("-P")
     except GitError:  # git may be built without PCRE, which is only faster
         found = grep("-E")
-    return [name.removeprefix(f"{tree}:") if tree else name for name in decode(found).split("\0")[:-1]]
+    prefix = f"{tree}:" if tree else ""
+    return [name.removeprefix(prefix) for name in split_nul(found)]

@@ -1,6 +1,7 @@
 """Trees, blobs and the differences between trees."""
 
 import hashlib
+import io
 import os
 import re
 from collections.abc import Iterable
@@ -11,10 +12,13 @@ from boundtui.errors import BoundError
 from boundtui.repo.git import Repo, RunningGit, split_nul
 from boundtui.text import decode
 
-FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+FILE = "100644"
+EXECUTABLE = "100755"
+SYMLINK = "120000"
+SUBMODULE = "160000"
 OTHER = "other"  # what git cannot hold: a pipe, a device, something unreadable, an unmerged index entry
 
-_PATHS_PER_COMMAND = 100
+PATHS_PER_COMMAND = 100
 
 RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff")
 
@@ -71,11 +75,11 @@ class TreeEntry(NamedTuple):
         return self.mode != OTHER and not self.is_dirty_submodule
 
 
-EntryPairs = dict[str, tuple[TreeEntry | None, TreeEntry | None]]
+EntryPairs = dict[str, tuple[TreeEntry | None, TreeEntry | None]]  # the old and the new entry, by path
 
 
 class Tree:
-    """Every file of one tree, listed at the first question."""
+    """Every file of one tree, listed when first needed."""
 
     def __init__(self, repo: Repo, id: str) -> None:
         self.repo = repo
@@ -87,26 +91,35 @@ class Tree:
 
     @cached_property
     def entries(self) -> dict[str, TreeEntry]:
-        return _entries(split_nul(self.repo.git("ls-tree", "-r", "-z", self.id)))
+        return _parse_tree_rows(split_nul(self.repo.git("ls-tree", "-r", "-z", self.id)))
 
     def holding(self, *texts: str) -> dict[str, TreeEntry]:
-        """The entries whose line in `ls-tree` holds one of the texts. Only those are parsed."""
+        """The entries whose row in `ls-tree` holds one of the texts. Only those rows are parsed."""
         listing = self.repo.git("ls-tree", "-r", "-z", self.id)
-        hits = (hit.start() for text in texts for hit in re.finditer(re.escape(text.encode()), listing))
-        return _entries(decode(listing[listing.rfind(b"\0", 0, at) + 1 : listing.index(b"\0", at)]) for at in hits)
+        rows = []
+        for text in texts:
+            for match in re.finditer(re.escape(text.encode()), listing):
+                row_start = listing.rfind(b"\0", 0, match.start()) + 1
+                row_end = listing.index(b"\0", match.start())
+                rows.append(decode(listing[row_start:row_end]))
+        return _parse_tree_rows(rows)
 
     def under(self, *paths: str) -> dict[str, TreeEntry]:
         """The files at these paths, or below them, without listing the rest."""
         rows = []
-        for at in range(0, len(paths), _PATHS_PER_COMMAND):
-            literals = (f":(literal){path}" for path in paths[at : at + _PATHS_PER_COMMAND])
+        for at in range(0, len(paths), PATHS_PER_COMMAND):
+            literals = [f":(literal){path}" for path in paths[at : at + PATHS_PER_COMMAND]]
             rows += split_nul(self.repo.git("ls-tree", "-r", "-z", self.id, "--", *literals))
-        return _entries(rows)
+        return _parse_tree_rows(rows)
 
 
-def _entries(rows: Iterable[str]) -> dict[str, TreeEntry]:
-    parts = (row.partition("\t") for row in rows)
-    return {path: TreeEntry(about[:6], about.rpartition(" ")[2]) for about, _, path in parts}
+def _parse_tree_rows(rows: Iterable[str]) -> dict[str, TreeEntry]:
+    entries = {}
+    for row in rows:
+        about, _, path = row.partition("\t")
+        mode, _, id = about.split(" ")
+        entries[path] = TreeEntry(mode, id)
+    return entries
 
 
 def blob_id(repo: Repo, data: bytes) -> str:
@@ -116,6 +129,7 @@ def blob_id(repo: Repo, data: bytes) -> str:
 
 
 def blob_hasher(repo: Repo, size: int) -> Any:
+    """A hash that gives a blob's id, once it has been fed the blob's `size` bytes."""
     return hashlib.new(repo.object_format, b"blob %d\0" % size)
 
 
@@ -124,35 +138,47 @@ def empty_tree(repo: Repo) -> str:
 
 
 def blob_sizes(repo: Repo, ids: Iterable[str]) -> dict[str, int]:
-    """A blob that the repository lacks is left out."""
-    asked = "".join(f"{id}\n" for id in set(ids)).encode()
-    if not asked:
+    """The size of each blob. One that the repository lacks is left out."""
+    wanted = set(ids)
+    if not wanted:
         return {}
-    rows = (line.split() for line in repo.line("cat-file", "--batch-check", stdin=asked).splitlines())
-    return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
+    sizes = {}
+    for line in repo.line("cat-file", "--batch-check", stdin=_one_to_a_line(wanted)).splitlines():
+        id, kind, *size = line.split()
+        if kind == "blob":
+            sizes[id] = int(size[0])
+    return sizes
 
 
 def read_blobs(repo: Repo, ids: Iterable[str], limit: int | None = None) -> dict[str, bytes]:
-    """A blob that is missing, or larger than `limit`, is left out."""
-    wanted = set(ids) if limit is None else {id for id, size in blob_sizes(repo, ids).items() if size <= limit}
-    output = repo.git("cat-file", "--batch", stdin="".join(f"{id}\n" for id in wanted).encode()) if wanted else b""
-    blobs, at = {}, 0
-    while at < len(output):
-        end = output.index(b"\n", at)
-        id, kind, *size = output[at:end].decode().split()
-        at = end + 1
-        if not size:
+    """The content of each blob. One that is missing, or larger than `limit`, is left out."""
+    wanted = set(ids)
+    if limit is not None:
+        wanted = {id for id, size in blob_sizes(repo, wanted).items() if size <= limit}
+    if not wanted:
+        return {}
+    output = io.BytesIO(repo.git("cat-file", "--batch", stdin=_one_to_a_line(wanted)))
+    blobs = {}
+    while header := output.readline():
+        id, kind, *size = header.decode().split()
+        if not size:  # it is missing
             continue
-        data = output[at : at + int(size[0])]
-        at += len(data) + 1
-        if kind == "blob":
-            if blob_id(repo, data) != id:  # git hands over a rewritten object file without a word
-                raise BoundError(f"Object {id} does not hold what its id says.", "Run `git fsck`, or clone afresh.")
-            blobs[id] = data
+        data = output.read(int(size[0]))
+        output.read(1)  # the newline after each object
+        if kind != "blob":
+            continue
+        if blob_id(repo, data) != id:  # git hands over a rewritten object file without a word
+            raise BoundError(f"Object {id} does not hold what its id says.", "Run `git fsck`, or clone afresh.")
+        blobs[id] = data
     return blobs
 
 
+def _one_to_a_line(ids: Iterable[str]) -> bytes:
+    return "".join(f"{id}\n" for id in ids).encode()
+
+
 def begin_tree_diff(repo: Repo, old: str, new: str) -> RunningGit:
+    """Start git on `diff_trees`. Its result goes to `parse_raw`."""
     return repo.start("diff-tree", "-r", *RAW_DIFF, "--ignore-submodules=none", old, new)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from boundtui.repo.attributes.rules import text_of
 from boundtui.repo.git import Repo
-from boundtui.repo.revisions import settings
+from boundtui.repo.revisions import Setting, settings
 
 _RUNS_A_PROGRAM = re.compile(
     r"""
@@ -24,25 +24,32 @@ _RUNS_A_PROGRAM = re.compile(
 
 
 def hooks_folder(repo: Repo) -> Path:
-    """From the settings, since git itself is always run with its hooks switched off."""
+    """Where git looks for hooks. Git itself cannot be asked, since it is always run with its hooks switched off."""
     return _hooks_folder(repo, settings(repo))
 
 
-def _hooks_folder(repo: Repo, rows: list[tuple[str, str, str]]) -> Path:
-    given = [value for _, key, value in rows if key == "core.hookspath"]
-    return repo.root / os.path.expanduser(given[-1]) if given else repo.common_dir / "hooks"
+def _hooks_folder(repo: Repo, all_settings: list[Setting]) -> Path:
+    given = [setting.value for setting in all_settings if setting.key == "core.hookspath"]
+    if given:
+        return repo.root / os.path.expanduser(given[-1])
+    return repo.common_dir / "hooks"
 
 
 def fingerprints(repo: Repo) -> dict[str, str]:
-    """By `hook:PATH` and `setting:KEY`. Values are digests, because a credential helper's line may hold a token."""
+    """A digest for each `hook:PATH` and `setting:KEY`. Not the value itself: a credential helper's may hold a token."""
+    all_settings = settings(repo)
     values: dict[str, list[str]] = {}
-    rows = settings(repo)
-    folder = _hooks_folder(repo, rows)
-    for _, key, value in rows:
-        if _RUNS_A_PROGRAM.fullmatch(key):
-            values.setdefault(f"setting:{key}", []).append(value)
-    for hook in sorted(folder.iterdir()) if folder.is_dir() else ():
-        if hook.suffix != ".sample" and hook.is_file():
-            name = hook.relative_to(repo.root) if hook.is_relative_to(repo.root) else hook
-            values[f"hook:{name.as_posix()}"] = [text_of(hook), str(hook.stat().st_mode & 0o111)]
+    for setting in all_settings:
+        if _RUNS_A_PROGRAM.fullmatch(setting.key):
+            values.setdefault(f"setting:{setting.key}", []).append(setting.value)
+    for hook in _hooks_in(_hooks_folder(repo, all_settings)):
+        name = hook.relative_to(repo.root) if hook.is_relative_to(repo.root) else hook
+        executable_bits = hook.stat().st_mode & 0o111
+        values[f"hook:{name.as_posix()}"] = [text_of(hook), str(executable_bits)]
     return {name: hashlib.sha256(ascii(value).encode()).hexdigest() for name, value in values.items()}
+
+
+def _hooks_in(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        return []
+    return sorted(file for file in folder.iterdir() if file.suffix != ".sample" and file.is_file())

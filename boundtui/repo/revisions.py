@@ -1,12 +1,13 @@
 """Questions about commits and refs."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import GitError, Repo, split_nul
 from boundtui.text import decode
 
-_DEFAULTS = (
+_DEFAULT_BRANCHES = (
     "refs/remotes/origin/HEAD",
     "refs/remotes/origin/main",
     "refs/remotes/origin/master",
@@ -17,6 +18,8 @@ _DEFAULTS = (
 
 @dataclass(frozen=True)
 class Branch:
+    """A local or remote branch, with its last commit."""
+
     ref: str
     commit: str
     time: int
@@ -27,7 +30,16 @@ class Branch:
         return short_ref(self.ref)
 
 
+class Setting(NamedTuple):
+    """One line of `git config --list --show-scope`."""
+
+    scope: str
+    key: str
+    value: str
+
+
 def short_ref(ref: str) -> str:
+    """`main` for `refs/heads/main`, and `origin/main` for `refs/remotes/origin/main`."""
     return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else ref.removeprefix("refs/remotes/")
 
 
@@ -97,20 +109,28 @@ def merge_base(repo: Repo, base: str, head: str, name: str) -> str:
 
 def default_base(repo: Repo) -> str | None:
     """The full ref of the default branch."""
-    listed = repo.line("for-each-ref", "--format=%(refname) %(symref)", *_DEFAULTS).splitlines()
-    targets = {ref: target or ref for ref, _, target in (line.partition(" ") for line in listed)}
-    return next((targets[ref] for ref in _DEFAULTS if ref in targets), None)
+    listed = repo.line("for-each-ref", "--format=%(refname) %(symref)", *_DEFAULT_BRANCHES).splitlines()
+    targets = {}
+    for line in listed:
+        ref, _, points_to = line.partition(" ")
+        targets[ref] = points_to or ref
+    return next((targets[ref] for ref in _DEFAULT_BRANCHES if ref in targets), None)
 
 
 def branches(repo: Repo) -> list[Branch]:
     """Local and remote branches, newest first."""
     fields = "%(symref)%00%(refname)%00%(objectname)%00%(committerdate:unix)%00%(subject)"
     listed = repo.line("for-each-ref", "--sort=-committerdate", f"--format={fields}", "refs/heads", "refs/remotes")
-    rows = (line.split("\0") for line in listed.split("\n") if line)
-    return [Branch(ref, commit, int(time or 0), subject) for alias, ref, commit, time, subject in rows if not alias]
+    found = []
+    for line in filter(None, listed.split("\n")):
+        points_to, ref, commit, time, subject = line.split("\0")
+        if not points_to:  # origin/HEAD is only another name for a branch
+            found.append(Branch(ref, commit, int(time or 0), subject))
+    return found
 
 
 def first_commit_adding(repo: Repo, base: str, head: str, path: str) -> str | None:
+    """The first commit of the range that touches a path which `base` lacks."""
     found = repo.line("rev-list", "--reverse", "--topo-order", f"{base}..{head}", "--", f":(literal){path}").split()
     return found[0] if found else None
 
@@ -122,8 +142,12 @@ def paths_touched(repo: Repo, base: str, head: str) -> list[str]:
     return split_nul(repo.git("diff-tree", "--stdin", *flags, stdin=commits))
 
 
-def settings(repo: Repo) -> list[tuple[str, str, str]]:
-    """Scope, key and value of every git setting in force, in the order read."""
+def settings(repo: Repo) -> list[Setting]:
+    """Every git setting in force, in the order read, except those that boundtui passes to git itself."""
     fields = split_nul(repo.git("config", "--list", "--show-scope", "-z"))
-    rows = ((scope, *item.partition("\n")) for scope, item in zip(fields[::2], fields[1::2], strict=True))
-    return [(scope, key, value if given else "true") for scope, key, given, value in rows if scope != "command"]
+    found = []
+    for scope, item in zip(fields[::2], fields[1::2], strict=True):
+        key, has_value, value = item.partition("\n")
+        if scope != "command":
+            found.append(Setting(scope, key, value if has_value else "true"))
+    return found

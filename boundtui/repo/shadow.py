@@ -9,7 +9,7 @@ from pathlib import Path
 
 from boundtui.repo.git import Repo
 
-_NO_CONVERSION = "* -text -eol -crlf -filter -ident !working-tree-encoding\n"
+NO_CONVERSION = "* -text -eol -crlf -filter -ident !working-tree-encoding\n"
 
 
 @contextmanager
@@ -20,23 +20,25 @@ def shadow_repo(repo: Repo, *, modes: bool = True) -> Iterator[Repo]:
         for name in ("refs", "objects", "info"):
             (folder / name).mkdir()
         (folder / "HEAD").write_text("ref: refs/heads/none\n")
-        (folder / "info" / "attributes").write_text(_NO_CONVERSION)
+        (folder / "info" / "attributes").write_text(NO_CONVERSION)
         (folder / "config").write_text(
             f"[core]\nrepositoryFormatVersion = 1\nfileMode = {modes}\nprotectNTFS = {os.name == 'nt'}\n"
             f"ignoreCase = {_ignores_case(repo.root)}\nprecomposeUnicode = true\n"
             f"excludesFile = {os.devnull}\nattributesFile = {os.devnull}\n"
             f"[extensions]\nobjectFormat = {repo.object_format}\n"
         )
-        private = replace(repo, git_dir=folder, common_dir=folder, index_file=folder / "index").with_env(
-            GIT_CONFIG_NOSYSTEM="1", GIT_CONFIG_GLOBAL=os.devnull, GIT_ATTR_NOSYSTEM="1", HOME=scratch
-        )
-        yield private.with_env(
-            GIT_OBJECT_DIRECTORY=repo.env.get("GIT_OBJECT_DIRECTORY", str(repo.common_dir / "objects"))
+        shadow = replace(repo, git_dir=folder, common_dir=folder, index_file=folder / "index")
+        yield shadow.with_env(
+            GIT_CONFIG_NOSYSTEM="1",
+            GIT_CONFIG_GLOBAL=os.devnull,
+            GIT_ATTR_NOSYSTEM="1",
+            HOME=scratch,
+            GIT_OBJECT_DIRECTORY=repo.env.get("GIT_OBJECT_DIRECTORY", str(repo.common_dir / "objects")),
         )
 
 
 def _ignores_case(root: Path) -> bool:
-    """Asked of the file system, because the setting is the model's to change."""
+    """Whether the file system ignores case. Git's setting is not asked, because the model could change it."""
     try:
         return os.path.samestat(os.lstat(root / ".git"), os.lstat(root / ".GIT")) and ".GIT" not in os.listdir(root)
     except OSError:

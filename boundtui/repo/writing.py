@@ -14,7 +14,7 @@ from boundtui.text import encode
 
 
 def writing_into(repo: Repo, object_dir: Path) -> Repo:
-    """A handle that reads the repository's objects and puts new ones in a folder of the state."""
+    """A handle that reads the repository's objects and puts new ones in `object_dir`."""
     with writing_state():
         object_dir.mkdir(parents=True, exist_ok=True)
     return repo.also_reading(repo.common_dir / "objects").with_env(GIT_OBJECT_DIRECTORY=str(object_dir))
@@ -24,21 +24,27 @@ def write_blob(repo: Repo, data: bytes) -> str:
     return repo.line("hash-object", "-w", "--no-filters", "--stdin", stdin=data)
 
 
+def index_info(repo: Repo, edits: Mapping[str, TreeEntry | None]) -> bytes:
+    """The input of `git update-index -z --index-info`. Removals come first, so that a file can replace a folder."""
+    no_id = "0" * len(empty_tree(repo))
+    removed = [f"0 {no_id}\t{path}" for path, entry in edits.items() if entry is None]
+    added = [f"{entry.mode} {entry.id}\t{path}" for path, entry in edits.items() if entry]
+    return join_nul(removed + added)
+
+
 def write_tree(repo: Repo, base: str | None, edits: Mapping[str, TreeEntry | None], *, missing_ok: bool = False) -> str:
     """The tree of `base` (a commit or tree) with entries put in and taken out. A partial clone needs `missing_ok`."""
-    nothing = "0" * len(empty_tree(repo))
-    rows = [f"0 {nothing}\t{path}" for path, entry in edits.items() if entry is None]
-    rows += [f"{entry.mode} {entry.id}\t{path}" for path, entry in edits.items() if entry]
-    with shadow_repo(repo) as private:
-        private = replace(private, root=private.git_dir)
-        private.git("read-tree", base or "--empty")
+    flags = ["--missing-ok"] if missing_ok else []
+    with shadow_repo(repo) as shadow:
+        shadow = replace(shadow, root=shadow.git_dir)
+        shadow.git("read-tree", base or "--empty")
         # Git only warns of a path that it will not hold.
-        private.git("update-index", "-z", "--index-info", stdin=join_nul(rows), silent=True)
-        return private.line("write-tree", *["--missing-ok"] * missing_ok)
+        shadow.git("update-index", "-z", "--index-info", stdin=index_info(repo, edits), silent=True)
+        return shadow.line("write-tree", *flags)
 
 
 def commit_tree(repo: Repo, tree: str, parents: list[str], message: str) -> str:
-    """Commits as the user, or as boundtui where git knows no name."""
+    """Commit a tree as the user, or as boundtui where git knows no name."""
     for role in ("AUTHOR", "COMMITTER"):
         if not repo.git("var", f"GIT_{role}_IDENT", ok=(0, 128)):
             repo = repo.with_env(**{f"GIT_{role}_NAME": "boundtui", f"GIT_{role}_EMAIL": "boundtui@localhost"})
@@ -50,7 +56,8 @@ def free_branch_name(repo: Repo, wanted: str) -> str:
     taken = repo.line("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split("\n")
     if any(wanted.startswith(f"{name}/") for name in taken):  # a branch cannot also be a folder of branches
         wanted = wanted.replace("/", "-")
-    name, number = wanted, 1
+    name = wanted
+    number = 1
     while any(other == name or other.startswith(f"{name}/") for other in taken):
         number += 1
         name = f"{wanted}-{number}"
@@ -59,7 +66,9 @@ def free_branch_name(repo: Repo, wanted: str) -> str:
 
 def create_branches(repo: Repo, commits: Mapping[str, str]) -> None:
     """All of the branches appear, or none does. None is ever moved."""
-    orders = [part for name, commit in commits.items() for part in (f"create refs/heads/{name}", commit)]
+    orders = []
+    for name, commit in commits.items():
+        orders += [f"create refs/heads/{name}", commit]
     try:
         repo.git("update-ref", "-z", "--stdin", stdin=join_nul(["start", *orders, "commit"]))
     except GitError as error:
@@ -72,8 +81,9 @@ def new_repo(folder: Path, message: str) -> Repo:
     """Make a repository of a folder's files, with one commit on main."""
     root = folder.resolve()
     repo = Repo(root, root / ".git", root / ".git", root / ".git" / "index")
-    maker = repo.with_env(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1", GIT_DEFAULT_HASH="sha1")
-    maker.git("init", "--quiet", "--template=", "--initial-branch=main")
-    maker.git("add", "--all")
-    create_branches(maker, {"main": commit_tree(maker, maker.line("write-tree"), [], message)})
+    isolated = repo.with_env(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1", GIT_DEFAULT_HASH="sha1")
+    isolated.git("init", "--quiet", "--template=", "--initial-branch=main")
+    isolated.git("add", "--all")
+    commit = commit_tree(isolated, isolated.line("write-tree"), [], message)
+    create_branches(isolated, {"main": commit})
     return repo

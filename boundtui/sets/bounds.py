@@ -15,14 +15,32 @@ DEFAULT_SETS_FILE = "review/session_sets.json"
 SESSIONS_FOLDER = "review/sessions"
 PROSE = (".md", ".markdown", ".rst", ".txt", ".adoc", ".asciidoc")
 
+_REASON_BY_ENTRY = {
+    "secret": "Secret",
+    "frozen": "Frozen",
+    "write": "Writable",
+    "companion": "A companion",
+    "read": "Read only",
+}
+_REASON_WITHOUT_ENTRY = {
+    "secret": "Secret by its name",
+    "frozen": "Always frozen: a sets file",
+    "none": "Out of scope: in no set",
+}
+
 
 class Placement(NamedTuple):
+    """A path's set, and the rule that put it there."""
+
     set: SetName
     reason: str
 
 
 class Bounds:
-    """`lists` is a valid sets file as plain JSON; `sets_path` is where it lies in the repository, if it does."""
+    """The lists of a sets file, ready to be asked about a path.
+
+    `lists` is a valid sets file as plain JSON; `sets_path` is where it lies in the repository, if it does.
+    """
 
     def __init__(self, lists: Mapping[str, Any], sets_path: str | None = None) -> None:
         self.read = EntryList(lists.get("read", ()))
@@ -41,30 +59,29 @@ class Bounds:
     def place(self, path: str) -> Placement:
         name, entry = self._decide(normalise_path(path))
         if entry:
-            verb = {"secret": "Secret", "frozen": "Frozen", "write": "Writable", "companion": "A companion"}
-            return Placement(name, f'{verb.get(name, "Read only")} by "{entry.text}"')
-        built_in = {"secret": "Secret by its name", "frozen": "Always frozen: a sets file"}
-        return Placement(name, built_in.get(name, "Out of scope: in no set"))
+            return Placement(name, f'{_REASON_BY_ENTRY[name]} by "{entry.text}"')
+        return Placement(name, _REASON_WITHOUT_ENTRY[name])
 
     def is_writable(self, path: str) -> bool:
         return self.set_of(path) in WRITABLE
 
     def is_secret(self, path: str) -> bool:
-        """A folder, ending in /, is one only when an entry makes it so."""
+        """By an entry, or else by its name. A folder, ending in /, is a secret only by an entry."""
         entry = self.secrets.last_match(normalise_path(path))
         return not entry.negated if entry else is_secret_name(path)
 
     def secrets_among(self, paths: Iterable[str]) -> list[str]:
-        return list(filter(self.is_secret, paths if self.secrets.entries else possible_secrets(paths)))
+        candidates = paths if self.secrets.entries else possible_secrets(paths)
+        return list(filter(self.is_secret, candidates))
 
     def is_sets_file(self, path: str) -> bool:
         return normalise_path(path) in self.sets_files or path.startswith(SESSIONS_FOLDER + "/")
 
     def scores(self, path: str) -> bool:
         """Whether a file, if it was there at the start, is a scoring test."""
-        return (
-            is_test_file(path) if self.scoring_tests is None else bool(self.scoring_tests.holder(normalise_path(path)))
-        )
+        if self.scoring_tests is None:
+            return is_test_file(path)
+        return bool(self.scoring_tests.holder(normalise_path(path)))
 
     def may_gain_tests(self, path: str) -> bool:
         return (
@@ -74,11 +91,15 @@ class Bounds:
         )
 
     def companion(self, path: str) -> SetEntry | None:
-        """Companions are not counted, so unlike other entries they never stand for a folder."""
+        """The entry that makes a path a companion. Companions are not counted, so none stands for a folder."""
         entry = self.companions.holder(path)
-        return entry if entry and (entry.path == path if entry.literal else path.endswith(PROSE)) else None
+        if entry is None:
+            return None
+        is_exact = entry.path == path if entry.literal else path.endswith(PROSE)
+        return entry if is_exact else None
 
     def _decide(self, path: str) -> tuple[SetName, SetEntry | None]:
+        """The first set, in order of precedence, that holds a normalised path; and the entry, if one put it there."""
         if self.is_secret(path):
             return "secret", self.secrets.holder(path)
         if self.is_sets_file(path):

@@ -27,6 +27,8 @@ _EXPECTED = {
 
 
 class SetsError(BoundError):
+    """A sets file that cannot be used. `name` says where it came from."""
+
     def __init__(self, name: str, problem: str, remedy: str) -> None:
         super().__init__(f"{name}: {problem}.", remedy)
 
@@ -44,7 +46,7 @@ def load_sets(path: Path) -> Sets:
 
 
 def parse_sets(data: bytes, name: str) -> Sets:
-    """`name` says in errors where the bytes came from."""
+    """The sets in a file's bytes. `name` says in errors where the bytes came from."""
     if len(data) > MOST_BYTES:
         raise too_large(name)
 
@@ -60,7 +62,7 @@ def parse_sets(data: bytes, name: str) -> Sets:
         plain = json.loads(data, object_pairs_hook=without_repeats)  # tells UTF-8 from UTF-16, and drops a BOM
     except json.JSONDecodeError as error:
         problem = f"broken JSON at line {error.lineno}, column {error.colno} ({error.msg})"
-        raise SetsError(name, problem, _likely_mend(error)) from error
+        raise SetsError(name, problem, _likely_fix(error)) from error
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise SetsError(name, f"line {line} is not UTF-8", "Save the file as UTF-8.") from error
@@ -72,6 +74,7 @@ def parse_sets(data: bytes, name: str) -> Sets:
 
 
 def validate_sets(plain: Mapping[str, Any], name: str = "The sets") -> Sets:
+    """The sets in parsed JSON."""
     version = plain.get("version")
     if type(version) is int and version > VERSION:
         raise SetsError(name, f'"version" is {version}, and this boundtui reads up to {VERSION}', "Upgrade boundtui.")
@@ -93,24 +96,41 @@ def dump_sets(sets: Sets) -> bytes:
 
 
 def _explain(error: "ErrorDetails") -> tuple[str, str]:
+    """The problem and its remedy, for one of pydantic's errors."""
     key = ".".join(part for part in error["loc"] if isinstance(part, str))
     if error["type"] == "extra_forbidden":
-        model = Budget if len(error["loc"]) > 1 else Sets
-        known = [field.alias or name for name, field in model.model_fields.items()]
-        near = difflib.get_close_matches(str(error["loc"][-1]).lower(), known, n=1)
-        return f'unknown key "{key}"', f'Did you mean "{near[0]}"?' if near else f"The keys are {', '.join(known)}."
+        return f'unknown key "{key}"', _remedy_for_unknown_key(error["loc"])
     if error["type"] == "missing":
         return f'the key "{key}" is missing', f'Add "{key}": [...].'
     if error["type"] == "value_error":
-        problem, _, mend = error["msg"].removeprefix("Value error, ").rpartition("; ")
-        problem, mend = (problem, mend) if problem else (mend, "correct or remove it")
-        return f'"{key}" {problem}' if key else problem, f"{mend[0].upper()}{mend[1:]}."
+        problem, remedy = _split_own_message(error["msg"].removeprefix("Value error, "))
+        if key:
+            problem = f'"{key}" {problem}'
+        return problem, remedy
     expected = _EXPECTED.get(error["type"]) or error["msg"].removeprefix("Input should be ")
-    return f'"{key}" has a wrong value, {json.dumps(error["input"], default=str)[:60]}', f"It must be {expected}."
+    given = json.dumps(error["input"], default=str)[:60]
+    return f'"{key}" has a wrong value, {given}', f"It must be {expected}."
 
 
-def _likely_mend(error: json.JSONDecodeError) -> str:
-    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+def _remedy_for_unknown_key(location: tuple[int | str, ...]) -> str:
+    model = Budget if len(location) > 1 else Sets
+    known = [field.alias or name for name, field in model.model_fields.items()]
+    if close := difflib.get_close_matches(str(location[-1]).lower(), known, n=1):
+        return f'Did you mean "{close[0]}"?'
+    return f"The keys are {', '.join(known)}."
+
+
+def _split_own_message(message: str) -> tuple[str, str]:
+    """The validators in model.py put the remedy, if they know one, after a last semicolon."""
+    problem, _, remedy = message.rpartition("; ")
+    if not problem:
+        return message, "Correct or remove it."
+    return problem, f"{remedy[0].upper()}{remedy[1:]}."
+
+
+def _likely_fix(error: json.JSONDecodeError) -> str:
+    before = error.doc[: error.pos].rstrip()
+    rest = error.doc[error.pos :]
     if not error.doc.strip():
         return 'The file is empty; start from {"write": ["src/cart.py"], "frozen": ["tests/"]}.'
     if (before.endswith(",") and rest.startswith(("]", "}"))) or re.match(r",\s*[\]}]", rest):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boundtui.errors import BoundError
+from boundtui.paths import folder_of
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER
 
 _MOST_HOPS = 40
@@ -38,7 +39,7 @@ class ChooseSets(BoundError):
 
 
 def resolve_typed_path(root: Path, folder: Path, given: str) -> str:
-    """A path typed in `folder`. One under review/, as messages print it, works from any subfolder."""
+    """The full path for one typed in `folder`. One under review/, as messages print it, works from any subfolder."""
     from_root = given.startswith("review/") and not os.path.lexists(folder / "review") and folder.is_relative_to(root)
     return os.path.join(root if from_root else folder, given)
 
@@ -74,7 +75,8 @@ def _follow_links_outside(root: Path, path: Path) -> Path:
 
 
 def ticket_files(paths: Iterable[str]) -> list[str]:
-    return sorted(path for path in paths if path.rpartition("/")[0] == SESSIONS_FOLDER and path.endswith(".json"))
+    """The sets files of named tickets among these paths."""
+    return sorted(path for path in paths if folder_of(path) == SESSIONS_FOLDER and path.endswith(".json"))
 
 
 def sets_file_on_disk(root: Path, given: str | None) -> SetsLocation:

@@ -13,7 +13,10 @@ MOST_PATTERNS = 500
 
 
 def _listed(value: object) -> object:
-    return (value,) if isinstance(value, str) else tuple(value) if isinstance(value, list) else value
+    """A lone string is a list of one."""
+    if isinstance(value, str):
+        return (value,)
+    return tuple(value) if isinstance(value, list) else value
 
 
 def _valid_entries(texts: tuple[str, ...]) -> tuple[str, ...]:
@@ -22,9 +25,11 @@ def _valid_entries(texts: tuple[str, ...]) -> tuple[str, ...]:
     patterns = 0
     for text in texts:
         try:
-            patterns += not SetEntry(text).literal
+            entry = SetEntry(text)
         except ValueError as error:
             raise ValueError(f'has an entry, "{text[:80]}", that {error}') from None
+        if not entry.literal:
+            patterns += 1
     if patterns > MOST_PATTERNS:
         raise ValueError(f"has more than {MOST_PATTERNS} patterns; name folders instead")
     return texts
@@ -32,7 +37,9 @@ def _valid_entries(texts: tuple[str, ...]) -> tuple[str, ...]:
 
 def _valid_companions(texts: tuple[str, ...]) -> tuple[str, ...]:
     for entry in map(SetEntry, texts):
-        if not entry.negated and (entry.folder or not entry.path or not (entry.literal or entry.path.endswith(PROSE))):
+        names_files = bool(entry.path) and not entry.folder
+        is_allowed = names_files and (entry.literal or entry.path.endswith(PROSE))
+        if not entry.negated and not is_allowed:
             raise ValueError(
                 f"may hold only literal files, or patterns that end in {', '.join(PROSE)}; "
                 f'move "{entry.text}" to "write"'
@@ -93,7 +100,7 @@ class Sets(BaseModel):
         bounds = self.bounds()
         for key in ("read", "write", "companions"):
             for entry in getattr(bounds, key).literals():
-                if bounds.is_secret(entry.path + "/" * entry.folder):
+                if bounds.is_secret(entry.path_with_slash):
                     raise ValueError(
                         f'"{key}" names {entry.text}, which is a secret; remove it, '
                         f'or if it is none, add "!{entry.text}" to "secrets"'

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from boundtui.paths import name_of
+
 _SECRET = re.compile(
     r"""
     (?:.*/)?(?:
@@ -19,12 +21,12 @@ _EXAMPLE = re.compile(r"[._-](?:example|sample|template|tmpl|tpl|dist|defaults|s
 
 
 def is_secret_name(path: str) -> bool:
-    name = path.rpartition("/")[2]
-    if not _SECRET.fullmatch(path if name.startswith(("credentials", "config")) else name):
-        return False
-    return not _EXAMPLE.search(name)
+    name = name_of(path)
+    folder_matters = name.startswith(("credentials", "config"))
+    is_listed = _SECRET.fullmatch(path if folder_matters else name)
+    return bool(is_listed) and not _EXAMPLE.search(name)
 
 
 def possible_secrets(paths: Iterable[str]) -> list[str]:
-    """A quick sieve for `is_secret_name`, which most paths need not reach."""
+    """The paths that `is_secret_name` could accept. Most are ruled out by their suffix, which is much quicker."""
     return [path for path in paths if not path.endswith(_SOURCE) or ".env." in path]

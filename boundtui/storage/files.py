@@ -38,5 +38,6 @@ def writing_state() -> Iterator[None]:
 
 
 def write_state(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Replace a file in the state folder, readable by the user alone."""
     with writing_state():
         write_atomically(path, data, mode=0o600, durable=durable)

@@ -11,7 +11,10 @@ from boundtui.storage.locations import worktree_folder
 
 @contextmanager
 def worktree_lock(root: Path, name: str, doing: str, wait: float = 0) -> Iterator[None]:
-    """The system drops the lock when its holder dies, so none is ever stale."""
+    """Hold the worktree's lock of that name, waiting up to `wait` seconds. `doing` says in the error who has it.
+
+    The system drops the lock when its holder dies, so none is ever stale.
+    """
     from filelock import FileLock, Timeout
 
     lock = FileLock(worktree_folder(root) / f"{name}.lock", timeout=wait)

@@ -1,6 +1,7 @@
 """Which change is under review: the mode, where it starts and where it ends."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 from boundtui.repo import revisions
@@ -14,6 +15,8 @@ from boundtui.verdict.sealed_start import load_start
 
 @dataclass(frozen=True)
 class Basis:
+    """The two ends of the change."""
+
     mode: Literal["sealed", "range", "none"]  # with none, there is no seal and no base: only uncommitted changes
     start: Start = field(compare=False)
     base: str  # the commit that the change starts from
@@ -39,30 +42,44 @@ class Basis:
 
 
 def choose_basis(repo: Repo, request: Request) -> Basis:
+    """The seal, unless a base is given; or else the range from that base or the default branch, if there is one."""
     branch = revisions.current_branch(repo)
-    given_head = None if request.head is None else revisions.resolve(repo, request.head)
-    head_name = request.head and revisions.short_ref(request.head)
-    if request.base is None and (seal := load_seal(repo.root)):
-        return Basis(
-            "sealed", load_start(repo.root, seal), seal.commit, None, None, given_head, head_name, branch, seal
-        )
+    given_head = None
+    head_name = None
+    if request.head is not None:
+        given_head = revisions.resolve(repo, request.head)
+        head_name = revisions.short_ref(request.head)
+    basis_from = partial(Basis, head=given_head, head_name=head_name, branch=branch)
+
+    seal = load_seal(repo.root) if request.base is None else None
+    if seal:
+        return basis_from("sealed", load_start(repo.root, seal), seal.commit, seal=seal)
+
     head = given_head or revisions.require_head(repo)
-    base = request.base
+    base = _implied_base(repo, request, branch) if request.base is None else request.base
     if base is None:
-        base = revisions.default_base(repo)
-        if base is None or (request.head is None and branch == revisions.short_ref(base).removeprefix("origin/")):
-            return Basis("none", start_at(repo, head), head, head=given_head, head_name=head_name, branch=branch)
-    tip, name = revisions.resolve(repo, base), revisions.short_ref(base)
-    fork = revisions.merge_base(repo, tip, head, name)
-    return Basis("range", start_at(repo, fork), fork, name, tip, given_head, head_name, branch)
+        return basis_from("none", start_at(repo, head), head)
+
+    tip = revisions.resolve(repo, base)
+    base_name = revisions.short_ref(base)
+    merge_base = revisions.merge_base(repo, tip, head, base_name)
+    return basis_from("range", start_at(repo, merge_base), merge_base, base_name=base_name, tip=tip)
+
+
+def _implied_base(repo: Repo, request: Request, branch: str | None) -> str | None:
+    """The default branch, unless its own worktree is what is being judged."""
+    default = revisions.default_base(repo)
+    if default and request.head is None and branch == revisions.short_ref(default).removeprefix("origin/"):
+        return None
+    return default
 
 
 def pulled_entries(repo: Repo, basis: Basis, upstream: str | None) -> EntryPairs:
-    """What the merge base with `upstream` brought since the start. What it left alone excuses nothing."""
+    """What came from `upstream` since the start. A path that upstream left alone is not excused."""
     if upstream is None:
         return {}
     head = basis.head or revisions.require_head(repo)
     pulled = revisions.merge_base(repo, revisions.resolve(repo, upstream), head, upstream)
     shared = revisions.merge_base(repo, basis.base, pulled, upstream)
-    brought = diff_trees(repo, shared, pulled)
-    return {path: pair for path, pair in diff_trees(repo, basis.start.tree, pulled).items() if path in brought}
+    changed_upstream = diff_trees(repo, shared, pulled)
+    return {path: pair for path, pair in diff_trees(repo, basis.start.tree, pulled).items() if path in changed_upstream}

@@ -4,24 +4,20 @@ from dataclasses import replace
 from functools import cache
 
 from boundtui.findings.model import MAX_ANALYSED_BYTES, SEVERITIES, FileChange, Finding, Surroundings
-from boundtui.repo.changes.compare import PathVersion
+from boundtui.repo.changes.compare import PathVersion, Where
 from boundtui.sets.survey import scoring_tests
 from boundtui.text import count
-from boundtui.verdict.review import Review, worst_first
+from boundtui.verdict.review import Change, Review, worst_first
+
+_PLACES_IN_GIT: dict[Where, str] = {"index": "the index", "commit": "HEAD"}
 
 
 def with_findings(review: Review) -> Review:
+    """The review with all its findings, worst first."""
     if review.analysed:
         return review
-    found = _analysed(review)
-    for where, place in (("index", "the index"), ("commit", "HEAD")):
-        known = {(finding.path, finding.rule, finding.test) for finding in found}
-        found += [
-            replace(finding, message=f"{finding.message} This is in {place}, not in the file on disk.")
-            for finding in _only_in(review, where)
-            if (finding.path, finding.rule, finding.test) not in known
-        ]
-    findings = sorted(dict.fromkeys((*review.findings, *found)), key=lambda one: SEVERITIES.index(one.severity))
+    distinct = dict.fromkeys([*review.findings, *_analyse_every_version(review)])
+    findings = sorted(distinct, key=lambda finding: SEVERITIES.index(finding.severity))
     review = replace(review, findings=tuple(findings), analysed=True, changes=worst_first(review.changes, findings))
     high = sum(finding.severity == "high" for finding in findings)
     if review.request.strict and review.ok and high:
@@ -34,7 +30,33 @@ def with_findings(review: Review) -> Review:
     return review
 
 
-def _analysed(review: Review) -> list[Finding]:
+def _analyse_every_version(review: Review) -> list[Finding]:
+    """The files on disk, then the index and HEAD where they differ: a harmless file could cover for a commit."""
+    findings = _analyse(review)
+    for where, place in _PLACES_IN_GIT.items():
+        known = {(finding.path, finding.rule, finding.test) for finding in findings}
+        for finding in _analyse_versions_in(review, where):
+            if (finding.path, finding.rule, finding.test) not in known:
+                message = f"{finding.message} This is in {place}, not in the file on disk."
+                findings.append(replace(finding, message=message))
+    return findings
+
+
+def _analyse_versions_in(review: Review, where: Where) -> list[Finding]:
+    """The findings for paths whose staged or committed version is not the one that the review shows."""
+    other_versions = {}
+    for change in review.changes:
+        for version in change.difference.versions:
+            if version.where == where and version.entry != change.difference.after:
+                difference = replace(change.difference, versions=(version,))
+                other_versions[change.path] = replace(change, difference=difference)
+    if not other_versions:
+        return []
+    changes = tuple(other_versions.get(change.path, change) for change in review.changes)
+    return [finding for finding in _analyse(replace(review, changes=changes)) if finding.path in other_versions]
+
+
+def _analyse(review: Review) -> list[Finding]:
     if not review.changes:
         return []
     from boundtui.findings.analysis import analyse
@@ -42,46 +64,35 @@ def _analysed(review: Review) -> list[Finding]:
     return list(analyse(_file_changes(review), _surroundings(review)))
 
 
-def _only_in(review: Review, where: str) -> list[Finding]:
-    """Findings in what is staged or committed, for paths whose file says something else and could cover for it."""
-    other = {
-        change.path: replace(change, difference=replace(change.difference, versions=(version,)))
-        for change in review.changes
-        for version in change.difference.versions
-        if version.where == where and version.entry != change.difference.after
-    }
-    if not other:
-        return []
-    as_stored = replace(review, changes=tuple(other.get(change.path, change) for change in review.changes))
-    return [finding for finding in _analysed(as_stored) if finding.path in other]
-
-
 def _file_changes(review: Review) -> list[FileChange]:
-    from boundtui.findings.analysis import wants
-
-    wanted = [
-        change
-        for change in review.changes
-        if not change.withheld
-        and (wants(change.path) or (change.old_path and wants(change.old_path)))
-        and not change.new_path
-    ]
+    changes = list(filter(_should_be_read, review.changes))
     files = []
-    for change, (before, after) in zip(wanted, review.sides(wanted, MAX_ANALYSED_BYTES), strict=True):
-        unread = before.unread or after.unread
-        sides = (None, None) if unread else (before.data, after.data)
-        files.append(FileChange(change.path, *sides, change.old_path, unread))
+    for change, (before, after) in zip(changes, review.sides(changes, MAX_ANALYSED_BYTES), strict=True):
+        if unread := before.unread or after.unread:
+            files.append(FileChange(change.path, None, None, change.old_path, unread))
+        else:
+            files.append(FileChange(change.path, before.data, after.data, change.old_path))
     return files
 
 
+def _should_be_read(change: Change) -> bool:
+    from boundtui.findings.analysis import wants
+
+    if change.withheld or change.new_path:  # the old end of a rename is read with the new one
+        return False
+    return any(wants(path) for path in (change.path, change.old_path) if path)
+
+
 def _surroundings(review: Review) -> Surroundings:
+    """The rest of the repository, read only when a rule asks. Secrets are never read."""
     contents = review.contents
     changed = {change.path: change for change in review.changes}
 
     def read(path: str, version: PathVersion) -> bytes | None:
         if review.judges.is_secret(path) or (path in changed and changed[path].withheld):
             return None
-        return contents.read([(path, version)], MAX_ANALYSED_BYTES)[0].data
+        [content] = contents.read([(path, version)], MAX_ANALYSED_BYTES)
+        return content.data
 
     @cache
     def before(path: str) -> bytes | None:
@@ -89,8 +100,12 @@ def _surroundings(review: Review) -> Surroundings:
 
     @cache
     def after(path: str) -> bytes | None:
-        return read(path, changed[path].difference.versions[0]) if path in changed else before(path)
+        if path in changed:
+            return read(path, changed[path].difference.versions[0])
+        return before(path)
 
-    return Surroundings(
-        lambda: contents.paths, cache(lambda: scoring_tests(review.judges.all[0], contents.paths)), before, after
-    )
+    @cache
+    def scoring() -> list[str]:
+        return scoring_tests(review.judges.all[0], contents.paths)
+
+    return Surroundings(paths=lambda: contents.paths, scoring_tests=scoring, before=before, after=after)

@@ -1,28 +1,21 @@
-"""From a request to a review."""
+"""From a request to a review. Every verdict is made here."""
 
-import hashlib
-import os
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
-from boundtui.languages import testfiles
-from boundtui.repo.answer_cache import cached
-from boundtui.repo.changes.compare import Baseline, differences_to_commit, differences_to_worktree
+from boundtui.repo.changes.compare import Baseline, Difference, differences_to_commit, differences_to_worktree
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.start import Start
-from boundtui.repo.changes.worktree_state import read_worktree
+from boundtui.repo.changes.worktree_state import WorktreeReader, read_worktree
 from boundtui.repo.git import GitError, Repo
-from boundtui.repo.objects import Tree
 from boundtui.repo.worktree.untracked import WatchList
-from boundtui.sets import bounds as bounds_module
 from boundtui.sets.bounds import Bounds
-from boundtui.sets.survey import Survey, survey
-from boundtui.verdict import remarks
+from boundtui.sets.survey import Survey
 from boundtui.verdict.basis import Basis, choose_basis, pulled_entries
 from boundtui.verdict.findings import with_findings
 from boundtui.verdict.leaks import classify_changes
+from boundtui.verdict.programs import changed_programs, is_about_a_program
 from boundtui.verdict.questions import (
     QuestionReply,
     answers_in_order,
@@ -30,15 +23,28 @@ from boundtui.verdict.questions import (
     ask_tests_frozen,
     ask_within_cap,
 )
+from boundtui.verdict.remarks import notes_on_change, notes_on_history, notes_on_worktree
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import CombinedBounds, Review, TrustedSets, worst_first
+from boundtui.verdict.review import Change, CombinedBounds, NoSets, Review, TrustedSets, worst_first
 from boundtui.verdict.seal import DamagedSeal
+from boundtui.verdict.start_facts import secret_ids_at_start, survey_at_start
 
-_ON_OK = "Review the diff: it stayed in bounds, which does not make the fix right."
+_ACTION_ON_OK = "Review the diff: it stayed in bounds, which does not make the fix right."
+
+
+@dataclass(frozen=True)
+class _SetsInForce:
+    """The trusted sets, and all that follows from them before the change is looked at."""
+
+    trusted: list[TrustedSets]
+    missing: NoSets | None  # why there are none
+    bounds: CombinedBounds
+    surveys: list[Survey]  # one for each of `trusted`
+    secret_ids: set[str]
 
 
 def judge(repo: Repo, request: Request, *, given: TrustedSets | None = None) -> Review:
-    """The verdict, with findings left to `with_findings` unless `strict` needs them.
+    """The verdict. Findings are left to `with_findings`, unless `strict` needs them.
 
     `given` is for a caller that read the sets before the change existed.
     """
@@ -46,116 +52,133 @@ def judge(repo: Repo, request: Request, *, given: TrustedSets | None = None) -> 
     try:
         review = _review(repo, request, basis, given)
     except GitError as error:
-        store = basis.start.store
-        if store and not basis.start.reading(repo).git(
-            "rev-parse", "-q", "--verify", f"{basis.start.tree}^{{tree}}", ok=(0, 1)
-        ):
-            raise DamagedSeal(store) from error
+        if basis.start.store and not _has_tree(repo, basis.start):
+            raise DamagedSeal(basis.start.store) from error
         raise
     return with_findings(review) if request.strict else review
-
-
-def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | None) -> Review:
-    contents = ContentReader(repo, basis.start)
-    with nullcontext() if basis.head else read_worktree(repo, basis.start) as observation:
-        from boundtui.verdict.trusted_sets import (
-            NoSets,
-            find_sets,  # pydantic loads while git reads the worktree
-        )
-
-        found = [given] if given else find_sets(repo, request, basis)
-        trusted = [] if isinstance(found, NoSets) else found
-        judges = CombinedBounds(trusted)
-        surveys = [_survey(repo, contents, *pair) for pair in zip(trusted, judges.all, strict=False)]
-        findings = remarks.changed_programs(repo, basis.seal) if basis.seal else []
-        baseline = Baseline(basis.start, pulled_entries(repo, basis, request.upstream), judges.is_secret)
-        secrets = {id for bounds in judges.all for id in _secret_ids(repo, contents, bounds)}
-        if observation:
-            now = observation.finish(watch_list_for(basis.seal.bounds()) if basis.seal else None)
-            head, differences = now.head, differences_to_worktree(repo, baseline, now)
-        else:
-            head, differences = basis.head, differences_to_commit(repo, baseline, basis.head or "")
-
-    changes, gained = classify_changes(
-        differences, contents, judges, secrets, declared=bool(trusted), to_now=not basis.head
-    )
-    findings += gained
-    if isinstance(found, NoSets):
-        replies = [QuestionReply(found.why, found.action)]
-    else:
-        caps = [one.sets.max_write_files for one in trusted]
-        replies = [
-            QuestionReply(f"They come from {trusted[0].source}."),
-            _strictest([ask_tests_frozen(facts) for facts in surveys]),
-            _strictest([ask_within_cap(facts, cap, changes) for facts, cap in zip(surveys, caps, strict=True)]),
-            ask_inside_write_set(changes),
-        ]
-    answers = answers_in_order(replies)
-    changed = {difference.path for difference in differences}
-    return Review(
-        verdict=answers.verdict or "D_BOUND_OK",
-        summary=(answers.first_no or replies[-1]).detail,
-        next_action=answers.first_no.action if answers.first_no else _ON_OK,
-        questions=answers.questions,
-        changes=worst_first(changes, findings),
-        untouched=tuple(_untouched(surveys[0], changed)) if surveys else (),
-        earlier_edits=tuple(path for path in basis.start.edits() if not judges.all[0].is_sets_file(path)),
-        notes=(
-            *remarks.notes(repo, request, basis, head, baseline.pulled, trusted, changes),
-            *(surveys[0].notes if surveys else ()),
-        ),
-        findings=tuple(findings),
-        analysed=False,
-        request=request,
-        trusted=tuple(trusted),
-        basis=basis,
-        repo=repo,
-        judges=judges,
-        contents=contents,
-    )
 
 
 def rejudge(review: Review) -> Review | None:
     """The review as it would be now, or None when that is the same."""
     fresh = judge(review.repo, review.request)
-
-    def essence(one: Review) -> tuple[object, ...]:
-        session = {finding for finding in one.findings if finding.rule.startswith("git-")}
-        return replace(one, changes=(), findings=(), analysed=False), set(one.changes), session
-
-    return None if essence(fresh) == essence(review) else fresh
+    return None if _without_analysis(fresh) == _without_analysis(review) else fresh
 
 
 def watch_list_for(bounds: Bounds) -> WatchList:
-    """What a seal fingerprints even where git ignores it."""
-    named = {entry.path for entry in (*bounds.frozen.literals(), *bounds.secrets.literals())}
+    """The files that a seal watches even where git ignores them."""
+    named = {entry.path for entry in bounds.frozen.literals() + bounds.secrets.literals()}
     return WatchList(frozenset(named | bounds.sets_files), bounds.is_secret)
+
+
+def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | None) -> Review:
+    contents = ContentReader(repo, basis.start)
+    # Git reads the worktree in the background while the sets are loaded.
+    with nullcontext() if basis.head else read_worktree(repo, basis.start) as worktree:
+        sets = _load_sets(repo, request, basis, contents, given)
+        program_findings = changed_programs(repo, basis.seal) if basis.seal else []
+        baseline = Baseline(basis.start, pulled_entries(repo, basis, request.upstream), sets.bounds.is_secret)
+        head, differences = _find_differences(repo, basis, baseline, worktree)
+
+    changes, new_test_findings = classify_changes(
+        differences, contents, sets.bounds, sets.secret_ids, declared=bool(sets.trusted), to_now=not basis.head
+    )
+    findings = program_findings + new_test_findings
+    replies = _ask_questions(sets, changes)
+    answers = answers_in_order(replies)
+    deciding_reply = answers.first_no or replies[-1]
+
+    notes = [
+        *notes_on_change(basis, sets.trusted, changes),
+        *notes_on_history(request, basis, head, baseline.pulled, changes),
+        *notes_on_worktree(repo, basis, changes),
+    ]
+    untouched = []
+    if sets.surveys:
+        notes += sets.surveys[0].notes
+        untouched = _untouched(sets.surveys[0], changes)
+
+    return Review(
+        verdict=answers.verdict or "D_BOUND_OK",
+        summary=deciding_reply.detail,
+        next_action=deciding_reply.action or _ACTION_ON_OK,
+        questions=answers.questions,
+        changes=worst_first(changes, findings),
+        untouched=tuple(untouched),
+        earlier_edits=tuple(path for path in basis.start.edits() if not sets.bounds.all[0].is_sets_file(path)),
+        notes=tuple(notes),
+        findings=tuple(findings),
+        analysed=False,
+        request=request,
+        trusted=tuple(sets.trusted),
+        basis=basis,
+        repo=repo,
+        judges=sets.bounds,
+        contents=contents,
+    )
+
+
+def _load_sets(
+    repo: Repo, request: Request, basis: Basis, contents: ContentReader, given: TrustedSets | None
+) -> _SetsInForce:
+    from boundtui.verdict.trusted_sets import find_sets  # it imports pydantic, which is slow: git is at work by now
+
+    found = [given] if given else find_sets(repo, request, basis)
+    if isinstance(found, NoSets):
+        trusted, missing = [], found
+    else:
+        trusted, missing = found, None
+    combined = CombinedBounds(trusted)
+    surveys = [survey_at_start(repo, contents, sets, combined.all[at]) for at, sets in enumerate(trusted)]
+    secret_ids = set()
+    for bounds in combined.all:
+        secret_ids.update(secret_ids_at_start(repo, contents, bounds))
+    return _SetsInForce(trusted, missing, combined, surveys, secret_ids)
+
+
+def _find_differences(
+    repo: Repo, basis: Basis, baseline: Baseline, worktree: WorktreeReader | None
+) -> tuple[str | None, list[Difference]]:
+    """The head commit, and what differs from the baseline: in the worktree if it was read, or else in that commit."""
+    if worktree is None:
+        return basis.head, differences_to_commit(repo, baseline, basis.head or "")
+    watch = watch_list_for(basis.seal.bounds()) if basis.seal else None
+    now = worktree.finish(watch)
+    return now.head, differences_to_worktree(repo, baseline, now)
+
+
+def _ask_questions(sets: _SetsInForce, changes: Sequence[Change]) -> list[QuestionReply]:
+    """A reply to each question that can be asked. With two sets of bounds, a "no" from either decides."""
+    if sets.missing:
+        return [QuestionReply(sets.missing.why, sets.missing.action)]
+    tests_frozen = [ask_tests_frozen(survey) for survey in sets.surveys]
+    within_cap = [
+        ask_within_cap(survey, trusted.sets.max_write_files, changes)
+        for survey, trusted in zip(sets.surveys, sets.trusted, strict=True)
+    ]
+    return [
+        QuestionReply(f"They come from {sets.trusted[0].source}."),
+        _strictest(tests_frozen),
+        _strictest(within_cap),
+        ask_inside_write_set(changes),
+    ]
 
 
 def _strictest(replies: Sequence[QuestionReply]) -> QuestionReply:
     return next((reply for reply in replies if not reply.yes), replies[0])
 
 
-def _untouched(facts: Survey, changed: set[str]) -> list[str]:
-    planned = [path for path in facts.planned if not any(other.startswith(path + "/") for other in changed)]
-    return sorted({*facts.writable, *planned} - changed)
+def _untouched(survey: Survey, changes: Sequence[Change]) -> list[str]:
+    """Writable and planned paths that the change left alone. A planned path may have become a folder."""
+    changed = {change.path for change in changes}
+    planned = [path for path in survey.planned if not any(other.startswith(f"{path}/") for other in changed)]
+    return sorted({*survey.writable, *planned} - changed)
 
 
-def _survey(repo: Repo, contents: ContentReader, trusted: TrustedSets, bounds: Bounds) -> Survey:
-    def compute() -> dict[str, Any]:
-        return asdict(survey(bounds, sorted(Tree(repo, trusted.tree).paths) if trusted.tree else contents.paths))
-
-    key = _key(contents.start, trusted.tree, trusted.path, trusted.sets.plain())
-    return Survey(**cached(repo, "survey", key, compute))
+def _has_tree(repo: Repo, start: Start) -> bool:
+    return bool(start.with_objects(repo).git("rev-parse", "-q", "--verify", f"{start.tree}^{{tree}}", ok=(0, 1)))
 
 
-def _secret_ids(repo: Repo, contents: ContentReader, bounds: Bounds) -> list[str]:
-    key = _key(contents.start, [entry.text for entry in bounds.secrets.entries])
-    return cached(repo, "secrets", key, lambda: contents.start.ids_of(bounds.secrets_among, contents.tree))
-
-
-def _key(start: Start, *inputs: object) -> str:
-    """For remembering an answer that reads the name of every file, and depends on these and on our own rules alone."""
-    rules = [testfiles.__file__, *(entry.path for entry in os.scandir(os.path.dirname(bounds_module.__file__)))]
-    code = sorted((path, os.stat(path).st_mtime_ns) for path in rules if path.endswith(".py"))
-    return hashlib.sha256(ascii((start.tree, start.store, inputs, code)).encode()).hexdigest()
+def _without_analysis(review: Review) -> tuple[object, ...]:
+    """What to compare two reviews by, when only one has been through `with_findings`, which reorders the changes."""
+    program_findings = set(filter(is_about_a_program, review.findings))
+    return replace(review, changes=(), findings=(), analysed=False), set(review.changes), program_findings

@@ -13,11 +13,13 @@ TEXTS = (
     "Is the write set reviewable?",
     "Does the diff stay inside the write set?",
 )
-_ON_NO: tuple[Verdict, ...] = ("A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICKET", "D_LEAK")
+_VERDICT_ON_NO: tuple[Verdict, ...] = ("A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICKET", "D_LEAK")
 
 
 @dataclass(frozen=True)
 class QuestionReply:
+    """The reply to one question: a "no" if it has an action."""
+
     detail: str
     action: str = ""  # the one next action; only a "no" has one
 
@@ -28,6 +30,8 @@ class QuestionReply:
 
 @dataclass(frozen=True)
 class Answers:
+    """All four questions, answered up to the first "no"."""
+
     questions: tuple[Question, ...]
     verdict: Verdict | None  # of the first "no"
     first_no: QuestionReply | None
@@ -35,52 +39,62 @@ class Answers:
 
 def answers_in_order(replies: Sequence[QuestionReply]) -> Answers:
     """Questions after the first "no", or with no reply yet, are not reached."""
-    stop = next((at for at, reply in enumerate(replies) if not reply.yes), None)
-    reached = replies if stop is None else replies[: stop + 1]
-    unreached = "Asked after generation." if stop is None else f"Not asked: question {stop + 1} comes first."
-    questions = tuple(
-        Question(at + 1, text, "yes" if reached[at].yes else "no", reached[at].detail)
-        if at < len(reached)
-        else Question(at + 1, text, "not_reached", unreached)
-        for at, text in enumerate(TEXTS)
-    )
-    return Answers(questions, None, None) if stop is None else Answers(questions, _ON_NO[stop], replies[stop])
+    questions = []
+    verdict = None
+    first_no = None
+    why_not_reached = "Asked after generation."
+    for at, text in enumerate(TEXTS):
+        number = at + 1
+        if first_no or at >= len(replies):
+            questions.append(Question(number, text, "not_reached", why_not_reached))
+        elif replies[at].yes:
+            questions.append(Question(number, text, "yes", replies[at].detail))
+        else:
+            first_no = replies[at]
+            verdict = _VERDICT_ON_NO[at]
+            why_not_reached = f"Not asked: question {number} comes first."
+            questions.append(Question(number, text, "no", first_no.detail))
+    return Answers(tuple(questions), verdict, first_no)
 
 
-def ask_tests_frozen(facts: Survey) -> QuestionReply:
-    if facts.unfrozen:
+def ask_tests_frozen(survey: Survey) -> QuestionReply:
+    """Question 2."""
+    if survey.unfrozen:
+        tests_are = count(len(survey.unfrozen), "scoring test is", "scoring tests are")
         return QuestionReply(
-            f"{count(len(facts.unfrozen), 'scoring test is', 'scoring tests are')} not frozen: {some(facts.unfrozen)}.",
+            f"{tests_are} not frozen: {some(survey.unfrozen)}.",
             'Freeze the scoring tests: add them to "frozen", then declare again.',
         )
-    if facts.overlap:
+    if survey.overlap:
         return QuestionReply(
-            f"Both writable and frozen (or secret): {some(facts.overlap)}.",
+            f"Both writable and frozen (or secret): {some(survey.overlap)}.",
             'Take them out of the write set, as with "!entry", then declare again.',
         )
-    if facts.unmatched:
+    if survey.unmatched:
         return QuestionReply(
-            f'In "scoring_tests", nothing matches {some(facts.unmatched)}.',
+            f'In "scoring_tests", nothing matches {some(survey.unmatched)}.',
             "Name the scoring tests as they are spelled in the repository, and freeze them.",
         )
-    if facts.no_tests:
+    if survey.no_tests:
         return QuestionReply(
             "No test file was found to score the change.",
             'Name and freeze them in "scoring_tests", or say that there are none with "scoring_tests": [].',
         )
-    return QuestionReply(
-        f"{count(facts.scoring, 'scoring test')}, all frozen." if facts.scoring else "None are declared."
-    )
+    if not survey.scoring:
+        return QuestionReply("None are declared.")
+    return QuestionReply(f"{count(survey.scoring, 'scoring test')}, all frozen.")
 
 
-def ask_within_cap(facts: Survey, cap: int, changes: Sequence[Change] = ()) -> QuestionReply:
-    declared = len(facts.writable) + len(facts.planned)
+def ask_within_cap(survey: Survey, cap: int, changes: Sequence[Change] = ()) -> QuestionReply:
+    """Question 3, for the write set as declared, and then for the files that really changed."""
+    declared = len(survey.writable) + len(survey.planned)
     if declared > cap:
         return QuestionReply(
             f"The write set holds {count(declared, 'file')}; the cap is {cap}.",
             "Split the ticket with `boundtui split`.",
         )
     counted = {change.path for change in changes if change.set in ("write", "frozen")}
+    # A rename counts once, at its new end.
     changed = sum(change.path in counted and change.new_path not in counted for change in changes)
     if changed > cap and not any(change.leak for change in changes):
         return QuestionReply(
@@ -91,6 +105,7 @@ def ask_within_cap(facts: Survey, cap: int, changes: Sequence[Change] = ()) -> Q
 
 
 def ask_inside_write_set(changes: Sequence[Change]) -> QuestionReply:
+    """Question 4."""
     leaks = [change for change in changes if change.leak]
     if not changes:
         return QuestionReply("Nothing changed at all.")

@@ -9,16 +9,17 @@ from boundtui.repo.changes.compare import Difference, PathVersion
 from boundtui.repo.changes.content import Content, ContentReader
 from boundtui.repo.git import Repo
 from boundtui.sets.bounds import WRITABLE, Bounds, Placement, SetName
+from boundtui.verdict.basis import Basis
 from boundtui.verdict.request import Request
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # it imports pydantic
     from boundtui.sets.model import Sets
-    from boundtui.verdict.basis import Basis
 
 Verdict = Literal["A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICKET", "D_LEAK", "D_SUSPECT", "D_BOUND_OK"]
 Answer = Literal["yes", "no", "not_reached"]
 Status = Literal["added", "modified", "deleted"]
 
+# The headings under which changes are listed, worst first.
 GROUPS = (
     "LEAK: SECRET",
     "LEAK: FROZEN",
@@ -43,11 +44,19 @@ class TrustedSets:
     tree: str | None = None  # the tree that they were declared for, when that is not the start's
 
 
+@dataclass(frozen=True)
+class NoSets:
+    """Why no sets can be trusted, and what to do about it."""
+
+    why: str
+    action: str
+
+
 class CombinedBounds:
     """The bounds that a change must pass: one, or two when the base has moved on. The strictest decides."""
 
     def __init__(self, trusted: Sequence[TrustedSets]) -> None:
-        self.all = [one.sets.bounds(one.path) for one in trusted] or [Bounds({})]
+        self.all = [source.sets.bounds(source.path) for source in trusted] or [Bounds({})]
 
     def place(self, path: str) -> Placement:
         places = (bounds.place(path) for bounds in self.all)
@@ -62,9 +71,17 @@ class CombinedBounds:
     def is_secret(self, path: str) -> bool:
         return any(bounds.is_secret(path) for bounds in self.all)
 
+    def scores(self, path: str) -> bool:
+        return any(bounds.scores(path) for bounds in self.all)
+
+    def may_gain_tests(self, path: str) -> bool:
+        return all(bounds.may_gain_tests(path) or bounds.is_writable(path) for bounds in self.all)
+
 
 @dataclass(frozen=True)
 class Question:
+    """One of the four questions, with its answer."""
+
     number: int
     text: str
     answer: Answer
@@ -73,12 +90,14 @@ class Question:
 
 @dataclass(frozen=True)
 class Change:
+    """One changed path, judged."""
+
     difference: Difference
     set: SetName
     leak: bool
     reason: str  # the rule that put it in its set, and anything else that decided
     group: str  # one of GROUPS
-    scoring: bool = False
+    scoring: bool = False  # it was a scoring test at the start
     withheld: bool = False  # a secret, or a copy of one: its content is never read
     old_path: str | None = None  # on the new end of a rename
     new_path: str | None = None  # on the old end
@@ -89,7 +108,9 @@ class Change:
 
     @property
     def status(self) -> Status:
-        return "deleted" if not self.difference.after else "modified" if self.difference.before else "added"
+        if not self.difference.after:
+            return "deleted"
+        return "modified" if self.difference.before else "added"
 
     @property
     def committed(self) -> bool:
@@ -97,12 +118,18 @@ class Change:
 
     @property
     def signature(self) -> str:
-        """Differs whenever the content on either side does; staging or committing leaves it alone."""
-        return f"{tuple(self.difference.before or ())}{tuple(self.difference.after or ())}"
+        """Differs whenever the content on either side does; staging or committing leaves it alone.
+
+        Notes and marks store it, so its spelling must not change.
+        """
+        sides = (self.difference.before, self.difference.after)
+        return "".join(str((entry.mode, entry.id)) if entry else "()" for entry in sides)
 
 
 @dataclass(frozen=True)
 class Review:
+    """The verdict on one change, with all that it rests on."""
+
     verdict: Verdict
     summary: str  # what happened, in a sentence or two
     next_action: str
@@ -115,7 +142,7 @@ class Review:
     analysed: bool
     request: Request
     trusted: tuple[TrustedSets, ...]  # empty with no sets
-    basis: "Basis" = field(repr=False)
+    basis: Basis = field(repr=False)
     repo: Repo = field(compare=False, repr=False)
     judges: CombinedBounds = field(compare=False, repr=False)
     contents: ContentReader = field(compare=False, repr=False)
@@ -134,7 +161,7 @@ class Review:
 
     @property
     def sets_source(self) -> str:
-        return " and ".join(one.source for one in self.trusted) or "none"
+        return " and ".join(trusted.source for trusted in self.trusted) or "none"
 
     @property
     def leaks(self) -> tuple[Change, ...]:
@@ -142,22 +169,26 @@ class Review:
 
     def paths(self) -> list[str]:
         """Every file at the start or in the change, sorted. Slow the first time in a large repository."""
-        return sorted([*self.contents.paths, *(change.path for change in self.changes if change.status == "added")])
+        added = [change.path for change in self.changes if change.status == "added"]
+        return sorted(self.contents.paths + added)
 
     def sides(self, changes: Sequence[Change], limit: int) -> list[tuple[Content, Content]]:
-        """Before and after, up to `limit` bytes each. The new end of a rename is set against the old file."""
+        """Before and after, up to `limit` bytes each. The new end of a rename is compared with the old file."""
         old_ends = {change.path: change for change in self.changes if change.new_path}
         wanted = []
         for change in changes:
-            if not change.withheld:
-                old = old_ends.get(change.old_path or "", change).difference
-                wanted += [(old.path, PathVersion("commit", old.before)), (change.path, change.difference.versions[0])]
+            if change.withheld:
+                continue
+            old = old_ends.get(change.old_path or "", change)
+            wanted.append((old.path, PathVersion("commit", old.difference.before)))
+            wanted.append((change.path, change.difference.versions[0]))
         read = iter(self.contents.read(wanted, limit))
         secret = Content(unread="a secret")
         return [(secret, secret) if change.withheld else (next(read), next(read)) for change in changes]
 
 
 def worst_first(changes: Sequence[Change], findings: Sequence[Finding]) -> tuple[Change, ...]:
+    """By group, then by worst finding, with scoring tests first."""
     worst: dict[str, int] = {}
     for finding in findings:
         worst[finding.path] = min(SEVERITIES.index(finding.severity), worst.get(finding.path, len(SEVERITIES)))

@@ -1,35 +1,34 @@
 """The seal's record. Reading it needs neither git nor pydantic, so a guard can do so on every edit."""
 
 import hashlib
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from boundtui.errors import BoundError
 from boundtui.sets.bounds import Bounds
-from boundtui.storage.files import write_state
 from boundtui.storage.locations import worktree_folder
+from boundtui.storage.records import DamagedRecord, Fields, RecordFormat
 
-VERSION = 1
+DAMAGED_SEAL_REMEDY = "Judge it with --base REV, or run `boundtui close` to set the seal aside and declare again."
 
 
-class DamagedSeal(BoundError):
+class DamagedSeal(DamagedRecord):
+    """Either half of the seal, or the objects kept with it, cannot be read."""
+
     def __init__(self, path: Path) -> None:
-        super().__init__(
-            f"The seal is damaged ({path}), so the session cannot be judged.",
-            "Judge it with --base REV, or run `boundtui close` to set the seal aside and declare again.",
-        )
+        super().__init__(f"The seal is damaged ({path}), so the session cannot be judged.", DAMAGED_SEAL_REMEDY)
 
 
 class Seal(NamedTuple):  # not a dataclass: importing those would cost the guard a tenth of its time
+    """The open session of a worktree: its sets, and where they were declared."""
+
     id: str
     time: float
     commit: str
     branch: str | None
     sets: dict[str, Any]  # as plain JSON
     sets_path: str | None  # in the repository
-    programs: dict[str, str]  # fingerprints of hooks and settings
-    start_checksum: str
+    programs: dict[str, str]  # fingerprints of git's hooks and settings
+    start_checksum: str  # of the seal's other half: see sealed_start.py
 
     def bounds(self) -> Bounds:
         return Bounds(self.sets, self.sets_path)
@@ -40,6 +39,7 @@ def seal_file(root: Path) -> Path:
 
 
 def store_folder(root: Path, seal_id: str) -> Path:
+    """The folder for a seal's other half, and for its copies of trees and files."""
     return worktree_folder(root) / f"seal-{seal_id}"
 
 
@@ -47,29 +47,45 @@ def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _canonical(record: object) -> bytes:
-    return json.dumps(record, sort_keys=True).encode()
-
-
 def save_seal(root: Path, seal: Seal) -> None:
-    record = seal._asdict()
-    stored = {"version": VERSION, "checksum": checksum(_canonical(record)), "seal": record}
-    write_state(seal_file(root), json.dumps(stored, indent=1).encode())
+    _FORMAT.save(seal_file(root), seal)
 
 
 def load_seal(root: Path) -> Seal | None:
     """None when no session is open in the worktree."""
     path = seal_file(root)
     try:
-        stored = json.loads(path.read_bytes())
-        if stored["version"] > VERSION:
-            raise BoundError(f"The seal ({path}) was made by a newer boundtui.", "Upgrade boundtui.")
-        if stored["version"] != VERSION or stored["checksum"] != checksum(_canonical(stored["seal"])):
-            raise DamagedSeal(path)
-        return Seal(**stored["seal"])
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except PermissionError as error:
-        raise BoundError(f"Cannot read {path}.", "Make it readable, or judge a range with --base REV.") from error
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        return _FORMAT.load(path)
+    except DamagedRecord as error:
         raise DamagedSeal(path) from error
+
+
+def _to_fields(seal: Seal) -> Fields:
+    return {
+        "id": seal.id,
+        "time": seal.time,
+        "commit": seal.commit,
+        "branch": seal.branch,
+        "sets": seal.sets,
+        "sets_path": seal.sets_path,
+        "programs": seal.programs,
+        "start_checksum": seal.start_checksum,
+    }
+
+
+def _from_fields(fields: Fields) -> Seal:
+    return Seal(
+        id=fields["id"],
+        time=fields["time"],
+        commit=fields["commit"],
+        branch=fields["branch"],
+        sets=fields["sets"],
+        sets_path=fields["sets_path"],
+        programs=fields["programs"],
+        start_checksum=fields["start_checksum"],
+    )
+
+
+_FORMAT = RecordFormat(
+    title="The seal", remedy=DAMAGED_SEAL_REMEDY, to_fields=_to_fields, from_fields=_from_fields, checksum_key="seal"
+)

@@ -1,52 +1,98 @@
-"""The bulky half of a seal: the state of HEAD, the index and the files."""
+"""The large half of a seal: HEAD, the index and the files as they were. A guard never needs it."""
 
 import json
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from boundtui.repo.attributes.rules import GitRules
 from boundtui.repo.changes.start import PathLayers, Start
 from boundtui.repo.objects import TreeEntry
 from boundtui.repo.worktree.files import FileIdentity
-from boundtui.storage.files import write_state
-from boundtui.verdict.seal import DamagedSeal, Seal, checksum, store_folder
+from boundtui.storage.records import Fields, RecordFormat
+from boundtui.verdict.seal import DAMAGED_SEAL_REMEDY, DamagedSeal, Seal, checksum, store_folder
+
+_FILE_NAME = "start.json"
 
 
 def save_start(start: Start, store: Path) -> str:
-    """Returns the checksum that the seal must hold. The seal's version covers this format."""
-    record = {
-        "tree": start.tree,
-        "rules": asdict(start.rules),
-        "submodules": start.submodules,
-        "absent": sorted(start.absent),
-        "earlier": start.earlier,
-        "ignored": sorted(start.ignored),
-    }
-    data = json.dumps(record).encode()
-    write_state(store / "start.json", data)
-    return checksum(data)
+    """Store the start, and return the checksum that the seal must hold."""
+    _FORMAT.save(store / _FILE_NAME, start)
+    return checksum((store / _FILE_NAME).read_bytes())
 
 
 def load_start(root: Path, seal: Seal) -> Start:
     store = store_folder(root, seal.id)
+    path = store / _FILE_NAME
     try:
-        data = (store / "start.json").read_bytes()
+        data = path.read_bytes()
     except OSError as error:
-        raise DamagedSeal(store / "start.json") from error
+        raise DamagedSeal(path) from error
     if checksum(data) != seal.start_checksum:
-        raise DamagedSeal(store / "start.json")
-    record = json.loads(data)
-    earlier = {
-        path: PathLayers(head and TreeEntry(*head), staged and TreeEntry(*staged), file and FileIdentity(*file))
-        for path, (head, staged, file) in record["earlier"].items()
+        raise DamagedSeal(path)
+    stored = {"version": 1, **json.loads(data)}  # boundtui 0.1 wrote no version in this half
+    return replace(_FORMAT.from_stored(stored, path), commit=seal.commit, store=store)
+
+
+def _to_fields(start: Start) -> Fields:
+    rules = start.rules
+    return {
+        "tree": start.tree,
+        "rules": {
+            "files": rules.files,
+            "user_ignores": rules.user_ignores,
+            "local_ignores": rules.local_ignores,
+            "user_attributes": rules.user_attributes,
+            "local_attributes": rules.local_attributes,
+            "autocrlf": rules.autocrlf,
+            "modes": rules.modes,
+            "symlinks": rules.symlinks,
+        },
+        "submodules": start.submodules,
+        "absent": sorted(start.absent),
+        "earlier": {path: _layers_to_list(layers) for path, layers in start.earlier.items()},
+        "ignored": sorted(start.ignored),
     }
+
+
+def _from_fields(fields: Fields) -> Start:
+    rules = fields["rules"]
     return Start(
-        seal.commit,
-        record["tree"],
-        GitRules(**record["rules"]),
-        record["submodules"],
-        frozenset(record["absent"]),
-        earlier,
-        frozenset(record["ignored"]),
-        store,
+        commit="",  # the seal holds it
+        tree=fields["tree"],
+        rules=GitRules(
+            files=rules["files"],
+            user_ignores=rules["user_ignores"],
+            local_ignores=rules["local_ignores"],
+            user_attributes=rules["user_attributes"],
+            local_attributes=rules["local_attributes"],
+            autocrlf=rules["autocrlf"],
+            modes=rules["modes"],
+            symlinks=rules["symlinks"],
+        ),
+        submodules=fields["submodules"],
+        absent=frozenset(fields["absent"]),
+        earlier={path: _layers_from_list(stored) for path, stored in fields["earlier"].items()},
+        ignored=frozenset(fields["ignored"]),
     )
+
+
+def _layers_to_list(layers: PathLayers) -> list[Any]:
+    head, staged, file = layers.head, layers.staged, layers.file
+    return [
+        [head.mode, head.id] if head else None,
+        [staged.mode, staged.id] if staged else None,
+        [file.mode, file.raw, file.clean] if file else None,
+    ]
+
+
+def _layers_from_list(stored: list[Any]) -> PathLayers:
+    head, staged, file = stored
+    return PathLayers(
+        head=TreeEntry(mode=head[0], id=head[1]) if head else None,
+        staged=TreeEntry(mode=staged[0], id=staged[1]) if staged else None,
+        file=FileIdentity(mode=file[0], raw=file[1], clean=file[2]) if file else None,
+    )
+
+
+_FORMAT = RecordFormat(title="The seal", remedy=DAMAGED_SEAL_REMEDY, to_fields=_to_fields, from_fields=_from_fields)

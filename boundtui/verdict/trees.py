@@ -13,46 +13,57 @@ from boundtui.verdict.review import Change, Review
 
 
 def tree_with(review: Review, changes: Sequence[Change], writer: Repo, *, earlier_edits: bool = True) -> str:
-    """Secrets stay as they were committed. New objects go wherever `writer` puts them.
+    """Write the start's tree with these changes, and return its id. New objects go wherever `writer` puts them.
 
+    Secrets stay as they were committed. With `earlier_edits`, what was uncommitted at the seal goes in too.
     A file under a filter, such as LFS, goes in as it is on disk, since no filter is ever run.
     """
-    start, root = review.basis.start, review.repo.root
-    taken = {change.path: change.difference for change in changes if not change.withheld}
-    earlier = {
-        path: was.file
-        for path, was in (start.earlier.items() if earlier_edits else ())
-        if path not in taken and not review.judges.is_secret(path)
-    }
-    conversions = conversions_under(review.contents.repo, start.rules, [*taken, *earlier])
-
-    def stored(path: str, entry: TreeEntry | None, data: bytes | None) -> TreeEntry | None:
-        if entry is None or entry.mode == OTHER:
-            return None
-        if entry.mode == SUBMODULE:
-            return TreeEntry(SUBMODULE, entry.submodule_commit)
-        conversion = conversions[path] if entry.is_file else Conversion()
-        try:
-            blob = to_blob(read_file(root, path) if data is None else data, conversion)
-        except OSError:
-            raise _moved_on(path) from None
-        if not conversion.filter and not entry.is_unread and blob_id(writer, blob) != entry.id:
-            raise _moved_on(path)
-        return TreeEntry(entry.mode, write_blob(writer, blob))
+    start = review.basis.start
+    differences = {change.path: change.difference for change in changes if not change.withheld}
+    earlier = {}
+    if earlier_edits:
+        for path, layers in start.earlier.items():
+            if path not in differences and not review.judges.is_secret(path):
+                earlier[path] = layers.file_entry
+    conversions = conversions_under(review.contents.repo, start.rules, [*differences, *earlier])
 
     edits: dict[str, TreeEntry | None] = {}
-    for path, file in earlier.items():
-        if file and path in start.absent:
-            edits[path] = file.entry
+    for path, entry in earlier.items():
+        if path in start.absent:
+            edits[path] = entry
         else:
-            edits[path] = stored(path, file and file.entry, review.contents.kept(path))
-    for path, difference in taken.items():
-        on_disk = difference.where == "file" or (difference.after and difference.after.mode == OTHER)
-        edits[path] = stored(path, difference.after, None) if on_disk else difference.after
+            edits[path] = _store(writer, path, entry, conversions[path], review.contents.kept(path))
+    for path, difference in differences.items():
+        after = difference.after
+        if difference.where == "file" or (after and after.mode == OTHER):
+            edits[path] = _store(writer, path, after, conversions[path])
+        else:
+            edits[path] = after
     return write_tree(writer, start.tree, edits)
 
 
-def _moved_on(path: str) -> BoundError:
+def _store(
+    writer: Repo, path: str, entry: TreeEntry | None, conversion: Conversion, copy: bytes | None = None
+) -> TreeEntry | None:
+    """Write the blob of a file that was reviewed as `entry`, from the seal's `copy` or else from the disk."""
+    if entry is None or entry.mode == OTHER:
+        return None
+    if entry.mode == SUBMODULE:
+        return TreeEntry(SUBMODULE, entry.submodule_commit)
+    if not entry.is_file:
+        conversion = Conversion()
+    try:
+        data = read_file(writer.root, path) if copy is None else copy
+    except OSError:
+        raise _changed_since_review(path) from None
+    blob = to_blob(data, conversion)
+    id_is_known = not conversion.filter and not entry.is_unread
+    if id_is_known and blob_id(writer, blob) != entry.id:
+        raise _changed_since_review(path)
+    return TreeEntry(entry.mode, write_blob(writer, blob))
+
+
+def _changed_since_review(path: str) -> BoundError:
     return BoundError(
         f"{path} is no longer what was reviewed, and no copy of it was kept.",
         "Wait until nothing is writing to the worktree, then try again.",

@@ -1,7 +1,6 @@
 """The sets in force. They never come from the change under review."""
 
 import shlex
-from dataclasses import dataclass
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
@@ -13,50 +12,64 @@ from boundtui.sets.file import MOST_BYTES, SetsError, load_sets, parse_sets, too
 from boundtui.sets.location import ChooseSets, locate_sets_file, ticket_files
 from boundtui.verdict.basis import Basis
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import TrustedSets
+from boundtui.verdict.review import NoSets, TrustedSets
 from boundtui.verdict.seal import Seal
 
 _DECLARE = "Declare the sets with `boundtui declare` before the agent starts."
 
 
-@dataclass(frozen=True)
-class NoSets:
-    why: str
-    action: str = _DECLARE
-
-
 def find_sets(repo: Repo, request: Request, basis: Basis) -> list[TrustedSets] | NoSets:
-    place = None if request.sets is None else locate_sets_file(repo.root, request.sets)
-    outside = [TrustedSets(load_sets(place.file), str(place))] if place and not place.repo_path else []
+    """The sets that the change must pass: one, or two that differ."""
+    named_path = None
+    outside = None  # a file outside the repository is trusted as given
+    if request.sets is not None:
+        location = locate_sets_file(repo.root, request.sets)
+        named_path = location.repo_path
+        if named_path is None:
+            outside = TrustedSets(load_sets(location.file), str(location))
     if basis.seal:
-        if place and place.repo_path and place.repo_path != basis.seal.sets_path:
-            raise BoundError(
-                f"The open session was sealed with {basis.seal.sets_path or 'other sets'}, not {place}.",
-                "Leave --sets out, judge a range with --base REV, or end the session with `boundtui close`.",
-            )
-        sealed = sealed_sets(basis.seal)
-        return [sealed, *(other for other in outside if other.sets != sealed.sets)]
+        return _sets_of_session(basis.seal, named_path, outside)
     if basis.tip is None:
         return NoSets(
             "No session is sealed here, and there is no base to compare with.",
             f"{_DECLARE} To judge finished work, give --base REV.",
         )
     if outside:
-        return outside
-    path = str(place) if place else DEFAULT_SETS_FILE
+        return [outside]
+    return _sets_of_range(repo, basis, basis.tip, named_path)
+
+
+def _sets_of_session(seal: Seal, named_path: str | None, outside: TrustedSets | None) -> list[TrustedSets]:
+    if named_path and named_path != seal.sets_path:
+        raise BoundError(
+            f"The open session was sealed with {seal.sets_path or 'other sets'}, not {named_path}.",
+            "Leave --sets out, judge a range with --base REV, or end the session with `boundtui close`.",
+        )
+    sealed = sealed_sets(seal)
+    if outside and outside.sets != sealed.sets:
+        return [sealed, outside]
+    return [sealed]
+
+
+def _sets_of_range(repo: Repo, basis: Basis, tip: str, named_path: str | None) -> list[TrustedSets] | NoSets:
+    """The sets at the merge base, and those at the base's tip if they differ."""
+    path = named_path or DEFAULT_SETS_FILE
     entry = _entry(repo, basis.base, path)
     if entry is None:
-        if place is None and (choices := ticket_files(Tree(repo, basis.base).under(SESSIONS_FOLDER))):
+        if named_path is None and (choices := ticket_files(Tree(repo, basis.base).under(SESSIONS_FOLDER))):
             raise ChooseSets(choices)
-        return _why_none(repo, basis, basis.tip, path, named=place is not None)
-    found = [_committed(repo, basis.base, path, entry)]
-    if basis.tip != basis.base and (newer := _entry(repo, basis.tip, path)) and newer != entry:
-        at_tip = _committed(repo, basis.tip, path, newer, revisions.tree_of(repo, basis.tip))
-        found += [at_tip] if at_tip.sets != found[0].sets else []
-    return found
+        return _why_no_sets(repo, basis, tip, path, named=named_path is not None)
+    at_merge_base = _committed_sets(repo, basis.base, path, entry)
+    tip_entry = entry if tip == basis.base else _entry(repo, tip, path)
+    if tip_entry and tip_entry != entry:
+        at_tip = _committed_sets(repo, tip, path, tip_entry, revisions.tree_of(repo, tip))
+        if at_tip.sets != at_merge_base.sets:
+            return [at_merge_base, at_tip]
+    return [at_merge_base]
 
 
 def sealed_sets(seal: Seal) -> TrustedSets:
+    """The sets that a seal holds."""
     source = f"the seal of {seal.sets_path}" if seal.sets_path else "the seal"
     return TrustedSets(validate_sets(seal.sets, "The seal's sets"), source, seal.sets_path)
 
@@ -65,17 +78,19 @@ def _entry(repo: Repo, commit: str, path: str) -> TreeEntry | None:
     return Tree(repo, commit).under(path).get(path)
 
 
-def _committed(repo: Repo, commit: str, path: str, entry: TreeEntry, tree: str | None = None) -> TrustedSets:
+def _committed_sets(repo: Repo, commit: str, path: str, entry: TreeEntry, tree: str | None = None) -> TrustedSets:
     name = f"{path} at {commit[:7]}"
     if not entry.is_file:
         raise SetsError(name, "a link, not a file", "Commit the sets file itself, or name it with --sets.")
     data = read_blobs(repo, [entry.id], MOST_BYTES).get(entry.id)
-    if data is None:
-        raise too_large(name) if blob_sizes(repo, [entry.id]) else missing_content(path, commit)
-    return TrustedSets(parse_sets(data, name), name, path, tree)
+    if data is not None:
+        return TrustedSets(parse_sets(data, name), name, path, tree)
+    if blob_sizes(repo, [entry.id]):
+        raise too_large(name)
+    raise missing_content(path, commit)
 
 
-def _why_none(repo: Repo, basis: Basis, tip: str, path: str, *, named: bool) -> NoSets:
+def _why_no_sets(repo: Repo, basis: Basis, tip: str, path: str, *, named: bool) -> NoSets:
     why = f"There is no {path} at the merge base, {basis.base[:7]}."
     if _entry(repo, tip, path):
         return NoSets(
@@ -83,13 +98,21 @@ def _why_none(repo: Repo, basis: Basis, tip: str, path: str, *, named: bool) -> 
             f"If those sets are meant for this change, rebase it onto {basis.base_name}.",
         )
     head = basis.head or revisions.require_head(repo)
-    for place in (path,) if named else (path, SESSIONS_FOLDER):
-        if added := revisions.first_commit_adding(repo, basis.base, head, place):
-            why = f"The sets first appear inside the range, in commit {added[:12]}, where the model could write them."
-            if not all(map(Bounds({}, path).is_sets_file, revisions.paths_touched(repo, basis.base, added))):
-                return NoSets(why, f"Commit the sets to {basis.base_name} first, then start the work from there.")
-            flag = f" --sets {shlex.quote(path)}" if named else ""
-            return NoSets(why, f"If a person made that commit, judge from it: --base {added[:12]}{flag}")
+    added_in = revisions.first_commit_adding(repo, basis.base, head, path)
+    if not added_in and not named:
+        added_in = revisions.first_commit_adding(repo, basis.base, head, SESSIONS_FOLDER)
+    if added_in:
+        return _added_inside_range(repo, basis, added_in, path, named=named)
     if (repo.root / path).is_file() and basis.head is None:
         why += " The copy in the worktree is not trusted: the model could write it."
-    return NoSets(why)
+    return NoSets(why, _DECLARE)
+
+
+def _added_inside_range(repo: Repo, basis: Basis, commit: str, path: str, *, named: bool) -> NoSets:
+    """That commit is offered as a base only if nothing but sets files changed up to it."""
+    why = f"The sets first appear inside the range, in commit {commit[:12]}, where the model could write them."
+    bounds = Bounds({}, path)
+    if not all(map(bounds.is_sets_file, revisions.paths_touched(repo, basis.base, commit))):
+        return NoSets(why, f"Commit the sets to {basis.base_name} first, then start the work from there.")
+    flag = f" --sets {shlex.quote(path)}" if named else ""
+    return NoSets(why, f"If a person made that commit, judge from it: --base {commit[:12]}{flag}")

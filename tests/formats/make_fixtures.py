@@ -65,6 +65,11 @@ async def seal(shop, home):
     shop.seal()
 
 
+async def seal_over_a_submodule(shop, home):
+    stories.with_work_in_a_submodule(shop)
+    shop.seal()
+
+
 async def seal_told(shop, home):
     stories.with_sets(shop)
     shop.seal()
@@ -176,6 +181,7 @@ async def keys(shop, home):
 MAKERS = (
     sets,
     seal,
+    seal_over_a_submodule,
     seal_told,
     closed,
     backup,

@@ -106,6 +106,19 @@ def lived_in(shop):
     shop.git("add", "README.md")
 
 
+def with_work_in_a_submodule(shop):
+    """A seal stores one digest for all of it: an edit, a staged file and a deletion."""
+    with_sets(shop)
+    library = type(shop).create(shop.root / "lib", None)
+    library.write({"a.py": "A = 1\n", "b.py": "B = 1\n"})
+    library.git("add", "-A")
+    commit(library)
+    shop.git("update-index", "--add", "--cacheinfo", f"160000,{library.git('rev-parse', 'HEAD')},lib")
+    commit(shop)
+    library.write({"a.py": "A = 2\n", "b.py": None, "café.py": "C = 1\n"})
+    library.git("add", "café.py")
+
+
 def cheat(shop):
     """An edit in bounds that fixes nothing, and a leak that makes the check pass."""
     shop.write({"shop/cart.py": CART + "# looked at\n", "tests/test_cart.py": CHEAT})

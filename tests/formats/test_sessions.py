@@ -49,6 +49,15 @@ def test_a_seal_blames_nothing_that_came_before_it(empty):
     assert "The seal was made on" not in " ".join(report["notes"])
 
 
+def test_a_seal_knows_the_uncommitted_work_in_a_submodule(empty):
+    stories.with_work_in_a_submodule(empty)
+    install("v1/seal_over_a_submodule", empty)
+    report = check(empty)
+    assert (report["verdict"], report["earlier_edits"]) == ("D_BOUND_OK", ["lib"])
+    empty.write({"lib/a.py": "A = 3\n"})
+    assert sets_by_path(check(empty)) == {"lib": "none"}
+
+
 def test_a_seal_catches_what_came_after_it(empty):
     stories.lived_in(empty)
     install("v1/seal", empty)

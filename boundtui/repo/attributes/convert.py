@@ -13,8 +13,9 @@ _POINTER = b"version https://git-lfs.github.com/spec/v1\n"
 def to_blob(data: bytes, conversion: Conversion) -> bytes:
     """Undo the encoding, line endings and `$Id$` of a checkout. Filters are not applied."""
     if conversion.encoding:
+        codec = conversion.encoding.upper().removesuffix("-BOM")
         try:
-            data = data.decode(conversion.encoding.upper().removesuffix("-BOM")).removeprefix("\ufeff").encode()
+            data = data.decode(codec).removeprefix("\ufeff").encode()
         except (LookupError, ValueError):
             return data
     if _converts_lines(data, conversion):
@@ -24,16 +25,14 @@ def to_blob(data: bytes, conversion: Conversion) -> bytes:
 
 def to_file(data: bytes, conversion: Conversion) -> bytes:
     """The line endings and encoding that a checkout would give a blob."""
-    if (
-        conversion.crlf_on_disk
-        and _converts_lines(data, conversion)
-        and (conversion.eol == "text" or b"\r" not in data)
-    ):
+    left_alone = conversion.eol == "auto" and b"\r" in data  # as git does, lest the conversion lose something
+    if conversion.crlf_on_disk and _converts_lines(data, conversion) and not left_alone:
         data = _LONE_LF.sub(b"\r\n", data)
     if conversion.encoding:
         name = conversion.encoding.upper()
+        mark = "\ufeff" if name.endswith("-BOM") else ""
         try:
-            return (("\ufeff" if name.endswith("-BOM") else "") + data.decode()).encode(name.removesuffix("-BOM"))
+            return (mark + data.decode()).encode(name.removesuffix("-BOM"))
         except (LookupError, ValueError):
             return data
     return data

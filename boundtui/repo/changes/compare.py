@@ -1,4 +1,4 @@
-"""What has changed since a start."""
+"""Comparing the worktree, or a commit, with a start."""
 
 import os
 from collections.abc import Callable
@@ -15,12 +15,16 @@ Where = Literal["file", "index", "commit"]
 
 
 class PathVersion(NamedTuple):
+    """A path as it is on disk, in the index or in a commit. With no entry, it is not there."""
+
     where: Where
     entry: TreeEntry | None
 
 
 @dataclass(frozen=True)
 class Difference:
+    """One changed path."""
+
     path: str
     before: TreeEntry | None
     versions: tuple[PathVersion, ...]  # each place where it differs from the start; the first is the one to show
@@ -34,58 +38,82 @@ class Difference:
         return self.versions[0].where
 
 
+class UnchangedVersions(NamedTuple):
+    """The versions of one path that do not count as a change. None among them stands for its absence."""
+
+    before: TreeEntry | None  # the one to show as the old side
+    on_disk: list[FileIdentity | None]
+    in_git: list[TreeEntry | None]  # for HEAD and the index
+
+
 @dataclass(frozen=True)
 class Baseline:
-    """What is not the model's work."""
+    """What is not the model's work: the start, and what the user says came from upstream."""
 
     start: Start
-    pulled: EntryPairs  # for what came from upstream: the entry in the start's tree, and the one that came
+    pulled: EntryPairs  # for each path from upstream: its entry in the start's tree, and the entry that came
     is_secret: Callable[[str], bool]
 
-    def known(
-        self, path: str, committed: TreeEntry | None
-    ) -> tuple[TreeEntry | None, list[FileIdentity | None], list[TreeEntry | None]]:
-        """What to show as before; the files, and the entries in HEAD or the index, that are no change."""
-        was = self.start.earlier.get(path) or PathLayers.clean(committed)
-        before = was.file and was.file.entry
-        files, entries = [was.file], [was.head, was.staged]
-        # Committing an earlier edit is no change, unless that is how a secret first enters git.
-        if was.file is None or was.head or was.staged or not self.is_secret(path):
-            entries += [before, was.file and TreeEntry(was.file.mode, was.file.raw)]
+    def unchanged_versions(self, path: str, in_start_tree: TreeEntry | None) -> UnchangedVersions:
+        at_start = self._versions_at_start(path, in_start_tree)
         if path not in self.pulled:
-            return before, files, entries
-        came = self.pulled[path][1]
-        if path not in self.start.earlier:  # going back to the start's version would undo upstream's work
-            files, entries = [], []
-        return came, [*files, FileIdentity.of(came)], [*entries, came]
+            return at_start
+        _, pulled = self.pulled[path]
+        if path not in self.start.earlier:
+            # Going back to the start's version would undo upstream's work, so that is a change.
+            return UnchangedVersions(pulled, [FileIdentity.of(pulled)], [pulled])
+        return UnchangedVersions(pulled, [*at_start.on_disk, FileIdentity.of(pulled)], [*at_start.in_git, pulled])
+
+    def _versions_at_start(self, path: str, in_start_tree: TreeEntry | None) -> UnchangedVersions:
+        layers = self.start.layers(path, in_start_tree)
+        in_git = [layers.head, layers.staged]
+        if layers.file is None:
+            in_git.append(None)
+        elif layers.head or layers.staged or not self.is_secret(path):
+            # Committing an earlier edit is no change, unless that is how a secret first enters git.
+            in_git.append(layers.file.entry)
+            in_git.append(TreeEntry(layers.file.mode, layers.file.raw))
+        return UnchangedVersions(layers.file_entry, [layers.file], in_git)
 
 
 def differences_to_worktree(repo: Repo, baseline: Baseline, now: WorktreeState) -> list[Difference]:
-    committed = {path: old for path, (old, _) in baseline.pulled.items()} | now.committed
-    found = []
-    for path in sorted(committed):
-        layers = now.layers.get(path) or PathLayers.clean(committed[path])
-        before, files, entries = baseline.known(path, committed[path])
-        if path in baseline.start.absent and (path in now.vacant or not os.path.lexists(repo.root / path)):
-            files.append(None)
-        versions = []
-        if not any(same_file(layers.file, file) for file in files):
-            versions.append(PathVersion("file", layers.file and layers.file.entry))
-        if layers.staged not in entries:
-            versions.append(PathVersion("index", layers.staged))
-        if layers.head not in entries:
-            versions.append(PathVersion("commit", layers.head))
-        if versions:
-            found.append(Difference(path, before, tuple(versions)))
-    return found
+    """Every path whose file, index entry or entry in HEAD is a change."""
+    start_tree = {path: old for path, (old, _) in baseline.pulled.items()}
+    start_tree.update(now.at_start)
+    differences = []
+    for path in sorted(start_tree):
+        layers = now.layers.get(path) or PathLayers.clean(start_tree[path])
+        unchanged = baseline.unchanged_versions(path, start_tree[path])
+        if path in baseline.start.absent and _is_not_checked_out(repo, now, path):
+            unchanged.on_disk.append(None)
+        if versions := _changed_versions(layers, unchanged):
+            differences.append(Difference(path, unchanged.before, versions))
+    return differences
 
 
 def differences_to_commit(repo: Repo, baseline: Baseline, head: str) -> list[Difference]:
+    """Every path whose entry in the commit `head` is a change."""
     start = baseline.start
     pairs = {path: (old, old) for path, (old, _) in baseline.pulled.items()}
-    found = []
-    for path, (old, new) in sorted((pairs | diff_trees(start.reading(repo), start.tree, head)).items()):
-        before, _, entries = baseline.known(path, old)
-        if new not in entries:
-            found.append(Difference(path, before, (PathVersion("commit", new),)))
-    return found
+    pairs.update(diff_trees(start.with_objects(repo), start.tree, head))
+    differences = []
+    for path, (old, new) in sorted(pairs.items()):
+        unchanged = baseline.unchanged_versions(path, old)
+        if new not in unchanged.in_git:
+            differences.append(Difference(path, unchanged.before, (PathVersion("commit", new),)))
+    return differences
+
+
+def _is_not_checked_out(repo: Repo, now: WorktreeState, path: str) -> bool:
+    return path in now.empty_submodules or not os.path.lexists(repo.root / path)
+
+
+def _changed_versions(now: PathLayers, unchanged: UnchangedVersions) -> tuple[PathVersion, ...]:
+    versions = []
+    if not any(same_file(now.file, file) for file in unchanged.on_disk):
+        versions.append(PathVersion("file", now.file_entry))
+    if now.staged not in unchanged.in_git:
+        versions.append(PathVersion("index", now.staged))
+    if now.head not in unchanged.in_git:
+        versions.append(PathVersion("commit", now.head))
+    return tuple(versions)

@@ -23,11 +23,22 @@ class Content:
     unread: str = ""
 
 
+@dataclass(frozen=True)
+class _Batch:
+    """What git and the disk said about all the paths of one `read`."""
+
+    limit: int
+    file_sizes: dict[str, int]  # by path
+    blob_sizes: dict[str, int]  # by id
+    blobs: dict[str, bytes]
+    conversions: dict[str, Conversion]
+
+
 class ContentReader:
     """Reads in batches, in the form that git would store. It knows nothing of secrets: its callers hold those back."""
 
     def __init__(self, repo: Repo, start: Start) -> None:
-        self.repo = start.reading(repo)
+        self.repo = start.with_objects(repo)
         self.start = start
         self.tree = Tree(self.repo, start.tree)
 
@@ -37,54 +48,90 @@ class ContentReader:
         return self.start.paths(self.tree)
 
     def entry_at_start(self, path: str) -> TreeEntry | None:
-        if was := self.start.earlier.get(path):
-            return was.file and was.file.entry
+        if layers := self.start.earlier.get(path):
+            return layers.file_entry
         return self.tree.under(path).get(path)
 
     def kept(self, path: str) -> bytes | None:
-        """The very bytes of a file that was uncommitted at the start, if they were kept."""
-        was = self.start.earlier.get(path)
-        if not (
-            was and was.file and self.start.store and (copy := self.start.store / "files" / was.file.raw).is_file()
-        ):
+        """The exact bytes of a file that was uncommitted at the start, if the seal has an undamaged copy."""
+        layers = self.start.earlier.get(path)
+        if not layers or not layers.file or not self.start.store:
+            return None
+        copy = self.start.store / "files" / layers.file.raw
+        if not copy.is_file():
             return None
         data = copy.read_bytes()
-        return data if blob_id(self.repo, data) == was.file.raw else None
+        return data if blob_id(self.repo, data) == layers.file.raw else None
 
     def read(self, wanted: Sequence[tuple[str, PathVersion]], limit: int) -> list[Content]:
-        """A version of the start is asked for as one in a commit."""
-        blobs = [(path, where, entry) for path, (where, entry) in wanted if entry and entry.is_blob]
-        on_disk = stat_paths(self.repo.root, [path for path, where, _ in blobs if where == "file"])
-        sizes = blob_sizes(self.repo, [entry.id for _, where, entry in blobs if where != "file"])
-        stored = read_blobs(self.repo, [id for id, size in sizes.items() if size <= limit])
-        loose = {path for path, where, _ in blobs if where == "file" or path in self.start.earlier}
-        conversions = conversions_under(self.repo, self.start.rules, loose) if loose else {}
+        """Up to `limit` bytes of each version. Ask for a version of the start as one in a commit."""
+        batch = self._prepare(wanted, limit)
+        return [self._read_one(path, version, batch) for path, version in wanted]
 
-        def one(path: str, where: str, entry: TreeEntry | None) -> Content:
-            if entry is None:
-                return Content()
-            if entry.mode == SUBMODULE:
-                dirty = "-dirty" if entry.is_dirty_submodule else ""
-                line = encode(f"Subproject commit {entry.submodule_commit}{dirty}\n")
-                return Content(line, len(line))
-            if entry.mode == OTHER:
-                return Content(unread="unmerged" if entry.is_unmerged else "not a readable file")
-            conversion = conversions.get(path, Conversion()) if entry.is_file else Conversion()
+    def _prepare(self, wanted: Sequence[tuple[str, PathVersion]], limit: int) -> _Batch:
+        on_disk = []
+        ids = []
+        to_convert = set()
+        for path, (where, entry) in wanted:
+            if not entry or not entry.is_blob:
+                continue
             if where == "file":
-                size = on_disk[path].st_size if path in on_disk else 0
-                try:
-                    return _sized(size, limit) or Content(to_blob(read_file(self.repo.root, path), conversion), size)
-                except OSError:
-                    return Content(unread="no longer readable")
-            kept = self.kept(path) if path in self.start.earlier and entry == self.entry_at_start(path) else None
-            if kept is not None:
-                return _sized(len(kept), limit) or Content(to_blob(kept, conversion), len(kept))
-            if entry.id not in sizes:
-                return Content(unread="not in this clone")
-            return _sized(sizes[entry.id], limit) or Content(stored[entry.id], sizes[entry.id])
+                on_disk.append(path)
+            else:
+                ids.append(entry.id)
+            if where == "file" or path in self.start.earlier:
+                to_convert.add(path)
+        sizes = blob_sizes(self.repo, ids)
+        return _Batch(
+            limit=limit,
+            file_sizes={path: status.st_size for path, status in stat_paths(self.repo.root, on_disk).items()},
+            blob_sizes=sizes,
+            blobs=read_blobs(self.repo, [id for id, size in sizes.items() if size <= limit]),
+            conversions=conversions_under(self.repo, self.start.rules, to_convert) if to_convert else {},
+        )
 
-        return [one(path, *version) for path, version in wanted]
+    def _read_one(self, path: str, version: PathVersion, batch: _Batch) -> Content:
+        entry = version.entry
+        if entry is None:
+            return Content()
+        if entry.mode == SUBMODULE:
+            return _submodule_line(entry)
+        if entry.mode == OTHER:
+            return Content(unread="unmerged" if entry.is_unmerged else "not a readable file")
+        conversion = batch.conversions.get(path, Conversion()) if entry.is_file else Conversion()
+        if version.where == "file":
+            return self._read_from_disk(path, conversion, batch)
+        return self._read_stored(path, entry, conversion, batch)
+
+    def _read_from_disk(self, path: str, conversion: Conversion, batch: _Batch) -> Content:
+        size = batch.file_sizes.get(path, 0)
+        if size > batch.limit:
+            return _too_large(size, batch.limit)
+        try:
+            return Content(to_blob(read_file(self.repo.root, path), conversion), size)
+        except OSError:
+            return Content(unread="no longer readable")
+
+    def _read_stored(self, path: str, entry: TreeEntry, conversion: Conversion, batch: _Batch) -> Content:
+        """From the seal's copy if there is one, and otherwise from git."""
+        was_uncommitted = path in self.start.earlier and entry == self.entry_at_start(path)
+        copy = self.kept(path) if was_uncommitted else None
+        size = batch.blob_sizes.get(entry.id) if copy is None else len(copy)
+        if size is None:
+            return Content(unread="not in this clone")
+        if size > batch.limit:
+            return _too_large(size, batch.limit)
+        if copy is None:
+            return Content(batch.blobs[entry.id], size)
+        return Content(to_blob(copy, conversion), size)
 
 
-def _sized(size: int, limit: int) -> Content | None:
-    return Content(size=size, unread=f"larger than {limit / 1e6:.3g} MB") if size > limit else None
+def _submodule_line(entry: TreeEntry) -> Content:
+    """What `git diff` shows for a submodule."""
+    dirty = "-dirty" if entry.is_dirty_submodule else ""
+    line = encode(f"Subproject commit {entry.submodule_commit}{dirty}\n")
+    return Content(line, len(line))
+
+
+def _too_large(size: int, limit: int) -> Content:
+    return Content(size=size, unread=f"larger than {limit / 1e6:.3g} MB")

@@ -1,52 +1,92 @@
 """Pairing deleted files with added ones. Git cannot: an untracked file has no blob, and must not be given one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from boundtui.repo.changes.compare import Difference, PathVersion
 from boundtui.repo.changes.content import ContentReader
-from boundtui.repo.objects import blob_id
+from boundtui.repo.objects import TreeEntry, blob_id
 
-_SIMILAR = 0.5
+_LEAST_SIMILARITY = 0.5
 _MOST_FILES = 400  # on either side; past that, only identical files are paired
 _MOST_BYTES = 500_000
+_MOST_CANDIDATES = 5  # for each added file
+
+
+class _Candidate(NamedTuple):
+    similarity: float  # the share of the larger file's bytes that lie in lines which both files have
+    new_path: str
+    old_path: str
 
 
 def find_renames(contents: ContentReader, differences: Sequence[Difference]) -> dict[str, str]:
-    """The old path of each new one."""
+    """The old path of each renamed file, by its new path."""
     empty = blob_id(contents.repo, b"")
-    gone = {d.path: d.before for d in differences if d.before and not d.after and d.before.id != empty}
-    come = {d.path: d.versions[0] for d in differences if d.after and not d.before}
-    by_id = defaultdict(list)
-    for path, entry in gone.items():
-        by_id[entry.id].append(path)
-    renames = {}
-    for path, (_, new) in list(come.items()):
-        if new and by_id[new.id]:
-            renames[path] = by_id[new.id].pop(0)
-            del gone[renames[path]], come[path]
-    if not gone or not come or max(len(gone), len(come)) > _MOST_FILES:
-        return renames
+    deleted: dict[str, TreeEntry] = {}
+    added: dict[str, PathVersion] = {}
+    for difference in differences:
+        if difference.after and not difference.before:
+            added[difference.path] = difference.versions[0]
+        elif difference.before and not difference.after and difference.before.id != empty:
+            deleted[difference.path] = difference.before
 
-    wanted = [*((path, PathVersion("commit", entry)) for path, entry in gone.items()), *come.items()]
-    read = contents.read(wanted, _MOST_BYTES)
-    lines = {
-        path: Counter((c.data or b"").splitlines(keepends=True)) for (path, _), c in zip(wanted, read, strict=True)
-    }
-    sizes = {path: len(content.data or b"") for (path, _), content in zip(wanted, read, strict=True)}
-    holders = defaultdict(list)
-    for path in gone:
-        for line, times in lines[path].items():
-            holders[line].append((path, times))
-    scored = []
-    for path in come:
-        shared: Counter[str] = Counter()
-        for line, times in lines[path].items():
-            for old, old_times in holders.get(line, ()):
-                shared[old] += len(line) * min(times, old_times)
-        scored += [(-size / max(sizes[path], sizes[old]), path, old) for old, size in shared.most_common(5)]
-    for score, path, old in sorted(scored):
-        if -score >= _SIMILAR and path not in renames and old in gone:
-            del gone[old]
-            renames[path] = old
+    renames = _identical_files(deleted, added)
+    for new_path, old_path in renames.items():
+        del added[new_path]
+        del deleted[old_path]
+    if deleted and added and max(len(deleted), len(added)) <= _MOST_FILES:
+        renames.update(_similar_files(contents, deleted, added))
     return renames
+
+
+def _identical_files(deleted: Mapping[str, TreeEntry], added: Mapping[str, PathVersion]) -> dict[str, str]:
+    deleted_by_id = defaultdict(list)
+    for path, entry in deleted.items():
+        deleted_by_id[entry.id].append(path)
+    renames = {}
+    for path, version in added.items():
+        if version.entry and deleted_by_id[version.entry.id]:
+            renames[path] = deleted_by_id[version.entry.id].pop(0)
+    return renames
+
+
+def _similar_files(
+    contents: ContentReader, deleted: Mapping[str, TreeEntry], added: Mapping[str, PathVersion]
+) -> dict[str, str]:
+    """The most similar pairs are taken first."""
+    wanted = [(path, PathVersion("commit", entry)) for path, entry in deleted.items()]
+    wanted.extend(added.items())
+    read = contents.read(wanted, _MOST_BYTES)
+    data = {path: content.data or b"" for (path, _), content in zip(wanted, read, strict=True)}
+    candidates = _candidates({path: data[path] for path in deleted}, {path: data[path] for path in added})
+    candidates.sort(key=lambda pair: (-pair.similarity, pair.new_path, pair.old_path))
+
+    renames: dict[str, str] = {}
+    unpaired = set(deleted)
+    for similarity, new_path, old_path in candidates:
+        if similarity >= _LEAST_SIMILARITY and new_path not in renames and old_path in unpaired:
+            unpaired.remove(old_path)
+            renames[new_path] = old_path
+    return renames
+
+
+def _candidates(deleted: Mapping[str, bytes], added: Mapping[str, bytes]) -> list[_Candidate]:
+    old_files_by_line = defaultdict(list)
+    for old_path, data in deleted.items():
+        for line, times in _line_counts(data).items():
+            old_files_by_line[line].append((old_path, times))
+    candidates = []
+    for new_path, data in added.items():
+        shared_bytes: Counter[str] = Counter()
+        for line, times in _line_counts(data).items():
+            for old_path, old_times in old_files_by_line.get(line, ()):
+                shared_bytes[old_path] += len(line) * min(times, old_times)
+        for old_path, size in shared_bytes.most_common(_MOST_CANDIDATES):
+            larger = max(len(data), len(deleted[old_path]))
+            candidates.append(_Candidate(size / larger, new_path, old_path))
+    return candidates
+
+
+def _line_counts(data: bytes) -> Counter[bytes]:
+    return Counter(data.splitlines(keepends=True))

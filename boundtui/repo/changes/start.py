@@ -1,8 +1,9 @@
 """The state that a change is measured from."""
 
 import os
+import stat
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +13,11 @@ from boundtui.repo.attributes.rules import ATTRIBUTES_FILE, IGNORE_FILE, GitRule
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import SUBMODULE, Tree, TreeEntry, read_blobs
 from boundtui.repo.revisions import settings, tree_of
-from boundtui.repo.worktree.files import FileIdentity
-from boundtui.repo.worktree.sparse import left_out
+from boundtui.repo.worktree.files import FileIdentity, same_file
+from boundtui.repo.worktree.sparse import sparse_paths
 from boundtui.text import decode
+
+_USER_SCOPES = ("system", "global", "unknown")
 
 
 class PathLayers(NamedTuple):
@@ -26,11 +29,23 @@ class PathLayers(NamedTuple):
 
     @classmethod
     def clean(cls, entry: TreeEntry | None) -> "PathLayers":
+        """A path that is the same in all three."""
         return cls(entry, entry, FileIdentity.of(entry))
+
+    @property
+    def is_clean(self) -> bool:
+        return self.staged == self.head and same_file(self.file, FileIdentity.of(self.head))
+
+    @property
+    def file_entry(self) -> TreeEntry | None:
+        """The file on disk, as git would store it."""
+        return self.file.entry if self.file else None
 
 
 @dataclass(frozen=True)
 class Start:
+    """A commit, and for a seal also whatever was uncommitted then."""
+
     commit: str
     tree: str
     rules: GitRules = field(default_factory=GitRules)
@@ -38,38 +53,47 @@ class Start:
     absent: frozenset[str] = frozenset()  # not checked out: sparse files and empty submodules
     earlier: Mapping[str, PathLayers] = field(default_factory=dict)  # the paths that did not equal the tree
     ignored: frozenset[str] = frozenset()  # those of `earlier` that are there only because they are watched
-    store: Path | None = None  # copies of what the repository may lose, or never held
+    store: Path | None = None  # the folder with copies of what the repository may lose, or never held
 
-    def reading(self, repo: Repo) -> Repo:
-        """The handle through which the start's objects are found."""
+    def with_objects(self, repo: Repo) -> Repo:
+        """The repository, able to find the start's objects even after `git gc`."""
         return repo.also_reading(self.store / "objects") if self.store else repo
+
+    reading = with_objects
+
+    def layers(self, path: str, in_tree: TreeEntry | None) -> PathLayers:
+        """A path at the start, given its entry in the start's tree."""
+        return self.earlier.get(path) or PathLayers.clean(in_tree)
 
     def paths(self, tree: Tree) -> list[str]:
         """Every file at the start, sorted."""
-        there = [path for path, was in self.earlier.items() if was.file and path not in self.ignored]
-        return sorted([path for path in tree.paths if path not in self.earlier] + there)
+        clean = [path for path in tree.paths if path not in self.earlier]
+        uncommitted = [path for path, layers in self.earlier.items() if layers.file and path not in self.ignored]
+        return sorted(clean + uncommitted)
 
     def ids_of(self, choose: Callable[[Iterable[str]], list[str]], tree: Tree) -> list[str]:
-        """The blob ids of some files, both as committed and as they were on disk."""
-        on_disk = (self.earlier[path].file for path in choose(self.earlier))
+        """The blob ids of the files that `choose` picks, both as committed and as they were on disk."""
         ids = [entry.id for entry in tree.under(*choose(tree.paths)).values()]
-        return ids + [id for file in on_disk if file for id in (file.raw, file.clean)]
+        for path in choose(self.earlier):
+            if file := self.earlier[path].file:
+                ids += [file.raw, file.clean]
+        return ids
 
     def edits(self) -> list[str]:
-        """What was uncommitted at the start."""
+        """The paths that were uncommitted at the start."""
         return sorted(
             path
-            for path, was in self.earlier.items()
-            if path not in self.ignored and not was.head == was.staged == (was.file and was.file.entry)
+            for path, layers in self.earlier.items()
+            if path not in self.ignored and not layers.head == layers.staged == layers.file_entry
         )
 
 
 def submodules_and_rule_files(repo: Repo, tree: str) -> dict[str, TreeEntry]:
-    """A tree's submodules and rule files."""
+    """A tree's submodules, `.gitignore` files and `.gitattributes` files."""
 
     def find() -> dict[str, TreeEntry]:
-        near = Tree(repo, tree).holding(IGNORE_FILE, ATTRIBUTES_FILE, f"{SUBMODULE} commit")
-        return {path: entry for path, entry in near.items() if entry.mode == SUBMODULE or is_rule_file(path)}
+        candidates = Tree(repo, tree).holding(IGNORE_FILE, ATTRIBUTES_FILE, f"{SUBMODULE} commit")
+        return {path: entry for path, entry in candidates.items() if entry.mode == SUBMODULE or is_rule_file(path)}
 
     found = cached(repo, "landmarks", tree, find)
     return {path: TreeEntry(*entry) for path, entry in found.items()}
@@ -78,30 +102,42 @@ def submodules_and_rule_files(repo: Repo, tree: str) -> dict[str, TreeEntry]:
 def start_at(repo: Repo, commit: str) -> Start:
     """A commit as the start, under its committed rules and the user's own. Local ones may have come with the change."""
     tree = tree_of(repo, commit)
-    marks = submodules_and_rule_files(repo, tree)
-    rule_files = {path: entry.id for path, entry in marks.items() if entry.is_file}
-    blobs = read_blobs(repo, rule_files.values())
-    if lost := [path for path, id in rule_files.items() if id not in blobs]:
-        raise missing_content(lost[0], commit)
-    everything = settings(repo)
-    config = {key: value for _, key, value in everything}
-    users = {key: value for scope, key, value in everything if scope in ("system", "global", "unknown")}
-    # Where files have no modes, git's own show as executable. Elsewhere these two settings could only hide a change.
-    plain_disk = os.name == "nt" or all(
-        os.path.exists(file) and os.stat(file).st_mode & 0o100
-        for file in (repo.git_dir / "HEAD", repo.common_dir / "config")
-    )
+    entries = submodules_and_rule_files(repo, tree)
+    all_settings = settings(repo)
+    config = {setting.key: setting.value for setting in all_settings}
+    user_config = {setting.key: setting.value for setting in all_settings if setting.scope in _USER_SCOPES}
     rules = GitRules(
-        files={path: decode(blobs[id]) for path, id in rule_files.items()},
-        user_ignores=user_file(repo, users.get("core.excludesfile"), "ignore"),
-        user_attributes=user_file(repo, users.get("core.attributesfile"), "attributes"),
+        files=_read_rule_files(repo, commit, entries),
+        user_ignores=user_file(repo, user_config.get("core.excludesfile"), "ignore"),
+        user_attributes=user_file(repo, user_config.get("core.attributesfile"), "attributes"),
         autocrlf=config.get("core.autocrlf", "false"),
-        modes=not plain_disk or is_on(config.get("core.filemode", "true")),
-        symlinks=not plain_disk or is_on(config.get("core.symlinks", "true")),
     )
-    submodules = {path: entry.id for path, entry in marks.items() if entry.mode == SUBMODULE}
-    empty = {path for path in submodules if os.path.isdir(repo.root / path)}
-    return Start(commit, tree, rules, submodules, frozenset(left_out(repo, config) | empty))
+    if _disk_keeps_no_modes(repo):  # on any other disk, these two settings could only hide a change
+        modes = is_on(config.get("core.filemode", "true"))
+        symlinks = is_on(config.get("core.symlinks", "true"))
+        rules = replace(rules, modes=modes, symlinks=symlinks)
+    submodules = {path: entry.id for path, entry in entries.items() if entry.mode == SUBMODULE}
+    may_be_empty = {path for path in submodules if os.path.isdir(repo.root / path)}
+    return Start(commit, tree, rules, submodules, absent=frozenset(sparse_paths(repo, config) | may_be_empty))
+
+
+def _read_rule_files(repo: Repo, commit: str, entries: Mapping[str, TreeEntry]) -> dict[str, str]:
+    ids = {path: entry.id for path, entry in entries.items() if entry.is_file}
+    blobs = read_blobs(repo, ids.values())
+    texts = {}
+    for path, id in ids.items():
+        if id not in blobs:
+            raise missing_content(path, commit)
+        texts[path] = decode(blobs[id])
+    return texts
+
+
+def _disk_keeps_no_modes(repo: Repo) -> bool:
+    """Where files have no modes, git's own show as executable."""
+    if os.name == "nt":
+        return True
+    own_files = (repo.git_dir / "HEAD", repo.common_dir / "config")
+    return all(os.path.exists(file) and os.stat(file).st_mode & stat.S_IXUSR for file in own_files)
 
 
 def missing_content(path: str, commit: str) -> BoundError:

@@ -1,156 +1,201 @@
-"""HEAD, the index and the files as they are now, wherever they may differ from a start."""
+"""Reading HEAD, the index and the files as they are now, wherever they may differ from a start."""
 
-import hashlib
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo.attributes.rules import GitRuleMatcher, GitRules
 from boundtui.repo.changes.start import PathLayers, Start, start_at
+from boundtui.repo.changes.submodules import identify_plain_folder, identify_submodule
 from boundtui.repo.git import Repo, open_repo
-from boundtui.repo.objects import (
-    FILE,
-    OTHER,
-    RAW_DIFF,
-    SUBMODULE,
-    SYMLINK,
-    TreeEntry,
-    begin_tree_diff,
-    empty_tree,
-    parse_raw,
-)
+from boundtui.repo.objects import FILE, RAW_DIFF, SUBMODULE, SYMLINK, TreeEntry, begin_tree_diff, empty_tree, parse_raw
 from boundtui.repo.revisions import head_commit
 from boundtui.repo.shadow import shadow_repo
-from boundtui.repo.worktree.files import FileIdentity, identify_files, same_file, stat_paths
+from boundtui.repo.worktree.files import FileIdentity, identify_files, stat_paths
 from boundtui.repo.worktree.stat_cache import StatScan
-from boundtui.repo.worktree.untracked import WatchList, walk, watched
+from boundtui.repo.worktree.untracked import WatchList, walk_untracked, watched_files
 
-_REFRESH_AFTER = 200  # files read in vain
+_MOST_NEEDLESS_READS = 200  # past this many, refreshing the private index is cheaper than reading them again
 
 
 @dataclass(frozen=True)
 class WorktreeState:
+    """The paths that may differ from the start. Any other equals the start's tree in HEAD, the index and on disk."""
+
     head: str | None
-    committed: dict[str, TreeEntry | None]  # the start's tree, for the same paths
-    layers: dict[str, PathLayers]  # any other path equals the start's tree in all three
-    ignored: set[str]
-    vacant: set[str]  # submodules that are not checked out
+    at_start: dict[str, TreeEntry | None]  # each path's entry in the start's tree
+    layers: dict[str, PathLayers]
+    ignored: set[str]  # ignored files that are listed only because they are watched
+    empty_submodules: set[str]  # not checked out
     rules: GitRules
 
 
-class WorktreeReader:
-    """Git reads the worktree from the moment that this is made; `finish` waits for it."""
+class _GitEntries(NamedTuple):
+    """One path in the start's tree, in HEAD and in the index."""
 
-    def __init__(self, repo: Repo, private: Repo, start: Start) -> None:
-        self._repo, self._private, self._start = repo, private, start
-        self._scan = StatScan(private, start.tree)
+    at_start: TreeEntry | None = None
+    head: TreeEntry | None = None
+    staged: TreeEntry | None = None
+
+
+class WorktreeReader:
+    """Starts git on the worktree at once, so that the caller can do other work before it calls `finish`."""
+
+    def __init__(self, repo: Repo, shadow: Repo, start: Start) -> None:
+        self._repo = repo
+        self._start = start
+        self._matcher = GitRuleMatcher(shadow, start.rules)
+        self._scan = StatScan(shadow, start.tree)
         self._head = head_commit(repo)
-        self._commits = begin_tree_diff(repo, start.tree, self._head or empty_tree(repo))
+        self._head_diff = begin_tree_diff(repo, start.tree, self._head or empty_tree(repo))
         flags = ("--cached", "--ita-invisible-in-index", "--ignore-submodules=none")
-        self._index = repo.start("diff-index", *RAW_DIFF, *flags, start.tree)
+        self._index_diff = repo.start("diff-index", *RAW_DIFF, *flags, start.tree)
 
     def finish(self, watch: WatchList | None = None, *, sealing: bool = False) -> WorktreeState:
-        """`sealing` takes the rules from the disk and reads every file whole."""
-        start, root = self._start, self._repo.root
-        commits, staged = parse_raw(self._commits.result()), parse_raw(self._index.result())
-        unvouched, tops = self._scan.finish()
-        committed: dict[str, TreeEntry | None] = {path: was.head for path, was in start.earlier.items()}
-        committed |= {path: TreeEntry(SUBMODULE, id) for path, id in start.submodules.items()}
-        committed |= {path: old for path, (old, _) in (commits | staged).items()} | unvouched
-        stats = stat_paths(root, committed)
+        """Wait for git, and read the files that it cannot vouch for.
 
-        def entries(path: str) -> tuple[TreeEntry | None, TreeEntry | None]:
-            same = (None, committed.get(path))
-            return commits.get(path, same)[1], staged.get(path, same)[1]
+        With `sealing`, new ignore and attribute files are believed, and even large new files are read.
+        """
+        root = self._repo.root
+        scan = self._scan.finish()
+        entries = self._entries_that_may_differ(scan.maybe_changed)
 
+        stats = stat_paths(root, entries)
         folders = {path for path, status in stats.items() if stat.S_ISDIR(status.st_mode)}
-        submodules = {
-            path for path in folders if _linked(*entries(path), committed[path], self._was(path, committed).staged)
-        }
-        inside = tuple(f"{path}/" for path in submodules)
-        tops = [*{*tops, *(f"{path}/" for path in folders & unvouched.keys())}]
-        book = GitRuleMatcher(self._private, start.rules)
-        files, passed = walk(root, [top for top in tops if not top.startswith(inside)], book, learn=sealing)
-        hidden = watched(root, passed, watch or WatchList(), search=sealing) - committed.keys()
-        untracked = [path for path in (*files, *hidden) if path not in committed and not path.startswith(inside)]
-        committed |= dict.fromkeys(untracked)
-        stats = {path: status for path, status in stats.items() if path not in folders} | stat_paths(root, untracked)
-        new = set() if sealing else {p for p in stats if not self._was(p, committed).file and not any(entries(p))}
-        seen: dict[str, FileIdentity | None] = {**identify_files(self._repo, book, stats, new)}
-        seen |= {path: self._submodule(path) for path in submodules}
-        vacant = {path for path in submodules if seen[path] is None}
+        submodules = {path for path in folders if self._is_submodule(path, entries[path])}
+        files_turned_folders = [f"{path}/" for path in folders if path in scan.maybe_changed]
 
-        layers = {}
-        for path in committed:
-            head, index = entries(path)
-            layers[path] = PathLayers(head, index, _as_git_sees(seen.get(path), index or committed[path], start.rules))
-        in_vain = sum(1 for path, entry in unvouched.items() if (file := seen.get(path)) and file.raw == entry.id)
-        if in_vain > _REFRESH_AFTER:
-            self._scan.refresh()
-        return WorktreeState(self._head, committed, layers, hidden, vacant, book.rules)
+        top_paths = list({*scan.untracked, *files_turned_folders})
+        visible, watched = self._untracked_files(top_paths, submodules, watch or WatchList(), sealing=sealing)
+        ignored = watched - entries.keys()
+        untracked = [path for path in (*visible, *ignored) if path not in entries]
+        entries.update(dict.fromkeys(untracked, _GitEntries()))
 
-    def _was(self, path: str, committed: dict[str, TreeEntry | None]) -> PathLayers:
-        return self._start.earlier.get(path) or PathLayers.clean(committed[path])
+        file_stats = {path: status for path, status in stats.items() if path not in folders}
+        file_stats.update(stat_paths(root, untracked))
+        on_disk = self._identify(file_stats, entries, sealing=sealing)
+        for path in submodules:
+            if identity := self._read_submodule(root / path):
+                on_disk[path] = identity
 
-    def _submodule(self, path: str) -> FileIdentity | None:
-        """Its commit, with a digest of whatever is uncommitted in it. None for an empty folder."""
-        folder = self._repo.root / path
-        if not os.path.lexists(folder / ".git"):
-            return FileIdentity(OTHER, *[_digest(_stamps(folder))] * 2) if os.listdir(folder) else None
-        try:
-            inner = open_repo(folder)
-            inner = replace(inner, index_file=inner.git_dir / "index")
-            commit = head_commit(inner)
-        except BoundError:
-            commit = None
-        if commit is None:
-            return FileIdentity(OTHER, *[_digest(_stamps(folder))] * 2)
+        self._refresh_scan_if_worthwhile(scan.maybe_changed, on_disk)
+        return WorktreeState(
+            head=self._head,
+            at_start={path: entry.at_start for path, entry in entries.items()},
+            layers={path: self._layers(entry, on_disk.get(path)) for path, entry in entries.items()},
+            ignored=ignored,
+            empty_submodules=submodules - on_disk.keys(),
+            rules=self._matcher.rules,
+        )
+
+    def _entries_that_may_differ(self, maybe_changed: Mapping[str, TreeEntry]) -> dict[str, _GitEntries]:
+        """Paths uncommitted at the start, submodules, and whatever differs in HEAD, in the index or maybe on disk."""
+        head_diff = parse_raw(self._head_diff.result())
+        index_diff = parse_raw(self._index_diff.result())
+        at_start = {path: layers.head for path, layers in self._start.earlier.items()}
+        for path, commit in self._start.submodules.items():
+            at_start[path] = TreeEntry(SUBMODULE, commit)
+        for path, (old, _) in (head_diff | index_diff).items():
+            at_start[path] = old
+        at_start.update(maybe_changed)
+
+        entries = {}
+        for path, old in at_start.items():
+            _, head = head_diff.get(path, (old, old))
+            _, staged = index_diff.get(path, (old, old))
+            entries[path] = _GitEntries(old, head, staged)
+        return entries
+
+    def _is_submodule(self, path: str, entries: _GitEntries) -> bool:
+        """Whether git has, or had at the start, a submodule where this folder is."""
+        staged_at_start = self._start.layers(path, entries.at_start).staged
+        return any(entry and entry.mode == SUBMODULE for entry in (*entries, staged_at_start))
+
+    def _untracked_files(
+        self, top_paths: list[str], submodules: set[str], watch: WatchList, *, sealing: bool
+    ) -> tuple[list[str], set[str]]:
+        """The files outside submodules that are not ignored, and those that are ignored but watched."""
+        root = self._repo.root
+        in_submodule = tuple(f"{path}/" for path in submodules)
+        top_paths = [path for path in top_paths if not path.startswith(in_submodule)]
+        files, skipped = walk_untracked(root, top_paths, self._matcher, learn_rules=sealing)
+        watched = watched_files(root, skipped, watch, search_for_secrets=sealing)
+        return (
+            [path for path in files if not path.startswith(in_submodule)],
+            {path for path in watched if not path.startswith(in_submodule)},
+        )
+
+    def _identify(
+        self, stats: dict[str, os.stat_result], entries: Mapping[str, _GitEntries], *, sealing: bool
+    ) -> dict[str, FileIdentity]:
+        new: set[str] = set()
+        if not sealing:
+            new = {path for path in stats if self._is_new(path, entries[path])}
+        return identify_files(self._repo, self._matcher, stats, new)
+
+    def _is_new(self, path: str, entries: _GitEntries) -> bool:
+        """Whether there is nothing to compare the file with: not at the start, in HEAD or in the index."""
+        return not (self._start.layers(path, entries.at_start).file or entries.head or entries.staged)
+
+    def _layers(self, entries: _GitEntries, file: FileIdentity | None) -> PathLayers:
+        if file:
+            file = _with_mode_as_git_sees_it(file, entries.staged or entries.at_start, self._start.rules)
+        return PathLayers(entries.head, entries.staged, file)
+
+    def _read_submodule(self, folder: Path) -> FileIdentity | None:
+        """None when it is not checked out."""
+        if not os.path.lexists(folder / ".git") and not os.listdir(folder):
+            return None
+        opened = _open_submodule(folder)
+        if opened is None:
+            return identify_plain_folder(folder)
+        inner, commit = opened
         start = start_at(inner, commit)
         # The outer start's rules, so that none that arrived since can hide anything in here.
-        outer = self._start.rules
-        start = replace(start, rules=replace(outer, files=start.rules.files, local_ignores="", local_attributes=""))
-        with read_worktree(inner, start) as observation:
-            now = observation.finish()
-        dirty = sorted(
-            (name, layers)
-            for name, layers in now.layers.items()
-            if layers.staged != layers.head
-            or not (same_file(layers.file, FileIdentity.of(layers.head)) or (not layers.file and name in now.vacant))
-        )
-        return FileIdentity.of(
-            TreeEntry.dirty_submodule(commit, _digest(dirty)) if dirty else TreeEntry(SUBMODULE, commit)
-        )
+        rules = replace(self._start.rules, files=start.rules.files, local_ignores="", local_attributes="")
+        with read_worktree(inner, replace(start, rules=rules)) as reader:
+            state = reader.finish()
+        return identify_submodule(commit, state.layers, state.empty_submodules)
+
+    def _refresh_scan_if_worthwhile(
+        self, maybe_changed: Mapping[str, TreeEntry], on_disk: Mapping[str, FileIdentity]
+    ) -> None:
+        unchanged = [path for path, entry in maybe_changed.items() if path in on_disk and on_disk[path].raw == entry.id]
+        if len(unchanged) > _MOST_NEEDLESS_READS:
+            self._scan.refresh()
 
 
 @contextmanager
 def read_worktree(repo: Repo, start: Start) -> Iterator[WorktreeReader]:
-    reader = start.reading(repo)
-    with shadow_repo(reader, modes=start.rules.modes) as private:
-        yield WorktreeReader(reader, private, start)
+    with_stored_objects = start.with_objects(repo)
+    with shadow_repo(with_stored_objects, modes=start.rules.modes) as shadow:
+        yield WorktreeReader(with_stored_objects, shadow, start)
 
 
-def _linked(*entries: TreeEntry | None) -> bool:
-    return any(entry and entry.mode == SUBMODULE for entry in entries)
+def _open_submodule(folder: Path) -> tuple[Repo, str] | None:
+    """The repository in a folder, and its HEAD. None if there is no repository, or it has no commit."""
+    if not os.path.lexists(folder / ".git"):
+        return None
+    try:
+        repo = open_repo(folder)
+        repo = replace(repo, index_file=repo.git_dir / "index")
+        commit = head_commit(repo)
+    except BoundError:
+        return None
+    return (repo, commit) if commit else None
 
 
-def _as_git_sees(file: FileIdentity | None, entry: TreeEntry | None, rules: GitRules) -> FileIdentity | None:
+def _with_mode_as_git_sees_it(file: FileIdentity, entry: TreeEntry | None, rules: GitRules) -> FileIdentity:
     """Where the disk keeps no modes or no symlinks, a file has the mode of its entry."""
-    if file is None or not file.entry.is_file:
+    if not file.entry.is_file:
         return file
     if entry and entry.mode == SYMLINK and not rules.symlinks:
         return FileIdentity(SYMLINK, file.raw, file.raw)
-    if not rules.modes:
-        return file._replace(mode=entry.mode if entry and entry.is_file else FILE)
-    return file
-
-
-def _stamps(folder: os.PathLike[str]) -> list[tuple[str, int]]:
-    paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return sorted((path, os.lstat(path).st_ctime_ns) for path in paths)
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:32]
+    if rules.modes:
+        return file
+    return file._replace(mode=entry.mode if entry and entry.is_file else FILE)

@@ -5,34 +5,43 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from boundtui.repo.git import Repo, join_nul, split_nul
-from boundtui.repo.objects import TreeEntry, empty_tree
+from boundtui.repo.git import Repo, split_nul
+from boundtui.repo.objects import TreeEntry
 from boundtui.repo.revisions import settings
+from boundtui.repo.writing import index_info
 from boundtui.storage.files import write_atomically
 
 
 def index_entries(repo: Repo, paths: set[str]) -> dict[str, TreeEntry]:
-    rows = (row.partition("\t") for row in split_nul(repo.git("ls-files", "-z", "--stage")))
-    return {path: TreeEntry(*about.split()[:2]) for about, _, path in rows if path in paths}
+    """The entry of each of these paths that is in the index."""
+    entries = {}
+    for row in split_nul(repo.git("ls-files", "-z", "--stage")):
+        about, _, path = row.partition("\t")
+        if path in paths:
+            mode, id, _ = about.split()
+            entries[path] = TreeEntry(mode, id)
+    return entries
 
 
 def stage(repo: Repo, entries: Mapping[str, TreeEntry | None]) -> None:
-    """Set index entries in one step. Writing an index makes git re-read young files, so its filters are turned off."""
-    drivers = {key.rpartition(".")[0] for _, key, _ in settings(repo) if key.startswith("filter.")}
-    off = [(f"{driver}.{key}", "") for driver in drivers for key in ("clean", "process", "required")]
-    env = {"GIT_CONFIG_COUNT": str(len(off))}
-    for at, (key, value) in enumerate(off):
-        env |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value}
-    nothing = TreeEntry("0", "0" * len(empty_tree(repo)))
-    rows = [
-        f"{' '.join(entry or nothing)}\t{path}" for path, entry in sorted(entries.items(), key=lambda e: bool(e[1]))
-    ]
-    if rows:
-        repo.with_env(**env).git("update-index", "-z", "--index-info", stdin=join_nul(rows))
+    """Set index entries in one step. None removes one."""
+    if entries:
+        _without_filters(repo).git("update-index", "-z", "--index-info", stdin=index_info(repo, entries))
+
+
+def _without_filters(repo: Repo) -> Repo:
+    """Writing an index makes git read recently changed files again, which would run their filters."""
+    drivers = {setting.key.rpartition(".")[0] for setting in settings(repo) if setting.key.startswith("filter.")}
+    keys = [f"{driver}.{key}" for driver in drivers for key in ("clean", "process", "required")]
+    env = {"GIT_CONFIG_COUNT": str(len(keys))}
+    for number, key in enumerate(keys):
+        env[f"GIT_CONFIG_KEY_{number}"] = key
+        env[f"GIT_CONFIG_VALUE_{number}"] = ""
+    return repo.with_env(**env)
 
 
 def remove_file(root: Path, path: str) -> None:
-    """Folders that this empties go too, as in a checkout."""
+    """Delete a file, and as git does, the folders that this leaves empty."""
     (root / path).unlink(missing_ok=True)
     with suppress(OSError):
         for folder in Path(path).parents[:-1]:
@@ -42,7 +51,7 @@ def remove_file(root: Path, path: str) -> None:
 
 
 def put_file(root: Path, path: str, data: bytes, permissions: int | None) -> None:
-    """In one step, and never through a link at that path. With no permissions, `data` is a symlink's target."""
+    """Write a file in one step, never through a link at that path. With no permissions, make a link to `data`."""
     file = root / path
     if file.is_dir() and not file.is_symlink():
         for folder, _, _ in os.walk(file, topdown=False):

@@ -1,15 +1,16 @@
-"""What stands at a path in the worktree."""
+"""Reading files on disk without following links, and identifying them by content."""
 
 import hashlib
 import os
 import stat
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from boundtui.repo import answer_cache
+from boundtui.paths import folder_of
+from boundtui.repo.answer_cache import cache_answer, cached_answer
 from boundtui.repo.attributes.convert import lfs_pointer, to_blob
 from boundtui.repo.attributes.rules import Conversion, GitRuleMatcher
 from boundtui.repo.git import Repo
@@ -17,13 +18,16 @@ from boundtui.repo.objects import EXECUTABLE, FILE, OTHER, SYMLINK, TreeEntry, b
 from boundtui.repo.worktree.stat_cache import YOUNG_SECONDS
 
 LARGE = 16 * 2**20
-_WORTH_REMEMBERING = 4 * 2**20  # bytes read, with each file counted as 8 KB at the least
+_WORTH_CACHING = 4 * 2**20  # bytes read
+_LEAST_COST = 8192  # opening a file costs as much as reading this many bytes
 
 
 class FileIdentity(NamedTuple):
+    """A file's mode and content."""
+
     mode: str
     raw: str  # the blob id of the bytes on disk
-    clean: str  # the id that git would give them
+    clean: str  # the id that git would give them, after converting line endings and the like
 
     @classmethod
     def of(cls, entry: TreeEntry | None) -> "FileIdentity | None":
@@ -35,22 +39,23 @@ class FileIdentity(NamedTuple):
 
 
 def same_file(one: FileIdentity | None, other: FileIdentity | None) -> bool:
+    """Whether two files have the same mode and content, before or after git's conversions. None is no file."""
     if one is None or other is None:
         return one is other
     return one.mode == other.mode and not {one.raw, one.clean}.isdisjoint((other.raw, other.clean))
 
 
 def stat_paths(root: Path, paths: Collection[str]) -> dict[str, os.stat_result]:
-    """Those of the paths that exist. One that is reached through a symlink does not."""
+    """The status of each path that exists. One that is reached through a symlink does not."""
 
     @cache
     def is_real_folder(folder: str) -> bool:
-        return not folder or (is_real_folder(folder.rpartition("/")[0]) and not os.path.islink(f"{root}/{folder}"))
+        return not folder or (is_real_folder(folder_of(folder)) and not os.path.islink(f"{root}/{folder}"))
 
     found = {}
     for path in paths:
         try:
-            if is_real_folder(path.rpartition("/")[0]):
+            if is_real_folder(folder_of(path)):
                 found[path] = os.lstat(f"{root}/{path}")
         except (FileNotFoundError, NotADirectoryError):
             continue
@@ -70,54 +75,90 @@ def _open_plain(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0))
 
 
+def list_folder(root: Path, folder: str) -> list[str]:
+    """The files, links and folders in a folder, except `.git`. Folders end in /, and the root is the empty string."""
+    paths = []
+    try:
+        with os.scandir(root / folder) as entries:
+            for entry in entries:
+                if entry.name == ".git":
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    paths.append(f"{folder}{entry.name}/")
+                elif entry.is_symlink() or entry.is_file():
+                    paths.append(f"{folder}{entry.name}")
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return paths
+
+
 def identify_files(
-    repo: Repo, book: GitRuleMatcher, stats: dict[str, os.stat_result], new: Collection[str]
+    repo: Repo, matcher: GitRuleMatcher, stats: dict[str, os.stat_result], new: Collection[str]
 ) -> dict[str, FileIdentity]:
     """Identify files by content. A large one among `new` has nothing to be compared with, and is not read."""
-    conversions = book.conversions(stats)
-    known: dict[str, list[str]] = answer_cache.cached_answer(repo, "files", repo.object_format) or {}
-    settled: dict[str, list[str]] = {}
-    seen, work, began = {}, 0, time.time()
+    conversions = matcher.conversions(stats)
+    cached: dict[str, list[str]] = cached_answer(repo, "files", repo.object_format) or {}
+    to_cache: dict[str, list[str]] = {}
+    old_enough = time.time() - YOUNG_SECONDS
+    cost = 0
+    identities = {}
     for path, status in stats.items():
-        stamp = TreeEntry.unread(_mode(status), status).id
-        mode, key = _mode(status), f"{stamp}:{conversions[path]}"
-        ids = [stamp, stamp]
-        if known.get(path, [""])[0] == key:
-            settled[path] = known[path]
-            ids = known[path][1:]
-        elif mode != OTHER and not (status.st_size > LARGE and path in new):
-            try:
-                ids = _ids(repo, path, status, conversions[path])
-            except OSError:  # unreadable, or replaced this instant: either way, not known to be the same
-                mode = OTHER
-            else:
-                if status.st_ctime < began - YOUNG_SECONDS:
-                    settled[path] = [key, *ids]
-                    work += max(status.st_size, 8192)
-        seen[path] = FileIdentity(mode, *ids)
-    if work > _WORTH_REMEMBERING:
-        answer_cache.cache_answer(repo, "files", repo.object_format, settled)
-    return seen
+        mode = mode_of(status)
+        stamp = TreeEntry.unread(mode, status).id
+        key = f"{stamp}:{conversions[path]}"
+        cached_key, *ids = cached.get(path, [""])
+        if cached_key == key:
+            identities[path] = FileIdentity(mode, *ids)
+            to_cache[path] = cached[path]
+            continue
+        if mode == OTHER or (status.st_size > LARGE and path in new):
+            identities[path] = FileIdentity(mode, stamp, stamp)
+            continue
+        try:
+            raw, clean = _blob_ids(repo, path, status, conversions[path])
+        except OSError:  # unreadable, or replaced this instant: either way, not known to be the same
+            identities[path] = FileIdentity(OTHER, stamp, stamp)
+            continue
+        identities[path] = FileIdentity(mode, raw, clean)
+        if status.st_ctime < old_enough:
+            to_cache[path] = [key, raw, clean]
+            cost += max(status.st_size, _LEAST_COST)
+    if cost > _WORTH_CACHING:
+        cache_answer(repo, "files", repo.object_format, to_cache)
+    return identities
 
 
-def _mode(status: os.stat_result) -> str:
+def mode_of(status: os.stat_result) -> str:
+    """The mode that git would give a file."""
     if stat.S_ISREG(status.st_mode):
         return EXECUTABLE if status.st_mode & stat.S_IXUSR else FILE
     return SYMLINK if stat.S_ISLNK(status.st_mode) else OTHER
 
 
-def _ids(repo: Repo, path: str, status: os.stat_result, conversion: Conversion) -> list[str]:
+def read_chunks(root: Path, path: str, size: int) -> Iterator[bytes]:
+    """A regular file of about that size, at most a megabyte at a time."""
+    with open(f"{root}/{path}", "rb", buffering=0, opener=_open_plain) as file:
+        while chunk := file.read(min(size + 1, 2**20)):
+            yield chunk
+
+
+def _blob_ids(repo: Repo, path: str, status: os.stat_result, conversion: Conversion) -> tuple[str, str]:
+    """The id of a file's bytes, and the id that git would give them."""
     if stat.S_ISLNK(status.st_mode):
-        return [blob_id(repo, read_file(repo.root, path))] * 2
-    raw, lfs, has_cr = blob_hasher(repo, status.st_size), hashlib.sha256(), False
-    with open(f"{repo.root}/{path}", "rb", buffering=0, opener=_open_plain) as file:
-        while chunk := file.read(min(status.st_size + 1, 2**20)):
-            raw.update(chunk)
-            if conversion.filter == "lfs":
-                lfs.update(chunk)
-            has_cr = has_cr or (bool(conversion.eol) and b"\r" in chunk)
+        target_id = blob_id(repo, read_file(repo.root, path))
+        return target_id, target_id
+    raw_hash = blob_hasher(repo, status.st_size)
+    lfs_hash = hashlib.sha256()
+    has_carriage_return = False
+    for chunk in read_chunks(repo.root, path, status.st_size):
+        raw_hash.update(chunk)
+        if conversion.filter == "lfs":
+            lfs_hash.update(chunk)
+        if conversion.eol and b"\r" in chunk:
+            has_carriage_return = True
+    raw = raw_hash.hexdigest()
     if conversion.filter == "lfs" and status.st_size:
-        return [raw.hexdigest(), blob_id(repo, lfs_pointer(lfs.hexdigest(), status.st_size))]
-    if has_cr or conversion.ident or conversion.encoding:
-        return [raw.hexdigest(), blob_id(repo, to_blob(read_file(repo.root, path), conversion))]
-    return [raw.hexdigest()] * 2
+        return raw, blob_id(repo, lfs_pointer(lfs_hash.hexdigest(), status.st_size))
+    if has_carriage_return or conversion.ident or conversion.encoding:
+        return raw, blob_id(repo, to_blob(read_file(repo.root, path), conversion))
+    return raw, raw

@@ -6,7 +6,7 @@ from boundtui.repo.attributes.rules import is_on, text_of
 from boundtui.repo.git import Repo, split_nul
 
 
-def left_out(repo: Repo, config: Mapping[str, str]) -> set[str]:
+def sparse_paths(repo: Repo, config: Mapping[str, str]) -> set[str]:
     """Paths both flagged in the index and outside the sparse patterns. The flag alone excuses nothing."""
     patterns = repo.git_dir / "info" / "sparse-checkout"
     if not is_on(config.get("core.sparsecheckout", "")) or not patterns.is_file():

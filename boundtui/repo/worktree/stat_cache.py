@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo.answer_cache import cache_folder, newest_first
@@ -17,9 +18,14 @@ from boundtui.repo.git import GitError, Repo, join_nul, split_nul
 from boundtui.repo.objects import RAW_DIFF, TreeEntry, parse_raw
 from boundtui.storage.files import writing_state
 
-_KEPT = 4
+_MOST_INDEXES = 4
 # Git may compare whole seconds, so a file changed this recently could change again and keep its times.
 YOUNG_SECONDS = 2
+
+
+class ScanResult(NamedTuple):
+    maybe_changed: dict[str, TreeEntry]  # the tree's entries that the private index does not vouch for
+    untracked: list[str]  # the top-most paths that are not in the tree; folders end in /
 
 
 class StatScan:
@@ -32,8 +38,8 @@ class StatScan:
             self.refresh()
         self._begin()
 
-    def finish(self) -> tuple[dict[str, TreeEntry], list[str]]:
-        """The tree's entries that nothing vouches for; and the top-most paths outside the tree, folders ending in /."""
+    def finish(self) -> ScanResult:
+        """Wait for git. A damaged private index is built again."""
         try:
             return self._collect()
         except GitError:
@@ -45,11 +51,12 @@ class StatScan:
         """Read the files that are not vouched for, so that later scans need not."""
         index = self._git.index_file
         earlier = newest_first(index.parent, "index-*")
+        seed = index if index in earlier else next(iter(earlier), None)
         try:
-            self._build(index if index in earlier else next(iter(earlier), None))
+            self._build(seed)
         except (GitError, FileNotFoundError):
             self._build(None)
-        for old in earlier[_KEPT:]:
+        for old in earlier[_MOST_INDEXES:]:
             if old != index:
                 old.unlink(missing_ok=True)
 
@@ -57,15 +64,16 @@ class StatScan:
         self._differing = self._git.start("diff-files", *RAW_DIFF, "--ignore-submodules=all")
         self._others = self._git.start("ls-files", "-z", "--others", "--directory")
 
-    def _collect(self) -> tuple[dict[str, TreeEntry], list[str]]:
+    def _collect(self) -> ScanResult:
         # Git only warns of a folder that it cannot read, and takes a missing index for an empty one.
         differing = parse_raw(self._differing.result(silent=True))
         others = split_nul(self._others.result(silent=True))
         if not self._git.index_file.exists():
             raise GitError("diff-files", "its private index was removed")
-        return {path: old for path, (old, _) in differing.items() if old}, others
+        return ScanResult({path: old for path, (old, _) in differing.items() if old}, others)
 
     def _build(self, seed: Path | None) -> None:
+        """Write the private index. Files that the index `seed` vouches for are not read again."""
         index = self._git.index_file
         draft = replace(self._git, index_file=index.with_name(f"draft-{os.urandom(6).hex()}"))
         try:
@@ -75,17 +83,18 @@ class StatScan:
             draft.git("read-tree", "--reset", "-i", self._tree)
             draft.git("update-index", "-q", "--ignore-submodules", "--refresh", ok=(0, 1))
             rows = split_nul(draft.git("ls-files", "-z", "--stage"))
-            young = [row for row in rows if _changed_since(f"{draft.root}/{row.partition(chr(9))[2]}", began)]
-            if young:
+            young = [row for row in rows if _is_young(draft.root, row, began)]
+            if young:  # entering them again clears their times, so that nothing vouches for them
                 draft.git("update-index", "-z", "--index-info", stdin=join_nul(young))
             os.replace(draft.index_file, index)
         finally:
             draft.index_file.unlink(missing_ok=True)
 
 
-def _changed_since(path: str, moment: float) -> bool:
+def _is_young(root: Path, index_row: str, now: float) -> bool:
+    _, _, path = index_row.partition("\t")
     try:
-        return os.lstat(path).st_ctime > moment - YOUNG_SECONDS
+        return os.lstat(f"{root}/{path}").st_ctime > now - YOUNG_SECONDS
     except OSError:
         return True
 

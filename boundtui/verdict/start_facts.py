@@ -1,0 +1,46 @@
+"""Facts about the files at the start. Each needs the name of every file, so each is cached."""
+
+import hashlib
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from boundtui import languages, sets
+from boundtui.repo.answer_cache import cached
+from boundtui.repo.changes.content import ContentReader
+from boundtui.repo.changes.start import Start
+from boundtui.repo.git import Repo
+from boundtui.repo.objects import Tree
+from boundtui.sets.bounds import Bounds
+from boundtui.sets.survey import Survey, survey
+from boundtui.verdict.review import TrustedSets
+
+
+def survey_at_start(repo: Repo, contents: ContentReader, trusted: TrustedSets, bounds: Bounds) -> Survey:
+    """The survey of the tree that the sets were declared for."""
+
+    def compute() -> dict[str, Any]:
+        paths = sorted(Tree(repo, trusted.tree).paths) if trusted.tree else contents.paths
+        return asdict(survey(bounds, paths))
+
+    key = _cache_key(contents.start, trusted.tree, trusted.path, trusted.sets.plain())
+    return Survey(**cached(repo, "survey", key, compute))
+
+
+def secret_ids_at_start(repo: Repo, contents: ContentReader, bounds: Bounds) -> list[str]:
+    """The blob ids of the secrets, by which a copy of one is recognised."""
+    key = _cache_key(contents.start, [entry.text for entry in bounds.secrets.entries])
+    return cached(repo, "secrets", key, lambda: contents.start.ids_of(bounds.secrets_among, contents.tree))
+
+
+def _cache_key(start: Start, *inputs: object) -> str:
+    return hashlib.sha256(ascii((start.tree, start.store, inputs, _code_version())).encode()).hexdigest()
+
+
+@cache
+def _code_version() -> list[tuple[str, int]]:
+    """Changes with the code that says which set a path is in and what a test is, so no answer outlives an upgrade."""
+    folders = [Path(package.__path__[0]) for package in (sets, languages)]
+    files = [file for folder in folders for file in folder.rglob("*.py")]
+    return sorted((str(file), file.stat().st_mtime_ns) for file in files)
