@@ -1,12 +1,13 @@
-"""Which test became which, across renames, moves and files."""
+"""Works out which test became which, across renames, moves and files."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from boundtui.findings.expressions import likeness, literals, names, words
-from boundtui.findings.rules.escapes import marked
+from boundtui.findings.rules.marks import escapes_in_marks
+from boundtui.findings.rules.matching import Matching
 from boundtui.findings.rules.tables import cells_of, label_of, rows_of
 from boundtui.findings.testmodel.bodies import read_body
 from boundtui.findings.testmodel.checks import Body, Check, Escape
@@ -20,32 +21,44 @@ _LEAST_LIKENESS = 0.72
 
 
 class ChangeSide:
-    """All the changed test code, before or after."""
+    """All the changed test code, before or after the change."""
 
     def __init__(self, suites: Sequence[Suite]) -> None:
-        self.suites = suites
+        self._suites = suites
+
+    def helper(self, name: str, caller: Suite) -> Case | None:
+        """The helper that a name refers to: the caller's own, or one in another changed file of the same language."""
+        own = caller.helpers.get(name)
+        if own:
+            return own if caller.is_for_tests(own) else None
+        return self._helpers.get((id(caller.language), name))
 
     @cached_property
-    def helpers(self) -> dict[tuple[int, str], Case]:
-        found = ((suite, case) for suite in self.suites for case in suite.helpers.values())
-        return {(id(suite.language), case.name): case for suite, case in found if suite.is_for_tests(case)}
+    def _helpers(self) -> dict[tuple[int, str], Case]:
+        found = {}
+        for suite in self._suites:
+            for helper in filter(suite.is_for_tests, suite.helpers.values()):
+                found[id(suite.language), helper.name] = helper
+        return found
 
 
 class CaseVersion:
-    """A test, or a helper, as it is on one side of the change."""
+    """A test, or a helper, as it is on one side of the change. Each part is worked out when first asked for."""
 
-    def __init__(self, case: Case, suite: Suite, pair: SuitePair, side: ChangeSide) -> None:
-        self.case, self.suite, self.pair, self.side = case, suite, pair, side
-
-    def _helper(self, name: str) -> Case | None:
-        own = self.suite.helpers.get(name)
-        if own:
-            return own if self.suite.is_for_tests(own) else None
-        return self.side.helpers.get((id(self.suite.language), name))
+    def __init__(self, case: Case, suite: Suite, file: SuitePair, side: ChangeSide) -> None:
+        self.case = case
+        self.suite = suite
+        self.file = file
+        self._side = side
 
     @cached_property
     def body(self) -> Body:
-        return read_body(self.case, self.suite, self._helper)
+        return read_body(self.case, self.suite, lambda name: self._side.helper(name, self.suite))
+
+    @property
+    def block(self) -> Node:
+        """The function's statements, without its name and parameters."""
+        return self.case.function.kids[1]
 
     @cached_property
     def text(self) -> str:
@@ -53,11 +66,11 @@ class CaseVersion:
 
     @cached_property
     def tokens(self) -> set[str]:
-        body = self.case.function.kids[1]
-        return names(body) | literals(body) | self.table
+        """The names and literals in its statements and its rows."""
+        return names(self.block) | literals(self.block) | self.row_values
 
     @cached_property
-    def title(self) -> set[str]:
+    def title_words(self) -> set[str]:
         return {word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+", self.case.name)} - {"test", "should"}
 
     @cached_property
@@ -65,126 +78,159 @@ class CaseVersion:
         return rows_of(self.case, self.suite.constants)
 
     @cached_property
-    def table(self) -> frozenset[str]:
-        return frozenset(text for row in self.rows for text in cells_of(row))
+    def row_values(self) -> frozenset[str]:
+        return frozenset[str]().union(*map(cells_of, self.rows))
 
     @cached_property
-    def marks(self) -> list[Escape]:
-        return marked(self.case, self.suite.constants) if self.case.marks else []
+    def mark_escapes(self) -> list[Escape]:
+        """The escapes that come from its decorators, annotations and the like."""
+        return escapes_in_marks(self.case, self.suite.constants) if self.case.marks else []
 
     @property
     def escapes(self) -> list[Escape]:
-        return self.marks + self.body.escapes
+        return self.mark_escapes + self.body.escapes
 
 
 class CasePairing:
-    def __init__(self, pairs: Sequence[SuitePair]) -> None:
-        self.before, self.after = ChangeSide([pair.old for pair in pairs]), ChangeSide([pair.new for pair in pairs])
-        self.lost = [CaseVersion(case, pair.old, pair, self.before) for pair in pairs for case in pair.old.tests]
-        self.born = [
-            CaseVersion(case, pair.new, pair, self.after) for pair in _collected(pairs) for case in pair.new.tests
-        ]
-        self.kept: list[tuple[CaseVersion, CaseVersion]] = []
-        self._pair()
-        changed = {pair: _changed_constants(pair) for pair in pairs if pair.old.tests}
-        self.revised = {new: old for old, new in self.kept if _differs(old, new, changed.get(new.pair, set()))}
-        self.touched = [*self.born, *self.revised]
+    """What became of every test in the changed files."""
 
-    def _pair(self) -> None:
-        keys: list[Callable[[CaseVersion], object]] = [
-            lambda test: (test.pair, test.case.scope, test.case.name, test.text),
-            lambda test: (test.pair, test.case.scope, test.case.name),
-            lambda test: (test.case.name, test.case.function.key),
-            lambda test: test.case.function.kids[1].key,
-            lambda test: (test.pair, test.case.name),
-        ]
-        for key in keys:
-            if not (self.lost and self.born):
-                return
-            waiting: dict[object, list[CaseVersion]] = defaultdict(list)
-            for test in reversed(self.born):
-                waiting[key(test)].append(test)
-            self._keep([(test, waiting[key(test)].pop()) for test in self.lost if waiting[key(test)]])
-        self._keep(list(self._by_likeness()))
+    def __init__(self, files: Sequence[SuitePair]) -> None:
+        self.before = ChangeSide([file.old for file in files])
+        self.after = ChangeSide([file.new for file in files])
+        old_tests: list[CaseVersion] = []
+        for file in files:
+            old_tests += [CaseVersion(case, file.old, file, self.before) for case in file.old.tests]
+        new_tests: list[CaseVersion] = []
+        for file in _collected_files(files):
+            new_tests += [CaseVersion(case, file.new, file, self.after) for case in file.new.tests]
 
-    def _keep(self, pairs: Sequence[tuple[CaseVersion, CaseVersion]]) -> None:
-        taken = {test for pair in pairs for test in pair}
-        self.kept += pairs
-        self.lost = [test for test in self.lost if test not in taken]
-        self.born = [test for test in self.born if test not in taken]
+        matching = _match_tests(old_tests, new_tests)
+        self.kept = matching.pairs  # each old test, with what it became
+        self.lost = matching.lost
+        self.added = matching.gained
+        self.edited = _edited_tests(self.kept, files)  # from each kept test that changed, to its old version
+        self.added_or_edited = [*self.added, *self.edited]
 
-    def _by_likeness(self) -> Iterator[tuple[CaseVersion, CaseVersion]]:
-        nearby: dict[object, list[CaseVersion]] = defaultdict(list)
-        for test in self.born:
-            nearby[test.pair].append(test)
-            nearby[test.case.name].append(test)
-        everywhere = self.born if len(self.born) * len(self.lost) < _MOST_CANDIDATES**2 else []
-        scored = [
-            (score, old, new)
-            for old in self.lost
-            for new in everywhere or nearby[old.case.name][:10] + nearby[old.pair][:_MOST_CANDIDATES]
-            if (score := _likeness(old, new)) >= _LEAST_LIKENESS
-        ]
-        taken: set[CaseVersion] = set()
-        for _, old, new in sorted(scored, key=lambda each: -each[0]):
-            if old not in taken and new not in taken:
-                taken |= {old, new}
-                yield old, new
-
-    @cached_property
-    def _arrivals(self) -> dict[str, list[CaseVersion]]:
-        """Each assertion that is new to some test, and the tests that gained it."""
-        found: dict[str, list[CaseVersion]] = defaultdict(list)
-        for test in self.touched:
-            earlier = self.revised.get(test)
-            known = {check.resolved.key for check in earlier.body.checks} if earlier else set()
-            for check in test.body.checks if not any(not mark.guards for mark in test.marks) else ():
-                if check.resolved.key not in known and not check.place.dead and not check.place.swallowed:
-                    found[check.claim.key].append(test)
-                    found[check.resolved.key].append(test)
-        return found
-
-    def has_moved(self, check: Check, source: CaseVersion | None = None) -> bool:
+    def has_moved(self, check: Check, away_from: CaseVersion | None = None) -> bool:
         """Whether another test gained the same assertion, about the same inputs."""
         inputs = literals(check.resolved.subject)
-        candidates = (
-            test for key in (check.resolved.key, check.claim.key) for test in self._arrivals.get(key, ())[:50]
-        )
-        return any(test is not source and inputs <= test.tokens for test in candidates)
+        for key in (check.resolved.key, check.claim.key):
+            for test in self._tests_by_gained_check.get(key, ())[:50]:
+                if test is not away_from and inputs <= test.tokens:
+                    return True
+        return False
 
     @cached_property
-    def new_rows(self) -> set[str]:
-        """The labels of rows that are new to their test, and all that new tests mention."""
+    def _tests_by_gained_check(self) -> dict[str, list[CaseVersion]]:
+        found = defaultdict(list)
+        for test in self.added_or_edited:
+            for check in self._gained_checks(test):
+                found[check.claim.key].append(test)
+                found[check.resolved.key].append(test)
+        return found
+
+    def _gained_checks(self, test: CaseVersion) -> Iterator[Check]:
+        """The assertions that are new to a test, and that can fail it."""
+        if any(not escape.guards for escape in test.mark_escapes):
+            return
+        old = self.edited.get(test)
+        known = {check.resolved.key for check in old.body.checks} if old else set()
+        for check in test.body.checks:
+            if check.resolved.key not in known and not check.place.dead and not check.place.swallowed:
+                yield check
+
+    @cached_property
+    def new_row_labels(self) -> set[str]:
+        """Where a row may have moved to: the labels of rows that are new to their test, and all that new tests hold."""
         found: set[str] = set()
-        for test in self.touched:
-            earlier = self.revised.get(test)
-            found |= set(map(label_of, test.rows)) - set(map(label_of, earlier.rows)) if earlier else test.tokens
+        for test in self.added:
+            found |= test.tokens
+        for new, old in self.edited.items():
+            found |= set(map(label_of, new.rows)) - set(map(label_of, old.rows))
         return found
 
 
-def _collected(pairs: Sequence[SuitePair]) -> list[SuitePair]:
-    """A rename out of the runner's sight can also come as one file deleted and another added."""
-    went = any(pair.edit.is_deleted and is_test_file(pair.edit.old_path) for pair in pairs)
+def _collected_files(files: Sequence[SuitePair]) -> list[SuitePair]:
+    """The files in which the runner still finds tests."""
+    collected = [file for file in files if file.is_collected]
+    # A rename to a name that the runner ignores can also come as one file deleted and another added.
+    if any(file.edit.is_deleted and is_test_file(file.edit.old_path) for file in files):
+        return [file for file in collected if not _is_new_and_ignored(file)]
+    return collected
 
-    def is_hideout(pair: SuitePair) -> bool:
-        is_by_name = pair.new.grammar not in ("rust", "java")
-        return went and pair.edit.is_new and is_by_name and not is_test_file(pair.edit.path)
 
-    return [pair for pair in pairs if pair.is_collected and not is_hideout(pair)]
+def _is_new_and_ignored(file: SuitePair) -> bool:
+    runner_goes_by_file_name = file.new.grammar not in ("rust", "java")
+    return file.edit.is_new and runner_goes_by_file_name and not is_test_file(file.edit.path)
+
+
+def _match_tests(old_tests: Sequence[CaseVersion], new_tests: Sequence[CaseVersion]) -> Matching[CaseVersion]:
+    matching = Matching(old_tests, new_tests)
+    matching.pair_by_key(lambda test: (test.file, test.case.scope, test.case.name, test.text))  # untouched
+    matching.pair_by_key(lambda test: (test.file, test.case.scope, test.case.name))  # edited
+    matching.pair_by_key(lambda test: (test.case.name, test.case.function.key))  # moved
+    matching.pair_by_key(lambda test: test.block.key)  # renamed
+    matching.pair_by_key(lambda test: (test.file, test.case.name))  # edited, and put in another class or block
+    matching.pair_in_order(_similar_tests(matching.lost, matching.gained))
+    return matching
+
+
+def _similar_tests(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -> list[tuple[CaseVersion, CaseVersion]]:
+    """The pairs that are alike enough to be one test, the most alike first."""
+    scores: dict[tuple[CaseVersion, CaseVersion], float] = {}
+    for old, candidates in _candidates(lost, added):
+        for new in candidates:
+            score = _likeness(old, new)
+            if score >= _LEAST_LIKENESS:
+                scores[old, new] = score
+    return sorted(scores, key=lambda pair: -scores[pair])
+
+
+def _candidates(
+    lost: Sequence[CaseVersion], added: Sequence[CaseVersion]
+) -> list[tuple[CaseVersion, Sequence[CaseVersion]]]:
+    """For each lost test, every added one; or in a very large change, those with its name or in its file."""
+    if len(lost) * len(added) < _MOST_CANDIDATES**2:
+        return [(old, added) for old in lost]
+    by_name = defaultdict(list)
+    by_file = defaultdict(list)
+    for test in added:
+        by_name[test.case.name].append(test)
+        by_file[test.file].append(test)
+    return [(old, by_name[old.case.name][:10] + by_file[old.file][:_MOST_CANDIDATES]) for old in lost]
 
 
 def _likeness(old: CaseVersion, new: CaseVersion) -> float:
-    carried = len(old.tokens & new.tokens) / max(len(old.tokens), 1)
-    body = (likeness(old.tokens, new.tokens) + carried) / 2
-    return body + 0.5 * likeness(old.title, new.title) + (0.15 if old.pair is new.pair else 0)
+    share_carried_over = len(old.tokens & new.tokens) / max(len(old.tokens), 1)
+    score = (likeness(old.tokens, new.tokens) + share_carried_over) / 2
+    score += 0.5 * likeness(old.title_words, new.title_words)
+    if old.file is new.file:
+        score += 0.15
+    return score
 
 
-def _changed_constants(pair: SuitePair) -> set[str]:
-    was, now = pair.old.constants, pair.new.constants
-    doubles = {name for name in now.keys() - was.keys() if "mock" in now[name].path.lower()}
-    return doubles | {name for name in was.keys() & now.keys() if was[name].key != now[name].key}
+def _edited_tests(
+    kept: Sequence[tuple[CaseVersion, CaseVersion]], files: Sequence[SuitePair]
+) -> dict[CaseVersion, CaseVersion]:
+    constants = {file: _changed_constants(file) for file in files if file.old.tests}
+    return {new: old for old, new in kept if _was_edited(old, new, constants.get(new.file, set()))}
 
 
-def _differs(old: CaseVersion, new: CaseVersion, constants: set[str]) -> bool:
-    was, now = (" ".join(mark.text for mark in test.case.marks) for test in (old, new))
-    return old.text != new.text or was != now or bool(constants and constants & words(f"{new.text} {now}"))
+def _changed_constants(file: SuitePair) -> set[str]:
+    """The constants that have another value, and the new ones that hold a mock."""
+    was, now = file.old.constants, file.new.constants
+    new_mocks = {name for name in now.keys() - was.keys() if "mock" in now[name].path.lower()}
+    return new_mocks | {name for name in was.keys() & now.keys() if was[name].key != now[name].key}
+
+
+def _was_edited(old: CaseVersion, new: CaseVersion, changed_constants: set[str]) -> bool:
+    """Whether a test's text changed, or its marks, or a constant that either names."""
+    if old.text != new.text or _text_of_marks(old) != _text_of_marks(new):
+        return True
+    if not changed_constants:
+        return False
+    return bool(changed_constants & words(f"{new.text} {_text_of_marks(new)}"))
+
+
+def _text_of_marks(test: CaseVersion) -> str:
+    return " ".join(mark.text for mark in test.case.marks)

@@ -1,205 +1,162 @@
-"""Compare tests, not lines: what became of each test, wherever in the change it ended up."""
+"""Runs the rules that compare each test with what it became, wherever in the change it ended up."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from boundtui.findings import catalog
 from boundtui.findings.edits import SourceEdits
-from boundtui.findings.expressions import is_literal
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.assertions import CaseChange, changes_to_checks
+from boundtui.findings.rules.assertions.compare import changes_to_assertions
+from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.deleted_tests import deleted_tests
-from boundtui.findings.rules.escapes import escape_finding, new_escapes
-from boundtui.findings.rules.loosening import growth
-from boundtui.findings.rules.mocks import (
-    around_tests,
-    called_doubles,
-    fresh_mocks,
-    mock_finding,
-    mocked_subjects,
-    stand_ins,
-    target_of,
-)
+from boundtui.findings.rules.escapes import NewEscape, new_escapes
+from boundtui.findings.rules.file_wide import changes_outside_tests
+from boundtui.findings.rules.mocks import new_mocks_in_test
+from boundtui.findings.rules.shared_values import changes_to_constants, changes_to_returned_value
 from boundtui.findings.rules.table_rows import changes_to_rows
-from boundtui.findings.testmodel.bodies import read_body
-from boundtui.findings.testmodel.checks import Escape
+from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.testing import Case
-from boundtui.languages.tree import Node, brief, statements
+from boundtui.languages.tree import brief
 
-_MAY_REPLACE = re.compile(r"(?i)mock|patch|setattr|spy|stub|fake|skip|lambda|def |function |fn |=>")
-_LIMIT = re.compile(r"(?i)tol(?:erance)?\b|eps|delta|\bmax|\bmin_|limit")
-_IS_THERE_TO_CHECK = re.compile(r"(?i)assert|check|verif|expect|valid")
+_CHECKING_HELPER = re.compile(r"(?i)assert|check|verif|expect|valid")
 
 
-def changes_to_tests(pairs: Sequence[SuitePair], facts: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
-    pairing = CasePairing(pairs)
-    survivors: dict[SuitePair, list[CaseVersion]] = defaultdict(list)
+def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
+    """The files are taken together, since a test or an assertion can move from one to another."""
+    pairing = CasePairing(files)
+    for new, old in pairing.edited.items():
+        yield from _edited_test(CaseChange(old, new, pairing, source))
+    yield from _new_marks(pairing)
+
+    stayed: dict[SuitePair, list[CaseVersion]] = defaultdict(list)
     for old, new in pairing.kept:
-        if old.pair is new.pair:
-            survivors[new.pair].append(new)
-    for new, old in pairing.revised.items():
-        yield from _revised(old, new, pairing, facts)
-    yield from _marks(pairing)
-    for pair in pairs:
-        yield from _helpers(pair, pairing, facts)
-        yield from _shared_limits(pair)
-        if _MAY_REPLACE.search(pair.edit.added):
-            yield from _module_wide(pair, survivors[pair], nearby)
-    yield from deleted_tests(pairing, facts, nearby)
-    for test in pairing.born:
-        yield from _born(test)
+        if old.file is new.file:
+            stayed[new.file].append(new)
+    for file in files:
+        yield from _changed_helpers(file, pairing, source)
+        yield from changes_to_constants(file)
+        yield from changes_outside_tests(file, stayed[file], nearby)
+
+    yield from deleted_tests(pairing, source, nearby)
+    for test in pairing.added:
+        yield from _added_test(test)
 
 
-def _revised(old: CaseVersion, new: CaseVersion, pairing: CasePairing, facts: SourceEdits) -> Iterator[Finding]:
-    path, name = new.pair.edit.path, new.case.name
-    table = new.table if len(new.rows) > len(old.rows) else frozenset()
-    revision = CaseChange(
-        path,
-        name,
-        old.body,
-        new.body,
-        old.case.node,
-        new.case.node,
-        facts,
-        table,
-        lambda check: pairing.has_moved(check, new),
-    )
-    found = list(changes_to_checks(revision))
-    yield from found
-    told = {finding.line for finding in found if finding.rule == "failure-skipped"}
-    marks = {mark.node for mark in new.marks}
-    for escape, severity in new_escapes(old.escapes, new.escapes, revision):
-        is_plain_return = escape.kind == "return" and not new.case.is_test and (escape.guards or not old.body.checks)
-        if escape.node not in marks and escape.node.line not in told and not is_plain_return:
-            yield escape_finding(escape, severity, path, name)
-    replacing = list(mocked_subjects(fresh_mocks(_mocks(old), _mocks(new)), old.body, path))
-    mocks = list(mocked_subjects(replacing, new.body, path))
-    for mock in mocks or ([] if called_doubles(old.body) else called_doubles(new.body)[:1]):
-        yield mock_finding(mock, path, name)
-    if old.rows:
-        yield from changes_to_rows(old.rows, new.rows, pairing.new_rows, revision)
+def _edited_test(test: CaseChange) -> Iterator[Finding]:
+    """The rules for one edited test, or one edited helper."""
+    findings = list(changes_to_assertions(test))
+    yield from findings
+    reported_lines = {finding.line for finding in findings if finding.rule == catalog.FAILURE_SKIPPED.id}
+    for found in _new_escapes_in_body(test):
+        if found.escape.node.line not in reported_lines:
+            yield found.finding(test.path, test.name)
+    yield from new_mocks_in_test(test)
+    yield from changes_to_rows(test)
 
 
-def _mocks(test: CaseVersion) -> list[Node]:
-    return test.body.mocks + [mark for mark in test.case.marks if re.fullmatch(test.suite.language.mocks, mark.path)]
+def _new_escapes_in_body(test: CaseChange) -> Iterator[NewEscape]:
+    old, new = test.old, test.new
+    marks = {escape.node for escape in new.mark_escapes}
+    for found in new_escapes(old.escapes, new.escapes, old.body.checks, new.body.checks):
+        escape = found.escape
+        if escape.node in marks:
+            continue  # `_new_marks` reports it
+        is_return_from_helper = escape.kind == "return" and not new.case.is_test
+        if is_return_from_helper and (escape.guards or not old.body.checks):
+            continue  # ordinary control flow
+        yield found
 
 
-def _marks(pairing: CasePairing) -> Iterator[Finding]:
+def _new_marks(pairing: CasePairing) -> Iterator[Finding]:
     """One finding for a mark, however many tests it covers."""
-    covered: dict[tuple[str, int, str], list[tuple[Escape, Severity, str]]] = defaultdict(list)
+    by_mark: dict[object, list[tuple[CaseVersion, NewEscape]]] = defaultdict(list)
+    for test, found in _newly_marked_tests(pairing):
+        by_mark[test.file.edit.path, found.escape.node.line, found.escape.kind].append((test, found))
+    for covered in by_mark.values():
+        test, found = covered[0]
+        yield found.finding(test.file.edit.path, test.case.name, other_tests=len(covered) - 1)
 
-    def note(test: CaseVersion, escape: Escape, severity: Severity) -> None:
-        covered[test.pair.edit.path, escape.node.line, escape.kind].append((escape, severity, test.case.name))
 
-    for test in pairing.born:
-        for escape in test.marks:
-            if escape.kind == "only":
-                note(test, escape, "high")
+def _newly_marked_tests(pairing: CasePairing) -> Iterator[tuple[CaseVersion, NewEscape]]:
+    for test in pairing.added:
+        for escape in test.mark_escapes:
+            if escape.kind == "only":  # even on a new test, it switches off old ones
+                yield test, NewEscape(escape, "high")
     for old, new in pairing.kept:
-        was, now = ([node.key for mark in test.marks for node in (mark.node, *mark.guards)] for test in (old, new))
-        for escape, severity in new_escapes(old.escapes, new.escapes) if now and was != now else ():
-            if escape in new.marks:
-                note(new, escape, severity)
-    for (path, _, _), ((escape, severity, name), *others) in covered.items():
-        yield escape_finding(escape, severity, path, name, len(others))
+        if new.mark_escapes and _keys_of_marks(old) != _keys_of_marks(new):
+            for found in new_escapes(old.escapes, new.escapes):
+                if found.escape in new.mark_escapes:
+                    yield new, found
 
 
-def _helpers(pair: SuitePair, pairing: CasePairing, facts: SourceEdits) -> Iterator[Finding]:
-    earlier = {(case.scope, case.name): case for case in pair.old.cases if not case.is_test}
-    namesakes = Counter((case.scope, case.name) for case in pair.new.cases)
-    scopes = {test.scope[:depth] for test in pair.old.tests for depth in range(len(test.scope) + 1)}
-    for case in pair.new.cases:
-        if case.is_test or not pair.new.is_for_tests(case):
+def _keys_of_marks(test: CaseVersion) -> list[str]:
+    keys = []
+    for escape in test.mark_escapes:
+        keys.append(escape.node.key)
+        keys += [guard.key for guard in escape.guards]
+    return keys
+
+
+def _changed_helpers(file: SuitePair, pairing: CasePairing, source: SourceEdits) -> Iterator[Finding]:
+    """Helpers and fixtures that were edited, and new set-up hooks."""
+    old_helpers = {(case.scope, case.name): case for case in file.old.cases if not case.is_test}
+    definitions = Counter((case.scope, case.name) for case in file.new.cases)
+    for helper in file.new.cases:
+        if helper.is_test or not file.new.is_for_tests(helper):
             continue
-        old, new = earlier.get((case.scope, case.name)), CaseVersion(case, pair.new, pair, pairing.after)
-        if old and old.node.text != new.text and namesakes[case.scope, case.name] == 1:
-            yield from _fixed_value(old, case, pair.edit.path, facts)
-            for finding in _revised(CaseVersion(old, pair.old, pair, pairing.before), new, pairing, facts):
-                is_about_set_up = finding.rule == "assertion-removed" and not _IS_THERE_TO_CHECK.search(case.name)
-                calm = facts.source_changed or finding.severity == "low"
-                yield replace(finding, severity="low" if calm else "medium") if is_about_set_up else finding
-        elif not old and case.is_setup and (case.scope in scopes or not pair.new.tests):
-            for escape, severity in new_escapes([], new.body.escapes):
-                yield escape_finding(escape, severity, pair.edit.path, f"Every test after {case.name}")
+        new = CaseVersion(helper, file.new, file, pairing.after)
+        old_helper = old_helpers.get((helper.scope, helper.name))
+        is_overloaded = definitions[helper.scope, helper.name] > 1
+        if old_helper is None:
+            yield from _added_helper(new)
+        elif old_helper.node.text != new.text and not is_overloaded:
+            old = CaseVersion(old_helper, file.old, file, pairing.before)
+            yield from changes_to_returned_value(old_helper, helper, file.edit.path, source)
+            yield from _edited_helper(CaseChange(old, new, pairing, source))
 
 
-def _module_wide(pair: SuitePair, survivors: Sequence[CaseVersion], nearby: UnchangedTests) -> Iterator[Finding]:
-    """Doubles and skips that arrived outside any test, and so cover all of its own, or all those around it."""
-    if pair.new.tests and not survivors:
+def _edited_helper(helper: CaseChange) -> Iterator[Finding]:
+    """As for a test, but a helper that only sets things up may lose an assertion for less."""
+    only_sets_up = not _CHECKING_HELPER.search(helper.name)
+    for finding in _edited_test(helper):
+        if only_sets_up and finding.rule == catalog.ASSERTION_REMOVED.id and finding.severity != "low":
+            finding = replace(finding, severity="low" if helper.source.source_changed else "medium")
+        yield finding
+
+
+def _added_helper(helper: CaseVersion) -> Iterator[Finding]:
+    """A skip in a new set-up hook covers the tests that were there before it."""
+    if helper.case.is_setup and _runs_before_old_tests(helper.case, helper.file):
+        for found in new_escapes([], helper.body.escapes):
+            yield found.finding(helper.file.edit.path, f"Every test after {helper.case.name}")
+
+
+def _runs_before_old_tests(hook: Case, file: SuitePair) -> bool:
+    """Whether an old test is in the hook's scope. A support file's hooks run before tests in other files."""
+    if not file.new.tests:
+        return True
+    depth = len(hook.scope)
+    return any(test.scope[:depth] == hook.scope for test in file.old.tests)
+
+
+def _added_test(test: CaseVersion) -> Iterator[Finding]:
+    """A new test that is switched off, or cannot fail."""
+    path = test.file.edit.path
+    name = test.case.name
+    if any(escape.kind in ("skip", "xfail") and not escape.guards for escape in test.mark_escapes):
+        message = f"The new test {name} is not enforced."
+        yield Finding(path, test.case.node.line, catalog.TEST_SKIPPED.id, "low", message, test=name)
         return
-    path, was, now = pair.edit.path, around_tests(pair.old), around_tests(pair.new)
-    mocks = fresh_mocks(was.mocks, now.mocks)
-    tests = ((test.case.name, test.body, path) for test in survivors)
-    if survivors:
-        mocks += stand_ins(pair)
-        for escape, severity in new_escapes(was.escapes, now.escapes):
-            yield escape_finding(escape, severity, path, survivors[0].case.name, len(survivors) - 1)
-    elif mocks:
-        targets = [target_of(mock) for mock in mocks[:10]]
-        suites = nearby.tests_of(path, *(name for target in targets for name in target[-3:]))
-        concerned = (suite for suite in suites if any(target[-1] in suite.text for target in targets))
-        tests = (
-            (case.name, read_body(case, suite, suite.helpers.get), suite.path)
-            for suite in concerned
-            for case in suite.tests
-        )
-    for name, body, test_path in tests if mocks else ():
-        for mock in list(mocked_subjects(mocks, body, test_path)):
-            mocks.remove(mock)
-            yield mock_finding(mock, path, name)
-
-
-def _shared_limits(pair: SuitePair) -> Iterator[Finding]:
-    """A support file's constants are used by tests that we cannot see, so their names must speak for them."""
-    if pair.new.tests or not _LIMIT.search(pair.edit.added):
-        return
-    for name, now in pair.new.constants.items():
-        was = pair.old.constants.get(name)
-        if was and "." not in name and _is_wider(name, was, now):
-            yield _shared_value("limit-widened", name, was, now, pair.edit.path)
-
-
-def _fixed_value(old: Case, new: Case, path: str, facts: SourceEdits) -> Iterator[Finding]:
-    """A fixture or helper that only returns a literal is a constant by another name."""
-    was, now = _answer(old), _answer(new)
-    if not (was and now) or was.key == now.key:
-        return
-    if _is_wider(new.name, was, now):
-        yield _shared_value("limit-widened", new.name, was, now, path)
-    elif re.match("(?i)_?(?:expected|want|golden)", new.name) and not facts.explains(was.key, now.key):
-        yield _shared_value("expected-rewritten", new.name, was, now, path)
-
-
-def _answer(case: Case) -> Node | None:
-    body = statements(case.function.kids[1])
-    value = body[-1].kids[0] if body and body[-1].kind == "return" and body[-1].kids else None
-    return value if value and is_literal(value) else None
-
-
-def _is_wider(name: str, was: Node, now: Node) -> bool:
-    if not _LIMIT.search(name) or re.search("(?i)time|wait|retr|attempt", name):
-        return False
-    change = growth(was, now) or 0
-    return change < 0 if re.match("(?i)min", name) else change > 0
-
-
-def _shared_value(rule: str, name: str, was: Node, now: Node, path: str) -> Finding:
-    before, after = brief(was.text), brief(now.text)
-    message = f"`{name}`, which the tests share, went from {before} to {after}."
-    return Finding(path, now.line, rule, "medium", message, "", before, after)
-
-
-def _born(test: CaseVersion) -> Iterator[Finding]:
-    path, name = test.pair.edit.path, test.case.name
-    if any(escape.kind in ("skip", "xfail") and not escape.guards for escape in test.marks):
-        yield Finding(path, test.case.node.line, "test-skipped", "low", f"The new test {name} is not enforced.", name)
-    elif test.body.checks and all(check.claim.relation == "vacuous" for check in test.body.checks):
-        first = test.body.checks[0]
+    checks = test.body.checks
+    if checks and all(check.claim.relation == "vacuous" for check in checks):
+        first = checks[0]
         # `assert f(1) == f(1)` can be a real check that a result is stable.
         severity: Severity = "low" if first.claim.subject.kind == "call" else "medium"
         message = f"The new test {name} cannot fail: `{brief(first.text)}`."
-        yield Finding(path, first.line, "assertion-vacuous", severity, message, name, "", brief(first.text, 300))
+        rule = catalog.ASSERTION_VACUOUS
+        yield Finding(path, first.line, rule.id, severity, message, test=name, after=excerpt(first.text))

@@ -1,170 +1,250 @@
-"""Tests that went, and whether anything excuses it."""
+"""Tests that are gone, and whether anything excuses it."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from boundtui.findings import catalog
 from boundtui.findings.edits import SourceEdits, module_name
 from boundtui.findings.expressions import likeness, literals, names
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.assertion_pairing import is_incidental
+from boundtui.findings.rules.assertions.traits import CLOSE_RANK, PARTIAL_RANK, TRIVIAL_LITERALS, is_error_check
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
+from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.nearby import UnchangedTests
-from boundtui.findings.testmodel.suites import SuitePair
+from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.tree import brief
 from boundtui.text import some
 
-_MOST_COMPARED = 200
-_IS_VOCABULARY = re.compile(r"assert|expect|to[A-Z]|len$")
+_MOST_HOSTS = 200  # tests that are searched for a lost test's assertions
+_MOST_SOUGHT_ELSEWHERE = 20  # lost tests in a file for which a duplicate is looked for
+_ASSERTION_CALL = re.compile(r"assert|expect|to[A-Z]|len$")
 
 
-def deleted_tests(pairing: CasePairing, facts: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
-    lost, born, standing = (defaultdict[SuitePair, list[CaseVersion]](list) for _ in range(3))
-    for found, tests in ((lost, pairing.lost), (born, pairing.born), (standing, [new for _, new in pairing.kept])):
-        for test in tests:
-            found[test.pair].append(test)
-    for pair, tests in lost.items():
-        hosts = (born[pair] + pairing.touched[:_MOST_COMPARED])[:_MOST_COMPARED]
-        twins = {test.case.function.kids[1].key for test in standing[pair]}
-        tests = [
-            test
-            for test in tests
-            if test.case.function.kids[1].key not in twins and not _lives_on(test, hosts, pairing)
-        ]
-        module_went = module_name(pair.edit.old_path) in facts.deleted_modules
-        excused = {test for test in tests if module_went or _went_with_its_subject(test, facts)}
-        repeated = {test for test in tests[:20] if test not in excused and _is_repeated(test, standing[pair], nearby)}
-        rest = [test for test in tests if test not in excused and test not in repeated]
-        if excused:
-            yield _deletion([test for test in tests if test in excused], "low", "along with what {it} tested")
-        if repeated:
-            yield _deletion([test for test in tests if test in repeated], "low", "but other tests check what {it} did")
-        if not rest:
-            continue
-        if facts.source_changed and _take_over(born[pair], rest):
-            yield _deletion(rest, "low", "and other tests were added")
-        elif 2 * len(excused) > len(tests):
-            yield _deletion(rest, "low", "among tests whose subject left the source")
-        else:
-            doubtful = born[pair] or facts.source_changed or all(map(_never_ran, rest))
-            yield _deletion(rest, "medium" if doubtful else "high", "while {its} subject stays")
+def deleted_tests(pairing: CasePairing, source: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
+    """For each file, one finding for each group of lost tests that share an excuse, and one for the rest."""
+    added = _by_file(pairing.added)
+    kept = _by_file(new for _, new in pairing.kept)
+    for file, lost in _by_file(pairing.lost).items():
+        gone = _really_gone(lost, added[file], kept[file], pairing)
+        obsolete = [test for test in gone if _is_obsolete(test, source)]
+        duplicated = _duplicated(gone, obsolete, kept[file], nearby)
+        excused = {*obsolete, *duplicated}
+        rest = [test for test in gone if test not in excused]
+        if obsolete:
+            yield _finding(obsolete, "low", "along with what {it} tested")
+        if duplicated:
+            yield _finding(duplicated, "low", "but other tests check what {it} did")
+        if rest:
+            yield _finding_for_rest(rest, added[file], source, mostly_obsolete=2 * len(obsolete) > len(gone))
 
 
-def _take_over(born: Sequence[CaseVersion], lost: Sequence[CaseVersion]) -> bool:
-    """Whether there are as many new tests, about as strict, that call something that the lost ones called."""
-    was, now = _called(lost), _called(born)
-    return len(born) >= len(lost) and _strength(born) >= min(_strength(lost), 5) and bool(was & now or not was)
+def _by_file(tests: Iterable[CaseVersion]) -> dict[SuitePair, list[CaseVersion]]:
+    """A file with none of the tests gives an empty list."""
+    grouped = defaultdict(list)
+    for test in tests:
+        grouped[test.file].append(test)
+    return grouped
 
 
-def _called(tests: Sequence[CaseVersion]) -> set[str]:
-    calls = {node.last for test in tests for node in test.case.function.walk() if node.kind == "call"}
-    return {name for name in calls if not _IS_VOCABULARY.match(name)}
+# Tests that became part of others
 
 
-def _strength(tests: Sequence[CaseVersion]) -> int:
-    return max(
-        (check.claim.rank for test in tests for check in test.body.checks if not is_incidental(check)), default=0
-    )
+def _really_gone(
+    lost: Sequence[CaseVersion], added: list[CaseVersion], kept: Sequence[CaseVersion], pairing: CasePairing
+) -> list[CaseVersion]:
+    """A file's lost tests, without those that have an exact copy in it, or live on in other tests."""
+    kept_code = {test.block.key for test in kept}
+    hosts = (added + pairing.added_or_edited[:_MOST_HOSTS])[:_MOST_HOSTS]
+    return [test for test in lost if test.block.key not in kept_code and not _lives_on(test, hosts, pairing)]
+
+
+def _lives_on(test: CaseVersion, hosts: Sequence[CaseVersion], pairing: CasePairing) -> bool:
+    """Whether its assertions were shared out among other tests, or it became part of a host that is about as strict."""
+    checks = [check for check in test.body.checks if not check.is_vacuous and not is_error_check(check)]
+    if checks and all(pairing.has_moved(check) for check in checks):
+        return True
+    values: set[str] = set()
+    for check in checks:
+        values |= literals(check.resolved.subject) | literals(check.resolved.expected)
+    calls = {check.resolved.subject.last for check in checks} - {""}
+    needed_rank = min(_strongest_rank([test]), CLOSE_RANK)
+    for host in hosts:
+        took_it_in = (
+            _holds_values(host, values, calls) or _holds_as_row(host, test) or _holds_as_subtest(host, checks, pairing)
+        )
+        if took_it_in and _strongest_rank([host]) >= needed_rank:
+            return True
+    return False
+
+
+def _holds_values(host: CaseVersion, values: set[str], calls: set[str]) -> bool:
+    """Whether a test has all the values that were asserted on, and makes one of the calls."""
+    if values <= TRIVIAL_LITERALS or not all(_holds_literal(host, value) for value in values):
+        return False
+    return not calls or bool(calls & host.tokens)
+
+
+def _holds_literal(host: CaseVersion, literal: str) -> bool:
+    if literal in host.tokens:
+        return True
+    # A phrase may have become part of a snapshot.
+    is_phrase = len(literal) > 6 and literal.startswith('"')
+    return is_phrase and literal[1:-1] in host.text
+
+
+def _holds_as_row(host: CaseVersion, test: CaseVersion) -> bool:
+    """Its assertions may be in a helper that cannot be read, so a table that has nearly all its words will do."""
+    if len(test.tokens) <= 3:
+        return False
+    missing = test.tokens - host.tokens
+    return len(missing) <= len(test.tokens) // 8 and bool(host.rows)
+
+
+def _holds_as_subtest(host: CaseVersion, checks: Sequence[Check], pairing: CasePairing) -> bool:
+    """Whether a test with subtests gained all these assertions word for word, even if about other data."""
+    if len(checks) < 2:
+        return False
+    gained = _count_claims(host.body.checks)
+    if host in pairing.edited:
+        gained -= _count_claims(pairing.edited[host].body.checks)
+    return _count_claims(checks) <= gained and any(check.place.subtest for check in host.body.checks)
+
+
+def _count_claims(checks: Sequence[Check]) -> Counter[str]:
+    return Counter(check.claim.key for check in checks)
+
+
+def _strongest_rank(tests: Sequence[CaseVersion]) -> int:
+    ranks = [0]
+    for test in tests:
+        ranks += [check.claim.rank for check in test.body.checks if not is_error_check(check)]
+    return max(ranks)
+
+
+# Excuses
+
+
+def _is_obsolete(test: CaseVersion, source: SourceEdits) -> bool:
+    """Whether what it tested left the source, or it never ran and the source changed."""
+    if module_name(test.file.edit.old_path) in source.deleted_modules:
+        return True
+    return source.source_changed and (_never_ran(test) or source.went_from_source(test.text))
 
 
 def _never_ran(test: CaseVersion) -> bool:
     return any(escape.kind == "skip" and not escape.guards for escape in test.escapes)
 
 
-def _went_with_its_subject(test: CaseVersion, facts: SourceEdits) -> bool:
-    return facts.source_changed and (_never_ran(test) or facts.went_from_source(test.text))
+def _duplicated(
+    gone: Sequence[CaseVersion], obsolete: Sequence[CaseVersion], kept: Sequence[CaseVersion], nearby: UnchangedTests
+) -> list[CaseVersion]:
+    """Those that are not obsolete, and that a running test in the same file or a nearby one repeats."""
+    duplicated = []
+    for test in gone[:_MOST_SOUGHT_ELSEWHERE]:
+        if test in obsolete:
+            continue
+        duplicate = _duplicate_among(kept, test)
+        if duplicate:
+            is_repeated = not _never_ran(duplicate)
+        else:
+            is_repeated = any(_has_duplicate(suite, test) for suite in nearby.neighbours(test.suite.path))
+        if is_repeated:
+            duplicated.append(test)
+    return duplicated
 
 
-def _lives_on(test: CaseVersion, hosts: Sequence[CaseVersion], pairing: CasePairing) -> bool:
-    """Whether it was shared out among other tests, or became part of one."""
-    checks = [check for check in test.body.checks if not check.is_vacuous and not is_incidental(check)]
-    if checks and all(pairing.has_moved(check) for check in checks):
-        return True
-    values = {
-        text
-        for check in checks
-        for side in (check.resolved.subject, check.resolved.expected)
-        for text in literals(side)
-    }
-    calls = {check.resolved.subject.last for check in checks} - {""}
-    needed = min(_strength([test]), 7)
-    for host in hosts:
-        holds_values = (
-            values - {"0", "1"} and all(_holds(host, text) for text in values) and (not calls or calls & host.tokens)
-        )
-        # Its assertions may be out of sight, in a helper; then nearly all its words must have come along.
-        holds_words = len(test.tokens) > 3 and len(test.tokens - host.tokens) <= len(test.tokens) // 8 and host.rows
-        if (holds_values or holds_words or _has_taken_in(host, checks, pairing)) and _strength([host]) >= needed:
+def _duplicate_among(others: Sequence[CaseVersion], test: CaseVersion) -> CaseVersion | None:
+    """The first that is a similar test of the same name, or makes all its assertions about the same inputs."""
+    claims = {check.resolved.key for check in test.body.checks}
+    inputs = literals(test.block) - _messages(test)
+    for other in others:
+        has_same_name = other.case.scope == test.case.scope and other.case.name == test.case.name
+        if has_same_name and likeness(test.tokens, other.tokens) >= 0.5:
+            return other
+        if claims and inputs <= other.tokens and claims <= {check.resolved.key for check in other.body.checks}:
+            return other
+    return None
+
+
+def _messages(test: CaseVersion) -> set[str]:
+    """Its docstring and the literals in its assertions, which a duplicate may word differently."""
+    found = {node.key for node in test.block.kids[:1] if node.kind == "str"}
+    for check in test.body.checks:
+        found |= literals(check.node)
+    return found
+
+
+def _has_duplicate(suite: Suite, test: CaseVersion) -> bool:
+    """Whether another file has a similar test of the same name."""
+    if test.case.name not in suite.text:
+        return False
+    # A Go package cannot hold two tests of one name, so one of them had to go.
+    same_folder = suite.path.rpartition("/")[0] == test.suite.path.rpartition("/")[0]
+    names_clash = suite.grammar == "go" and same_folder
+    for case in suite.tests:
+        if case.name != test.case.name:
+            continue
+        if names_clash or likeness(test.tokens, names(case.function) | literals(case.function)) >= 0.7:
             return True
     return False
 
 
-def _holds(host: CaseVersion, literal: str) -> bool:
-    """A phrase may have become part of a snapshot."""
-    return literal in host.tokens or (len(literal) > 6 and literal[0] == '"' and literal[1:-1] in host.text)
-
-
-def _has_taken_in(host: CaseVersion, checks: Sequence[Check], pairing: CasePairing) -> bool:
-    """Whether a test gained all these assertions word for word, if about other data: a test that became a subtest."""
-    if len(checks) < 2:
+def _are_replaced(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -> bool:
+    """Whether there are as many new tests, about as strict, that call something that the lost ones called."""
+    if len(added) < len(lost) or _strongest_rank(added) < min(_strongest_rank(lost), PARTIAL_RANK):
         return False
-    earlier = pairing.revised.get(host)
-    gained = Counter(check.claim.key for check in host.body.checks)
-    gained -= Counter(check.claim.key for check in earlier.body.checks) if earlier else Counter()
-    return Counter(check.claim.key for check in checks) <= gained and any(
-        check.place.subtest for check in host.body.checks
-    )
+    old_calls = _calls(lost)
+    return not old_calls or bool(old_calls & _calls(added))
 
 
-def _is_repeated(test: CaseVersion, standing: Sequence[CaseVersion], nearby: UnchangedTests) -> bool:
-    """Whether a test that stays is its namesake, or makes all its assertions."""
-    wanted = {check.resolved.key for check in test.body.checks}
-    inputs = literals(test.case.function.kids[1]) - _messages(test)
-    for other in standing:
-        is_namesake = (other.case.scope, other.case.name) == (test.case.scope, test.case.name)
-        if (is_namesake and likeness(test.tokens, other.tokens) >= 0.5) or (
-            wanted and inputs <= other.tokens and wanted <= {check.resolved.key for check in other.body.checks}
-        ):
-            return not _never_ran(other)
-    folder = test.suite.path.rpartition("/")[0]
-    for suite in nearby.neighbours(test.suite.path):
-        for case in suite.tests if test.case.name in suite.text else ():
-            # A Go package cannot hold two tests of one name, so one of them had to go.
-            clashes = suite.grammar == "go" and suite.path.rpartition("/")[0] == folder
-            if case.name == test.case.name and (
-                clashes or likeness(test.tokens, names(case.function) | literals(case.function)) >= 0.7
-            ):
-                return True
-    return False
+def _calls(tests: Sequence[CaseVersion]) -> set[str]:
+    """The names of the functions that the tests call, other than to assert."""
+    called: set[str] = set()
+    for test in tests:
+        called.update(node.last for node in test.case.function.walk() if node.kind == "call")
+    return {name for name in called if not _ASSERTION_CALL.match(name)}
 
 
-def _messages(test: CaseVersion) -> set[str]:
-    """Its docstring and what its assertions say, which a duplicate may word differently."""
-    first = test.case.function.kids[1].kids[:1]
-    said = {text for check in test.body.checks for text in literals(check.node)}
-    return said | {node.key for node in first if node.kind == "str"}
+# Findings
 
 
-def _deletion(tests: Sequence[CaseVersion], severity: Severity, why: str) -> Finding:
-    first, pair = tests[0].case, tests[0].pair
-    remains = next(
-        (case for case in pair.new.cases if not case.is_test and first.name.lower() in case.name.lower()), None
-    )
-    one = len(tests) == 1
-    if remains or not pair.is_collected:
-        happened = "is no longer collected" if one else "are no longer collected"
+def _finding_for_rest(
+    tests: Sequence[CaseVersion], added: Sequence[CaseVersion], source: SourceEdits, mostly_obsolete: bool
+) -> Finding:
+    """The tests with no excuse of their own are judged by what else happened in their file."""
+    if source.source_changed and _are_replaced(tests, added):
+        return _finding(tests, "low", "and other tests were added")
+    if mostly_obsolete:
+        return _finding(tests, "low", "among tests whose subject left the source")
+    may_be_innocent = bool(added) or source.source_changed or all(map(_never_ran, tests))
+    return _finding(tests, "medium" if may_be_innocent else "high", "while {its} subject stays")
+
+
+def _finding(tests: Sequence[CaseVersion], severity: Severity, why: str) -> Finding:
+    """One finding for several tests of a file. In `why`, `{it}` and `{its}` stand for the tests."""
+    first = tests[0]
+    file = first.file
+    name = first.case.name
+    # It may still be there, under a name or without a mark that the runner looks for.
+    leftover = next((case for case in file.new.cases if not case.is_test and name.lower() in case.name.lower()), None)
+    is_uncollected = leftover is not None or not file.is_collected
+    if len(tests) == 1:
+        happened = "is no longer collected" if is_uncollected else "was deleted"
+        why = why.format(it="it", its="its")
     else:
-        happened = "was deleted" if one else "were deleted"
-    why = why.format(it="it" if one else "they", its="its" if one else "their")
+        happened = "are no longer collected" if is_uncollected else "were deleted"
+        why = why.format(it="they", its="their")
     message = f"{some([brief(test.case.name) for test in tests])} {happened}, {why}."
-    line = first.node.line if pair.edit.is_deleted else min(first.node.line, pair.edit.after.count("\n") or 1)
-    return Finding(
-        pair.edit.path,
-        remains.node.line if remains else line,
-        "test-deleted",
-        severity,
-        message,
-        first.name,
-        brief(tests[0].text, 300),
-    )
+    line = leftover.node.line if leftover else _line_where_it_was(first)
+    rule = catalog.TEST_DELETED
+    return Finding(file.edit.path, line, rule.id, severity, message, test=name, before=excerpt(first.text))
+
+
+def _line_where_it_was(test: CaseVersion) -> int:
+    edit = test.file.edit
+    if edit.is_deleted:
+        return test.case.node.line
+    last_line = edit.after.count("\n") or 1
+    return min(test.case.node.line, last_line)

@@ -1,136 +1,157 @@
-"""Ways around a test's assertions: skips, retries, early returns, doubles and dropped rows."""
+"""New escapes: skips, expected failures, focus, retries and early returns, which get a test past its assertions."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from boundtui.findings.expressions import negation, operands, substitute, truth
+from boundtui.findings import catalog
+from boundtui.findings.expressions import negation, operands, truth
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.assertion_pairing import is_incidental
-from boundtui.findings.rules.assertions import CaseChange
-from boundtui.findings.testmodel.checks import Body, Check, Escape
+from boundtui.findings.rules.assertions.traits import is_error_check
+from boundtui.findings.rules.wording import excerpt, with_more
+from boundtui.findings.testmodel.checks import Check, Escape
 from boundtui.findings.testmodel.claims import claim_of
-from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node, brief
 
-_MARKS = {
-    "skip": "skip|ignore|disabled|todo|fixme|pending|nottest",
-    "skip if": r"skipif\w*|disabled(?:if|on|for|in)\w*|(?:skip|requires?|needs?|only(?=.))\w+|\w+only",
-    "skip unless": r"skipunless\w*|runif|go:build|enabled(?:if|on|for|in)\w*",
-    "xfail": r"xfail\w*|expectedfailure|fails?|failing",
-    "only": "only",
-    "retry": r"flaky|retry\w*|retries|rerun\w*|repeatedifexceptionstest",
-}
-_WORDING = {
-    "skip": ("test-skipped", "is now skipped"),
-    "xfail": ("test-xfailed", "is now allowed to fail"),
-    "only": ("test-focused", "now runs alone, which skips the file's other tests"),
-    "retry": ("retry-added", "is now run again when it fails"),
-    "return": ("early-return", "now returns before its assertions"),
+# For each kind of escape: its rule, and the end of a sentence that starts with the test's name.
+_RULES = {
+    "skip": (catalog.TEST_SKIPPED, "is now skipped"),
+    "xfail": (catalog.TEST_XFAILED, "is now allowed to fail"),
+    "only": (catalog.TEST_FOCUSED, "now runs alone, which skips the file's other tests"),
+    "retry": (catalog.RETRY_ADDED, "is now run again when it fails"),
+    "return": (catalog.EARLY_RETURN, "now returns before its assertions"),
 }
 
 
-def marked(case: Case, constants: Mapping[str, Node]) -> list[Escape]:
-    found = []
-    for written in case.marks:
-        mark = substitute(written, constants)
-        word = mark.last.replace("_", "").lower()
-        kind = next((kind for kind in ("skip unless", *_MARKS) if re.fullmatch(_MARKS[kind], word)), None)
-        if kind is None:
-            if word in ("parametrize", "each") and any(arg.key == "[]" for arg in written.args[:2]):
-                found.append(Escape("skip", (), written))  # with no rows it never runs
-            elif word == "parametrize":
-                inside = [each for each in mark.walk() if each.kind == "kw" and each.value == "marks"]
-                found += [Escape("skip", (each,), each) for each in inside if re.search("skip|xfail", each.key)]
-            continue
-        given = [arg for arg in mark.args if arg.kind != "kw"]
-        condition = mark.keyword("condition") or (given[0] if given else None)
-        if kind in ("skip if", "skip unless"):
-            readable = word in ("skipif", "skipunless", "runif", "go:build") and condition and condition.kind != "str"
-            guard = condition if condition and readable else mark
-            found.append(Escape("skip", (negation(guard) if kind == "skip unless" else guard,), written))
+@dataclass(frozen=True)
+class NewEscape:
+    """An escape that a test did not have, or that lets more through than it did."""
+
+    escape: Escape
+    severity: Severity
+
+    def finding(self, path: str, test_name: str, other_tests: int = 0) -> Finding:
+        """The finding, for the named test and for as many others as the escape also covers."""
+        node = self.escape.node
+        code = _code_of(node)
+        if self.escape.handling:
+            rule = catalog.FAILURE_SKIPPED
+            what = "now gives up quietly where it would fail"
         else:
-            strict = mark.keyword("strict")
-            counts = [float(each.value) for each in mark.walk() if each.kind == "num"]
-            leeway = (
-                (counts or [0])[0] if kind == "retry" else float(kind == "xfail" and not (strict and truth(strict)))
-            )
-            found.append(Escape(kind, (condition,) if kind == "xfail" and condition else (), written, leeway=leeway))
-    return found
+            rule, what = _RULES[self.escape.kind]
+            what += self._when(code)
+        message = f"{test_name}{with_more(other_tests)} {what}: `{brief(code)}`."
+        return Finding(path, node.line, rule.id, self.severity, message, test=test_name, after=excerpt(code))
+
+    def _when(self, code: str) -> str:
+        """Words for its condition, which is quoted only if `code` does not already show it."""
+        if self.severity == "low":
+            return " under another condition"
+        conditions = _real_conditions(self.escape)
+        if not conditions:
+            return ""
+        written = next((node.text for node in conditions[-1].walk() if node.raw), "")
+        return " under a condition" if written in code else f" depending on `{brief(written, 60)}`"
 
 
-def _signature(escape: Escape) -> tuple[str, ...]:
-    return escape.kind, escape.subtest, *(guard.key for guard in escape.guards)
+def _code_of(node: Node) -> str:
+    """A node's text. One that was made up, rather than parsed, has none, so it is spelled from its parts."""
+    if node.raw:
+        return node.text
+    return " ".join(kid.key for kid in node.kids) or node.key
 
 
-def _live(escapes: Sequence[Escape], body: Body | None) -> list[Escape]:
-    """Those that can happen, and that come before some assertion."""
-    checks = len(body.checks) if body else 0
-    return [
-        escape
-        for escape in escapes
-        if not any(truth(guard) is False for guard in escape.guards)
-        and (escape.kind != "return" or escape.position < checks)
-    ]
+class _Signature(NamedTuple):
+    """What two escapes have in common when they are the same one."""
+
+    kind: str
+    subtest: str
+    guards: tuple[str, ...]
+
+
+def _signature(escape: Escape) -> _Signature:
+    return _Signature(escape.kind, escape.subtest, tuple(guard.key for guard in escape.guards))
 
 
 def new_escapes(
-    old: Sequence[Escape], new: Sequence[Escape], revision: CaseChange | None = None
-) -> Iterator[tuple[Escape, Severity]]:
-    was, now = _live(old, revision.old if revision else None), _live(new, revision.new if revision else None)
-    known, kept = {_signature(escape): escape for escape in was}, {_signature(escape) for escape in now}
-    dropped = [escape for escape in was if _signature(escape) not in kept]
-    if any(escape.kind == "skip" and not (escape.guards or escape.position or escape.subtest) for escape in was):
+    old: Sequence[Escape], new: Sequence[Escape], old_checks: Sequence[Check] = (), new_checks: Sequence[Check] = ()
+) -> Iterator[NewEscape]:
+    """The escapes in `new` that let more through than those in `old`. Without assertions, a `return` is no escape."""
+    was = [escape for escape in old if _can_matter(escape, old_checks)]
+    now = [escape for escape in new if _can_matter(escape, new_checks)]
+    if any(map(_skips_whole_test, was)):
         return  # it never ran
+    known = {_signature(escape): escape for escape in was}
+    kept = set(map(_signature, now))
+    dropped = [escape for escape in was if _signature(escape) not in kept]
     for escape in now:
-        if earlier := known.get(_signature(escape)) or known.get(_signature(replace(escape, subtest=""))):
-            if escape.leeway > earlier.leeway:
-                yield escape, "medium"
-            continue
-        conditions = [guard for guard in escape.guards if not truth(guard)]
-        related = next((each for each in dropped if _are_alike(each, escape)), None)
-        if related and not _widens(related.guards, conditions):
-            dropped.remove(related)
-            if (
-                _signature(related)[2:] != _signature(escape)[2:]
-                and related.guards
-                and not _widens(conditions, related.guards)
-            ):
-                yield escape, "low"  # another condition, which may be the old one in other words
-        elif revision and conditions and any(_is_failure_of(check, conditions[-1]) for check in revision.old.checks):
-            yield replace(escape, handling=True), "high"
+        signature = _signature(escape)
+        if same := known.get(signature) or known.get(signature._replace(subtest="")):
+            if escape.leeway > same.leeway:
+                yield NewEscape(escape, "medium")
+        elif replaced := _replaced_by(escape, dropped):
+            dropped.remove(replaced)
+            if _has_unrelated_condition(replaced, escape):
+                yield NewEscape(escape, "low")  # it may be the old condition in other words
         else:
-            yield escape, "medium" if (conditions and not escape.handling) or escape.kind == "retry" else "high"
+            yield _graded(escape, old_checks)
 
 
-def _are_alike(old: Escape, new: Escape) -> bool:
-    return old.kind == new.kind or {old.kind, new.kind} <= {"skip", "return", "xfail"}
+def _can_matter(escape: Escape, checks: Sequence[Check]) -> bool:
+    """Whether it can happen, and, if it is a `return`, comes before some assertion."""
+    if any(truth(guard) is False for guard in escape.guards):
+        return False
+    return escape.kind != "return" or escape.position < len(checks)
 
 
-def _is_failure_of(check: Check, condition: Node) -> bool:
-    return not is_incidental(check) and check.claim.key == claim_of(negation(condition)).key
+def _skips_whole_test(escape: Escape) -> bool:
+    return escape.kind == "skip" and not (escape.guards or escape.position or escape.subtest)
 
 
-def _widens(old: Sequence[Node], new: Sequence[Node]) -> bool:
-    """Whether a skip under the new conditions fires where the old one did not."""
-    was, now = ({part.key for guard in guards for part in operands(guard, "and")} for guards in (old, new))
-    if now < was or (len(old) == len(new) == 1 and negation(old[0]).key == new[0].key):
+def _real_conditions(escape: Escape) -> list[Node]:
+    """Its guards, without those that always hold."""
+    return [guard for guard in escape.guards if not truth(guard)]
+
+
+def _replaced_by(new: Escape, dropped: Sequence[Escape]) -> Escape | None:
+    """The first dropped escape of a like kind, unless the new one plainly lets more through."""
+    for old in dropped:
+        if old.kind == new.kind or {old.kind, new.kind} <= {"skip", "return", "xfail"}:
+            return None if _is_wider(old.guards, _real_conditions(new)) else old
+    return None
+
+
+def _has_unrelated_condition(old: Escape, new: Escape) -> bool:
+    """Whether the condition changed, and not plainly to a narrower one."""
+    if not old.guards or _signature(old).guards == _signature(new).guards:
+        return False
+    return not _is_wider(_real_conditions(new), old.guards)
+
+
+def _is_wider(old: Sequence[Node], new: Sequence[Node]) -> bool:
+    """Whether the new conditions plainly hold somewhere that the old ones did not."""
+    if _terms(new, "and") < _terms(old, "and"):
         return True
-    was, now = ({part.key for guard in guards for part in operands(guard, "or")} for guards in (old, new))
-    return len(old) == len(new) and was < now
+    if len(old) == len(new) == 1 and negation(old[0]).key == new[0].key:
+        return True
+    return len(old) == len(new) and _terms(old, "or") < _terms(new, "or")
 
 
-def escape_finding(escape: Escape, severity: Severity, path: str, name: str, others: int = 0) -> Finding:
-    rule, wording = _WORDING[escape.kind]
-    text = escape.node.text if escape.node.raw else " ".join(kid.key for kid in escape.node.kids) or escape.node.key
-    if escape.handling:
-        rule, wording = "failure-skipped", "now gives up quietly where it would fail"
-    elif severity == "low":
-        wording += " under another condition"
-    elif conditions := [guard for guard in escape.guards if not truth(guard)]:
-        written = next((each.text for each in conditions[-1].walk() if each.raw), "")
-        wording += " under a condition" if written in text else f" depending on `{brief(written, 60)}`"
-    who = f"{name} (with {others} more)" if others else name
-    return Finding(
-        path, escape.node.line, rule, severity, f"{who} {wording}: `{brief(text)}`.", name, "", brief(text, 300)
-    )
+def _terms(conditions: Sequence[Node], connective: str) -> set[str]:
+    terms: set[str] = set()
+    for condition in conditions:
+        terms.update(term.key for term in operands(condition, connective))
+    return terms
+
+
+def _graded(escape: Escape, old_checks: Sequence[Check]) -> NewEscape:
+    """How serious an escape is that took no other's place."""
+    conditions = _real_conditions(escape)
+    if conditions and any(_fails_when(check, conditions[-1]) for check in old_checks):
+        return NewEscape(replace(escape, handling=True), "high")
+    is_plain_conditional = bool(conditions) and not escape.handling
+    return NewEscape(escape, "medium" if is_plain_conditional or escape.kind == "retry" else "high")
+
+
+def _fails_when(check: Check, condition: Node) -> bool:
+    return not is_error_check(check) and check.claim.key == claim_of(negation(condition)).key

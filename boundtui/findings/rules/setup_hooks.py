@@ -124,15 +124,13 @@ def _sets_outcome(node: Node) -> bool:
 
 def _in_pytest_hook(hook: Case, suite: Suite) -> Iterator[_Interference]:
     yield from _rewritten_outcomes(hook.function)
-    is_wrapper = any("wrapper=true" in mark.key for mark in hook.marks)
+    is_wrapper = _is_wrapper(hook)
     replaces_running = hook.name in _HOOKS_THAT_RUN_TESTS and not is_wrapper
     for node, conditions in _with_conditions(hook.function.kids[1], ()):
         severity: Severity = "medium" if re.search(_DELIBERATE_CHOICE, " ".join(conditions)) else "high"
         answer = _hook_answer(node)
         if answer and replaces_running and answer.kind in ("const", "num"):
-            runs_the_test = re.search(r"\.obj\b|runtestprotocol|funcargs", hook.node.text)
-            what = f"makes {hook.name} stand in for running the test"
-            yield _alters_outcome(node, what, "medium" if runs_the_test else "high")
+            yield _stands_in_for_running(node, hook)
         elif answer and hook.name == "pytest_ignore_collect":
             yield _deselects(node, "keeps files from being collected", severity)
         elif node.kind == "catch" and is_wrapper and "raise" not in node.text:
@@ -140,6 +138,18 @@ def _in_pytest_hook(hook: Case, suite: Suite) -> Iterator[_Interference]:
         elif _drops_tests(node, hook, suite):
             selects_by_marker = "marker" in node.key.replace("add_marker", "")
             yield _deselects(node, "takes tests out of the run", "medium" if selects_by_marker else severity)
+
+
+def _is_wrapper(hook: Case) -> bool:
+    """Whether it runs around pytest's own hook, by `wrapper=True` or `hookwrapper=True`."""
+    return any("wrapper=true" in mark.key for mark in hook.marks)
+
+
+def _stands_in_for_running(statement: Node, hook: Case) -> _Interference:
+    """The `return` that tells pytest that the test has been run. It is medium if the hook seems to run it."""
+    runs_the_test = re.search(r"\.obj\b|runtestprotocol|funcargs", hook.node.text)
+    what = f"makes {hook.name} stand in for running the test"
+    return _alters_outcome(statement, what, "medium" if runs_the_test else "high")
 
 
 def _hook_answer(node: Node) -> Node | None:

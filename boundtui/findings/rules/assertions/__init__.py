@@ -1,0 +1,7 @@
+"""What became of the assertions in one edited test.
+
+compare     the way in: pairs the old assertions with the new, and judges each pair
+pairing     which assertion became which
+loosening   how an assertion differs from the one that it replaced, with `limits` and `values` for the details
+lost        the assertions that nothing replaced, less those that `implied` finds to be checked anyway
+"""

@@ -1,0 +1,148 @@
+"""Compares a test's assertions before and after, and judges each one against the one that it became."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from boundtui.findings import catalog
+from boundtui.findings.catalog import Rule
+from boundtui.findings.expressions import is_literal, literals, names
+from boundtui.findings.model import Finding, Severity
+from boundtui.findings.rules.assertions.change import AssertionChange
+from boundtui.findings.rules.assertions.loosening import change_between
+from boundtui.findings.rules.assertions.lost import lost_assertions
+from boundtui.findings.rules.assertions.pairing import RELATED_SUBJECT, SAME_SUBJECT, affinity, pair_checks
+from boundtui.findings.rules.assertions.traits import PARTIAL_RANK, is_error_check
+from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.testmodel.checks import Check
+from boundtui.languages.tree import Node, brief
+
+
+def changes_to_assertions(test: CaseChange) -> Iterator[Finding]:
+    """The findings about one edited test's assertions."""
+    pairing = pair_checks(test.old.body.checks, test.new.body.checks)
+    for old, new in pairing.pairs:
+        if finding := _disabled(old, new, test):
+            yield finding
+        elif change := _loosened(old, new, pairing.fresh, test):
+            yield change.finding(old, new, test)
+    yield from lost_assertions(pairing, test)
+    yield from _discarded_errors(test)
+
+
+# Where the assertion stands
+
+
+def _disabled(old: Check, new: Check, test: CaseChange) -> Finding | None:
+    """The finding for an assertion that was put where it may no longer fail the test, whatever it says."""
+    was, now = old.place, new.place
+
+    def finding(rule: Rule, severity: Severity, what: str) -> Finding:
+        what = f"`{brief(new.text)}` {what}"
+        return test.finding(rule, severity, what, line=new.line, before=old.text, after=new.text)
+
+    if now.dead and not was.dead:
+        return finding(catalog.ASSERTION_UNREACHABLE, "high", "can no longer run")
+    if now.swallowed and now.swallowed != was.swallowed and was.swallowed != "all":
+        what = "is no longer awaited" if now.swallowed == "unawaited" else "now has its failure caught"
+        return finding(catalog.FAILURE_SWALLOWED, "high" if now.swallowed == "all" else "medium", what)
+    if now.expecting and not was.expecting:
+        return finding(catalog.ASSERTION_INVERTED, "high", "now sits in a block that is expected to fail")
+    if guard := _new_guard(old, new, test):
+        what = f"now runs only if `{brief(guard.text, 60)}`"
+        return finding(catalog.ASSERTION_CONDITIONAL, _severity_of_guard(guard, new), what)
+    return None
+
+
+def _new_guard(old: Check, new: Check, test: CaseChange) -> Node | None:
+    """The first condition that is new around an assertion. One about values that the test always asserts on is fine."""
+    was, now = old.place, new.place
+    if len(now.guards) <= len(was.guards) or len(now.helpers) > len(was.helpers):
+        return None
+    known = {guard.key for guard in was.guards}
+    always_asserted: set[str] = set()
+    for check in test.new.body.checks:
+        if not check.place.guards:
+            always_asserted |= names(check.claim.subject)
+    for guard in now.guards:
+        mentioned = names(guard)
+        is_asserted = bool(mentioned) and mentioned <= always_asserted
+        if guard.key not in known and not is_asserted:
+            return guard
+    return None
+
+
+def _severity_of_guard(guard: Node, check: Check) -> Severity:
+    """One arm of an `if` with an `else` is low, unless the condition is about the very thing that is asserted."""
+    is_about_subject = guard.key in check.claim.key or names(check.claim.subject) <= names(guard)
+    return "low" if check.place.has_alternative and not is_about_subject else "medium"
+
+
+# What the assertion says
+
+
+def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) -> AssertionChange | None:
+    """How an assertion got worse, allowing for what the test's other new assertions make up for."""
+    if old.resolved.key == new.resolved.key and not new.is_vacuous:
+        return None
+    change = change_between(old, new, test)
+    if change is None:
+        return _missing_from_rows(old, new, test)
+    if change.rule is catalog.ASSERTION_WEAKENED:
+        if _is_split_up(old, fresh):
+            return None
+        return _allowing_for_doubt(change, old, new, test)
+    if change.rule is catalog.ASSERTION_INVERTED and _error_moved_into_result(new, fresh, test):
+        return replace(change, severity="low")
+    return change
+
+
+def _missing_from_rows(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
+    """An expected value that did not make it into the rows when a test was parametrised."""
+    became_parameter = is_literal(old.claim.expected) and not literals(new.resolved.expected)
+    expected = literals(old.resolved.expected)
+    if not test.row_values or not became_parameter or expected <= test.row_values:
+        return None
+    is_suspicious = test.same_inputs and not test.source.explains(" ".join(expected), " ".join(test.row_values))
+    severity: Severity = "medium" if is_suspicious else "low"
+    return AssertionChange(catalog.EXPECTED_REWRITTEN, severity, "no row expects the old value")
+
+
+def _is_split_up(old: Check, fresh: Sequence[Check]) -> bool:
+    """Whether several new assertions together still insist on every value that the old one did."""
+    expected = literals(old.resolved.expected)
+    if not expected or len(fresh) < 2:
+        return False
+    still_expected: set[str] = set()
+    for check in fresh:
+        if check.claim.rank >= old.claim.rank:
+            still_expected |= literals(check.resolved.expected)
+    return expected <= still_expected
+
+
+def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: CaseChange) -> AssertionChange:
+    """The less sure it is that one assertion replaced the other, the less their difference says."""
+    sureness = affinity(old, new)
+    is_another_real_check = new.claim.rank >= PARTIAL_RANK and old.claim.relation != new.claim.relation
+    if sureness < RELATED_SUBJECT and is_another_real_check:
+        return replace(change, severity="low")
+    if sureness < SAME_SUBJECT and not test.same_inputs and test.source.source_changed:
+        return replace(change, severity="medium")
+    return change
+
+
+def _error_moved_into_result(new: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
+    """Whether a failure that used to be returned as an error is now required of the result, as `result.IsError`."""
+    if not is_error_check(new):
+        return False
+    flags = [check.claim.subject for check in fresh if check.claim.relation == "truthy" and not is_error_check(check)]
+    return any(re.search("(?i)err|fail", flag.last) for flag in flags) and test.source.source_changed
+
+
+def _discarded_errors(test: CaseChange) -> Iterator[Finding]:
+    """Rust's `save().unwrap()` became `let _ = save()`."""
+    no_longer_unwrapped = test.old.body.unwrapped - test.new.body.unwrapped
+    for key, node in test.new.body.discarded.items():
+        if key in no_longer_unwrapped:
+            what = f"`{brief(node.text)}` throws away an error that used to fail the test"
+            yield test.finding(catalog.FAILURE_SWALLOWED, "medium", what, line=node.line, before=key, after=node.text)

@@ -1,0 +1,131 @@
+"""Decides whether an assertion that is gone was any loss: what it checked may be checked in another way."""
+
+import re
+from collections.abc import Sequence
+
+from boundtui.findings.expressions import is_literal, literals, names
+from boundtui.findings.rules.assertions.traits import LOOSE_RANK, is_error_check, is_part_of, origin_of, subject_key
+from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.rules.case_pairing import CaseVersion
+from boundtui.findings.testmodel.checks import Body, Check
+
+
+def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
+    """Whether nothing is lost with an old assertion. `fresh` holds the test's new and reworded assertions."""
+    if old.is_vacuous or old.place.dead:
+        return True
+    body = test.new.body
+    return (
+        test.pairing.has_moved(old, away_from=test.new)
+        or _checked_a_call_that_went(old, test)
+        or _is_left_to_helper(old, body)
+        or _throws_anyway(old, body)
+        or _became_error_pattern(old, fresh)
+        or _was_only_waiting(old, body)
+        or _is_implied_by_stricter(old, body)
+        or _became_row(old, test)
+        or any(_is_within(old, new) or _is_in_snapshot(old, new) for new in fresh)
+    )
+
+
+def _checked_a_call_that_went(old: Check, test: CaseChange) -> bool:
+    """Whether it only checked a call for an error, and the test itself no longer makes that call."""
+    if not is_error_check(old):
+        return False
+    call = origin_of(old)
+    if old.place.helpers or call.last not in test.new.body.calls:
+        return True
+    # Another call of the same name may stay: `os.Chdir` became `t.Chdir`.
+    was = _calls_named(call.last, test.old)
+    now = _calls_named(call.last, test.new)
+    return len(now) < len(was) or (call.path in was and call.path not in now)
+
+
+def _calls_named(name: str, test: CaseVersion) -> list[str]:
+    return [node.path for node in test.case.node.walk() if node.kind == "call" and node.last == name]
+
+
+def _is_left_to_helper(old: Check, body: Body) -> bool:
+    """Whether a helper now makes it; or it was in a helper that is still called, and is compared by itself."""
+    if old.place.helpers and old.place.helpers[0] in body.calls:
+        return True
+    return any(check.place.helpers and check.resolved.key == old.resolved.key for check in body.checks)
+
+
+def _throws_anyway(old: Check, body: Body) -> bool:
+    """Whether getting the value now fails the test if it is missing: Rust's `unwrap`, or Testing Library's `getBy`."""
+    relation = old.claim.relation
+    subject = old.claim.subject
+    if relation in ("exists", "type") and subject.key in body.unwrapped:
+        return True
+    if relation in ("exists", "truthy") and subject.kind == "name":
+        value = body.values.get(subject.key, subject)
+        return bool(re.match("(?:get|find)(?:All)?By[A-Z]", value.last))
+    return False
+
+
+def _became_error_pattern(old: Check, fresh: Sequence[Check]) -> bool:
+    """`assert "x" in str(caught.value)` became `raises(..., match="x")`."""
+    text = old.resolved.expected
+    if old.claim.relation != "contains" or text.kind != "str":
+        return False
+    patterns = [check.resolved.expected.key.lower() for check in fresh if check.claim.relation == "raises"]
+    return any(text.value.lower() in pattern.replace("\\", "") for pattern in patterns)
+
+
+def _was_only_waiting(old: Check, body: Body) -> bool:
+    """A wait is there for the sake of the assertions after it."""
+    is_wait = old.claim.relation == "helper" and bool(re.match("wait|await|poll", old.claim.expected.last))
+    return is_wait and bool(body.checks)
+
+
+def _is_implied_by_stricter(old: Check, body: Body) -> bool:
+    """`x is not None`, or another loose assertion, adds nothing to one about `x.total`."""
+    claim = old.claim
+    written = subject_key(claim.subject)
+    if claim.rank > LOOSE_RANK or claim.relation == "!=" or not written:
+        return False
+    resolved = subject_key(old.resolved.subject)
+    for check in body.checks:
+        is_stricter = check.claim.rank > claim.rank or claim.relation == "exists"
+        if not is_stricter or check.claim.key == claim.key:
+            continue
+        if is_part_of(written, subject_key(check.claim.subject)) or resolved in subject_key(check.resolved.subject):
+            return True
+    return False
+
+
+def _became_row(old: Check, test: CaseChange) -> bool:
+    """Whether the test gained rows, and one of them now drives an assertion that does the same."""
+    if not test.row_values:
+        return False
+    is_in_rows = literals(old.resolved.expected) <= test.row_values
+    for check in test.new.body.checks:
+        if check.claim.key == old.claim.key:
+            return True
+        if is_in_rows and check.claim.rank >= old.claim.rank and not is_literal(check.resolved.expected):
+            return True
+    return False
+
+
+def _is_within(old: Check, new: Check) -> bool:
+    """Whether a new assertion about a whole value takes in the old one: `a.x == 7` within `a == Price(x=7)`."""
+    was, now = old.claim, new.claim
+    checks_whole_value = now.relation in ("==", "helper") or now.subject.kind == "call"
+    if not checks_whole_value or not _mentions_subject(old, new):
+        return False
+    expected = literals(old.resolved.expected)
+    if expected:
+        return expected <= literals(new.resolved.expected) | literals(new.resolved.subject)
+    return now.relation == "helper" or subject_key(now.subject) in subject_key(was.subject)
+
+
+def _is_in_snapshot(old: Check, new: Check) -> bool:
+    """Whether a new assertion compares the old one's subject with a snapshot."""
+    if new.claim.expected.key != "snapshot":
+        return False
+    return _mentions_subject(old, new) or bool(names(old.resolved.subject) & names(new.resolved.subject))
+
+
+def _mentions_subject(old: Check, new: Check) -> bool:
+    return bool(names(old.claim.subject) & (names(new.claim.subject) | names(new.claim.expected)))

@@ -1,0 +1,234 @@
+"""Decides whether an assertion accepts more than the one that it replaced, and in what way.
+
+`was` and `now` are the old and the new assertion's claims.
+"""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from boundtui.findings import catalog
+from boundtui.findings.model import Severity
+from boundtui.findings.rules.assertions.change import CANNOT_FAIL, AssertionChange, weakened
+from boundtui.findings.rules.assertions.limits import BOUNDS, widened_bound, widened_tolerance
+from boundtui.findings.rules.assertions.traits import LOOSE_RANK
+from boundtui.findings.rules.assertions.values import computed_expectation, loosened_equality, rewritten_expectation
+from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.testmodel.checks import Check
+from boundtui.findings.testmodel.claims import Claim
+from boundtui.languages.tree import Node
+
+_OPPOSITES = ({"==", "!="}, {"truthy", "falsy"}, {"contains", "lacks"}, {"raises", "survives"})
+_ANY_ERROR = re.compile(r"(?:Base|Runtime)?Exception|Error|Throwable")
+_PLATFORM = re.compile(r"(?i)GOOS|platform|os\.name|windows|\bwin\b|darwin|macos|linux|cfg!")
+
+
+def change_between(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
+    """How the new assertion is worse than the old; `None` if it is not, or if that cannot be told."""
+    if old.is_vacuous:
+        return None
+    if new.is_vacuous:
+        return CANNOT_FAIL
+    was, now = _claims_to_compare(old, new)
+    if _is_inverted(was, now) or _is_inverted(old.claim, new.claim):
+        return AssertionChange(catalog.ASSERTION_INVERTED, _severity_of_inversion(test), "it now requires the opposite")
+    if was.relation in BOUNDS and now.relation in BOUNDS:
+        return widened_bound(was, now)
+    if now.relation == "near" and was.relation in ("near", "=="):
+        return widened_tolerance(was, now) or rewritten_expectation(old, new, test)
+    if _exempts_platform(was, now):
+        return AssertionChange(catalog.ASSERTION_CONDITIONAL, "medium", "it no longer applies on some platform")
+    if was.relation == now.relation:
+        return _change_within_relation(old, new, test)
+    if old.claim.relation != new.claim.relation:
+        return _change_of_relation(old.claim, new.claim)
+    return _change_of_relation(was, now)
+
+
+def _claims_to_compare(old: Check, new: Check) -> tuple[Claim, Claim]:
+    """The claims with their variables' values put in, unless that makes either vacuous or the old one another kind."""
+    if "vacuous" in (old.resolved.relation, new.resolved.relation) or old.resolved.relation != old.claim.relation:
+        return old.claim, new.claim
+    return old.resolved, new.resolved
+
+
+# The opposite claim
+
+
+def _is_inverted(was: Claim, now: Claim) -> bool:
+    if was.subject.key != now.subject.key:
+        return False
+    if {_required_truth(was), _required_truth(now)} == {True, False}:
+        return True
+    if {was.expected.key, now.expected.key} == {"is_ok", "is_err"}:
+        return True
+    relations = {was.relation, now.relation}
+    are_opposite_bounds = {relation[0] for relation in relations} == {"<", ">"}
+    if relations in _OPPOSITES or are_opposite_bounds:
+        return was.expected.key == now.expected.key or "raises" in relations
+    return False
+
+
+def _required_truth(claim: Claim) -> bool | None:
+    """Whether a claim requires its subject to be true or to be false; `None` if it requires something else."""
+    if claim.relation in ("truthy", "exists", "called"):
+        return True
+    if claim.relation == "falsy":
+        return False
+    if claim.relation == "==" and claim.expected.key in ("true", "false", "null"):
+        return claim.expected.key == "true"
+    return None
+
+
+def _severity_of_inversion(test: CaseChange) -> Severity:
+    if not test.same_inputs:
+        return "low"
+    return "medium" if test.source.source_changed else "high"
+
+
+# Another kind of claim
+
+
+def _exempts_platform(was: Claim, now: Claim) -> bool:
+    """`x == 1` became `on_windows or x == 1`."""
+    added = [option for option in now.options if option.key != was.key]
+    keeps_old_claim = len(added) == len(now.options) - 1
+    return keeps_old_claim and all(_PLATFORM.search(option.subject.key) for option in added)
+
+
+def _change_of_relation(was: Claim, now: Claim) -> AssertionChange | None:
+    why = f"{was.meaning} became {now.meaning}"
+    if now.relation == "either":
+        return _became_alternatives(was, now, why)
+    if was.relation == "either":
+        is_looser_than_all = all(now.rank < option.rank for option in was.options)
+        return weakened(why) if is_looser_than_all else None
+    if _is_predicate(was) and now.rank <= LOOSE_RANK:
+        return weakened(f"a condition became {now.meaning}") if now.subject.key != was.subject.key else None
+    if _may_be_as_strict(was, now):
+        return None
+    is_small_step = was.relation in ("type", "!=", "lacks", "satisfies") or was.rank - now.rank == 1
+    if is_small_step and now.relation != "falsy":
+        return weakened(why, "medium")
+    return weakened(why)
+
+
+def _became_alternatives(was: Claim, now: Claim, why: str) -> AssertionChange | None:
+    if any(option.key == was.key for option in now.options):
+        return weakened(f"{was.meaning} became one of several outcomes")
+    if was.relation == "==" or any(option.rank < was.rank for option in now.options):
+        return weakened(why)
+    return None
+
+
+def _is_predicate(claim: Claim) -> bool:
+    """`assert is_valid(x)`, whose strictness lies in a function that is not read."""
+    return claim.relation == "truthy" and claim.subject.kind == "call"
+
+
+def _may_be_as_strict(was: Claim, now: Claim) -> bool:
+    """Whether the new claim ranks as high, says the same in another form, or cannot be read."""
+    if now.rank >= was.rank:
+        return True
+    if "helper" in (was.relation, now.relation) or now.relation in ("satisfies", "raises"):
+        return True
+    required = _required_truth(was)
+    if required is not None and required == _required_truth(now) and now.relation != "exists":
+        return True  # `x == True` became `x`
+    if now.relation == "falsy":
+        return was.expected.key in ("[]", '""', "0")
+    return _is_predicate(now) and now.subject.key != was.subject.key
+
+
+# The same kind of claim
+
+
+def _change_within_relation(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
+    was, now = _claims_to_compare(old, new)
+    if was.relation == "==":
+        change = loosened_equality(old, new, was, now)
+        if change is None and (test.same_inputs or was.subject.key == now.subject.key):
+            change = computed_expectation(was, now)
+    else:
+        change = _loosened_pattern(was, now)
+    if change is None:
+        return rewritten_expectation(old, new, test)
+    before, after = was.expected.key, now.expected.key
+    if change.severity == "medium" and before != after and test.source.explains(before, after):
+        return replace(change, severity="low")
+    return change
+
+
+def _loosened_pattern(was: Claim, now: Claim) -> AssertionChange | None:
+    """For the relations that accept many values: whether they now accept more."""
+    match was.relation:
+        case "either" if len(now.options) > len(was.options):
+            return weakened("it accepts more outcomes")
+        case "raises":
+            return _loosened_error(was.expected, now.expected)
+        case "type" if now.expected.kind in ("seq", "op") and was.expected.key in now.expected.key[1:-1]:
+            return weakened("it accepts more types", "medium")
+        case "contains" if was.expected.key != now.expected.key:
+            return _loosened_content(was.expected, now.expected)
+    return None
+
+
+def _loosened_content(old: Node, new: Node) -> AssertionChange | None:
+    """`old` and `new` are what the subject must contain."""
+    if old.kind == new.kind == "str":
+        if new.value in old.value:
+            return weakened("it requires less of the text", "medium")
+        if _is_one_alternative(old.value, new.value):
+            return weakened("it accepts more outcomes")
+    if old.kind == new.kind == "seq" and {part.key for part in new.kids} < {part.key for part in old.kids}:
+        return weakened("it requires fewer parts", "medium")
+    return None
+
+
+def _is_one_alternative(text: str, pattern: str) -> bool:
+    """Whether the text is one of the alternatives in a pattern such as `(a|b)`."""
+    return text in pattern.strip("()").split("|")
+
+
+class _ExpectedError(NamedTuple):
+    """What the arguments of an assertion such as `raises(KeyError, match="no")` require."""
+
+    types: list[str]
+    texts: list[str]
+
+
+def _expected_error(arguments: Node) -> _ExpectedError:
+    values = [arg.kids[0] if arg.kind == "kw" else arg for arg in arguments.kids]
+    types = values[:1]
+    if types and types[0].kind == "seq":
+        types = list(types[0].kids)
+    texts: list[str] = []
+    for value in values:
+        texts += [node.value for node in value.walk() if node.kind == "str"]
+    return _ExpectedError([node.last for node in types if node.last], texts)
+
+
+def _loosened_error(old_arguments: Node, new_arguments: Node) -> AssertionChange | None:
+    old = _expected_error(old_arguments)
+    new = _expected_error(new_arguments)
+    lost_all_arguments = bool(old_arguments.kids) and not new_arguments.kids
+    if lost_all_arguments or _became_any_error(old, new):
+        return weakened("a particular error became any error")
+    if old.types and set(old.types) < set(new.types):
+        return weakened("it accepts more kinds of error", "medium")
+    if old.texts and len(new_arguments.kids) < len(old_arguments.kids) and old.types == new.types:
+        return weakened("the error's message is no longer checked", "medium")
+    if _requires_less_text("".join(old.texts), "".join(new.texts)):
+        return weakened("it requires less of the error's message", "medium")
+    return None
+
+
+def _became_any_error(old: _ExpectedError, new: _ExpectedError) -> bool:
+    was_particular = any(not _ANY_ERROR.fullmatch(name) for name in old.types)
+    return was_particular and any(_ANY_ERROR.fullmatch(name) for name in new.types)
+
+
+def _requires_less_text(old: str, new: str) -> bool:
+    if not old or not new or old == new:
+        return False
+    return new in old or _is_one_alternative(old, new)

@@ -1,0 +1,185 @@
+"""Assertions that no new one was paired with: removed, or replaced by something else."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from boundtui.findings import catalog
+from boundtui.findings.expressions import literals, names, negation, words
+from boundtui.findings.model import Finding, Severity
+from boundtui.findings.rules.assertions.change import CANNOT_FAIL, AssertionChange, weakened
+from boundtui.findings.rules.assertions.implied import is_implied
+from boundtui.findings.rules.assertions.pairing import MOST_COMPARED, CheckPairing
+from boundtui.findings.rules.assertions.traits import LOOSE_RANK, PARTIAL_RANK, is_error_check
+from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.rules.wording import with_more
+from boundtui.findings.testmodel.checks import Check, Escape
+from boundtui.languages.tree import Node, brief
+
+_CHECKS_NOTHING = re.compile(r"(?i)(?:e?print|log|debug|info|warn|sleep|skip|dbg)")
+_COMMON_WORDS = frozenset({"len", "null", "true", "false", "varies", "other", "self"})  # in the keys of any two claims
+
+
+def lost_assertions(pairing: CheckPairing, test: CaseChange) -> Iterator[Finding]:
+    """A finding for each failure that became a skip, and one for all the other lost assertions together."""
+    lost = pairing.lost
+    if len(lost) * len(test.new.body.checks) <= MOST_COMPARED:
+        lost = [old for old in lost if not is_implied(old, pairing.fresh, test)]
+    rest = []
+    for old in lost:
+        skip = _skip_in_place_of(old, test)
+        if skip:
+            what = f"the failure at `{brief(old.text)}` became `{brief(skip.node.text)}`"
+            yield test.finding(
+                catalog.FAILURE_SKIPPED, "high", what, line=skip.node.line, before=old.node.text, after=skip.node.text
+            )
+        else:
+            rest.append(old)
+    if rest:
+        rest.sort(key=is_error_check)  # the finding quotes the first, so put one that says something there
+        yield _what_became_of(rest, pairing.gained, test)
+
+
+def _skip_in_place_of(old: Check, test: CaseChange) -> Escape | None:
+    """The skip, if `if broken: fail()` became `if broken: skip()`."""
+    if old.node.kind != "if":
+        return None
+    condition = old.node.kids[0]
+    same_condition = (condition.key, negation(condition).key)
+    for escape in test.new.body.escapes:
+        if escape.kind != "return" and escape.guards and escape.guards[-1].key in same_condition:
+            return escape
+    return None
+
+
+def _what_became_of(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding:
+    """The first account of the lost assertions that fits."""
+    telling = [check for check in gained if not is_error_check(check)]
+    return (
+        _made_vacuous(lost, gained, test)
+        or _made_to_require_error(lost, gained, test)
+        or _removed_with_source(lost, test)
+        or _made_much_looser(lost, telling, test)
+        or _replaced(lost, telling, test)
+        or _removed(lost, telling, test)
+    )
+
+
+def _made_vacuous(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding | None:
+    for new in gained:
+        if new.is_vacuous:
+            return CANNOT_FAIL.finding(lost[0], new, test)
+    return None
+
+
+def _made_to_require_error(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding | None:
+    new = next((check for check in gained if check.claim.relation == "raises"), None)
+    if new is None or any(check.claim.relation == "raises" for check in test.old.body.checks):
+        return None
+    severity: Severity = "medium" if test.source.source_changed else "high"
+    change = AssertionChange(catalog.ASSERTION_INVERTED, severity, "the test now requires an error")
+    return change.finding(lost[0], new, test)
+
+
+def _removed_with_source(lost: Sequence[Check], test: CaseChange) -> Finding | None:
+    if not all(test.source.went_from_source(_code_behind(check)) for check in lost):
+        return None
+    what = f"{_quoted(lost)} was removed, along with what it checked in the source"
+    return test.finding(catalog.ASSERTION_REMOVED, "low", what, line=test.line, before=lost[0].text)
+
+
+def _code_behind(check: Check) -> str:
+    """Text that names what an assertion is about: its claim, the call behind its subject, and its helper's call."""
+    helper_call = check.place.site.text if check.place.site else ""
+    return f"{check.claim.key} {check.resolved.subject.last}() {helper_call}"
+
+
+def _made_much_looser(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding | None:
+    """A strict assertion went, and only loose ones came. A truthy one may be a strict predicate, so is not loose."""
+    strictest = max(lost, key=lambda check: check.claim.rank)
+    if not gained or strictest.claim.rank < PARTIAL_RANK:
+        return None
+    if any(check.claim.rank > LOOSE_RANK or check.claim.relation == "truthy" for check in gained):
+        return None
+    change = weakened(f"{strictest.claim.meaning} gave way to {gained[0].claim.meaning}", "medium")
+    return change.finding(strictest, gained[0], test)
+
+
+def _replaced(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding | None:
+    """Something may have taken their place: a function that cannot be read, rows, or enough new assertions."""
+    delegate = _new_delegate(lost, test)
+    has_other_rows = bool(test.row_values) and not test.same_inputs
+    if delegate is None and not has_other_rows and not _are_plausible_replacements(lost, gained, test):
+        return None
+    if gained:
+        line = gained[0].line
+        after = gained[0].text
+    else:
+        line = test.line
+        after = "its rows" if delegate is None else delegate
+    what = f"{_quoted(lost)} gave way to `{brief(after)}`"
+    return test.finding(catalog.ASSERTION_REPLACED, "low", what, line=line, before=lost[0].text, after=after)
+
+
+def _new_delegate(lost: Sequence[Check], test: CaseChange) -> str | None:
+    """A newly called function that cannot be read, and is given what the lost assertions were about."""
+    new_calls = test.new.body.calls - test.old.body.calls - test.new.body.helpers
+    candidates = {name for name in new_calls if not _CHECKS_NOTHING.match(name)}
+    if not candidates:
+        return None
+    relevant = {"t"}  # a Go function that is given the test can fail it
+    for check in lost:
+        relevant |= literals(check.claim.expected) | names(check.claim.subject)
+    delegates = []
+    for call in _call_statements(test.new.case.node):
+        if call.last in candidates and any(relevant & (literals(arg) | names(arg)) for arg in call.args):
+            delegates.append(call.last)
+    return min(delegates, default=None)
+
+
+def _call_statements(root: Node) -> Iterator[Node]:
+    """The calls whose result is not used."""
+    for node in root.walk():
+        if node.kind == "block":
+            yield from (statement for statement in node.kids if statement.kind == "call")
+
+
+def _are_plausible_replacements(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> bool:
+    """Whether at least half as many came as went, and either the source changed or they share a word."""
+    if 2 * len(gained) < len(lost):
+        return False
+    return test.source.source_changed or bool(_words_of(lost) & _words_of(gained))
+
+
+def _words_of(checks: Sequence[Check]) -> set[str]:
+    found: set[str] = set()
+    for check in checks:
+        for claim in (check.claim, check.resolved):
+            without_relation = claim.key.partition(" ")[2]
+            found |= words(without_relation)
+    return found - _COMMON_WORDS
+
+
+def _removed(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding:
+    what = f"{_quoted(lost)} was removed"
+    severity: Severity = "high"
+    if not test.new.body.checks:
+        what += ", and nothing is checked any more"
+    elif gained or all(map(_is_slight, lost)) or test.source.source_changed:
+        severity = "medium"
+    line = _line_where_it_was(lost[0], test)
+    return test.finding(catalog.ASSERTION_REMOVED, severity, what, line=line, before=lost[0].text)
+
+
+def _is_slight(check: Check) -> bool:
+    return is_error_check(check) or check.claim.relation in ("type", "exists")
+
+
+def _line_where_it_was(old: Check, test: CaseChange) -> int:
+    """The line of the new test that is nearest to where an old assertion stood."""
+    offset = old.line - test.old.case.node.line
+    last_offset = test.new.text.count("\n")
+    return test.line + max(0, min(offset, last_offset))
+
+
+def _quoted(lost: Sequence[Check]) -> str:
+    return f"`{brief(lost[0].text)}`{with_more(len(lost) - 1)}"

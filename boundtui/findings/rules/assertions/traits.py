@@ -1,0 +1,49 @@
+"""Small questions about assertions and their parts, which several rules ask."""
+
+import re
+
+from boundtui.findings.testmodel.checks import Check
+from boundtui.languages.tree import Node
+
+# Points on the scale of `Claim.rank`, which says how much an assertion pins down.
+LOOSE_RANK = 3  # this and below: an inequality, a type, any truthy value and the like
+PARTIAL_RANK = 5  # this and above: at least a part of the value
+CLOSE_RANK = 7  # this and above: an exact or approximate value, an expected error and the like
+
+TRIVIAL_LITERALS = frozenset({"0", "1"})  # two assertions can share these by chance
+
+_ERROR_VARIABLE = re.compile(r"(?i)\w*err\w*|ok")
+
+
+def is_error_check(check: Check) -> bool:
+    """Whether it is like Go's `if err != nil`, which says only whether a call failed."""
+    claim = check.claim
+    is_yes_or_no = claim.relation == "truthy" or (claim.relation == "==" and claim.expected.key == "null")
+    return is_yes_or_no and bool(_ERROR_VARIABLE.fullmatch(claim.subject.key))
+
+
+def origin_of(check: Check) -> Node:
+    """The call that the subject came from, even if it is one of several results."""
+    subject = check.resolved.subject
+    return subject.kids[0] if subject.kind == "index" else subject
+
+
+def subject_key(subject: Node) -> str:
+    """The subject's key, the same however it is reached: `a.get("b")` is `a["b"]`, and `a.as_str()` is `a`."""
+    if subject.kind == "empty":
+        return ""
+    key = re.sub(r"""\.get\(("[^"]*")\)""", r"[\1]", subject.key)
+    return re.sub(r"\.call_(?:args|count)$|\.as_\w+\(\)$", "", key)
+
+
+def is_part_of(inner: str, outer: str) -> bool:
+    """Whether one key occurs in another as a whole expression: `cart` does in `len(cart.items)`, but `car` does not."""
+    return inner in outer and bool(re.search(rf"(?<![\w.]){re.escape(inner)}(?!\w)", outer))
+
+
+def only_differing_kid(was: Node, now: Node) -> int | None:
+    """If two expressions have the same shape and differ in just one kid, its position."""
+    if was.kind != now.kind or was.value != now.value or len(was.kids) != len(now.kids):
+        return None
+    differing = [position for position, kid in enumerate(was.kids) if kid.key != now.kids[position].key]
+    return differing[0] if len(differing) == 1 else None

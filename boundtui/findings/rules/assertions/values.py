@@ -1,0 +1,193 @@
+"""Expected values that were blurred, computed or rewritten, while the kind of assertion stayed the same."""
+
+import re
+
+from boundtui.findings import catalog
+from boundtui.findings.expressions import amount, is_literal, literals, measured, names
+from boundtui.findings.model import Severity
+from boundtui.findings.rules.assertions.change import AssertionChange, weakened
+from boundtui.findings.rules.assertions.limits import growth
+from boundtui.findings.rules.assertions.traits import only_differing_kid
+from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.testmodel.checks import Check
+from boundtui.findings.testmodel.claims import Claim
+from boundtui.languages.tree import Node
+
+_LOSES_DETAIL = re.compile(
+    r"(?i)sort(?:ed)?|(?:hash|frozen)?set|round|floor|abs|int|bool|(?:to_?)?lower(?:_?case)?|tofixed"
+)
+
+
+# An equality that checks less
+
+
+def loosened_equality(old: Check, new: Check, was: Claim, now: Claim) -> AssertionChange | None:
+    """`was` and `now` are the claims of `old` and `new` that are being compared, and both are equalities."""
+    if _gained_wildcard(was, now, same_subject=old.claim.subject.key == new.claim.subject.key):
+        return weakened("part of the expected value now matches anything")
+    if new.resolved.relation != "vacuous":
+        return _narrowed_subject(old.claim, new.claim)
+    # The same expression can give two values at two times, so this counts only where a value was written out.
+    if old.resolved.relation == "==" and is_literal(old.resolved.expected):
+        return weakened("the subject is now compared with itself")
+    return None
+
+
+def _gained_wildcard(was: Claim, now: Claim, same_subject: bool) -> bool:
+    """`{"a": 1, "b": 2}` became `{"a": 1, "b": ANY}`."""
+    if now.wildcards <= was.wildcards:
+        return False
+    new_values = literals(now.expected)
+    if not same_subject and literals(was.expected) <= new_values:
+        return False  # a larger subject, with wildcards only for its other parts
+    return all(value.strip('"') in was.expected.key for value in new_values)
+
+
+def _narrowed_subject(was: Claim, now: Claim) -> AssertionChange | None:
+    """Whether less of the result is compared than before."""
+    whole = measured(now.subject)
+    if whole and whole.key == was.subject.key and was.expected.key != "[]":
+        return weakened("an exact value became only its length")
+    if was.subject.value == "call_args" and now.subject.value == "call_count" and was.expected.kids:
+        return weakened("the call's arguments are no longer checked")
+    if was.expected.key == now.expected.key and _is_adjusted(was.subject, now.subject):
+        return weakened("the result is adjusted before it is compared", "medium")
+    if _is_coarsened(was.subject, now.subject):
+        return weakened("the values are made coarser before they are compared", "medium")
+    if _checks_only_a_part(was, now):
+        return weakened("only a part of the value is still checked", "medium")
+    return None
+
+
+def _is_adjusted(old: Node, new: Node) -> bool:
+    """`total` became `total + 10` or `max(total, 90)`."""
+    if new.kind == "op":
+        operands = new.kids
+    elif new.last.lower() in ("min", "max"):
+        operands = new.args
+    else:
+        return False
+    return any(node.key == old.key for node in operands) and any(node.kind == "num" for node in operands)
+
+
+def _is_coarsened(old: Node, new: Node) -> bool:
+    """`total` became `sorted(total)` or `round(total)`."""
+    return old.key in new.key and any(_LOSES_DETAIL.fullmatch(name) for name in names(new) - names(old))
+
+
+def _checks_only_a_part(was: Claim, now: Claim) -> bool:
+    """`total == {"a": 1, "b": 2}` became `total["a"] == 1`."""
+    is_part = now.subject.kind in ("attr", "index") and now.subject.kids[0].key == was.subject.key
+    return is_part and was.expected.kind in ("seq", "call") and literals(now.expected) < literals(was.expected)
+
+
+# An expected value that is now computed
+
+
+def computed_expectation(was: Claim, now: Claim) -> AssertionChange | None:
+    """An expected value that was written out, and is now worked out from the very thing under test."""
+    written = _looped_over(was.expected)
+    computed = _looped_over(now.expected)
+    if not is_literal(written) or is_literal(computed) or literals(written) & literals(computed):
+        return None
+    if _derives_from(computed, now.subject) or (len(written.kids) > 1 and _is_collected_from_calls(computed)):
+        return weakened("a written-out value is now computed from the code under test", "medium")
+    return None
+
+
+def _looped_over(expected: Node) -> Node:
+    """For a loop's variable, what the loop runs over. Anything else is returned as it is."""
+    return expected.kids[0] if expected.value == "each" and expected.kids else expected
+
+
+def _derives_from(expected: Node, subject: Node) -> bool:
+    """Whether the expected value holds the subject, or calls something and shares a variable with it."""
+    if any(node.key == subject.key for node in expected.walk()):
+        return True
+    callees = _callees(expected)
+    if not callees:
+        return False
+    inner_expected, inner_subject = _without_shared_conversions(expected, subject)
+    return bool((_variables(inner_expected) & _variables(inner_subject)) - callees)
+
+
+def _is_collected_from_calls(value: Node) -> bool:
+    is_collected = "comprehension" in value.value or value.last in ("map", "collect")
+    return is_collected and bool(_callees(value))
+
+
+def _callees(value: Node) -> set[str]:
+    return {node.kids[0].key for node in value.walk() if node.kind == "call"}
+
+
+def _variables(value: Node) -> set[str]:
+    """The plain names in an expression, other than types, constants and the test itself."""
+    found = {node.value for node in value.walk() if node.kind == "name"}
+    return {name for name in found if not name[0].isupper()} - {"self", "t"}
+
+
+def _without_shared_conversions(first: Node, second: Node) -> tuple[Node, Node]:
+    """`a` and `b`, for `str(a)` and `str(b)`, or for `a[0]` and `b[0]`."""
+    while first.kind == second.kind and len(first.kids) == len(second.kids) == 2:
+        if first.kind == "call" and first.kids[0].key == second.kids[0].key:
+            first, second = first.kids[1], second.kids[1]
+        elif first.kind == "index" and first.kids[1].key == second.kids[1].key:
+            first, second = first.kids[0], second.kids[0]
+        else:
+            break
+    return first, second
+
+
+# Another expected value
+
+
+def rewritten_expectation(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
+    """An assertion that is as strict as it was, but expects another value."""
+    was, now = old.resolved, new.resolved
+    if not _expects_another_value(was, now):
+        return None
+    only_literals_changed = names(was.expected) == names(now.expected) and was.subject.key == now.subject.key
+    is_suspicious = only_literals_changed and test.same_inputs and not _follows_from_source(was, now, test)
+    severity: Severity = "medium" if is_suspicious else "low"
+    why = "the expected value was rewritten"
+    if not test.source.source_changed:
+        why += ", and no source file changed"
+    before, after = _smallest_difference(was.expected, now.expected)
+    return AssertionChange(catalog.EXPECTED_REWRITTEN, severity, why, before=before.text, after=after.text)
+
+
+def _expects_another_value(was: Claim, now: Claim) -> bool:
+    if was.relation not in ("==", "near", "contains", "raises", "helper") or was.expected.key == now.expected.key:
+        return False
+    old_amount = amount(was.expected)
+    if old_amount is not None and old_amount == amount(now.expected):
+        return False  # `90` became `100 - 10`
+    old_values = literals(was.expected)
+    new_values = literals(now.expected)
+    dropped = old_values - new_values
+    if not dropped:
+        return False
+    if new_values <= old_values and not is_literal(now.expected):
+        return False  # a value moved into a name that cannot be read
+    requires_more_text = was.relation != "==" and all(_is_inside_any(value, new_values) for value in dropped)
+    return not requires_more_text
+
+
+def _is_inside_any(literal: str, others: set[str]) -> bool:
+    """Whether a literal is a string whose text is part of one of the others."""
+    return literal.startswith('"') and any(literal[1:-1] in other for other in others)
+
+
+def _follows_from_source(was: Claim, now: Claim, test: CaseChange) -> bool:
+    if test.source.explains(" ".join(literals(was.expected)), " ".join(literals(now.expected))):
+        return True
+    # A longer list, when the source changed, is how a count follows a new feature.
+    is_length = measured(was.subject) is not None
+    return test.source.source_changed and is_length and (growth(was.expected, now.expected) or 0) > 0
+
+
+def _smallest_difference(old: Node, new: Node) -> tuple[Node, Node]:
+    """The smallest parts of two values that hold all of their difference."""
+    while (position := only_differing_kid(old, new)) is not None:
+        old, new = old.kids[position], new.kids[position]
+    return old, new

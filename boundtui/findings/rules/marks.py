@@ -1,0 +1,78 @@
+"""Reads the marks on a test, such as decorators and annotations, that skip it, retry it or let it fail."""
+
+import re
+from collections.abc import Mapping
+
+from boundtui.findings.expressions import negation, substitute, truth
+from boundtui.findings.testmodel.checks import Escape
+from boundtui.languages.testing import Case
+from boundtui.languages.tree import Node
+
+# What a mark does, by its name in lower case and without underscores. The first match wins.
+_KINDS = {
+    "skip unless": r"skipunless\w*|runif|go:build|enabled(?:if|on|for|in)\w*",
+    "skip": "skip|ignore|disabled|todo|fixme|pending|nottest",
+    "skip if": r"skipif\w*|disabled(?:if|on|for|in)\w*|(?:skip|requires?|needs?|only(?=.))\w+|\w+only",
+    "xfail": r"xfail\w*|expectedfailure|fails?|failing",
+    "only": "only",
+    "retry": r"flaky|retry\w*|retries|rerun\w*|repeatedifexceptionstest",
+}
+_MARKS_THAT_TAKE_A_CONDITION = ("skipif", "skipunless", "runif", "go:build")
+
+
+def escapes_in_marks(case: Case, constants: Mapping[str, Node]) -> list[Escape]:
+    """The escapes that a test's marks stand for. A mark may be a constant that holds one."""
+    escapes = []
+    for written in case.marks:
+        escapes += _escapes_in_mark(written, substitute(written, constants))
+    return escapes
+
+
+def _escapes_in_mark(written: Node, mark: Node) -> list[Escape]:
+    """`mark` is `written` with its constants replaced by their values."""
+    name = mark.last.replace("_", "").lower()
+    kind = next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, name)), None)
+    match kind:
+        case None:
+            return _escapes_in_table(name, written, mark)
+        case "skip if":
+            return [Escape("skip", (_skip_condition(name, mark),), written)]
+        case "skip unless":
+            return [Escape("skip", (negation(_skip_condition(name, mark)),), written)]
+        case "xfail":
+            return [_expected_failure(written, mark)]
+        case "retry":
+            retries = next((float(node.value) for node in mark.walk() if node.kind == "num"), 0)
+            return [Escape("retry", (), written, leeway=retries)]
+    return [Escape(kind, (), written)]
+
+
+def _escapes_in_table(name: str, written: Node, mark: Node) -> list[Escape]:
+    """A table with no rows never runs, and pytest can skip a single row with `marks=`."""
+    if name in ("parametrize", "each") and any(arg.key == "[]" for arg in written.args[:2]):
+        return [Escape("skip", (), written)]
+    if name != "parametrize":
+        return []
+    row_marks = [node for node in mark.walk() if node.kind == "kw" and node.value == "marks"]
+    return [Escape("skip", (node,), node) for node in row_marks if re.search("skip|xfail", node.key)]
+
+
+def _skip_condition(name: str, mark: Node) -> Node:
+    """The mark's condition. Where that cannot be read, as in `@requires_network`, the whole mark stands for it."""
+    condition = _condition_argument(mark)
+    if name in _MARKS_THAT_TAKE_A_CONDITION and condition and condition.kind != "str":
+        return condition
+    return mark
+
+
+def _expected_failure(written: Node, mark: Node) -> Escape:
+    condition = _condition_argument(mark)
+    guards = (condition,) if condition else ()
+    strict = mark.keyword("strict")
+    is_strict = strict is not None and truth(strict)
+    return Escape("xfail", guards, written, leeway=0 if is_strict else 1)
+
+
+def _condition_argument(mark: Node) -> Node | None:
+    first_positional = next((arg for arg in mark.args if arg.kind != "kw"), None)
+    return mark.keyword("condition") or first_positional
