@@ -1,7 +1,7 @@
-"""What the whole change did to the source, which decides how a change to a test should be taken."""
+"""Changed files as text, and what the change did to the source, which can explain a change to a test."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,14 +13,20 @@ _DEFINITION = (
     r"|^(?:export |pub )?(?:const|static|var) (\w{3,})"
     r"|^ *(?:public|protected) (?:[\w<>\[\],.?]+ ){1,5}(\w{3,})\("
 )
-_INLINE_TESTS = (
+_RUST_INLINE_TESTS = (
     r"(?m)^#\[cfg\((?:all\()?test\b.*\n(?:#.*\n){0,5}(?:pub\S* )?mod \w+ ?"
     r"(?:;|\{[\s\S]*?(?=^#\[cfg|^\}\n\n(?:///|pub |fn |impl)|\Z))"
 )
 _CODE_LINE = r"(?m)^[ \t]*(?!//|# |/?\* )\S.*"
-_COMPOUND = r"[a-z0-9][A-Z]|[a-zA-Z]_[a-zA-Z]"
+_COMPOUND_NAME = r"[a-z0-9][A-Z]|[a-zA-Z]_[a-zA-Z]"
 _FLAG = r"--[a-z][\w-]{3,}"
-_STRING = r'"([^"\\\n{%$]{8,})|\'([^\'\\\n{%$]{8,})'
+_PHRASE = r'"([^"\\\n{%$]{8,})|\'([^\'\\\n{%$]{8,})'  # a string, up to its first escape or placeholder
+_WORD_PART = r"[^\W_]+"
+_TEST_AFFIX_OR_SEPARATOR = r"^[tT]est_?|_(?:tests?|spec)$|(?:Tests?|IT)$|[-_]"
+_NAMED_BY_FOLDER = ("index", "mod", "__init__", "lib", "main")
+
+_MOST_PHRASES = 20
+_MOST_FILES_SEARCHED = 200
 
 
 @dataclass(frozen=True)
@@ -36,112 +42,136 @@ class FileEdit:
 
     @cached_property
     def added(self) -> str:
+        """The lines that are nowhere in the old text."""
         old = set(self.before.split("\n"))
         return "\n".join(line for line in self.after.split("\n") if line not in old)
 
     @cached_property
     def removed(self) -> str:
+        """The lines that are nowhere in the new text."""
         new = set(self.after.split("\n"))
         return "\n".join(line for line in self.before.split("\n") if line not in new)
 
     def line_of(self, *needles: str) -> int:
-        """The line that holds the first of these, by preference a new line."""
-        lines, old = self.after.split("\n"), set(self.before.split("\n"))
+        """The number of a line with the first needle that occurs, a new line if possible. Line 1 if none occurs."""
+        lines = self.after.split("\n")
+        old_lines = set(self.before.split("\n"))
         for needle in filter(None, needles):
-            holding = [number for number, line in enumerate(lines, 1) if needle in line]
-            if holding:
-                return next((number for number in holding if lines[number - 1] not in old), holding[0])
+            numbers = [number for number, line in enumerate(lines, 1) if needle in line]
+            if numbers:
+                return next((number for number in numbers if lines[number - 1] not in old_lines), numbers[0])
         return 1
 
 
 class SourceEdits:
-    def __init__(self, sources: Sequence[FileEdit]) -> None:
-        self._edits = sources
+    """All the changes to source files, taken together. Each answer is worked out when it is first needed."""
 
-    @cached_property
-    def sources(self) -> list[FileEdit]:
-        """Without Rust's inline tests, and without files in which only comments changed."""
-        edits = [_without_inline_tests(edit) if edit.path.endswith(".rs") else edit for edit in self._edits]
-        return [edit for edit in edits if re.findall(_CODE_LINE, edit.before) != re.findall(_CODE_LINE, edit.after)]
+    def __init__(self, sources: Sequence[FileEdit]) -> None:
+        self._all_edits = sources
 
     @property
     def source_changed(self) -> bool:
-        return bool(self.sources)
+        return bool(self._code_edits)
 
     @cached_property
-    def added_words(self) -> set[str]:
-        """Words and numbers on the lines that the source gained."""
-        return {word.lower() for edit in self.sources for word in re.findall(r"[^\W_]+", edit.added)}
+    def deleted_modules(self) -> set[str]:
+        return {module_name(edit.path) for edit in self._code_edits if edit.is_deleted}
+
+    def went_from_source(self, text: str) -> bool:
+        """Whether some test code mentions a name, flag or phrase that this change took out of the source."""
+        if not self.source_changed:
+            return False
+        if not self._vanished_names.isdisjoint(_names_and_flags(text)):
+            return True
+        called_or_built = re.findall(r"(\w+)\s*[({]", text)
+        if not self._undefined_names.isdisjoint(called_or_built):
+            return True
+        phrases = ["".join(groups) for groups in re.findall(_PHRASE, text)[:_MOST_PHRASES]]
+        return any(phrase in self._removed_text and phrase not in self._kept_text for phrase in phrases)
+
+    def explains(self, old: str, new: str) -> bool:
+        """Whether the source changed in at least half of the words in which an expected value did."""
+        if not self.source_changed:
+            return False
+        old_words = set(re.findall(_WORD_PART, old.lower()))
+        new_words = set(re.findall(_WORD_PART, new.lower()))
+        gained = new_words - old_words
+        if gained:
+            return 2 * len(gained & self._added_words) >= len(gained)
+        lost = old_words - new_words
+        return not lost or 2 * len(lost & self._removed_words) >= len(lost)
 
     @cached_property
-    def removed_words(self) -> set[str]:
-        return {word.lower() for edit in self.sources for word in re.findall(r"[^\W_]+", edit.removed)}
+    def _code_edits(self) -> list[FileEdit]:
+        """The edits without their inline tests, and without those in which only comments changed."""
+        edits = map(_without_inline_tests, self._all_edits)
+        return [edit for edit in edits if re.findall(_CODE_LINE, edit.before) != re.findall(_CODE_LINE, edit.after)]
 
     @cached_property
-    def gone(self) -> set[str]:
-        """Names and flags that the source no longer has."""
+    def _added_words(self) -> set[str]:
+        return _lowercase_words(edit.added for edit in self._code_edits)
+
+    @cached_property
+    def _removed_words(self) -> set[str]:
+        return _lowercase_words(edit.removed for edit in self._code_edits)
+
+    @cached_property
+    def _vanished_names(self) -> set[str]:
+        """Names and flags that no changed source file mentions any longer."""
         lost: set[str] = set()
         kept: set[str] = set()
-        for edit in self.sources:
-            kept |= words(edit.after) | set(re.findall(_FLAG, edit.after))
-            lost |= {name for found in re.findall(_DEFINITION, edit.removed) for name in found if name}
-            lost |= {word for word in words(edit.removed) if re.search(_COMPOUND, word)}
+        for edit in self._code_edits:
+            kept |= _names_and_flags(edit.after)
+            lost |= _defined_names(edit.removed)
+            lost |= {word for word in words(edit.removed) if re.search(_COMPOUND_NAME, word)}
             lost |= set(re.findall(_FLAG, edit.removed))
         return lost - kept
 
     @cached_property
-    def undefined(self) -> set[str]:
-        """Names whose definition went, even if a comment or another use of the word stays."""
-
-        def defined(text: str) -> set[str]:
-            return {name for found in re.findall(_DEFINITION, text) for name in found if name}
-
-        lost = {name for edit in self.sources for name in defined(edit.removed)}
-        return lost.difference(*(defined(edit.after) for edit in self.sources)) if lost else lost
-
-    @cached_property
-    def deleted_modules(self) -> set[str]:
-        return {module_name(edit.path) for edit in self.sources if edit.is_deleted}
-
-    def went_from_source(self, text: str) -> bool:
-        """Whether some test code speaks of something that this change took out of the source."""
-        if not self.sources:
-            return False
-        if not self.gone.isdisjoint(words(text) | set(re.findall(_FLAG, text))):
-            return True
-        if not self.undefined.isdisjoint(re.findall(r"(\w+)\s*[({]", text)):
-            return True
-        phrases = [double or single for double, single in re.findall(_STRING, text)][:20]
-        return any(phrase in self._removed_text and phrase not in self._kept_text for phrase in phrases)
+    def _undefined_names(self) -> set[str]:
+        """Names whose definition was removed, even if a comment or another use of the word stays."""
+        lost: set[str] = set()
+        for edit in self._code_edits:
+            lost |= _defined_names(edit.removed)
+        if lost:
+            for edit in self._code_edits:
+                lost -= _defined_names(edit.after)
+        return lost
 
     @cached_property
     def _removed_text(self) -> str:
-        return "\n".join(edit.removed for edit in self.sources[:200])
+        return "\n".join(edit.removed for edit in self._code_edits[:_MOST_FILES_SEARCHED])
 
     @cached_property
     def _kept_text(self) -> str:
-        return "\n".join(edit.after for edit in self.sources[:200])
-
-    def explains(self, old: str, new: str) -> bool:
-        """Whether the source changed in the same words as an expected value did."""
-        was, now = (set(re.findall(r"[^\W_]+", text.lower())) for text in (old, new))
-        if not self.sources:
-            return False
-        arrived, left = now - was, was - now
-        if arrived:
-            return 2 * len(arrived & self.added_words) >= len(arrived)
-        return not left or 2 * len(left & self.removed_words) >= len(left)
+        return "\n".join(edit.after for edit in self._code_edits[:_MOST_FILES_SEARCHED])
 
 
 def _without_inline_tests(edit: FileEdit) -> FileEdit:
-    before, after = (re.sub(_INLINE_TESTS, "", text) for text in (edit.before, edit.after))
+    if not edit.path.endswith(".rs"):
+        return edit
+    before = re.sub(_RUST_INLINE_TESTS, "", edit.before)
+    after = re.sub(_RUST_INLINE_TESTS, "", edit.after)
     return replace(edit, before=before, after=after)
 
 
+def _lowercase_words(texts: Iterable[str]) -> set[str]:
+    """The words and numbers in some texts. An underscore separates words."""
+    return {word.lower() for word in re.findall(_WORD_PART, "\n".join(texts))}
+
+
+def _names_and_flags(text: str) -> set[str]:
+    return words(text) | set(re.findall(_FLAG, text))
+
+
+def _defined_names(text: str) -> set[str]:
+    return {"".join(groups) for groups in re.findall(_DEFINITION, text)}  # only one group matches at a time
+
+
 def module_name(path: str) -> str:
-    """The word that a source file and its test file have in common."""
+    """The word that a source file and its test file have in common: `cart`, for `cart.py` and `CartTest.java`."""
     *folders, name = path.split("/")
     stem = name.partition(".")[0]
-    if stem in ("index", "mod", "__init__", "lib", "main") and folders:
+    if stem in _NAMED_BY_FOLDER and folders:
         stem = folders[-1]
-    return re.sub(r"^[tT]est_?|_(?:tests?|spec)$|(?:Tests?|IT)$|[-_]", "", stem).lower()
+    return re.sub(_TEST_AFFIX_OR_SEPARATOR, "", stem).lower()

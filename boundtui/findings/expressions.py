@@ -1,5 +1,6 @@
 """What can be known about an expression without running it."""
 
+import math
 import operator
 import re
 from collections.abc import Callable, Mapping
@@ -18,25 +19,30 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
 }  # fmt: skip
 _SECONDS = {"nano": 1e-9, "micro": 1e-6, "milli": 1e-3, "sec": 1.0, "min": 60.0, "hour": 3600.0, "day": 86400.0}
 _UNIT = re.compile(r"(?:from_|of)?(nano|micro|milli|sec|min|hour|day)(?:second|ond|ute)?s?(?:_f\d+)?", re.IGNORECASE)
+_INFINITIES = ("inf", "infinity", "max_value", "positive_infinity", "maxfloat64", "maxsize")
+_CONVERSIONS = ("timedelta", "Duration", "float", "float64", "int", "int64", "uint64")
 _LENGTHS = frozenset({"len", "length", "size", "count", "Len"})
 _WORD = re.compile(r"[^\W\d]\w*")
-_LARGEST_SUBSTITUTE = 400
+_LARGEST_SUBSTITUTE = 400  # in nodes; a chain of substitutions can otherwise grow exponentially
 
 
 def words(text: str) -> set[str]:
+    """Everything in the text that is spelled like an identifier."""
     return set(_WORD.findall(text))
 
 
 def names(node: Node) -> set[str]:
+    """The variables, functions and attributes that an expression mentions."""
     return {each.value for each in node.walk() if each.kind in ("name", "attr")}
 
 
 def literals(node: Node) -> set[str]:
+    """The keys of the numbers and strings in an expression."""
     return {each.key for each in node.walk() if each.kind in ("num", "str")}
 
 
 def is_literal(node: Node) -> bool:
-    """Data written out in full."""
+    """Whether the expression is data written out in full, with no name or call in it."""
     return node.kind in SCALARS or (node.kind in ("seq", "kw") and all(is_literal(kid) for kid in node.kids))
 
 
@@ -59,27 +65,50 @@ def amount(node: Node) -> float | None:
     if node.kind == "num":
         return float(node.value)
     if node.kind == "op" and node.value in _ARITHMETIC:
-        left, right = amount(node.kids[0]), amount(node.kids[1])
-        if left is None or right is None:
-            return None
-        try:
-            result = _ARITHMETIC[node.value](left, right)
-        except ArithmeticError:
-            return None
-        return result if isinstance(result, float) else None
-    if node.last.lower() in ("inf", "infinity", "max_value", "positive_infinity", "maxfloat64", "maxsize"):
-        return float("inf")
-    unit = _UNIT.fullmatch(node.value if node.kind == "kw" else node.last)
-    scale = _SECONDS[unit[1].lower()] if unit else 1.0
-    if node.kind == "attr":
-        return scale if unit and node.kids[0].key == "time" else None
-    if node.kind == "call" and node.last == "float" and [arg.key for arg in node.args] == ['"inf"']:
-        return float("inf")
-    converts = unit or node.last in ("timedelta", "Duration", "float", "float64", "int", "int64", "uint64")
-    if (node.kind == "kw" and unit) or (converts and len(node.args) == 1):
-        inside = amount(node.kids[-1])
-        return None if inside is None else inside * scale
+        return _calculate(node)
+    if node.last.lower() in _INFINITIES:
+        return math.inf
+    if node.kind == "attr":  # time.Second
+        return _seconds_in(node.value) if node.kids[0].key == "time" else None
+    if node.kind == "kw":  # minutes=5
+        return _scaled(node.kids[-1], _seconds_in(node.value))
+    if node.kind == "call" and len(node.args) == 1:
+        return _converted(node.last, node.args[0])
     return None
+
+
+def _calculate(operation: Node) -> float | None:
+    left = amount(operation.kids[0])
+    right = amount(operation.kids[1])
+    if left is None or right is None:
+        return None
+    try:
+        result = _ARITHMETIC[operation.value](left, right)
+    except ArithmeticError:
+        return None
+    return result if isinstance(result, float) else None  # a power can be complex
+
+
+def _converted(function: str, argument: Node) -> float | None:
+    """The number that a call such as `int(5)` or `Duration::from_secs(5)` returns."""
+    if function == "float" and argument.key == '"inf"':
+        return math.inf
+    if function in _CONVERSIONS:
+        return amount(argument)
+    return _scaled(argument, _seconds_in(function))
+
+
+def _seconds_in(name: str) -> float | None:
+    """The length of the unit of time that a name such as `ofMillis` speaks of, if it does."""
+    unit = _UNIT.fullmatch(name)
+    return _SECONDS[unit[1].lower()] if unit else None
+
+
+def _scaled(node: Node, scale: float | None) -> float | None:
+    if scale is None:
+        return None
+    number = amount(node)
+    return None if number is None else number * scale
 
 
 def measured(node: Node) -> Node | None:
@@ -107,14 +136,14 @@ def truth(node: Node) -> bool | None:
             inside = truth(node.kids[0])
             return None if inside is None else not inside
         case "op" if node.value in ("and", "or"):
-            return _connective(node)
+            return _truth_of_and_or(node)
         case "op" if node.value in _COMPARE:
-            return _comparison(node.value, *node.kids)
+            return _truth_of_comparison(node.value, *node.kids)
     return None
 
 
-def _connective(node: Node) -> bool | None:
-    deciding = node.value == "or"
+def _truth_of_and_or(node: Node) -> bool | None:
+    deciding = node.value == "or"  # one true side decides an `or`, and one false side an `and`
     left, right = node.kids
     sides = [truth(left), truth(right)]
     if deciding in sides or negation(left).key == right.key:
@@ -122,23 +151,33 @@ def _connective(node: Node) -> bool | None:
     return None if None in sides else not deciding
 
 
-def _comparison(sign: str, left: Node, right: Node) -> bool | None:
-    first, second = amount(left), amount(right)
-    if first is not None and second is not None:
-        return _COMPARE[sign](first, second)
+def _truth_of_comparison(sign: str, left: Node, right: Node) -> bool | None:
+    left_amount = amount(left)
+    right_amount = amount(right)
+    if left_amount is not None and right_amount is not None:
+        return _COMPARE[sign](left_amount, right_amount)
     if left.kind in SCALARS and right.kind in SCALARS and sign in ("==", "!="):
         return (left.key == right.key) == (sign == "==")
-    if first is not None:
-        sign, left, second = MIRRORED[sign], right, first
-    if second == float("inf") and sign in ("<", "<="):
+    if left_amount is not None:
+        return _truth_of_bound(right, MIRRORED[sign], left_amount)
+    if right_amount is not None:
+        return _truth_of_bound(left, sign, right_amount)
+    return None
+
+
+def _truth_of_bound(subject: Node, sign: str, bound: float) -> bool | None:
+    """Decide comparisons that hold for any subject, such as `x < inf` and `len(x) >= 0`."""
+    if bound == math.inf and sign in ("<", "<="):
         return True
-    never_negative = left.last == "abs" or (measured(left) is not None and left.last != "count")
-    if second is not None and never_negative and (second < 0 or (second == 0 and sign in (">=", "<"))):
+    is_length = measured(subject) is not None and subject.last != "count"
+    is_never_negative = is_length or subject.last == "abs"
+    if is_never_negative and (bound < 0 or (bound == 0 and sign in (">=", "<"))):
         return sign in (">", ">=", "!=")
     return None
 
 
 def negation(node: Node) -> Node:
+    """The opposite condition, without a `not` where it can be avoided."""
     if node.kind == "not":
         return node.kids[0]
     if node.kind == "op" and node.value in OPPOSITE:
@@ -150,12 +189,16 @@ def negation(node: Node) -> Node:
 
 def operands(node: Node, connective: str) -> list[Node]:
     """The parts of `a and b and c`, with negations pushed inwards."""
-    while node.kind == "not" and (opposite := negation(node.kids[0])).kind != "not":
-        node = opposite
+    while node.kind == "not":
+        simplified = negation(node.kids[0])
+        if simplified.kind == "not":
+            break
+        node = simplified
     if node.kind == "op" and node.value == connective:
         return [part for kid in node.kids for part in operands(kid, connective)]
     return [node]
 
 
 def likeness(first: set[str], second: set[str]) -> float:
+    """The share of their members that two sets have in common, from 0 to 1."""
     return len(first & second) / len(first | second) if first or second else 0.0

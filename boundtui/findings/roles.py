@@ -6,6 +6,7 @@ from typing import Literal
 from boundtui.languages.parsing import grammar_of
 from boundtui.languages.testfiles import is_test_code, is_test_file
 
+# A "runner" file says how the tests are run. A "foreign" file is in a language that boundtui cannot parse.
 Role = Literal["test", "source", "runner", "snapshot", "foreign-test", "foreign-source"]
 
 _RUNNER = re.compile(
@@ -26,32 +27,15 @@ _SNAPSHOT = (
     r"|(?:^|/)(?:tests?|testdata)/(?:.*/)?(?:expected|snapshots/)"
     r"|(?:^|/)(?:tests?|testdata)/(?:.*[/._-])?(?:(?:expected|want|golden)[._-][^/]*|[^/]*\.std(?:out|err))$"
 )
-_FOREIGN = frozenset(
-    [
-        "c",
-        "cc",
-        "cpp",
-        "cs",
-        "dart",
-        "ex",
-        "exs",
-        "groovy",
-        "h",
-        "hpp",
-        "kt",
-        "lua",
-        "php",
-        "rb",
-        "scala",
-        "svelte",
-        "swift",
-        "vue",
-        "zig",
-    ]
-)
+_TEST_SETUP = r"(?:jest|vitest|mocha)[.-]setup|setup-?[tT]ests?\.|test[-_]?(?:setup|utils?|helpers?)\.|global-?[sS]etup"
+_FOREIGN_SUFFIXES = frozenset({
+    "c", "cc", "cpp", "cs", "dart", "ex", "exs", "groovy", "h", "hpp", "kt", "lua", "php", "rb", "scala", "svelte",
+    "swift", "vue", "zig",
+})  # fmt: skip
 
 
 def role_of(path: str) -> Role | None:
+    """The file's role, or `None` if no rule has a use for it."""
     if _RUNNER.fullmatch(path):
         return "runner"
     if grammar_of(path):
@@ -60,17 +44,14 @@ def role_of(path: str) -> Role | None:
         return "foreign-test"
     if re.search(_SNAPSHOT, path):
         return "snapshot"
-    return "foreign-source" if path.rpartition(".")[2] in _FOREIGN else None
+    return "foreign-source" if path.rpartition(".")[2] in _FOREIGN_SUFFIXES else None
 
 
 def _is_test_setup(path: str) -> bool:
+    """Whether this is a mock, or a file such as `jest.setup.js`, which serves the tests from outside their folders."""
+    if "__mocks__/" in path:
+        return True
     name = path.rpartition("/")[2]
-    return "__mocks__/" in path or (
-        ("est" in name or "etup" in name)
-        and bool(
-            re.match(
-                r"(?:jest|vitest|mocha)[.-]setup|setup-?[tT]ests?\.|test[-_]?(?:setup|utils?|helpers?)\.|global-?[sS]etup",
-                name,
-            )
-        )
-    )
+    if "est" not in name and "etup" not in name:  # spares most paths the regex
+        return False
+    return bool(re.match(_TEST_SETUP, name))
