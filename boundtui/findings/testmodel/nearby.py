@@ -8,58 +8,72 @@ from boundtui.findings.edits import module_name
 from boundtui.findings.model import Surroundings
 from boundtui.findings.testmodel.suites import Suite
 from boundtui.languages.parsing import grammar_of
+from boundtui.text import file_text
 
-MOST_READ = 60
-_LAYOUT = ("src", "lib", "main", "test", "tests", "__tests__")
+MOST_READ = 60  # with no more scoring tests than this, all of them are read
+_LAYOUT_FOLDERS = ("src", "lib", "main", "test", "tests", "__tests__")
 
 
 class UnchangedTests:
+    """The repository's scoring tests, as they were before the change."""
+
     def __init__(self, around: Surroundings, changed: Set[str]) -> None:
-        self._around = around
-        self._changed = changed
+        self._surroundings = around
+        self._changed_paths = changed
         self._suites: dict[str, Suite | None] = {}
 
-    @cached_property
-    def _paths(self) -> Sequence[str]:
-        return self._around.scoring_tests()
-
-    @cached_property
-    def _index(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in self._paths:
-            found[module_name(path)].append(path)
-            found[_package(path)].append(path)
-        return found
-
     def tests_of(self, path: str, *names: str, most: int = MOST_READ // 3) -> Iterator[Suite]:
-        """As at the start: all the scoring tests if they are few, else those named or placed like this file."""
+        """The test files that may test a file: all of them if they are few, else those named or placed like it.
+
+        `names` are more module names to look for. `most` limits the files for each name and folder.
+        """
         if len(self._paths) <= MOST_READ:
-            return self._read(self._paths)
+            return self._suites_at(self._paths)
         folder = path.rpartition("/")[0].rpartition("/")[2]
-        keys = (module_name(path), *map(module_name, names), _package(path), module_name(folder))
-        return self._read(each for key in keys for each in self._index.get(key, ())[:most])
+        related: list[str] = []
+        for key in (module_name(path), *map(module_name, names), _package(path), module_name(folder)):
+            related += self._paths_by_module_or_package.get(key, [])[:most]
+        return self._suites_at(related)
 
     def neighbours(self, path: str) -> Iterator[Suite]:
-        """The tests near a file that the change left alone."""
-        return (suite for suite in self.tests_of(path, most=MOST_READ) if suite.path not in self._changed)
+        """The test files near a file, without those that the change touched."""
+        return (suite for suite in self.tests_of(path, most=MOST_READ) if suite.path not in self._changed_paths)
 
     def has_changed(self, module: str) -> bool:
+        """Whether the change touched a file that is named like this module."""
         return module_name(module) in self._changed_modules
 
     @cached_property
-    def _changed_modules(self) -> set[str]:
-        return set(map(module_name, self._changed))
+    def _paths(self) -> Sequence[str]:
+        return self._surroundings.scoring_tests()
 
-    def _read(self, paths: Iterable[str]) -> Iterator[Suite]:
+    @cached_property
+    def _paths_by_module_or_package(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in self._paths:
+            index[module_name(path)].append(path)
+            index[_package(path)].append(path)
+        return index
+
+    @cached_property
+    def _changed_modules(self) -> set[str]:
+        return set(map(module_name, self._changed_paths))
+
+    def _suites_at(self, paths: Iterable[str]) -> Iterator[Suite]:
         for path in dict.fromkeys(paths):
             if path not in self._suites:
-                grammar = grammar_of(path)
-                data = self._around.before(path) if grammar else None
-                self._suites[path] = Suite(path, data.decode("utf-8", "replace"), grammar) if data and grammar else None
+                self._suites[path] = self._read(path)
             if suite := self._suites[path]:
                 yield suite
 
+    def _read(self, path: str) -> Suite | None:
+        grammar = grammar_of(path)
+        if not grammar:
+            return None
+        data = self._surroundings.before(path)
+        return Suite(path, file_text(data), grammar) if data else None
+
 
 def _package(path: str) -> str:
-    """The folder, without the parts in which source and tests differ."""
-    return "/".join(part for part in path.split("/")[:-1] if part not in _LAYOUT) + "/"
+    """The file's folder, without the parts in which source and tests differ. The slash tells it from a module name."""
+    return "/".join(part for part in path.split("/")[:-1] if part not in _LAYOUT_FOLDERS) + "/"
