@@ -13,22 +13,25 @@ from boundtui.languages.tree import Node
 class RunConditions:
     """The conditions under which a statement runs and can fail the test."""
 
-    guards: tuple[Node, ...] = ()
-    checks_outside: int = 0  # how many checks came before the innermost guard
+    guards: tuple[Node, ...] = ()  # the conditions of the branches around it, outermost first
+    checks_before_guard: int = 0  # how many checks came before the innermost guard
     has_alternative: bool = False  # the innermost guard has an `else`
-    swallowed: str = ""  # "all", or "errors" when a failed assertion still gets through
+    # What is caught or lost: "all" failures, "errors" but not failed assertions, or an "unawaited" promise.
+    swallowed: str = ""
     handling: bool = False  # inside a `catch`
     expecting: bool = False  # inside a block that must raise
-    dead: bool = False
-    nested: bool = False  # inside a callback, where `return` does not end the test
-    subtest: str = ""
-    helpers: tuple[str, ...] = ()
-    site: Node | None = None  # the test's call to the outermost of them
-    arguments: Mapping[str, Node] = field(default_factory=dict)
+    dead: bool = False  # it never runs
+    in_callback: bool = False  # where `return` does not end the test
+    subtest: str = ""  # the name of the Go subtest around it
+    helpers: tuple[str, ...] = ()  # the helpers through which the test reaches it, outermost first
+    site: Node | None = None  # the test's call to the outermost helper
+    arguments: Mapping[str, Node] = field(default_factory=dict)  # of the innermost helper, by parameter
 
 
 @dataclass(frozen=True, eq=False)
 class Check:
+    """One claim that a test makes, and where it makes it. `assert a and b` is two checks."""
+
     claim: Claim  # as written
     resolved: Claim  # with variables replaced by their values
     node: Node
@@ -36,15 +39,19 @@ class Check:
 
     @property
     def line(self) -> int:
+        """The line in the test itself, even if the check is in a helper."""
         return (self.place.site or self.node).line
 
     @cached_property
     def is_vacuous(self) -> bool:
-        constant = self.resolved.relation == "vacuous" and self.resolved.subject.kind in ("op", "not", *SCALARS)
-        return self.claim.relation == "vacuous" or constant
+        """Whether the check holds whatever the code under test does."""
+        if self.claim.relation == "vacuous":
+            return True
+        return self.resolved.relation == "vacuous" and self.resolved.subject.kind in ("op", "not", *SCALARS)
 
     @cached_property
     def text(self) -> str:
+        """The code to quote in a finding."""
         if self.node.kind == "if":
             return f"if {self.node.kids[0].text}"
         return self.node.text.removesuffix(";")
@@ -55,9 +62,9 @@ class Escape:
     """A way out of the test that is not a failure."""
 
     kind: str  # skip, xfail, only, retry or return
-    guards: tuple[Node, ...]
+    guards: tuple[Node, ...]  # the conditions under which it is taken
     node: Node
-    handling: bool = False
+    handling: bool = False  # inside a `catch`
     subtest: str = ""
     leeway: float = 0  # how many retries; for an expected failure, 1 unless it is strict
     position: int = 0  # how many checks come before it
@@ -65,11 +72,13 @@ class Escape:
 
 @dataclass
 class Body:
+    """Everything that one test does, with its helpers followed."""
+
     checks: list[Check] = field(default_factory=list)
     escapes: list[Escape] = field(default_factory=list)
-    mocks: list[Node] = field(default_factory=list)
-    calls: set[str] = field(default_factory=set)
+    mocks: list[Node] = field(default_factory=list)  # the calls and assignments that replace something with a mock
+    calls: set[str] = field(default_factory=set)  # the last name of everything called
     helpers: set[str] = field(default_factory=set)  # the calls that were followed
-    unwrapped: set[str] = field(default_factory=set)  # Rust results that must be good, by key
-    discarded: dict[str, Node] = field(default_factory=dict)  # results that are thrown away, and where
-    values: dict[str, Node] = field(default_factory=dict)
+    unwrapped: set[str] = field(default_factory=set)  # Rust results that fail the test if they are bad, by key
+    discarded: dict[str, Node] = field(default_factory=dict)  # results that are thrown away, by key, and where
+    values: dict[str, Node] = field(default_factory=dict)  # the variables' values at the end, where known

@@ -3,43 +3,53 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from boundtui.findings.expressions import MIRRORED, amount, is_literal, measured, negation, operands, truth
-from boundtui.findings.testmodel.idioms import TOLERANCES
+from boundtui.findings.expressions import MIRRORED, OPPOSITE, amount, is_literal, measured, negation, operands, truth
+from boundtui.findings.testmodel.matchers import TOLERANCES, ZERO, as_keyword
 from boundtui.languages.tree import EMPTY, FALSE, NULL, TRUE, Node
 
-# How much each relation pins down, and what to call it.
+
+class _Relation(NamedTuple):
+    """One kind of claim."""
+
+    rank: int  # how much it pins down; higher is stricter
+    meaning: str  # what a finding calls it
+
+
 _RELATIONS = {
-    "==": (8, "an exact value"),
-    "helper": (8, "a helper's check"),
-    "satisfies": (7, "a condition"),
-    "near": (7, "an approximate value"),
-    "raises": (7, "an expected error"),
-    "contains": (5, "a partial match"),
-    "lacks": (5, "an absence"),
-    "either": (4, "one of several outcomes"),
-    **dict.fromkeys(("<", "<=", ">", ">="), (4, "a bound")),
-    "falsy": (7, "a falsy value"),
-    "!=": (3, "an inequality"),
-    "type": (3, "a type"),
-    "truthy": (2, "any truthy value"),
-    "called": (2, "any call"),
-    "survives": (1, "the absence of an error"),
-    "exists": (1, "any value at all"),
-    "vacuous": (0, "something always true"),
+    "==": _Relation(8, "an exact value"),
+    "helper": _Relation(8, "a helper's check"),
+    "satisfies": _Relation(7, "a condition"),
+    "near": _Relation(7, "an approximate value"),
+    "raises": _Relation(7, "an expected error"),
+    "contains": _Relation(5, "a partial match"),
+    "lacks": _Relation(5, "an absence"),
+    "either": _Relation(4, "one of several outcomes"),
+    **dict.fromkeys(("<", "<=", ">", ">="), _Relation(4, "a bound")),
+    "falsy": _Relation(7, "a falsy value"),
+    "!=": _Relation(3, "an inequality"),
+    "type": _Relation(3, "a type"),
+    "truthy": _Relation(2, "any truthy value"),
+    "called": _Relation(2, "any call"),
+    "survives": _Relation(1, "the absence of an error"),
+    "exists": _Relation(1, "any value at all"),
+    "vacuous": _Relation(0, "something always true"),
 }
+_NEGATED = {"truthy": "falsy", "contains": "lacks", "lacks": "contains", "raises": "survives", "near": "!="}
 _EQUALS = re.compile(r"equals?|Equal|DeepEqual|eq|isEqual|deepEqual|array_equal|contentEquals|Is")
 _CONTAINS = re.compile(
     r"contains(?:_key|Key)?|includes|has|starts_?[wW]ith|ends_?[wW]ith|Contains|HasPrefix|HasSuffix|matches|match"
 )
 _WILDCARD = re.compile(r"ANY|any(?:[A-Z]\w*)?|[aA]nything|Is[A-Z]\w+|\w+(?:Containing|Matching)")
 _EXPECTED_NAME = re.compile(r"(?i)want|expect|golden|snapshot")
-_ZERO = Node("num", "0")
 
 
 @dataclass(frozen=True)
 class Claim:
-    relation: str
+    """A condition in a standard form: a subject, a relation, and the value that is expected."""
+
+    relation: str  # a key of `_RELATIONS`
     subject: Node
     expected: Node = EMPTY
     limits: tuple[Node, ...] = ()  # the tolerances of `near`
@@ -47,32 +57,38 @@ class Claim:
 
     @cached_property
     def key(self) -> str:
+        """The claim as text, the same however it was written."""
         if self.options:
             return " or ".join(sorted(option.key for option in self.options))
         sides = [self.subject.key, self.expected.key]
-        sides = sorted(sides) if self.relation in ("==", "!=") else sides
+        if self.relation in ("==", "!="):
+            sides.sort()
         return " ".join([self.relation, *sides, *(limit.key for limit in self.limits)])
 
     @property
     def rank(self) -> int:
-        return _RELATIONS[self.relation][0]
+        """How much the claim pins down, from 0 (nothing) to 8 (an exact value)."""
+        return _RELATIONS[self.relation].rank
 
     @property
     def meaning(self) -> str:
-        return _RELATIONS[self.relation][1]
+        """The kind of claim in words, for a message."""
+        return _RELATIONS[self.relation].meaning
 
     @cached_property
     def wildcards(self) -> int:
         """How many parts of the expected value match anything."""
-        return sum(
-            1
-            for node in self.expected.walk()
-            if (node.kind == "call" and _WILDCARD.fullmatch(node.last))
-            or (node.kind in ("name", "attr") and node.value in ("ANY", "Anything", "_", ".."))
-        )
+        return sum(1 for node in self.expected.walk() if _is_wildcard(node))
+
+
+def _is_wildcard(node: Node) -> bool:
+    if node.kind == "call":
+        return bool(_WILDCARD.fullmatch(node.last))
+    return node.kind in ("name", "attr") and node.value in ("ANY", "Anything", "_", "..")
 
 
 def conjuncts(condition: Node) -> list[Node]:
+    """The parts of a condition that must all hold: `a` and `b`, for `a and b` or `(a and b) == true`."""
     if condition.kind == "op" and condition.value == "==" and condition.kids[1].kind == "const":
         subject, expected = condition.kids
         if expected.value != "null" and subject.kind in ("op", "not"):
@@ -94,135 +110,209 @@ def claim_of(condition: Node) -> Claim:
     return _predicate(condition)
 
 
-def _either(options: list[Claim]) -> Claim:
-    options = [each for option in options for each in option.options or (option,)]
-    if vacuous := next((option for option in options if option.relation == "vacuous"), None):
-        return vacuous
-    if {"is_ok", "is_err"} <= {each.expected.key for each in options if each.subject.key == options[0].subject.key}:
-        return Claim("vacuous", options[0].subject)
+def _either(alternatives: list[Claim]) -> Claim:
+    """The claim that at least one of these holds."""
+    options: list[Claim] = []
+    for alternative in alternatives:
+        options += alternative.options or [alternative]
+    for option in options:
+        if option.relation == "vacuous":
+            return option
+    subject = options[0].subject
+    accepted = {option.expected.key for option in options if option.subject.key == subject.key}
+    if {"is_ok", "is_err"} <= accepted:
+        return Claim("vacuous", subject)
     if len(options) == 1:
         return options[0]
-    return Claim("either", options[0].subject, Node("seq", "", [each.expected for each in options]), (), tuple(options))
+    expected = Node("seq", "", [option.expected for option in options])
+    return Claim("either", subject, expected, options=tuple(options))
 
 
 def _opposite(claim: Claim) -> Claim:
-    simple = {"truthy": "falsy", "contains": "lacks", "lacks": "contains", "raises": "survives", "near": "!="}
-    if claim.relation in simple:
-        return Claim(simple[claim.relation], claim.subject, claim.expected)
+    if claim.relation in _NEGATED:
+        return Claim(_NEGATED[claim.relation], claim.subject, claim.expected)
     if claim.relation == "called":
-        return Claim("==", Node("attr", "call_count", [claim.subject]), _ZERO)
+        return Claim("==", Node("attr", "call_count", [claim.subject]), ZERO)
     if claim.relation in ("==", "!="):
-        return _comparison("!=" if claim.relation == "==" else "==", claim.subject, claim.expected)
+        return _comparison(OPPOSITE[claim.relation], claim.subject, claim.expected)
     if claim.relation == "exists":
         return Claim("==", claim.subject, NULL)
     if claim.relation == "type" and claim.expected.key in ("is_ok", "is_err"):
-        return Claim("type", claim.subject, Node("name", "is_err" if claim.expected.key == "is_ok" else "is_ok"))
+        other = "is_err" if claim.expected.key == "is_ok" else "is_ok"
+        return Claim("type", claim.subject, Node("name", other))
     return Claim("satisfies", claim.subject, Node("not", claim.relation, [claim.expected]))
 
 
 def _operation(node: Node) -> Claim:
-    sign, (left, right) = node.value, node.kids
+    """The claim of a condition with two sides and an operator."""
+    sign = node.value
+    left, right = node.kids
     if sign in MIRRORED:
         return _comparison(sign, left, right)
-    if sign == "in" and right.kind == "seq" and right.kids and not is_literal(left):
-        return _either([_comparison("==", left, option) for option in right.kids])
     if sign == "in":
-        return Claim("vacuous", right) if left.key in ('""', '".*"', "[]") else Claim("contains", right, left)
+        return _membership(left, right)
     if sign == "not in":
         return Claim("lacks", right, left)
     if sign == "near":
-        return Claim("near", left, right.kids[0], tuple(right.kids[1:]))
+        return Claim("near", left, right.kids[0], limits=tuple(right.kids[1:]))
     if sign == "instanceof":
-        return Claim("vacuous" if right.key in ("object", "Object") else "type", left, right)
+        return _instance_of(left, right)
     if sign in ("raises", "called", "satisfies", "helper"):
         return Claim(sign, left, right)
     return Claim("satisfies", node)
 
 
-def _is_expectation(node: Node) -> int:
-    if is_literal(node) or node.last == "approx" or amount(node) is not None:
-        return 2
-    return int(node.kind == "seq" or bool(_EXPECTED_NAME.search(node.path)) or node.last.isupper())
+def _membership(member: Node, container: Node) -> Claim:
+    if container.kind == "seq" and container.kids and not is_literal(member):
+        return _either([_comparison("==", member, option) for option in container.kids])
+    if member.key in ('""', '".*"', "[]"):
+        return Claim("vacuous", container)
+    return Claim("contains", container, member)
 
 
-def _distance(node: Node) -> Node | None:
-    """`a - b`, in `abs(a - b)` or `(a - b).abs()`."""
-    if node.kind != "call" or node.last.lower() not in ("abs", "fabs"):
-        return None
-    inside = node.args[0] if node.args else node.kids[0].kids[0] if node.kids[0].kids else EMPTY
-    return inside if inside.kind == "op" and inside.value == "-" else None
+def _instance_of(subject: Node, type_name: Node) -> Claim:
+    relation = "vacuous" if type_name.key in ("object", "Object") else "type"
+    return Claim(relation, subject, type_name)
 
 
 def _comparison(sign: str, left: Node, right: Node) -> Claim:
-    if _is_expectation(left) > _is_expectation(right):
-        sign, left, right = MIRRORED[sign], right, left
+    """The claim of a comparison, whichever side the expected value is on."""
+    if _expectedness(left) > _expectedness(right):
+        sign = MIRRORED[sign]
+        left, right = right, left
     if left.key == right.key and sign in ("==", "<=", ">="):
         return Claim("vacuous", left)
     if sign not in ("==", "!="):
-        if (gap := _distance(left)) and sign[0] == "<":
-            return Claim("near", gap.kids[0], gap.kids[1], (Node("kw", "delta", [right]),))
-        if (whole := measured(left)) and (sign, right.key) in ((">", "0"), (">=", "1")):
-            return Claim("truthy", whole)
-        return Claim(sign, left, right)
-    if right.key in ("true", "false") and (left.kind in ("op", "not") or _predicate(left).subject is not left):
-        return claim_of(left if (right.key == "true") == (sign == "==") else negation(left))
-    if left.path == "cmp.Diff" and len(left.args) > 1:
+        return _bound(sign, left, right)
+    if right.key in ("true", "false") and _is_condition(left):
+        must_hold = (right.key == "true") == (sign == "==")
+        return claim_of(left if must_hold else negation(left))
+    if left.path == "cmp.Diff" and len(left.args) > 1:  # Go's `cmp.Diff(want, got) == ""`
         return _comparison(sign, left.args[1], left.args[0])
-    if (left.value == "typeof" or (left.path == "type" and left.args)) and sign == "==":
-        return Claim("type", left.kids[-1], right)
-    if sign == "!=":
-        if right.key in ("true", "false"):
-            return Claim("==", left, FALSE if right.key == "true" else TRUE)
-        if right.key in ("0", '""', "[]") and (right.key != "0" or measured(left)):
-            return Claim("truthy", measured(left) or left)
-        return Claim("exists", left) if right.key == "null" else Claim("!=", left, right)
-    if right.last == "approx" and right.args:
-        limits = [each if each.kind == "kw" else Node("kw", "rel", [each]) for each in right.args[1:]]
-        return Claim("near", left, right.args[0], tuple(limits))
-    if right.last in ("ANY", "Anything"):
-        return Claim("vacuous", left)
-    if right.path in ("expect.anything", "expect.any"):
-        return Claim("type", left, right.args[0]) if right.args else Claim("exists", left)
-    if (whole := measured(left)) and right.key == "0":
-        return Claim("==", whole, Node("seq"))
-    return Claim("==", left, right)
+    return _equality(left, right) if sign == "==" else _inequality(left, right)
+
+
+def _expectedness(node: Node) -> int:
+    """How much one side of a comparison looks like the expected value: 2 surely, 1 probably, 0 not at all."""
+    if is_literal(node) or node.last == "approx" or amount(node) is not None:
+        return 2
+    if node.kind == "seq" or _EXPECTED_NAME.search(node.path) or node.last.isupper():
+        return 1
+    return 0
+
+
+def _is_condition(node: Node) -> bool:
+    """Whether an expression makes a claim of its own, as `a < b` and `a.equals(b)` do."""
+    return node.kind in ("op", "not") or _predicate(node).subject is not node
+
+
+def _bound(sign: str, subject: Node, limit: Node) -> Claim:
+    """The claim of `<`, `<=`, `>` or `>=`."""
+    difference = _absolute_difference(subject)
+    if difference and sign in ("<", "<="):
+        return Claim("near", difference.kids[0], difference.kids[1], limits=(Node("kw", "delta", [limit]),))
+    collection = measured(subject)
+    if collection and (sign, limit.key) in ((">", "0"), (">=", "1")):
+        return Claim("truthy", collection)
+    return Claim(sign, subject, limit)
+
+
+def _absolute_difference(node: Node) -> Node | None:
+    """`a - b`, in `abs(a - b)` or `(a - b).abs()`."""
+    if node.kind != "call" or node.last.lower() not in ("abs", "fabs"):
+        return None
+    candidates = node.args or node.kids[0].kids
+    if candidates and candidates[0].kind == "op" and candidates[0].value == "-":
+        return candidates[0]
+    return None
+
+
+def _equality(subject: Node, expected: Node) -> Claim:
+    if subject.value == "typeof" or (subject.path == "type" and subject.args):
+        return Claim("type", subject.kids[-1], expected)
+    if expected.last == "approx" and expected.args:
+        limits = [as_keyword(limit, "rel") for limit in expected.args[1:]]
+        return Claim("near", subject, expected.args[0], limits=tuple(limits))
+    if expected.last in ("ANY", "Anything"):
+        return Claim("vacuous", subject)
+    if expected.path in ("expect.anything", "expect.any"):
+        return Claim("type", subject, expected.args[0]) if expected.args else Claim("exists", subject)
+    collection = measured(subject)
+    if collection and expected.key == "0":
+        return Claim("==", collection, Node("seq"))
+    return Claim("==", subject, expected)
+
+
+def _inequality(subject: Node, rejected: Node) -> Claim:
+    if rejected.key in ("true", "false"):
+        return Claim("==", subject, FALSE if rejected.key == "true" else TRUE)
+    if rejected.key == "null":
+        return Claim("exists", subject)
+    collection = measured(subject)
+    if collection and rejected.key in ("0", '""', "[]"):
+        return Claim("truthy", collection)
+    if rejected.key in ('""', "[]"):
+        return Claim("truthy", subject)
+    return Claim("!=", subject, rejected)
 
 
 def _predicate(node: Node) -> Claim:
-    """A condition with no operator of its own, such as `a.equals(b)`."""
+    """The claim of a condition with no operator of its own, such as `a.equals(b)`."""
     if node.kind == "attr" and node.value == "called":
         return Claim("called", node.kids[0])
     if node.kind != "call":
         return Claim("truthy", node)
-    name, given = node.last, [arg for arg in node.args if arg.kind != "kw"]
-    owner = node.kids[0].kids[0] if node.kids[0].kind == "attr" else None
-    if owner and len(given) < 2:
-        given.insert(0, owner)
-    if len(given) == 1:
-        if name in ("is_empty", "isEmpty"):
-            return Claim("==", given[0], Node("seq"))
-        if name in ("is_some", "isPresent", "is_ok", "is_err"):
-            return Claim("exists" if name in ("is_some", "isPresent") else "type", given[0], Node("name", name))
-        if name in ("is_none", "bool", "Boolean"):
-            return Claim("==", given[0], NULL) if name == "is_none" else Claim("truthy", given[0])
-        if name == "isArray":
-            return Claim("type", given[0], Node("name", "Array"))
-    if len(given) >= 2:
-        if _EQUALS.fullmatch(name):
-            return _comparison("==", given[0], given[1])
-        if node.path in ("re.search", "re.match"):
-            return Claim("contains", given[1], given[0])
-        if _CONTAINS.fullmatch(name):
-            return _operation(Node("op", "in", [given[1], given[0]]))
-        if name == "isinstance":
-            return _operation(Node("op", "instanceof", given[:2]))
-        if name in ("isclose", "allclose"):
-            return Claim("near", given[0], given[1], tuple(arg for arg in node.args if arg.value in TOLERANCES))
-        if name == "matches!":
-            pattern = given[1]
-            if pattern.key in ("_", "[_]"):
-                return Claim("vacuous", given[0])
-            if pattern.kind == "op" and pattern.value == "|":
-                return _either([Claim("==", given[0], option) for option in operands(pattern, "|")])
-            return Claim("==", given[0], pattern)
-    return Claim("truthy", node)
+    callee = node.kids[0]
+    values = [argument for argument in node.args if argument.kind != "kw"]
+    if callee.kind == "attr" and len(values) < 2:  # `a.equals(b)` is read as `equals(a, b)`
+        values.insert(0, callee.kids[0])
+    claim = None
+    if len(values) == 1:
+        claim = _predicate_of_one(node.last, values[0])
+    elif values:
+        claim = _predicate_of_two(node, values[0], values[1])
+    return claim or Claim("truthy", node)
+
+
+def _predicate_of_one(name: str, subject: Node) -> Claim | None:
+    match name:
+        case "is_empty" | "isEmpty":
+            return Claim("==", subject, Node("seq"))
+        case "is_some" | "isPresent":
+            return Claim("exists", subject, Node("name", name))
+        case "is_ok" | "is_err":
+            return Claim("type", subject, Node("name", name))
+        case "is_none":
+            return Claim("==", subject, NULL)
+        case "bool" | "Boolean":
+            return Claim("truthy", subject)
+        case "isArray":
+            return Claim("type", subject, Node("name", "Array"))
+    return None
+
+
+def _predicate_of_two(call: Node, first: Node, second: Node) -> Claim | None:
+    name = call.last
+    if _EQUALS.fullmatch(name):
+        return _comparison("==", first, second)
+    if call.path in ("re.search", "re.match"):
+        return Claim("contains", second, first)
+    if _CONTAINS.fullmatch(name):
+        return _membership(second, first)
+    if name == "isinstance":
+        return _instance_of(first, second)
+    if name in ("isclose", "allclose"):
+        limits = [argument for argument in call.args if argument.value in TOLERANCES]
+        return Claim("near", first, second, limits=tuple(limits))
+    if name == "matches!":
+        return _pattern_match(first, second)
+    return None
+
+
+def _pattern_match(subject: Node, pattern: Node) -> Claim:
+    """The claim of Rust's `matches!(subject, pattern)`."""
+    if pattern.key in ("_", "[_]"):
+        return Claim("vacuous", subject)
+    if pattern.kind == "op" and pattern.value == "|":
+        return _either([Claim("==", subject, option) for option in operands(pattern, "|")])
+    return Claim("==", subject, pattern)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,10 +16,11 @@ from boundtui.languages.testing_registry import language_of
 from boundtui.languages.tree import Node, TreeBuilder, statements
 
 _WRITE = r"\b(\w+)(?: [-+]?= |\+\+)"
+_PYTHON_IMPORT = r"(?m)^[ \t]*(?:from ([\w.]+) )?import ([\w., ]+)$"
 
 
 class Suite:
-    """Each part is worked out when it is first asked for."""
+    """One version of one file. Each part is worked out when it is first asked for."""
 
     def __init__(self, path: str, text: str, grammar: str) -> None:
         self.path = path
@@ -31,34 +32,39 @@ class Suite:
         return language_of(self.grammar)
 
     @cached_property
-    def reader(self) -> TreeBuilder:
+    def _builder(self) -> TreeBuilder:
         return TreeBuilder(self.language.shapes)
 
     @property
     def is_too_deep(self) -> bool:
-        return "reader" in self.__dict__ and self.reader.too_deep
+        """Whether some part that has been read so far was nested too deeply to follow. Asking reads nothing."""
+        return "_builder" in self.__dict__ and self._builder.too_deep
 
     @cached_property
     def root(self) -> Node:
-        return self.reader.read(parse(self.text, self.grammar))
+        return self._builder.read(parse(self.text, self.grammar))
 
     @cached_property
     def error_line(self) -> int | None:
+        """The line of the first syntax error, if there is one."""
         return first_error(parse(self.text, self.grammar))
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:
+        """The tests and their helpers."""
         return tuple(self.language.cases(self.root, self.text))
 
     @cached_property
     def tests(self) -> tuple[Case, ...]:
-        """Those that run."""
-        if not self.language.redefinition_replaces:
-            return tuple(case for case in self.cases if case.is_test)
-        return tuple(case for case in {(case.scope, case.name): case for case in self.cases}.values() if case.is_test)
+        """The tests, without any that a later definition with the same name replaces."""
+        cases: Iterable[Case] = self.cases
+        if self.language.redefinition_replaces:
+            cases = {(case.scope, case.name): case for case in cases}.values()
+        return tuple(case for case in cases if case.is_test)
 
     @cached_property
     def helpers(self) -> dict[str, Case]:
+        """The functions that are not tests, by name."""
         return {case.name: case for case in self.cases if not case.is_test}
 
     @cached_property
@@ -71,42 +77,50 @@ class Suite:
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
-        found = {}
-        for module, listed in re.findall(r"(?m)^[ \t]*(?:from ([\w.]+) )?import ([\w., ]+)$", self.text):
+        """The full name of everything that the file imports, by the name that it goes by."""
+        aliases = {}
+        for module, listed in re.findall(_PYTHON_IMPORT, self.text):
             for name, alias in re.findall(r"([\w.]+)(?: as (\w+))?", listed):
-                found[alias or name] = f"{module}.{name}" if module else name
-        return found
+                aliases[alias or name] = f"{module}.{name}" if module else name
+        return aliases
 
     def unaliased(self, dotted: str) -> str:
-        """`os._exit`, for `done` after Python's `from os import _exit as done`."""
+        """The full name behind an import: `os._exit`, for `done` after Python's `from os import _exit as done`."""
         head, dot, rest = dotted.partition(".")
         return self._aliases.get(head, head) + dot + rest
 
     @cached_property
     def constants(self) -> dict[str, Node]:
         """Names given a value once, outside any function."""
-        found: dict[str, Node] = {}
+        constants: dict[str, Node] = {}
         writes = Counter(re.findall(_WRITE, self.text))
-        for node in _assignments(self.root):
-            name, value = node.kids[0].value, node.kids[1]
+        for assignment in _assignments(self.root):
+            name = assignment.kids[0].value
+            value = assignment.kids[1]
             if value.kind not in ("func", "empty") and value.last != "require" and writes[name] < 2:
-                found[name] = substitute(value, found)
-        return found | {f"{owner}.{name}": value for name, value in found.items() for owner in ("self", "this")}
+                constants[name] = substitute(value, constants)
+        for name, value in list(constants.items()):
+            constants[f"self.{name}"] = value
+            constants[f"this.{name}"] = value
+        return constants
 
 
 @dataclass(frozen=True, eq=False)
 class SuitePair:
+    """One file, before and after the change."""
+
     edit: FileEdit
     old: Suite
     new: Suite
 
     @property
     def is_collected(self) -> bool:
-        """False when the file was renamed to something that its runner passes over."""
+        """Whether the test runner still finds the file. It does not after a rename to a name that it ignores."""
         return is_test_file(self.edit.path) or not is_test_file(self.edit.old_path) or self.edit.path.endswith(".rs")
 
 
 def _assignments(body: Node) -> Iterator[Node]:
+    """The plain assignments to names in a module, its classes and its `describe` blocks."""
     for node in statements(body):
         if node.kind == "assign" and node.kids[0].kind == "name" and not node.value:
             yield node
@@ -114,5 +128,9 @@ def _assignments(body: Node) -> Iterator[Node]:
             yield from _assignments(node)
         elif node.kind == "group":
             yield from _assignments(node.kids[1])
-        elif node.kind == "call" and node.path.startswith("describe") and node.args and node.args[-1].kind == "func":
+        elif _is_describe_block(node):
             yield from _assignments(node.args[-1].kids[1])
+
+
+def _is_describe_block(node: Node) -> bool:
+    return bool(node.args) and node.path.startswith("describe") and node.args[-1].kind == "func"

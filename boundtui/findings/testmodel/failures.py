@@ -1,0 +1,103 @@
+"""The code that fails a test outright, and the code that swallows a failure."""
+
+import re
+from dataclasses import replace
+
+from boundtui.findings.testmodel.checks import RunConditions
+from boundtui.languages.testing import TestingSyntax
+from boundtui.languages.tree import Node, statements
+
+_CATCHES_ASSERTIONS = re.compile(r"Assertion|Throwable|\bError\b|BaseException|^<empty")
+
+
+def failing_statement(block: Node, language: TestingSyntax, in_callback: bool) -> Node | None:
+    """The statement with which a block fails the test outright, unless the block returns or skips first."""
+    for statement in statements(block):
+        if statement.kind == "return" and statement.kids:
+            statement = statement.kids[0]
+        if _fails(statement, language, in_callback):
+            return statement
+        if statement.kind == "return" or (statement.kind == "call" and re.fullmatch(language.skips, statement.path)):
+            return None
+    return None
+
+
+def raises_skip(statement: Node, language: TestingSyntax) -> bool:
+    """Whether a `raise` statement skips the test, as `raise SkipTest` does."""
+    return bool(statement.kids and re.fullmatch(language.skips, statement.kids[0].path))
+
+
+def _fails(statement: Node, language: TestingSyntax, in_callback: bool) -> bool:
+    if statement.kind == "call" and re.fullmatch(language.fails, statement.path):
+        return True
+    if statement.kind == "raise" and not raises_skip(statement, language):
+        # A callback may raise on purpose, to see how the code under test copes.
+        return not in_callback or "Assertion" in statement.key
+    return _asserts_false(statement)
+
+
+def _asserts_false(statement: Node) -> bool:
+    """Whether this is `assert False`, in any library's words."""
+    if statement.kind == "assert":
+        arguments = statement.kids
+    elif statement.last in ("assert_", "assertTrue", "assert!"):
+        arguments = statement.args
+    else:
+        return False
+    return bool(arguments) and arguments[0].key in ("false", "0")
+
+
+def caught_by(handler: Node, language: TestingSyntax, context: RunConditions) -> RunConditions:
+    """The context inside a `try` block that has this handler. A handler that can fail the test swallows nothing."""
+    types, block = handler.kids
+    if any(failing_statement(node, language, in_callback=False) for node in block.walk() if node.kids):
+        return context
+    # In Python, a failed assertion is an ordinary `Exception`.
+    catches_python_assertions = language.redefinition_replaces and re.search(r"\bException\b", types.key)
+    if catches_python_assertions or _CATCHES_ASSERTIONS.search(types.key):
+        return replace(context, swallowed="all")
+    return replace(context, swallowed=context.swallowed or "errors")
+
+
+def inside_with(items: Node, context: RunConditions) -> RunConditions:
+    """The context inside a `with` block, which may suppress an error or expect one."""
+    for item in items.walk(into_functions=False):
+        if item.kind != "call":
+            continue
+        if item.last == "suppress":
+            catches_assertions = re.search(r"Assertion|\b(Base)?Exception", item.key)
+            context = replace(context, swallowed="all" if catches_assertions else "errors")
+        elif item.last in ("raises", "assertRaises", "assertRaisesRegex"):
+            context = replace(context, expecting=True)
+    return context
+
+
+def inside_call(call: Node, context: RunConditions) -> RunConditions:
+    """The context inside a call's callbacks: `.catch()` can swallow a failure, and a timer can outlive the test."""
+    if call.last == "catch_unwind" or _ignores_rejection(call):
+        return replace(context, swallowed="all")
+    if call.path in ("setTimeout", "setImmediate") and not re.search(r"done|resolve|\bend\(", call.text):
+        return replace(context, swallowed=context.swallowed or "unawaited")
+    return context
+
+
+def _ignores_rejection(call: Node) -> bool:
+    if call.last != "catch" or not call.args:
+        return False
+    handler = call.args[0]
+    return handler.kind == "func" and not re.search("throw|done|fail", handler.text)
+
+
+def is_unawaited(assertion: Node) -> bool:
+    """Whether an assertion on a promise stands alone, with no `await` or `return` to make the test wait for it."""
+    if not assertion.raw or not re.search(r"\.re(?:solves|jects)\.", assertion.path):
+        return False
+    parent = assertion.raw.parent()
+    return parent is not None and parent.kind() == "expression_statement"
+
+
+def recovers_silently(statement: Node) -> bool:
+    """Whether this is a Go `defer` that recovers from a panic, and does not fail the test."""
+    if statement.value != "defer_statement":
+        return False
+    return "recover()" in statement.text and not re.search(r"\bt\.|panic|assert|require", statement.text)
