@@ -1,48 +1,66 @@
-"""The Python API: the verdict as plain values. Fields may be added, never removed or changed."""
+"""The Python API: the JSON report as typed values.
+
+Fields may be added, never removed or changed. A new field needs a default, since programs may construct these classes.
+"""
 
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from boundtui.errors import BoundError
 from boundtui.findings.model import Severity
 from boundtui.repo.git import open_repo
+from boundtui.reports.projection import review_fields
 from boundtui.sets.bounds import SetName
 from boundtui.sets.location import resolve_typed_path
 from boundtui.verdict.findings import with_findings
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import Answer, Review, Status, Verdict
+from boundtui.verdict.review import Answer, Status, Verdict
 
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
+    """One of the four questions, with its answer."""
+
     number: int
     answer: Answer
     detail: str
+    text: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
+    """One changed path. A rename is two of these."""
+
     path: str
     status: Status
     set: SetName
     leak: bool
     reason: str
+    renamed_from: str | None = None
+    renamed_to: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
+    """A suspicious edit, such as a weakened test."""
+
     path: str
     line: int
     rule: str
     severity: Severity
     message: str
+    test: str = ""
+    before: str = ""
+    after: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """The verdict, and all that led to it."""
+
     verdict: Verdict
     summary: str
     next_action: str
@@ -56,6 +74,7 @@ class Result:
     findings: tuple[Finding, ...]
     earlier_edits: tuple[str, ...]
     notes: tuple[str, ...]
+    untouched: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -85,30 +104,56 @@ def check(
         given = None if sets is None else os.fspath(sets)
         if given:
             given = resolve_typed_path(repo.root, Path(folder).resolve(), given)
-        return _result(with_findings(judge(repo, Request(base, head, given, upstream, strict))))
+        request = Request(base=base, head=head, sets=given, upstream=upstream, strict=strict)
+        review = with_findings(judge(repo, request))
+        return _result(review_fields(review))
     except OSError as error:
         raise BoundError(f"{error}.", "Check that path's permissions and the free disk space.") from error
 
 
-def _result(review: Review) -> Result:
+def _result(fields: dict[str, Any]) -> Result:
     return Result(
-        verdict=review.verdict,
-        summary=review.summary,
-        next_action=review.next_action,
-        ticket=review.ticket,
-        mode=review.basis.mode,
-        base=review.basis.base,
-        head=review.basis.head,
-        sets_source=review.sets_source,
-        questions=tuple(Question(number=one.number, answer=one.answer, detail=one.detail) for one in review.questions),
-        changes=tuple(
-            Change(path=one.path, status=one.status, set=one.set, leak=one.leak, reason=one.reason)
-            for one in review.changes
-        ),
-        findings=tuple(
-            Finding(path=one.path, line=one.line, rule=one.rule, severity=one.severity, message=one.message)
-            for one in review.findings
-        ),
-        earlier_edits=review.earlier_edits,
-        notes=review.notes,
+        verdict=fields["verdict"],
+        summary=fields["summary"],
+        next_action=fields["next_action"],
+        ticket=fields["ticket"],
+        mode=fields["mode"],
+        base=fields["base"],
+        head=fields["head"],
+        sets_source=fields["sets_source"],
+        questions=tuple(map(_question, fields["questions"])),
+        changes=tuple(map(_change, fields["changes"])),
+        untouched=tuple(fields["untouched"]),
+        earlier_edits=tuple(fields["earlier_edits"]),
+        findings=tuple(map(_finding, fields["findings"])),
+        notes=tuple(fields["notes"]),
+    )
+
+
+def _question(fields: dict[str, Any]) -> Question:
+    return Question(number=fields["number"], text=fields["text"], answer=fields["answer"], detail=fields["detail"])
+
+
+def _change(fields: dict[str, Any]) -> Change:
+    return Change(
+        path=fields["path"],
+        status=fields["status"],
+        set=fields["set"],
+        leak=fields["leak"],
+        reason=fields["reason"],
+        renamed_from=fields["renamed_from"],
+        renamed_to=fields["renamed_to"],
+    )
+
+
+def _finding(fields: dict[str, Any]) -> Finding:
+    return Finding(
+        path=fields["path"],
+        line=fields["line"],
+        rule=fields["rule"],
+        severity=fields["severity"],
+        message=fields["message"],
+        test=fields["test"],
+        before=fields["before"],
+        after=fields["after"],
     )

@@ -27,6 +27,40 @@ def test_the_result_is_the_json_report_as_values(sealed, capfd, monkeypatch):
             assert report[key] == (list(value) if isinstance(value, tuple) else value)
 
 
+def test_the_result_and_the_json_agree_on_every_key(shop):
+    shop.write({"README.md": "Mine, from before the seal\n"})
+    shop.seal().write({"tests/test_cart.py": CHEAT})
+    shop.git("mv", "shop/pricing.py", "pricing.py")
+    report = json.loads(shop.run("check", "--format", "json").out)
+    result = boundtui.check(shop.root)
+    assert report.pop("version") == 1
+    assert json.loads(json.dumps(dataclasses.asdict(result))) == report
+    assert (result.untouched, result.earlier_edits) == (("shop/cart.py",), ("README.md",))
+    assert result.notes[-1] == "Edited before the seal, and not blamed: README.md"
+    assert "shop/pricing.py" in [change.renamed_from for change in result.changes]
+    assert "pricing.py" in [change.renamed_to for change in result.changes]
+    assert result.findings[0].test and result.findings[0].before != result.findings[0].after
+
+
+def test_a_program_can_build_a_result_from_the_first_releases_fields():
+    result = boundtui.Result(
+        verdict="D_LEAK",
+        summary="",
+        next_action="",
+        ticket="",
+        mode="range",
+        base="",
+        head=None,
+        sets_source="",
+        questions=(boundtui.Question(number=4, answer="no", detail=""),),
+        changes=(boundtui.Change(path="a", status="added", set="none", leak=True, reason=""),),
+        findings=(boundtui.Finding(path="a", line=1, rule="", severity="low", message=""),),
+        earlier_edits=(),
+        notes=(),
+    )
+    assert (result.untouched, result.leaks[0].renamed_from, result.findings[0].test) == ((), None, "")
+
+
 def test_a_range_with_sets_named_from_the_folder(shop):
     shop.commit({"review/sessions/tax.json": SETS | {"write": ["shop/pricing.py"]}})
     shop.git("switch", "-qc", "work")

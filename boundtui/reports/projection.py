@@ -1,0 +1,68 @@
+"""A review as plain data: the one source of both `check --format json` and the Python API.
+
+These keys are public. Keys may be added, never removed or changed.
+"""
+
+from typing import Any
+
+from boundtui.findings.model import Finding
+from boundtui.verdict.review import Change, Question, Review
+
+
+def review_fields(review: Review) -> dict[str, Any]:
+    return {
+        "verdict": review.verdict,
+        "summary": review.summary,
+        "next_action": review.next_action,
+        "ticket": review.ticket,
+        "mode": review.basis.mode,
+        "base": review.basis.base,
+        "head": review.basis.head,
+        "sets_source": review.sets_source,
+        "questions": [_question_fields(question) for question in review.questions],
+        "changes": [_change_fields(change) for change in review.changes],
+        "untouched": list(review.untouched),
+        "earlier_edits": list(review.earlier_edits),
+        "findings": [_finding_fields(finding) for finding in review.findings],
+        "notes": all_notes(review),
+    }
+
+
+def all_notes(review: Review) -> list[str]:
+    """The review's own notes, then one for each file that was edited before the seal."""
+    earlier = [f"Edited before the seal, and not blamed: {path}" for path in review.earlier_edits]
+    return [*review.notes, *earlier]
+
+
+def _question_fields(question: Question) -> dict[str, Any]:
+    return {
+        "number": question.number,
+        "text": question.text,
+        "answer": question.answer,
+        "detail": question.detail,
+    }
+
+
+def _change_fields(change: Change) -> dict[str, Any]:
+    return {
+        "path": change.path,
+        "status": change.status,
+        "set": change.set,
+        "leak": change.leak,
+        "reason": change.reason,
+        "renamed_from": change.old_path,
+        "renamed_to": change.new_path,
+    }
+
+
+def _finding_fields(finding: Finding) -> dict[str, Any]:
+    return {
+        "path": finding.path,
+        "line": finding.line,
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "test": finding.test,
+        "before": finding.before,
+        "after": finding.after,
+    }
