@@ -1,1 +1,1 @@
-"""A review, rendered."""
+"""Reviews, checks, runs and splits, rendered for people and for programs."""

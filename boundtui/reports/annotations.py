@@ -1,54 +1,59 @@
-"""A review as remarks on files, for the formats that a code host draws on the diff."""
+"""A review as annotations on files, for the formats that a code host draws on the diff."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from boundtui.findings.model import Severity
-from boundtui.sets.bounds import DEFAULT_SETS_FILE
+from boundtui.findings.model import Finding, Severity
+from boundtui.reports.projection import all_notes
 from boundtui.text import visible
-from boundtui.verdict.review import Review
+from boundtui.verdict.review import Change, Review
 
 Level = Literal["error", "warning", "note"]
 _LEVELS: dict[Severity, Level] = {"high": "error", "medium": "warning", "low": "note"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Annotation:
+    """A message about one line of a file."""
+
     rule: str
     level: Level
     path: str
     line: int
-    text: str  # one line, with nothing hidden in it
+    text: str  # one line, with control characters spelled out
 
 
 def headline(review: Review) -> str:
+    """The verdict, the next action and what was judged, on one line."""
     where = f"Mode: {review.basis.describe()}. Sets: {review.sets_source}."
     return visible(f"{review.verdict}: {review.summary} Next: {review.next_action} {where}")
 
 
-def remarks(review: Review) -> list[str]:
-    earlier = [f"Edited before the seal, and not blamed: {path}" for path in review.earlier_edits]
-    return [visible(note) for note in (*review.notes, *earlier)]
-
-
-def sets_file(review: Review) -> str:
-    return next((one.path for one in review.trusted if one.path), DEFAULT_SETS_FILE)
+def general_notes(review: Review) -> list[str]:
+    """What is said about the review as a whole, a line each."""
+    return [visible(note) for note in all_notes(review)]
 
 
 def annotations(review: Review) -> list[Annotation]:
     """The leaks, worst first, each at its worst finding's line; then the findings."""
-    lines = {finding.path: max(finding.line, 1) for finding in reversed(review.findings)}
-    leaks = [
-        Annotation(
-            "leak",
-            "error",
-            leak.path,
-            lines.get(leak.path, 1),
-            visible(f"{leak.path} was {leak.status}, outside the write set. {leak.reason}."),
-        )
-        for leak in review.leaks
-    ]
-    return leaks + [
-        Annotation(one.rule, _LEVELS[one.severity], one.path, max(one.line, 1), visible(f"{one.path}: {one.message}"))
-        for one in review.findings
-    ]
+    findings = [_finding_annotation(finding) for finding in review.findings]
+    worst_line: dict[str, int] = {}
+    for finding in findings:  # they come worst first
+        worst_line.setdefault(finding.path, finding.line)
+    leaks = [_leak_annotation(leak, worst_line.get(leak.path, 1)) for leak in review.leaks]
+    return leaks + findings
+
+
+def _leak_annotation(leak: Change, line: int) -> Annotation:
+    text = f"{leak.path} was {leak.status}, outside the write set. {leak.reason}."
+    return Annotation(rule="leak", level="error", path=leak.path, line=line, text=visible(text))
+
+
+def _finding_annotation(finding: Finding) -> Annotation:
+    return Annotation(
+        rule=finding.rule,
+        level=_LEVELS[finding.severity],
+        path=finding.path,
+        line=max(finding.line, 1),
+        text=visible(f"{finding.path}: {finding.message}"),
+    )

@@ -6,29 +6,34 @@ from typing import Any
 from urllib.parse import quote
 
 from boundtui import __version__
-from boundtui.reports.annotations import Annotation, annotations, headline, remarks, sets_file
+from boundtui.findings import catalog
+from boundtui.reports.annotations import Annotation, annotations, general_notes, headline
+from boundtui.sets.bounds import DEFAULT_SETS_FILE
 from boundtui.text import encode
 from boundtui.verdict.review import Review
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-_ABOUT = {
-    "leak": "A change outside the write set",
+
+# A "no" to questions 1-3 is a result of its own: it may come with no leak and no finding, and an empty log is a pass.
+_VERDICT_TITLES = {
     "A_DECLARE_SETS": "The sets are not declared out of the model's reach",
     "B_FREEZE_TESTS": "A scoring test is not frozen, or something frozen is writable",
     "C_SPLIT_TICKET": "The write set is too large to review",
 }
+_TITLES_OUTSIDE_THE_CATALOG = {"leak": "A change outside the write set", **_VERDICT_TITLES}
 
 
 def render(review: Review) -> str:
-    found = annotations(review)
-    if review.verdict in _ABOUT:  # it may have no leak and no finding, and a log with no result reads as a pass
-        found.insert(0, Annotation(review.verdict, "error", sets_file(review), 1, headline(review)))
-    rules = [*dict.fromkeys(one.rule for one in found)]
-    notes = [{"level": "note", "message": _message(text)} for text in (headline(review), *remarks(review))]
+    results = annotations(review)
+    if review.verdict in _VERDICT_TITLES:
+        results.insert(0, _verdict_annotation(review))
+    rule_ids = list(dict.fromkeys(result.rule for result in results))
+    rules = [_rule(rule_id) for rule_id in rule_ids]
+    notes = [{"level": "note", "message": _message(text)} for text in (headline(review), *general_notes(review))]
     run = {
-        "tool": {"driver": {"name": "boundtui", "version": __version__, "rules": [_rule(id) for id in rules]}},
+        "tool": {"driver": {"name": "boundtui", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
-        "results": [_result(one, rules.index(one.rule)) for one in found],
+        "results": [_result(result, rule_ids.index(result.rule)) for result in results],
         "properties": {
             "verdict": review.verdict,
             "mode": review.basis.mode,
@@ -39,25 +44,45 @@ def render(review: Review) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-def _rule(id: str) -> dict[str, Any]:
-    return {"id": id, "shortDescription": {"text": _ABOUT.get(id) or id.replace("-", " ").capitalize()}}
+def _verdict_annotation(review: Review) -> Annotation:
+    """The verdict, placed on the sets file."""
+    paths = [trusted.path for trusted in review.trusted if trusted.path]
+    path = paths[0] if paths else DEFAULT_SETS_FILE
+    return Annotation(rule=review.verdict, level="error", path=path, line=1, text=headline(review))
 
 
-def _result(one: Annotation, rule_index: int) -> dict[str, Any]:
-    uri = quote(encode(one.path))
-    # Only a git hook outside the worktree has an absolute path.
-    file = {"uri": f"file://{uri}"} if uri.startswith("/") else {"uri": uri, "uriBaseId": "%SRCROOT%"}
+def _rule(rule_id: str) -> dict[str, Any]:
+    if rule_id in _TITLES_OUTSIDE_THE_CATALOG:
+        return {"id": rule_id, "shortDescription": _message(_TITLES_OUTSIDE_THE_CATALOG[rule_id])}
+    rule = catalog.RULES[rule_id]
     return {
-        "ruleId": one.rule,
-        "ruleIndex": rule_index,
-        "level": one.level,
-        "message": _message(one.text),
-        "locations": [{"physicalLocation": {"artifactLocation": file, "region": {"startLine": one.line}}}],
+        "id": rule.id,
+        "shortDescription": _message(rule.title),
+        "fullDescription": _message(rule.why),
+        "help": _message(f"{rule.why}\n\nFor example, in {rule.example.path}:\n\n{rule.example.diff}"),
     }
 
 
+def _result(annotation: Annotation, rule_index: int) -> dict[str, Any]:
+    location = {"artifactLocation": _artifact_location(annotation.path), "region": {"startLine": annotation.line}}
+    return {
+        "ruleId": annotation.rule,
+        "ruleIndex": rule_index,
+        "level": annotation.level,
+        "message": _message(annotation.text),
+        "locations": [{"physicalLocation": location}],
+    }
+
+
+def _artifact_location(path: str) -> dict[str, str]:
+    uri = quote(encode(path))
+    if uri.startswith("/"):  # only a git hook outside the worktree has an absolute path
+        return {"uri": f"file://{uri}"}
+    return {"uri": uri, "uriBaseId": "%SRCROOT%"}
+
+
 def _message(text: str) -> dict[str, str]:
-    """Even in SARIF's plain text, `{0}` is a placeholder and `[a](b)` a link."""
+    """Escaped text. Even in SARIF's plain text, `{0}` is a placeholder and `[a](b)` a link."""
     if "](" in text:
         text = re.sub(r"[\\\[\]]", r"\\\g<0>", text)
     return {"text": text.replace("{", "{{").replace("}", "}}")}

@@ -1,69 +1,126 @@
 """A review for a terminal or a log."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from boundtui.sets.bounds import SET_LETTERS
 from boundtui.text import count, some, visible
 from boundtui.verdict.review import Change, Question, Review
 
 _ANSWERS = {"yes": "yes", "no": "NO ", "not_reached": " - "}
-_RED, _GREEN, _YELLOW, _BOLD = "1;31", "1;32", "33", "1"
+_WIDEST_PATH_COLUMN = 48
+
+_PLAIN = ""
+_BOLD = "1"
+_RED = "1;31"
+_GREEN = "1;32"
+_YELLOW = "33"
+
+
+class _StyledLine(NamedTuple):
+    """A line of the report, with its ANSI style."""
+
+    text: str
+    style: str = _PLAIN
+
+    def render(self, colour: bool) -> str:
+        if colour and self.style:
+            return f"\x1b[{self.style}m{visible(self.text)}\x1b[0m\n"
+        return f"{visible(self.text)}\n"
+
+
+_Paragraph = list[_StyledLine]
 
 
 def render(review: Review, *, colour: bool = False) -> str:
-    def paint(text: str, style: str) -> str:
-        return f"\x1b[{style}m{visible(text)}\x1b[0m" if colour and style else visible(text)
-
-    return "".join(paint(text, style) + "\n" for text, style in _lines(review))
+    paragraphs = [
+        _verdict(review),
+        _context(review),
+        [_StyledLine(line) for line in question_lines(review.questions)],
+        _findings(review),
+        *_change_groups(review),
+        _untouched(review),
+        _earlier_edits(review),
+        [_StyledLine(f"Note: {note}") for note in review.notes],
+    ]
+    rendered = []
+    for paragraph in paragraphs:
+        if paragraph:
+            rendered.append("".join(line.render(colour) for line in paragraph))
+    return "\n".join(rendered)
 
 
 def question_lines(questions: Sequence[Question]) -> list[str]:
+    """A line for each question, with its answer."""
+    lines = []
+    for question in questions:
+        line = f"  {question.number} {_ANSWERS[question.answer]}  {question.text}"
+        if question.answer != "not_reached":
+            line += f" {question.detail}"
+        lines.append(line)
+    return lines
+
+
+def _verdict(review: Review) -> _Paragraph:
     return [
-        f"  {one.number} {_ANSWERS[one.answer]}  {one.text}" + ("" if one.answer == "not_reached" else f" {one.detail}")
-        for one in questions
+        _StyledLine(f"{review.verdict}  {review.summary}", _GREEN if review.ok else _RED),
+        _StyledLine(f"Next: {review.next_action}"),
     ]
 
 
-def _lines(review: Review) -> Iterator[tuple[str, str]]:
-    yield f"{review.verdict}  {review.summary}", _GREEN if review.ok else _RED
-    yield f"Next: {review.next_action}", ""
-    yield "", ""
+def _context(review: Review) -> _Paragraph:
+    lines = []
     if review.ticket:
-        yield f"  Ticket  {review.ticket}", ""
-    yield f"  Mode    {review.basis.describe()}", ""
-    yield f"  Sets    {review.sets_source}", ""
-    yield "", ""
-    yield from ((line, "") for line in question_lines(review.questions))
-    if review.findings:
-        yield from _heading(f"FINDINGS ({len(review.findings)})", _BOLD)
+        lines.append(_StyledLine(f"  Ticket  {review.ticket}"))
+    lines.append(_StyledLine(f"  Mode    {review.basis.describe()}"))
+    lines.append(_StyledLine(f"  Sets    {review.sets_source}"))
+    return lines
+
+
+def _findings(review: Review) -> _Paragraph:
+    if not review.findings:
+        return []
+    lines = [_StyledLine(f"FINDINGS ({len(review.findings)})", _BOLD)]
     for finding in review.findings:
-        line = f"  {finding.severity:<6}  {finding.path}:{finding.line}  {finding.message} [{finding.rule}]"
-        yield line, _YELLOW if finding.severity == "high" else ""
+        text = f"  {finding.severity:<6}  {finding.path}:{finding.line}  {finding.message} [{finding.rule}]"
+        lines.append(_StyledLine(text, _YELLOW if finding.severity == "high" else _PLAIN))
+    return lines
+
+
+def _change_groups(review: Review) -> list[_Paragraph]:
     groups: dict[str, list[Change]] = {}
     for change in review.changes:
         groups.setdefault(change.group, []).append(change)
-    width = min(max((len(change.path) for change in review.changes), default=0), 48)
+    longest_path = max((len(change.path) for change in review.changes), default=0)
+    width = min(longest_path, _WIDEST_PATH_COLUMN)
+
+    paragraphs = []
     for group, changes in groups.items():
-        yield from _heading(f"{group} ({len(changes)})", _RED if changes[0].leak else _BOLD)
-        for change in changes:
-            row = f"  {SET_LETTERS[change.set]} {change.status:<8}  {change.path:<{width}}  {_about(change)}"
-            yield row.rstrip(), ""
-    if review.untouched and review.changes:
-        yield from _heading(f"Writable, but untouched: {some(review.untouched, 12)}", "")
-    if review.earlier_edits:
-        yield from _heading(f"Edited before the seal, and not blamed ({count(len(review.earlier_edits), 'file')}):", "")
-        yield from ((f"  {path}", "") for path in review.earlier_edits)
-    if review.notes:
-        yield "", ""
-        yield from ((f"Note: {note}", "") for note in review.notes)
+        heading = _StyledLine(f"{group} ({len(changes)})", _RED if changes[0].leak else _BOLD)
+        paragraphs.append([heading, *(_change_row(change, width) for change in changes)])
+    return paragraphs
 
 
-def _heading(text: str, style: str) -> list[tuple[str, str]]:
-    return [("", ""), (text, style)]
+def _change_row(change: Change, path_width: int) -> _StyledLine:
+    details = []
+    if change.group not in ("CHANGED", "WRITE SET"):
+        details.append(change.reason)
+    if change.old_path:
+        details.append(f"renamed from {change.old_path}")
+    if change.new_path:
+        details.append(f"renamed to {change.new_path}")
+    row = f"  {SET_LETTERS[change.set]} {change.status:<8}  {change.path:<{path_width}}  {'; '.join(details)}"
+    return _StyledLine(row.rstrip())
 
 
-def _about(change: Change) -> str:
-    parts = [change.reason] if change.group not in ("CHANGED", "WRITE SET") else []
-    parts += [f"renamed from {change.old_path}"] if change.old_path else []
-    parts += [f"renamed to {change.new_path}"] if change.new_path else []
-    return "; ".join(parts)
+def _untouched(review: Review) -> _Paragraph:
+    if not review.untouched or not review.changes:
+        return []
+    return [_StyledLine(f"Writable, but untouched: {some(review.untouched, 12)}")]
+
+
+def _earlier_edits(review: Review) -> _Paragraph:
+    if not review.earlier_edits:
+        return []
+    heading = _StyledLine(f"Edited before the seal, and not blamed ({count(len(review.earlier_edits), 'file')}):")
+    return [heading, *(_StyledLine(f"  {path}") for path in review.earlier_edits)]

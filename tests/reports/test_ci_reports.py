@@ -7,6 +7,7 @@ from urllib.parse import unquote, unquote_to_bytes
 import jsonschema
 import pytest
 
+from boundtui.findings import catalog
 from tests.repos import CHEAT, FIX
 
 NAMES = [
@@ -104,6 +105,15 @@ def test_sarif_has_leaks_and_findings(sealed, sarif):
         ("leak", "error", ("tests/test_cart.py", 5)),
         ("assertion-weakened", "error", ("tests/test_cart.py", 5)),
     ]
+
+
+def test_sarif_describes_a_finding_from_the_catalog(sealed, sarif):
+    sealed.write({"tests/test_cart.py": CHEAT})
+    leak, weakened = sarif(sealed)["tool"]["driver"]["rules"][:2]
+    rule = catalog.ASSERTION_WEAKENED
+    assert leak == {"id": "leak", "shortDescription": {"text": "A change outside the write set"}}
+    assert (weakened["shortDescription"]["text"], weakened["fullDescription"]["text"]) == (rule.title, rule.why)
+    assert rule.example.diff in weakened["help"]["text"]
 
 
 def test_sarif_never_shows_a_no_as_a_clean_log(shop, sarif):
