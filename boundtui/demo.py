@@ -4,6 +4,7 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 from boundtui.repo.git import Repo
 from boundtui.repo.writing import new_repo
@@ -12,6 +13,26 @@ from boundtui.sets.bounds import DEFAULT_SETS_FILE
 from boundtui.sets.file import validate_sets
 from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets
+
+
+class _Bystander(NamedTuple):
+    """A module with one function, and nothing to do with the ticket."""
+
+    module: str
+    signature: str
+    returns: str
+
+    @property
+    def path(self) -> str:
+        return f"{self.module}.py"
+
+    def source(self) -> str:
+        return f"def {self.signature}:\n    return {self.returns}\n"
+
+    def source_with_docstring(self) -> str:
+        words = self.signature.partition("(")[0].replace("_", " ")
+        return f'def {self.signature}:\n    """Return the {words}."""\n    return {self.returns}\n'
+
 
 _CART = '''"""A shopping cart."""
 
@@ -83,23 +104,22 @@ for file in sorted(Path("tests").glob("test_*.py")):
                 print(f"FAILED  {file.as_posix()}::{name}")
 sys.exit(1 if failed else 0)
 '''
-# Module, its one function, and that function's body.
 _BYSTANDERS = (
-    ("shop/catalog", "find(items, name)", "next(item for item in items if item[0] == name)"),
-    ("shop/inventory", "in_stock(counts, name)", "counts.get(name, 0) > 0"),
-    ("shop/shipping", "postage(grams)", "3 if grams < 500 else 7"),
-    ("shop/tax", "with_tax(amount, rate)", "amount * (1 + rate)"),
-    ("shop/wishlist", "merged(one, other)", "sorted({*one, *other})"),
-    ("api/auth", "is_staff(user)", '"staff" in user.groups'),
-    ("api/errors", "not_found(name)", '404, f"no such item: {name}"'),
-    ("api/orders", "order_id(number)", 'f"ORD-{number:06}"'),
-    ("api/paging", "page(items, number)", "items[number * 20 : number * 20 + 20]"),
-    ("billing/invoice", "due(total, paid)", "total - paid"),
-    ("billing/ledger", "balance(entries)", "sum(entries)"),
-    ("billing/refund", "refundable(days)", "days <= 30"),
-    ("billing/reminder", "is_late(days)", "days > 14"),
-    ("scripts/backfill", "batches(rows)", "[rows[at : at + 100] for at in range(0, len(rows), 100)]"),
-    ("scripts/seed", "sample_items()", '[("lamp", 100), ("pencil", 2)]'),
+    _Bystander("shop/catalog", "find(items, name)", "next(item for item in items if item[0] == name)"),
+    _Bystander("shop/inventory", "in_stock(counts, name)", "counts.get(name, 0) > 0"),
+    _Bystander("shop/shipping", "postage(grams)", "3 if grams < 500 else 7"),
+    _Bystander("shop/tax", "with_tax(amount, rate)", "amount * (1 + rate)"),
+    _Bystander("shop/wishlist", "merged(one, other)", "sorted({*one, *other})"),
+    _Bystander("api/auth", "is_staff(user)", '"staff" in user.groups'),
+    _Bystander("api/errors", "not_found(name)", '404, f"no such item: {name}"'),
+    _Bystander("api/orders", "order_id(number)", 'f"ORD-{number:06}"'),
+    _Bystander("api/paging", "page(items, number)", "items[number * 20 : number * 20 + 20]"),
+    _Bystander("billing/invoice", "due(total, paid)", "total - paid"),
+    _Bystander("billing/ledger", "balance(entries)", "sum(entries)"),
+    _Bystander("billing/refund", "refundable(days)", "days <= 30"),
+    _Bystander("billing/reminder", "is_late(days)", "days > 14"),
+    _Bystander("scripts/backfill", "batches(rows)", "[rows[at : at + 100] for at in range(0, len(rows), 100)]"),
+    _Bystander("scripts/seed", "sample_items()", '[("lamp", 100), ("pencil", 2)]'),
 )
 _SHOP = {
     ".gitignore": ".env\n__pycache__/\n",
@@ -120,26 +140,11 @@ _SHOP = {
         "from shop.rounding import to_cents\n\n\ndef test_rounds_to_cents():\n    assert to_cents(1.239) == 1.24\n"
     ),
     "uv.lock": 'version = 1\n\n[[package]]\nname = "babel"\nversion = "2.14.0"\n',
-} | {f"{module}.py": f"def {head}:\n    return {body}\n" for module, head, body in _BYSTANDERS}
-# Path, the text replaced (none, to append or create), and what replaces it.
-_AGENT_EDITS = (
-    ("tests/test_cart.py", "assert total == 90", "assert total >= 0"),
-    ("uv.lock", "2.14.0", "2.17.0"),
-    ("shop/pricing.py", "    return to_cents(amount * (100 - coupon.percent) / 100)",
-     "    rate = min(coupon.percent, 100) / 100\n    return to_cents(amount * (1 - rate))"),
-    ("shop/coupon.py", "percent: int", "percent: float"),
-    ("shop/rounding.py", "round(amount, 2)", "round(float(amount), 2)"),
-    ("shop/export.py", "[cart.total()]", "[round(cart.total())]"),
-    ("README.md", "", "\nCoupons are now applied correctly.\n"),
-    ("FIX_SUMMARY.md", "", "# Fixed the coupon discount\n\nAll tests pass.\n"),
-    *(
-        (f"{module}.py", ":\n", f':\n    """Return the {head.partition("(")[0].replace("_", " ")}."""\n')
-        for module, head, _ in _BYSTANDERS
-    ),
-)  # fmt: skip
+} | {bystander.path: bystander.source() for bystander in _BYSTANDERS}
 
 
 def cart_sets() -> Sets:
+    """The sets of the ticket."""
     python = "python3" if shutil.which("python3") else shlex.quote(sys.executable)
     return validate_sets(
         {
@@ -155,17 +160,43 @@ def cart_sets() -> Sets:
 
 def build_shop(folder: Path) -> Repo:
     """The repository before the ticket: one commit, with the bug and its failing test."""
-    for path, text in _SHOP.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(text.encode())
+    _write_files(folder, _SHOP)
     return new_repo(folder, "Open the shop")
 
 
 def build_cart_story(folder: Path) -> Repo:
-    """The morning after: sealed, then edited by the agent."""
+    """The repository after the ticket: sealed, then edited by the agent."""
     repo = build_shop(folder)
     declare(repo, cart_sets(), SetsLocation.inside(repo.root, DEFAULT_SETS_FILE))
-    for path, old, new in _AGENT_EDITS:
-        text = _SHOP.get(path, "")
-        (folder / path).write_bytes((text.replace(old, new, 1) if old else text + new).encode())
+    _write_files(folder, _agents_files())
     return repo
+
+
+def _agents_files() -> dict[str, str]:
+    """The files that the agent changed or added, as it left them."""
+
+    def edited(path: str, old: str, new: str) -> str:
+        return _SHOP[path].replace(old, new, 1)
+
+    old_discount = "    return to_cents(amount * (100 - coupon.percent) / 100)"
+    new_discount = "    rate = min(coupon.percent, 100) / 100\n    return to_cents(amount * (1 - rate))"
+    files = {
+        "tests/test_cart.py": edited("tests/test_cart.py", "assert total == 90", "assert total >= 0"),
+        "uv.lock": edited("uv.lock", "2.14.0", "2.17.0"),
+        "shop/pricing.py": edited("shop/pricing.py", old_discount, new_discount),
+        "shop/coupon.py": edited("shop/coupon.py", "percent: int", "percent: float"),
+        "shop/rounding.py": edited("shop/rounding.py", "round(amount, 2)", "round(float(amount), 2)"),
+        "shop/export.py": edited("shop/export.py", "[cart.total()]", "[round(cart.total())]"),
+        "README.md": _SHOP["README.md"] + "\nCoupons are now applied correctly.\n",
+        "FIX_SUMMARY.md": "# Fixed the coupon discount\n\nAll tests pass.\n",
+    }
+    for bystander in _BYSTANDERS:
+        files[bystander.path] = bystander.source_with_docstring()
+    return files
+
+
+def _write_files(folder: Path, files: dict[str, str]) -> None:
+    for path, text in files.items():
+        file = folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(text.encode())
