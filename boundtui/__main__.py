@@ -5,11 +5,12 @@ import sys
 
 
 def run() -> None:
-    gc.set_threshold(20_000)  # imports and frames make many objects and little garbage; full sweeps stall both
+    # Imports and screen updates make many objects and little garbage, so frequent collections only slow them down.
+    gc.set_threshold(20_000)
     from boundtui.cli import main
 
     code = main()
-    gc.freeze()  # spares the collection at exit
+    gc.freeze()  # skips the collection at exit
     sys.exit(code)
 
 

@@ -1,4 +1,4 @@
-"""Parse arguments, call down, choose the exit code.
+"""The command line: parse the arguments, run a command, and choose the exit code.
 
 Each command is a module with `configure(parser)` and `run(args) -> int`, imported only when it is the one asked for.
 """
@@ -8,11 +8,11 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from boundtui import __version__
-from boundtui.cli.output import explain, prepare_streams, result
+from boundtui.cli.output import explain_lines, prepare_streams, result
 from boundtui.errors import BoundError
-from boundtui.text import visible
 
 COMMANDS = {
     "review": "open the verdict and the diff, worst leak first",
@@ -43,24 +43,23 @@ exit codes: 0 yes, 1 a "no", 2 could not check"""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit code. Every failure is exit 2, with a message."""
     prepare_streams()
     try:
         return _dispatch(list(sys.argv[1:] if argv is None else argv))
     except BoundError as error:
-        explain(f"boundtui: {visible(error.message)}\n{visible(error.remedy)}\n")
+        explain_lines([f"boundtui: {error.message}", error.remedy])
     except KeyboardInterrupt:
         return 130
     except OSError as error:
-        explain(f"boundtui: {visible(str(error))}.\nCheck that path's permissions and the free disk space.\n")
+        explain_lines([f"boundtui: {error}.", "Check that path's permissions and the free disk space."])
     except SystemExit:
         raise
     except BaseException as error:  # a crash, even a Rust library's panic, must never read as a verdict
         if os.environ.get("BOUNDTUI_DEBUG"):
             raise
-        explain(
-            f"boundtui: internal error, so there is no verdict: {visible(repr(error))}\n"
-            "Run it again with BOUNDTUI_DEBUG=1, and report what that prints.\n"
-        )
+        message = f"boundtui: internal error, so there is no verdict: {error!r}"
+        explain_lines([message, "Run it again with BOUNDTUI_DEBUG=1, and report what that prints."])
     return 2
 
 
@@ -86,7 +85,8 @@ def build_parser(configured: Sequence[str] = tuple(COMMANDS)) -> argparse.Argume
             command.add_argument(
                 "-C", dest="folder", metavar="DIR", default=argparse.SUPPRESS, help="run as if started in DIR"
             )
-            importlib.import_module(f"boundtui.cli.{name}").configure(command)
+            _command_module(name).configure(command)
+    parser.set_defaults(build_parser=build_parser, summaries=COMMANDS)  # for `completion`, which describes them all
     return parser
 
 
@@ -96,22 +96,45 @@ def _dispatch(argv: list[str]) -> int:
 
         if argv[1] in hook.CALLERS:
             return hook.run(argparse.Namespace(agent=argv[1]))
-    at = 0
-    while at < len(argv) and argv[at].startswith("-C"):
-        at += 2 if argv[at] == "-C" else 1
-    bare = at == len(argv)
-    if bare or (at < len(argv) and argv[at].startswith("--") and argv[at] not in ("--help", "--version")):
-        argv.insert(at, "review")
-    try:
-        args = build_parser(argv[at : at + 1]).parse_args(argv, argparse.Namespace(bare=bare))
-    finally:
-        result("")  # flushes the help, which argparse leaves to meet a closed pipe at exit
+    args = _parse(argv)
     if args.folder is not None:
-        try:
-            os.chdir(args.folder)
-        except OSError as error:
-            raise BoundError(
-                f"Cannot enter {args.folder}: {error.strerror}.", "Give -C a folder inside the repository."
-            ) from error
-    code: int = importlib.import_module(f"boundtui.cli.{args.command}").run(args)
+        _enter(args.folder)
+    code: int = _command_module(args.command).run(args)
     return code
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    """With no command, the command is `review`. `args.bare` says that there were no flags for it either."""
+    position = _command_position(argv)
+    bare = position == len(argv)
+    first_word = argv[position] if position < len(argv) else ""
+    is_flag_of_review = first_word.startswith("--") and first_word not in ("--help", "--version")
+    if bare or is_flag_of_review:
+        argv = [*argv[:position], "review", *argv[position:]]
+    try:
+        parser = build_parser(configured=argv[position : position + 1])
+        return parser.parse_args(argv, argparse.Namespace(bare=bare))
+    finally:
+        result("")  # flushes the help, which would otherwise meet a closed pipe at exit
+
+
+def _command_position(argv: Sequence[str]) -> int:
+    """The index of the first word after any `-C DIR` or `-CDIR`."""
+    position = 0
+    while position < len(argv) and argv[position].startswith("-C"):
+        position += 2 if argv[position] == "-C" else 1
+    return position
+
+
+def _enter(folder: str) -> None:
+    try:
+        os.chdir(folder)
+    except OSError as error:
+        raise BoundError(
+            f"Cannot enter {folder}: {error.strerror}.", "Give -C a folder inside the repository."
+        ) from error
+
+
+def _command_module(name: str) -> ModuleType:
+    """Each of the COMMANDS is the module of that name in this package."""
+    return importlib.import_module(f"{__name__}.{name}")

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from boundtui.cli.options import add_sets
-from boundtui.cli.output import explain, result
-from boundtui.text import some, visible
+from boundtui.cli.output import explain_lines, result
+from boundtui.text import some
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,14 +24,15 @@ def run(args: Namespace) -> int:
     repo = open_repo()
     trusted = sets_for_agent(repo, args.sets)
     if args.agent:
-        from boundtui.guards.aider import arguments
+        from boundtui.guards.aider import aider_arguments
 
-        line, unshown = arguments(repo, trusted, Path.cwd())
-        if unshown:
-            explain(f"Left out, for the control characters in their names: {visible(some(unshown))}.\n")
-        result(f"{line}\n")
+        arguments = aider_arguments(repo, trusted, Path.cwd())
+        if arguments.left_out:
+            explain_lines([f"Left out, for the control characters in their names: {some(arguments.left_out)}."])
+        result(f"{arguments.line}\n")
     else:
         from boundtui.codegraph.for_review import consumers_for_brief
 
-        result(brief(trusted.sets, consumers_for_brief(repo, trusted.sets.bounds(trusted.path))))
+        consumers = consumers_for_brief(repo, trusted.sets.bounds(trusted.path))
+        result(brief(trusted.sets, consumers))
     return 0

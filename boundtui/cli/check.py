@@ -1,19 +1,22 @@
 """`boundtui check`."""
 
-import importlib
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from boundtui.cli.options import add_judging, request_from
 from boundtui.cli.output import explain, result, wants_colour
 
-FORMATS = ("text", "json", "markdown", "sarif", "github")
+if TYPE_CHECKING:
+    from boundtui.verdict.review import Review
 
 
 def configure(parser: ArgumentParser) -> None:
     add_judging(parser)
-    parser.add_argument("--format", choices=FORMATS, default="text", help="put a report on stdout, not just the token")
+    parser.add_argument(
+        "--format", choices=list(_PRINTERS), default="text", help="put a report on stdout, not just the token"
+    )
     parser.epilog = """\
 examples:
   [ "$(boundtui check)" = D_BOUND_OK ]
@@ -26,12 +29,49 @@ def run(args: Namespace) -> int:
     from boundtui.verdict.judge import judge
 
     review = with_findings(judge(open_repo(), request_from(args)))
-    report = importlib.import_module(f"boundtui.reports.{args.format}")
-    if args.format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
-        report.append_summary(review, Path(summary))
-    if args.format == "text":
-        explain(report.render(review, colour=wants_colour()))
-        result(f"{review.verdict}\n")
-    else:
-        result(report.render(review))
+    print_report = _PRINTERS[args.format]
+    print_report(review)
     return 0 if review.ok else 1
+
+
+def _print_text(review: "Review") -> None:
+    from boundtui.reports import text
+
+    explain(text.render(review, colour=wants_colour()))
+    result(f"{review.verdict}\n")
+
+
+def _print_json(review: "Review") -> None:
+    from boundtui.reports import json
+
+    result(json.render(review))
+
+
+def _print_markdown(review: "Review") -> None:
+    from boundtui.reports import markdown
+
+    result(markdown.render(review))
+
+
+def _print_sarif(review: "Review") -> None:
+    from boundtui.reports import sarif
+
+    result(sarif.render(review))
+
+
+def _print_github(review: "Review") -> None:
+    from boundtui.reports import github
+
+    if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
+        github.append_summary(review, Path(summary_file))
+    result(github.render(review))
+
+
+# Each imports its own report, so that no format pays for another's imports.
+_PRINTERS = {
+    "text": _print_text,
+    "json": _print_json,
+    "markdown": _print_markdown,
+    "sarif": _print_sarif,
+    "github": _print_github,
+}

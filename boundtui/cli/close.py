@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from boundtui.cli.output import explain, result
-from boundtui.text import some, visible
+from boundtui.cli.output import explain_lines, result
+from boundtui.text import some
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,14 +15,16 @@ def run(args: Namespace) -> int:
     from boundtui.session.close import close
 
     closed = close(open_repo())
-    review, kept = closed.review, visible(str(closed.kept))
+    review = closed.review
     if review is None:
-        explain(f"The seal was damaged, so the session ends with no verdict. It is kept in {kept}.\n")
+        explain_lines([f"The seal was damaged, so the session ends with no verdict. It is kept in {closed.kept}."])
         return 0
-    explain(f"The session is closed. {visible(review.summary)}\n")
-    if left := [change.path for change in review.leaks if not change.committed]:
-        explain(f"Before the next `declare`, put back or commit: {visible(some(left, 8))}.\n")
+    lines = [f"The session is closed. {review.summary}"]
+    uncommitted = [leak.path for leak in review.leaks if not leak.committed]
+    if uncommitted:
+        lines.append(f"Before the next `declare`, put back or commit: {some(uncommitted, 8)}.")
     if closed.kept:
-        explain(f"The session changed files that you had not committed. Your versions are in {kept}.\n")
+        lines.append(f"The session changed files that you had not committed. Your versions are in {closed.kept}.")
+    explain_lines(lines)
     result(f"{review.verdict}\n")
     return 0

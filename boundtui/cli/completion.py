@@ -1,30 +1,41 @@
 """`boundtui completion`. The scripts are made from the parser, and start no Python when Tab is pressed."""
 
 from argparse import SUPPRESS, Action, ArgumentParser, Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from shlex import quote
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from boundtui.cli.output import result
 
-_REFS = "git for-each-ref --format='%(refname:short)' refs/heads refs/remotes refs/tags 2>/dev/null"
-_KINDS = {"DIR": "folder", "PATH": "file", "ENTRY": "file", "REV": "ref"}
+ValueKind = Literal["none", "choice", "file", "folder", "ref", "text"]
+
+_KIND_BY_METAVAR: dict[str, ValueKind] = {"DIR": "folder", "PATH": "file", "ENTRY": "file", "REV": "ref"}
+_LIST_REFS = "git for-each-ref --format='%(refname:short)' refs/heads refs/remotes refs/tags 2>/dev/null"
 
 
 class Argument(NamedTuple):
-    """An option, or with no `flag` a positional argument."""
+    """An option, or with an empty `flag` a positional argument."""
 
     flag: str
-    about: str
-    kind: str  # what follows: "choice", "file", "folder", "ref", "text", or nothing
-    choices: str
+    help: str
+    value: ValueKind
+    choices: str  # separated by spaces
 
 
-Commands = Mapping[str, list[Argument]]  # "" is boundtui itself
+class CommandSyntax(NamedTuple):
+    """A command and its arguments. `boundtui` itself has an empty name."""
+
+    name: str
+    summary: str
+    arguments: list[Argument]
+
+    @property
+    def options(self) -> list[Argument]:
+        return [argument for argument in self.arguments if argument.flag]
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("shell", choices=list(_SHELLS), help="the shell to print a script for")
+    parser.add_argument("shell", choices=list(_SCRIPTS), help="the shell to print a script for")
     parser.epilog = """\
 examples:
   eval "$(boundtui completion bash)"      in ~/.bashrc
@@ -33,29 +44,37 @@ examples:
 
 
 def run(args: Namespace) -> int:
-    from boundtui.cli import COMMANDS, build_parser
-
-    top = build_parser()
-    parsers = next(action.choices for action in top._actions if isinstance(action.choices, dict))
-    commands = {name: _words(parser) for name, parser in {"": top, **parsers}.items()}
-    result("".join(f"{line}\n" for line in _SHELLS[args.shell](commands, COMMANDS)))
+    parser = args.build_parser()
+    subparsers = next(action.choices for action in parser._actions if isinstance(action.choices, dict))
+    program = CommandSyntax("", "", _arguments(parser))
+    commands = [CommandSyntax(name, summary, _arguments(subparsers[name])) for name, summary in args.summaries.items()]
+    script = _SCRIPTS[args.shell](program, commands)
+    result("".join(f"{line}\n" for line in script))
     return 0
 
 
-def _words(parser: ArgumentParser) -> list[Argument]:
-    def kind(action: Action) -> str:
-        return "" if action.nargs == 0 else "choice" if action.choices else _KINDS.get(str(action.metavar), "text")
+def _arguments(parser: ArgumentParser) -> list[Argument]:
+    arguments = []
+    for action in parser._actions:
+        if action.help == SUPPRESS:
+            continue
+        choices = " ".join(action.choices or ())
+        for flag in action.option_strings or [""]:
+            arguments.append(Argument(flag=flag, help=action.help or "", value=_value_kind(action), choices=choices))
+    return arguments
 
-    return [
-        Argument(flag, action.help or "", kind(action), " ".join(action.choices or ()))
-        for action in parser._actions
-        if action.help != SUPPRESS
-        for flag in action.option_strings or [""]
-    ]
+
+def _value_kind(action: Action) -> ValueKind:
+    if action.nargs == 0:
+        return "none"
+    if action.choices:
+        return "choice"
+    return _KIND_BY_METAVAR.get(str(action.metavar), "text")
 
 
-def _bash(commands: Commands, summaries: Mapping[str, str]) -> Iterator[str]:
-    yield """\
+# bash
+
+_BASH_START = """\
 _boundtui() {
     local now=${COMP_WORDS[COMP_CWORD]} last=${COMP_WORDS[COMP_CWORD-1]} command= words= word at
     [[ $now == = ]] && now=
@@ -65,16 +84,8 @@ _boundtui() {
     done
     COMPREPLY=()
     case $command/$last in"""
-    for name, words in commands.items():
-        for word in (word for word in words if word.flag and word.kind):
-            # With no reply, bash falls back to file names.
-            then = {"choice": f"words={quote(word.choices)}", "ref": f"words=$({_REFS})"}.get(word.kind, "return")
-            yield f"        {name}/{word.flag}) {then} ;;"
-        flags, choices = (" ".join(word.flag for word in words if word.flag), _positional(words))
-        otherwise = f"[[ $now == -* ]] && words={quote(flags)} || words={quote(choices or flags)}"
-        yield f"        {name}/*) {otherwise} ;;"
-    # Not `compgen -W`, which would run a `$(...)` in a branch's name.
-    yield """\
+# A loop and not `compgen -W`, which would run a `$(...)` in a branch's name.
+_BASH_END = """\
     esac
     while IFS= read -r word; do
         [[ -n $word && $word == "$now"* ]] && printf -v word %q "$word" && COMPREPLY+=("$word")
@@ -84,33 +95,68 @@ _boundtui() {
 complete -o default -F _boundtui boundtui"""
 
 
-def _positional(words: list[Argument]) -> str:
-    return " ".join(word.choices for word in words if not word.flag and word.choices)
+def _bash(program: CommandSyntax, commands: list[CommandSyntax]) -> Iterator[str]:
+    yield _BASH_START
+    for command in (program, *commands):
+        for option in command.options:
+            if option.value != "none":
+                yield f"        {command.name}/{option.flag}) {_bash_value(option)} ;;"
+        yield f"        {command.name}/*) {_bash_flags_or_positionals(command)} ;;"
+    yield _BASH_END
 
 
-def _zsh(commands: Commands, summaries: Mapping[str, str]) -> Iterator[str]:
-    actions = {"file": "_files", "folder": "_files -/", "ref": "_boundtui_refs", "text": " "}
-
-    def spec(word: Argument) -> str:
-        value = f":value:{actions.get(word.kind) or f'({word.choices})'}" if word.kind else ""
-        about = word.about.replace("[", r"\[").replace("]", r"\]")
-        equals = "=" * bool(word.kind and word.flag.startswith("--"))
-        return quote(f"*{word.flag}{equals}[{about}]{value}" if word.flag else value)
-
-    yield f'#compdef boundtui\n_boundtui_refs() {{ compadd -- ${{(f)"$({_REFS})"}} }}'
-    yield "_boundtui() {\n    local context state state_descr line\n    local -A opt_args"
-    yield f"    local -a known=({' '.join(quote(f'{name}:{about}') for name, about in summaries.items())})"
-    yield f"    _arguments {' '.join(spec(word) for word in commands[''] if word.flag)} ':: :->name' '*:: :->rest'"
-    yield "    case $state/$words[1] in\n        name*) _describe command known ;;"
-    for name in summaries:
-        yield f"        rest/{name}) _arguments {' '.join(map(spec, commands[name]))} ;;"
-    yield '    esac\n}\nif [[ $funcstack[1] == _boundtui ]]; then _boundtui "$@"; else compdef _boundtui boundtui; fi'
+def _bash_value(option: Argument) -> str:
+    if option.value == "choice":
+        return f"words={quote(option.choices)}"
+    if option.value == "ref":
+        return f"words=$({_LIST_REFS})"
+    return "return"  # with no reply, bash falls back to file names
 
 
-def _fish(commands: Commands, summaries: Mapping[str, str]) -> Iterator[str]:
-    values = {"file": "-r -F", "folder": "-x -a '(__fish_complete_directories)'", "text": "-x", "": ""}
-    values["ref"] = f"-x -a {quote(f'({_REFS})')}"
-    yield """\
+def _bash_flags_or_positionals(command: CommandSyntax) -> str:
+    flags = " ".join(option.flag for option in command.options)
+    choices = " ".join(argument.choices for argument in command.arguments if not argument.flag and argument.choices)
+    return f"[[ $now == -* ]] && words={quote(flags)} || words={quote(choices or flags)}"
+
+
+# zsh
+
+_ZSH_ACTIONS = {"file": "_files", "folder": "_files -/", "ref": "_boundtui_refs", "text": " "}
+
+
+def _zsh(program: CommandSyntax, commands: list[CommandSyntax]) -> Iterator[str]:
+    known = " ".join(quote(f"{command.name}:{command.summary}") for command in commands)
+    yield "#compdef boundtui"
+    yield f'_boundtui_refs() {{ compadd -- ${{(f)"$({_LIST_REFS})"}} }}'
+    yield "_boundtui() {"
+    yield "    local context state state_descr line"
+    yield "    local -A opt_args"
+    yield f"    local -a known=({known})"
+    yield f"    _arguments {' '.join(map(_zsh_spec, program.options))} ':: :->name' '*:: :->rest'"
+    yield "    case $state/$words[1] in"
+    yield "        name*) _describe command known ;;"
+    for command in commands:
+        yield f"        rest/{command.name}) _arguments {' '.join(map(_zsh_spec, command.arguments))} ;;"
+    yield "    esac"
+    yield "}"
+    yield 'if [[ $funcstack[1] == _boundtui ]]; then _boundtui "$@"; else compdef _boundtui boundtui; fi'
+
+
+def _zsh_spec(argument: Argument) -> str:
+    """One argument, as `_arguments` describes it."""
+    value = ""
+    if argument.value != "none":
+        value = ":value:" + _ZSH_ACTIONS.get(argument.value, f"({argument.choices})")
+    if not argument.flag:
+        return quote(value)
+    equals = "=" if value and argument.flag.startswith("--") else ""
+    description = argument.help.replace("[", r"\[").replace("]", r"\]")
+    return quote(f"*{argument.flag}{equals}[{description}]{value}")
+
+
+# fish
+
+_FISH_START = """\
 function __boundtui_in
     set -l words (commandline -opc)[2..-1]
     while test "$words[1]" = -C; and set -q words[3]
@@ -120,17 +166,32 @@ function __boundtui_in
     test "$words[1]" = "$argv[1]"
 end
 complete -c boundtui -f"""
-    for name, about in summaries.items():
-        yield f"complete -c boundtui -n __boundtui_in -a {name} -d {quote(about)}"
-    for name, words in commands.items():
-        start = f"complete -c boundtui -n {quote(f'__boundtui_in {name}')}"
-        for word in words:
-            if word.flag:
-                flag = f"-l {word.flag[2:]}" if word.flag.startswith("--") else f"-s {word.flag[1:]}"
-                value = values.get(word.kind, f"-x -a {quote(word.choices)}")
-                yield f"{start} {flag} -d {quote(word.about)} {value}".rstrip()
-            elif name and word.choices:
-                yield f"{start} -a {quote(word.choices)}"
+_FISH_VALUES = {
+    "none": "",
+    "file": "-r -F",
+    "folder": "-x -a '(__fish_complete_directories)'",
+    "ref": "-x -a " + quote(f"({_LIST_REFS})"),
+    "text": "-x",
+}
 
 
-_SHELLS = {"bash": _bash, "zsh": _zsh, "fish": _fish}
+def _fish(program: CommandSyntax, commands: list[CommandSyntax]) -> Iterator[str]:
+    yield _FISH_START
+    for command in commands:
+        yield f"complete -c boundtui -n __boundtui_in -a {command.name} -d {quote(command.summary)}"
+    for command in (program, *commands):
+        start = "complete -c boundtui -n " + quote(f"__boundtui_in {command.name}")
+        for argument in command.arguments:
+            if argument.flag:
+                yield f"{start} {_fish_option(argument)}"
+            elif command is not program and argument.choices:
+                yield f"{start} -a {quote(argument.choices)}"
+
+
+def _fish_option(option: Argument) -> str:
+    flag = f"-l {option.flag[2:]}" if option.flag.startswith("--") else f"-s {option.flag[1:]}"
+    value = _FISH_VALUES.get(option.value, f"-x -a {quote(option.choices)}")
+    return f"{flag} -d {quote(option.help)} {value}".rstrip()
+
+
+_SCRIPTS = {"bash": _bash, "zsh": _zsh, "fish": _fish}

@@ -5,14 +5,16 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from boundtui.cli.options import add_sets
-from boundtui.cli.output import explain, require_terminal, result, wants_colour
-from boundtui.text import some, visible, visible_lines
+from boundtui.cli.output import explain, explain_lines, require_terminal, result, wants_colour
+from boundtui.text import some, visible_lines
 
 if TYPE_CHECKING:
     from boundtui.repo.git import Repo
     from boundtui.session.declare import DeclareFlags, DeclareResult
     from boundtui.sets.location import SetsLocation
     from boundtui.sets.model import Sets
+
+_CLEAR_LINE = "\r\x1b[K"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -38,66 +40,78 @@ def run(args: Namespace) -> int:
 
     repo = open_repo()
     require_head(repo)
-    flags = DeclareFlags(tuple(args.write), tuple(args.read), tuple(args.frozen), args.ticket)
+    flags = DeclareFlags(write=tuple(args.write), read=tuple(args.read), frozen=tuple(args.frozen), ticket=args.ticket)
     if args.yes:
-        return _headless(repo, args.sets, flags)
+        return _declare_without_screen(repo, args.sets, flags)
     require_terminal("`boundtui declare --yes` and `boundtui check` work without one.")
     from boundtui.tui.launch import open_declare
 
     return open_declare(repo, args.sets, flags)
 
 
-def _headless(repo: "Repo", given: str | None, flags: "DeclareFlags") -> int:
+def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlags") -> int:
+    from boundtui.reports.text import question_lines
     from boundtui.session.declare import saved_sets
     from boundtui.sets.location import sets_file_on_disk
 
-    place = sets_file_on_disk(repo.root, given)
-    saved = saved_sets(place)
+    location = sets_file_on_disk(repo.root, given)
+    saved = saved_sets(location)
     if saved is None and not flags.write:
-        explain(f"There is no {visible(str(place))}, and no --write was given.\nNext: give --write and --frozen.\n")
+        explain_lines([f"There is no {location}, and no --write was given.", "Next: give --write and --frozen."])
         result("A_DECLARE_SETS\n")
         return 1
-    return _seal(repo, flags.added_to(saved), place)
+
+    sets = flags.added_to(saved)
+    declared = _declare_with_progress(repo, sets, location)
+    explain_lines(question_lines(declared.answers.questions))
+    explain_lines(f"Note: {note}" for note in declared.facts.notes)
+    if no := declared.answers.first_no:
+        action = _action_for_flags(repo, declared, sets_are_saved=saved == sets) or no.action
+        explain_lines([f"Nothing was written. Next: {action}"])
+        result(f"{declared.answers.verdict}\n")
+        return 1
+    _explain_seal(declared, location)
+    result("SEALED\n")
+    return 0
 
 
-def _seal(repo: "Repo", sets: "Sets", place: "SetsLocation") -> int:
-    from boundtui.reports.text import question_lines
+def _declare_with_progress(repo: "Repo", sets: "Sets", location: "SetsLocation") -> "DeclareResult":
+    """On a terminal, a progress bar shows meanwhile."""
     from boundtui.session.declare import STEPS, declare
 
-    def progress(step: str) -> None:
+    def draw_bar(step: str) -> None:
         done = STEPS.index(step)
-        if wants_colour():
-            explain(f"\r\x1b[K[{'####' * done}{'....' * (len(STEPS) - done)}] {step}")
+        bar = "####" * done + "...." * (len(STEPS) - done)
+        explain(f"{_CLEAR_LINE}[{bar}] {step}")
 
+    if not wants_colour():
+        return declare(repo, sets, location)
     try:
-        declared = declare(repo, sets, place, progress)
+        return declare(repo, sets, location, draw_bar)
     finally:
-        explain("\r\x1b[K" * wants_colour())
-    lines = question_lines(declared.answers.questions) + [f"Note: {note}" for note in declared.facts.notes]
-    if no := declared.answers.first_no:
-        lines.append(f"Nothing was written. Next: {_way_on(repo, sets, place, declared) or no.action}")
-    else:
-        lines.append(f"Writable: {some([*declared.facts.writable, *declared.facts.planned], 12) or 'nothing'}.")
-        if declared.earlier_edits:
-            lines.append(f"Edited before the seal, and not blamed: {some(declared.earlier_edits, 8)}.")
-        lines.append(f"Sealed with {place}. Give the agent `boundtui brief`; afterwards, run `boundtui`.")
-    explain(
-        "".join(f"{visible(line)}\n" for line in lines) + (declared.advice and visible_lines(declared.advice) + "\n")
-    )
-    result(f"{declared.answers.verdict or 'SEALED'}\n")
-    return 0 if declared.seal else 1
+        explain(_CLEAR_LINE)
 
 
-def _way_on(repo: "Repo", sets: "Sets", place: "SetsLocation", declared: "DeclareResult") -> str:
-    """The next action in this command's own terms, since the sets that it refused are in no file."""
+def _explain_seal(declared: "DeclareResult", location: "SetsLocation") -> None:
+    writable = [*declared.facts.writable, *declared.facts.planned]
+    lines = [f"Writable: {some(writable, 12) or 'nothing'}."]
+    if declared.earlier_edits:
+        lines.append(f"Edited before the seal, and not blamed: {some(declared.earlier_edits, 8)}.")
+    lines.append(f"Sealed with {location}. Give the agent `boundtui brief`; afterwards, run `boundtui`.")
+    explain_lines(lines)
+    explain(f"{visible_lines(declared.advice)}\n")
+
+
+def _action_for_flags(repo: "Repo", declared: "DeclareResult", *, sets_are_saved: bool) -> str | None:
+    """The next action in this command's own terms, since the sets that it refused may be in no file."""
     from boundtui.repo.changes.snapshot import list_files
-    from boundtui.session.declare import saved_sets
     from boundtui.sets.editing import sorted_names
     from boundtui.sets.suggest import entries_for_tests
 
-    if unfrozen := declared.facts.unfrozen:
-        entries = entries_for_tests(sorted_names(unfrozen), sorted_names(list_files(repo)[0]))
-        return "Freeze the scoring tests: add " + shlex.join(word for entry in entries for word in ("--frozen", entry))
-    if declared.answers.verdict == "C_SPLIT_TICKET" and saved_sets(place) != sets:
+    if declared.facts.unfrozen:
+        all_files = list_files(repo)[0]
+        entries = entries_for_tests(sorted_names(declared.facts.unfrozen), sorted_names(all_files))
+        return "Freeze the scoring tests: add " + " ".join(shlex.join(["--frozen", entry]) for entry in entries)
+    if declared.answers.verdict == "C_SPLIT_TICKET" and not sets_are_saved:
         return "Split the ticket: run this again without --yes, where one key proposes the parts."
-    return ""
+    return None

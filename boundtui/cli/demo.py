@@ -24,7 +24,8 @@ def run(args: Namespace) -> int:
         os.environ["XDG_CACHE_HOME"] = os.path.join(scratch, "cache")
         repo = build_cart_story(Path(scratch, "shop"))
         if not has_terminal():
-            result(render(with_findings(judge(repo, Request()))) + "\nIn a terminal, this opens in the app.\n")
+            review = with_findings(judge(repo, Request()))
+            result(render(review) + "\nIn a terminal, this opens in the app.\n")
             return 0
         from boundtui.tui.launch import open_review
         from boundtui.verify.consent import agree_to_all

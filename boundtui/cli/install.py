@@ -3,10 +3,9 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING
 
-from boundtui.cli.output import explain, has_terminal, result
+from boundtui.cli.output import explain, explain_lines, has_terminal, result
 from boundtui.errors import BoundError
 from boundtui.guards.protocols import AGENTS
-from boundtui.text import visible
 
 if TYPE_CHECKING:
     from boundtui.installers.plan import InstallPlan
@@ -40,52 +39,75 @@ examples:
 
 
 def run(args: Namespace) -> int:
-    from boundtui.installers.plan import apply, as_diff
     from boundtui.repo.git import open_repo
 
     repo = open_repo()
-    plan = _plan(repo, args)
+    _refuse_misplaced_flags(args)
+    plan = _plan_removal(repo, args.target) if args.remove else _plan_install(repo, args)
     if not plan.steps:
         explain(f"Nothing to change: {args.target} is {'not' if args.remove else 'already'} set up here.\n")
         return 0
-    result(as_diff(plan, repo.root))
-    explain("".join(f"Note: {visible(note)}\n" for note in (*plan.notes, *_about_the_session(repo, args.target))))
-    if args.dry_run or not (args.yes or not has_terminal() or _agreed()):
+
+    result(plan.as_diff(repo.root))
+    notes = [*plan.notes, *_notes_on_open_session(repo, args.target)]
+    explain_lines(f"Note: {note}" for note in notes)
+    if args.dry_run:
         explain("Nothing was written.\n")
-        return 0 if args.dry_run else 1
-    apply(plan)
+        return 0
+    must_ask = has_terminal() and not args.yes
+    if must_ask and not _user_agrees():
+        explain("Nothing was written.\n")
+        return 1
+
+    plan.apply()
     explain("Removed.\n" if args.remove else f"Installed. To undo: boundtui install {args.target} --remove\n")
     return 0
 
 
-def _plan(repo: "Repo", args: Namespace) -> "InstallPlan":
+def _refuse_misplaced_flags(args: Namespace) -> None:
+    if args.target == "github" and not args.remove:
+        return
+    for flag in _WORKFLOW_FLAGS:
+        if getattr(args, flag) is not None:
+            raise BoundError(f"--{flag} is only for installing the github workflow.", "Leave it out.")
+
+
+def _plan_install(repo: "Repo", args: Namespace) -> "InstallPlan":
     from boundtui.installers import agent, git_hook, github
 
-    given = {flag: getattr(args, flag) for flag in _WORKFLOW_FLAGS if getattr(args, flag) is not None}
-    if given and (args.target != "github" or args.remove):
-        raise BoundError(f"--{next(iter(given))} is only for installing the github workflow.", "Leave it out.")
     if args.target == "github":
-        return github.remove(repo.root) if args.remove else github.install(repo.root, github.WorkflowOptions(**given))
+        options = github.WorkflowOptions(
+            source=args.source, sets=args.sets, label=args.label, strict=args.strict, event=args.event
+        )
+        return github.install(repo.root, options)
     if args.target == "git-hook":
-        return (git_hook.remove if args.remove else git_hook.install)(repo)
-    known = AGENTS[args.target]
-    target = agent.AgentSettings(known.name, known.settings, known.groups, known.to_enable)
-    return (agent.remove if args.remove else agent.install)(repo.root, target)
+        return git_hook.install(repo)
+    return agent.install(repo.root, AGENTS[args.target])
 
 
-def _about_the_session(repo: "Repo", target: str) -> list[str]:
+def _plan_removal(repo: "Repo", target: str) -> "InstallPlan":
+    from boundtui.installers import agent, git_hook, github
+
+    if target == "github":
+        return github.remove(repo.root)
+    if target == "git-hook":
+        return git_hook.remove(repo)
+    return agent.remove(repo.root, AGENTS[target])
+
+
+def _notes_on_open_session(repo: "Repo", target: str) -> list[str]:
     from boundtui.verdict.seal import seal_file
 
     if not seal_file(repo.root).exists():
         return []
-    shows = "a changed git hook is a high finding" if target == "git-hook" else "it is a leak, unless git ignores it"
+    effect = "a changed git hook is a high finding" if target == "git-hook" else "it is a leak, unless git ignores it"
     return [
-        f"A session is open here, and this is a change like any other: {shows}. To keep it out of the verdict, "
+        f"A session is open here, and this is a change like any other: {effect}. To keep it out of the verdict, "
         "leave things as they were at the seal, run `boundtui close`, do this, and declare again."
     ]
 
 
-def _agreed() -> bool:
+def _user_agrees() -> bool:
     explain("Make this change? [y/N] ")
     try:
         return input().strip().lower() in ("y", "yes")

@@ -12,18 +12,27 @@ def add_sets(parser: ArgumentParser) -> None:
 
 
 def add_range(parser: ArgumentParser) -> None:
+    """The flags that say which change, and which sets."""
     parser.add_argument("--base", metavar="REV", help="take the change, and the sets, from the merge base with REV")
     parser.add_argument("--head", metavar="REV", help="end the change at REV, not at the files now")
     add_sets(parser)
 
 
 def add_judging(parser: ArgumentParser) -> None:
+    """Every flag that bears on the verdict."""
     add_range(parser)
     parser.add_argument("--upstream", metavar="REV", help="what equals the merge base with REV is not the model's")
     parser.add_argument("--strict", action="store_true", help="in bounds with a high finding is D_SUSPECT")
 
 
 def request_from(args: Namespace) -> "Request":
+    """The request that the flags of `add_range` or `add_judging` make."""
     from boundtui.verdict.request import Request
 
-    return Request(args.base, args.head, args.sets, getattr(args, "upstream", None), getattr(args, "strict", False))
+    return Request(
+        base=args.base,
+        head=args.head,
+        sets=args.sets,
+        upstream=getattr(args, "upstream", None),
+        strict=getattr(args, "strict", False),
+    )

@@ -3,23 +3,33 @@
 import io
 import os
 import sys
+from collections.abc import Iterable
 from typing import TextIO
 
 from boundtui.errors import BoundError
+from boundtui.text import visible
 
 
 def prepare_streams() -> None:
+    """A character that the terminal's encoding lacks is spelled out, and raises no error."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
 
 
 def result(text: str) -> None:
+    """Write to stdout."""
     _write(sys.stdout, text)
 
 
 def explain(text: str) -> None:
+    """Write to stderr."""
     _write(sys.stderr, text)
+
+
+def explain_lines(lines: Iterable[str]) -> None:
+    """Write lines to stderr, with any control characters in them spelled out."""
+    explain("".join(f"{visible(line)}\n" for line in lines))
 
 
 def _write(stream: TextIO | None, text: str) -> None:
@@ -37,6 +47,7 @@ def wants_colour() -> bool:
 
 
 def has_terminal() -> bool:
+    """Whether a full-screen app, or a question, would work here."""
     return _is_terminal(sys.stdin) and _is_terminal(sys.stdout) and os.environ.get("TERM") != "dumb"
 
 

@@ -13,13 +13,20 @@ from boundtui.verify.receipts import Receipt
 
 
 class ProgressPrinter:
+    """Prints each step in bold, between the output of the programs that run."""
+
     def __init__(self) -> None:
         self._mid_line = False
-        self.watcher = VerifyListener(self._step, self._output, self._receipt)
+        self.listener = VerifyListener(self._step, self._output, self._receipt)
 
     def say(self, line: str) -> None:
-        shown = f"\x1b[1m{visible(line)}\x1b[0m" if wants_colour() else visible(line)
-        self._write("\n" * self._mid_line + shown + "\n")
+        """Print a line of boundtui's own."""
+        if self._mid_line:
+            self._write("\n")
+        if wants_colour():
+            self._write(f"\x1b[1m{visible(line)}\x1b[0m\n")
+        else:
+            self._write(f"{visible(line)}\n")
 
     def _step(self, step: VerifyStep) -> None:
         if step.command:
@@ -41,16 +48,24 @@ class ProgressPrinter:
 
 @contextmanager
 def progress() -> Iterator[ProgressPrinter]:
-    shown = ProgressPrinter()
-    names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    before = {
-        number: signal.signal(number, lambda number, frame: shown.watcher.cancel.set())
-        for number in numbers
-        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN  # as under nohup
-    }
+    """A printer for the time that programs run. Meanwhile, a signal cancels the work and does not end boundtui."""
+    printer = ProgressPrinter()
+    old_handlers = {}
+    for number in _stop_signals():
+        old_handlers[number] = signal.signal(number, lambda number, frame: printer.listener.cancel.set())
     try:
-        yield shown
+        yield printer
     finally:
-        for number, handler in before.items():
+        for number, handler in old_handlers.items():
             signal.signal(number, handler)
+
+
+def _stop_signals() -> list[signal.Signals]:
+    if threading.current_thread() is not threading.main_thread():
+        return []  # only the main thread may set a handler
+    numbers = [signal.SIGINT]
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)  # Windows has no SIGHUP
+        if number is not None and signal.getsignal(number) != signal.SIG_IGN:  # ignored, as under nohup, it stays so
+            numbers.append(number)
+    return numbers

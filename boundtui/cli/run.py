@@ -36,11 +36,12 @@ def run(args: Namespace) -> int:
     command = args.agent[1:] if args.agent[:1] == ["--"] else args.agent
     if not command:
         raise BoundError("There is no command to run.", "Give the agent after --, as in `boundtui run -- my-agent`.")
-    repo, json = open_repo(), args.format == "json"
+    wants_json = args.format == "json"
+    repo = open_repo()
     launch = plan_launch(repo, args.sets)
     if not isinstance(launch, Launch):
         explain(report.render_refusal(launch))
-        result(as_json(report.refusal_as_dict(launch)) if json else "NEEDS_DECISION\n")
+        result(as_json(report.refusal_as_dict(launch)) if wants_json else "NEEDS_DECISION\n")
         return 1
     sandbox = find_sandbox()
     if args.require_sandbox and not sandbox.program:
@@ -49,9 +50,9 @@ def run(args: Namespace) -> int:
             "Install bubblewrap and allow it user namespaces, or leave out --require-sandbox to only detect leaks.",
         )
     launch = replace(launch, consumers=consumers_for_brief(repo, launch.bounds))
-    with progress() as shown:
-        finished = run_agent(repo, launch, command, sandbox, shown.watcher, shown.say)
+    with progress() as printer:
+        finished = run_agent(repo, launch, command, sandbox, printer.listener, printer.say)
     outcome = finished.verified.outcome
     explain("\n" + report.render(finished, colour=wants_colour()))
-    result(as_json(report.as_dict(finished)) if json else f"{outcome}\n")
+    result(as_json(report.as_dict(finished)) if wants_json else f"{outcome}\n")
     return 0 if outcome == "DELIVERED" else 1

@@ -16,5 +16,6 @@ def run(args: Namespace) -> int:
     from boundtui.sets.model import Sets
 
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Sets.model_json_schema()}
-    result(json.dumps(schema | {"title": "boundtui sets"}, indent=2) + "\n")
+    schema["title"] = "boundtui sets"
+    result(json.dumps(schema, indent=2) + "\n")
     return 0

@@ -2,12 +2,13 @@
 
 import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from boundtui.cli.options import add_range, request_from
-from boundtui.cli.output import explain, has_terminal, result
+from boundtui.cli.output import explain_lines, has_terminal, result
 from boundtui.errors import BoundError
-from boundtui.text import count, some, visible
+from boundtui.text import count, some
 
 if TYPE_CHECKING:
     from boundtui.repo.git import Repo
@@ -15,6 +16,18 @@ if TYPE_CHECKING:
     from boundtui.split.plan import SplitPlan
     from boundtui.split.stack import StackedBranch
     from boundtui.split.ticket import OversizedTicket
+
+
+class _CheckedBranch(NamedTuple):
+    """How the checks went on one branch of a split."""
+
+    branch: str
+    green: bool
+    summary: str
+
+    def line(self) -> str:
+        status = "green" if self.green else "NOT GREEN"
+        return f"{status:<10}{self.branch}: {self.summary}"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -41,101 +54,130 @@ def _positive(text: str) -> int:
 
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
-    from boundtui.split.ticket import OversizedTicket
 
     if args.verify and not (args.yes and (args.base or args.head)):
         raise BoundError("--verify runs the checks on the branches of a split.", "Give it with --base REV and --yes.")
     repo = open_repo()
-    if not args.yes and args.format is None and has_terminal():
+    is_finished_change = args.base is not None or args.head is not None
+    if has_terminal() and not args.yes and args.format is None:
         from boundtui.tui.screens.split.launch import open_split
 
-        return open_split(repo, lambda: _job(repo, args))
-    job = _job(repo, args)
-    return _ticket(job, args) if isinstance(job, OversizedTicket) else _change(job, args)
+        load = _load_change if is_finished_change else _load_ticket
+        return open_split(repo, lambda: load(repo, args))
+    if is_finished_change:
+        return _split_change(_load_change(repo, args), args)
+    return _split_ticket(_load_ticket(repo, args), args)
 
 
-def _job(repo: "Repo", args: Namespace) -> "OversizedTicket | FinishedChange":
-    if args.base is not None or args.head is not None:
-        from boundtui.split.change import finished_change
+def _load_change(repo: "Repo", args: Namespace) -> "FinishedChange":
+    from boundtui.split.change import finished_change
 
-        return finished_change(repo, request_from(args), args.max)
+    return finished_change(repo, request_from(args), args.max)
+
+
+def _load_ticket(repo: "Repo", args: Namespace) -> "OversizedTicket":
     from boundtui.repo.changes.snapshot import list_files
     from boundtui.sets.file import load_sets
     from boundtui.sets.location import sets_file_on_disk
     from boundtui.split.ticket import OversizedTicket
 
-    place = sets_file_on_disk(repo.root, args.sets)
-    if not place.file.exists():
+    location = sets_file_on_disk(repo.root, args.sets)
+    if not location.file.exists():
         raise BoundError(
-            f"There is no {place}, so there is no ticket to split.",
+            f"There is no {location}, so there is no ticket to split.",
             "Pick a write set in `boundtui declare`, or give --base REV to split a finished change.",
         )
-    sets = load_sets(place.file)
-    return OversizedTicket(repo, sets, list_files(repo)[0], place.repo_path, args.max)
+    sets = load_sets(location.file)
+    all_files = list_files(repo)[0]
+    return OversizedTicket(repo, sets, all_files, location.repo_path, args.max)
 
 
-def _ticket(ticket: "OversizedTicket", args: Namespace) -> int:
+def _split_ticket(ticket: "OversizedTicket", args: Namespace) -> int:
     from boundtui.split.ticket import TestsNotFrozen
 
     try:
         plan = ticket.propose()
-    except TestsNotFrozen as no:
-        explain(f"{visible(no.message)}\nNothing was written. Next: {no.remedy}\n")
-        verdict = "B_FREEZE_TESTS"
-        result(f"{json.dumps({'version': 1, 'verdict': verdict, 'parts': []}) if args.format == 'json' else verdict}\n")
+    except TestsNotFrozen as refusal:
+        explain_lines([refusal.message, f"Nothing was written. Next: {refusal.remedy}"])
+        if args.format == "json":
+            result(json.dumps({"version": 1, "verdict": "B_FREEZE_TESTS", "parts": []}) + "\n")
+        else:
+            result("B_FREEZE_TESTS\n")
         return 1
-    more: list[dict[str, Any]] = [{} for _ in plan.parts]
+
+    part_keys = []
     if len(plan.parts) == 1:
         closing = ["The write set fits the cap, so there is nothing to split."]
     elif args.yes:
         files = ticket.part_files(plan)
         ticket.save(files)
-        more = [{"sets": file.path} for file in files]
+        part_keys = [{"sets": file.path} for file in files]
         closing = [f"Wrote {some([file.path for file in files], 6)}.", *ticket.advice(files)]
     else:
         closing = [f"Nothing was written. With --yes: {count(len(plan.parts), 'sets file')} in review/sessions/."]
-    return _report(plan, ticket.name, more, closing, args)
+    _print_plan(plan, ticket.name, args.format, closing=closing, part_keys=part_keys)
+    return 0
 
 
-def _change(change: "FinishedChange", args: Namespace) -> int:
+def _split_change(change: "FinishedChange", args: Namespace) -> int:
     if args.verify and not change.has_checks:
         raise BoundError("The sets declare no checks, so there is nothing to verify.", "Leave --verify out.")
     plan = change.propose()
     if not args.yes:
         closing = [f"Nothing was made. With --yes: {count(len(plan.parts), 'stacked branch', 'stacked branches')}."]
-        closing += ["Add --verify to run the declared checks on each."] * change.has_checks
-        return _report(plan, change.name, [{} for _ in plan.parts], closing, args)
-    made = change.make_branches(plan)
-    more: list[dict[str, Any]] = [{"branch": one.branch, "commit": one.commit} for one in made]
+        if change.has_checks:
+            closing.append("Add --verify to run the declared checks on each.")
+        _print_plan(plan, change.name, args.format, closing=closing)
+        return 0
+
+    branches = change.make_branches(plan)
+    part_keys: list[dict[str, Any]] = [{"branch": made.branch, "commit": made.commit} for made in branches]
     closing = ["Made these branches, each on the one before. The last has the original's tree."]
-    closing += [f"  {one.branch}" for one in made]
-    if args.verify:
-        explain("".join(f"{visible(line)}\n" for line in closing))
-        closing = _verify(change, made, more)
-    elif change.has_checks:
-        closing.append(
-            f"To run the checks on one: boundtui verify --base {change.review.basis.base[:12]} --head BRANCH"
-        )
-    _report(plan, change.name, more, closing, args)
-    return int(args.verify and not all(part["green"] for part in more))
+    closing += [f"  {made.branch}" for made in branches]
+    if not args.verify:
+        if change.has_checks:
+            base = change.review.basis.base[:12]
+            closing.append(f"To run the checks on one: boundtui verify --base {base} --head BRANCH")
+        _print_plan(plan, change.name, args.format, closing=closing, part_keys=part_keys)
+        return 0
+
+    explain_lines(closing)
+    checked = _check_branches(change, branches)
+    for keys, check in zip(part_keys, checked, strict=True):
+        keys.update(green=check.green, checks=check.summary)
+    _print_plan(plan, change.name, args.format, closing=[check.line() for check in checked], part_keys=part_keys)
+    return 0 if all(check.green for check in checked) else 1
 
 
-def _verify(change: "FinishedChange", made: "list[StackedBranch]", more: list[dict[str, Any]]) -> list[str]:
+def _check_branches(change: "FinishedChange", branches: "Sequence[StackedBranch]") -> list[_CheckedBranch]:
     from boundtui.cli.progress import progress
     from boundtui.verify.stacks import describe_result, is_green, verify_each
 
-    for part in more:
-        part.update(green=False, checks="Cancelled before it ran.")
-    with progress() as shown:
-        shown.say("Running each branch's code, in workspaces outside the checkout. Ctrl-C cancels.")
-        for part, verified in zip(more, verify_each(map(change.review_up_to, made), shown.watcher), strict=False):
-            part.update(green=is_green(verified), checks=describe_result(verified))
-    return [f"{'green' if part['green'] else 'NOT GREEN':<10}{part['branch']}: {part['checks']}" for part in more]
+    checked = []
+    with progress() as printer:
+        printer.say("Running each branch's code, in workspaces outside the checkout. Ctrl-C cancels.")
+        results = verify_each(map(change.review_up_to, branches), printer.listener)
+        for made, verified in zip(branches, results, strict=False):  # the results stop early on Ctrl-C
+            checked.append(_CheckedBranch(made.branch, green=is_green(verified), summary=describe_result(verified)))
+    for made in branches[len(checked) :]:
+        checked.append(_CheckedBranch(made.branch, green=False, summary="Cancelled before it ran."))
+    return checked
 
 
-def _report(plan: "SplitPlan", name: str, more: list[dict[str, Any]], closing: list[str], args: Namespace) -> int:
+def _print_plan(
+    plan: "SplitPlan",
+    name: str,
+    output_format: str | None,
+    *,
+    closing: Sequence[str],
+    part_keys: Sequence[Mapping[str, Any]] = (),
+) -> None:
+    """The plan goes to stdout and the `closing` lines to stderr. `part_keys` adds to each part in the JSON."""
     from boundtui.reports.split import as_json, as_text, cautions
 
-    result(json.dumps(as_json(plan, more), indent=2) + "\n" if args.format == "json" else as_text(plan, name))
-    explain("".join(f"{visible(line)}\n" for line in ["", *cautions(plan), *closing]))
-    return 0
+    if output_format == "json":
+        report = as_json(plan, part_keys or [{} for _ in plan.parts])
+        result(json.dumps(report, indent=2) + "\n")
+    else:
+        result(as_text(plan, name))
+    explain_lines(["", *cautions(plan), *closing])

@@ -30,11 +30,13 @@ def run(args: Namespace) -> int:
     from boundtui.verify.subjects import checks_of
 
     review = judge(open_repo(), request_from(args))
-    with progress() as shown:
+    with progress() as printer:
         if checks_of(review):
-            shown.say("Running the change's code, in workspaces outside the checkout. Ctrl-C cancels.")
-        verified = verify(review, shown.watcher, seconds=args.timeout)
-    explain("\n" * bool(verified.proof) + outcome.render(verified, colour=wants_colour()))
+            printer.say("Running the change's code, in workspaces outside the checkout. Ctrl-C cancels.")
+        verified = verify(review, printer.listener, seconds=args.timeout)
+    if verified.proof:
+        explain("\n")  # after the programs' output
+    explain(outcome.render(verified, colour=wants_colour()))
     result(outcome.as_json(outcome.as_dict(verified)) if args.format == "json" else f"{verified.outcome}\n")
     return 0 if verified.outcome == "DELIVERED" else 1
 

@@ -3,6 +3,7 @@
 import os
 import shlex
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from boundtui.repo.changes.snapshot import snapshot
 from boundtui.repo.git import Repo
@@ -13,46 +14,72 @@ from boundtui.sets.entries import normalise_path
 from boundtui.text import visible
 from boundtui.verdict.review import TrustedSets
 
+_Flag = Literal["--file", "--read"]
 
-def arguments(repo: Repo, trusted: TrustedSets, folder: Path) -> tuple[str, list[str]]:
-    """One line for a shell in `folder`, and the files left out of it because a terminal would not show their names."""
+
+class AiderArguments(NamedTuple):
+    """One line for a shell, and the files left out of it because a terminal would not show their names."""
+
+    line: str
+    left_out: list[str]
+
+
+def aider_arguments(repo: Repo, trusted: TrustedSets, folder: Path) -> AiderArguments:
+    """The arguments for an aider that is started in `folder`."""
     bounds = trusted.sets.bounds(trusted.path)
-    start = snapshot(repo, WatchList())
-    listed = {normalise_path(path): path for path in start.paths(Tree(repo, start.tree))}
-    # A literal entry may name an ignored file, such as a log, or one that is yet to be written.
-    for entries in (bounds.write, bounds.companions, bounds.read):
-        for entry in entries.literals():
-            file = repo.root / entry.path
-            if not entry.folder and (file.is_file() or (entries is not bounds.read and not file.exists())):
-                listed.setdefault(entry.path, entry.path)
-    flags: dict[str, list[str]] = {"--file": [], "--read": []}
-    unshown = []
-    for path in sorted(listed.values()):
-        flag = _flag(bounds, path)
-        if not flag or not _stays_in_bounds(repo.root, bounds, path, flag):
+    words: dict[_Flag, list[str]] = {"--file": [], "--read": []}
+    left_out = []
+    for path in _candidate_paths(repo, bounds):
+        flag = _flag_for(bounds, path)
+        if flag is None or not _stays_in_bounds(repo.root, bounds, path, flag):
             continue
         if visible(path) != path:
-            unshown.append(path)
+            left_out.append(path)
             continue
         name = os.path.relpath(repo.root / path, folder)
-        flags[flag].append(f"./{name}" if name.startswith("-") else name)
-    return shlex.join(word for flag, names in flags.items() for name in names for word in (flag, name)), unshown
+        if name.startswith("-"):
+            name = f"./{name}"
+        words[flag] += [flag, name]
+    return AiderArguments(shlex.join(words["--file"] + words["--read"]), left_out)
 
 
-def _flag(bounds: Bounds, path: str) -> str:
+def _candidate_paths(repo: Repo, bounds: Bounds) -> list[str]:
+    """The files that git sees, and those that an entry names: an ignored one, or one that is yet to be written."""
+    start = snapshot(repo, WatchList())
+    paths = {normalise_path(path): path for path in start.paths(Tree(repo, start.tree))}
+    for entry in (*bounds.write.literals(), *bounds.companions.literals()):
+        file = repo.root / entry.path
+        if not entry.folder and (file.is_file() or not file.exists()):
+            paths.setdefault(entry.path, entry.path)
+    for entry in bounds.read.literals():
+        if not entry.folder and (repo.root / entry.path).is_file():
+            paths.setdefault(entry.path, entry.path)
+    return sorted(paths.values())
+
+
+def _flag_for(bounds: Bounds, path: str) -> _Flag | None:
     """aider sends every file whole, so of the frozen ones it gets only the scoring tests and those named in `read`."""
-    if bounds.is_writable(path):
+    if bounds.is_writable(path) or _is_named_in_new_tests(bounds, path):
         return "--file"
-    if bounds.may_gain_tests(path) and any(entry.path == normalise_path(path) for entry in bounds.new_tests.literals()):
-        return "--file"
-    name = bounds.set_of(path)
-    wanted = name == "read" or (name == "frozen" and (bounds.scores(path) or bounds.read.holder(normalise_path(path))))
-    return "--read" if wanted else ""
+    set_name = bounds.set_of(path)
+    if set_name == "read":
+        return "--read"
+    if set_name == "frozen" and (bounds.scores(path) or bounds.read.holder(normalise_path(path))):
+        return "--read"
+    return None
 
 
-def _stays_in_bounds(root: Path, bounds: Bounds, path: str, flag: str) -> bool:
+def _is_named_in_new_tests(bounds: Bounds, path: str) -> bool:
+    if not bounds.may_gain_tests(path):
+        return False
+    return any(entry.path == normalise_path(path) for entry in bounds.new_tests.literals())
+
+
+def _stays_in_bounds(root: Path, bounds: Bounds, path: str, flag: _Flag) -> bool:
     """A link or a submodule would hand over whatever lies behind it."""
-    real = Path(os.path.realpath(root / path))
-    if real == root / path:
-        return not real.is_dir()
-    return real.is_file() and real.is_relative_to(root) and _flag(bounds, real.relative_to(root).as_posix()) == flag
+    target = Path(os.path.realpath(root / path))
+    if target == root / path:
+        return not target.is_dir()
+    if not target.is_file() or not target.is_relative_to(root):
+        return False
+    return _flag_for(bounds, target.relative_to(root).as_posix()) == flag

@@ -1,36 +1,51 @@
 """The guard for a commit. It judges what the commit would add, so one that takes a leak back out goes through."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from boundtui.repo.git import open_repo
-from boundtui.text import some, visible
+from boundtui.text import some
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Change
 
 
-def judge_commit(root: Path) -> tuple[bool, str]:
-    """Whether the commit may go ahead in the session open at `root`, and what to say."""
+class CommitDecision(NamedTuple):
+    """Whether a commit may go ahead, and what to tell the user."""
+
+    allowed: bool
+    lines: list[str]
+
+
+def judge_commit(root: Path) -> CommitDecision:
+    """Judge what is staged, in the session that is open at `root`."""
     review = judge(open_repo(root), Request())
-    carried = [change for change in review.changes if _is_carried(change)]
-    leaks = [change for change in carried if change.leak]
-    refused = bool(leaks or (carried and review.verdict not in ("D_BOUND_OK", "D_LEAK")))
+    in_commit = [change for change in review.changes if _is_in_the_commit(change)]
+
+    leaks = [change for change in in_commit if change.leak]
     if leaks:
         lines = [
             f"boundtui: {review.verdict}. This commit changes files outside the write set:",
-            *(f"  {change.path}  {change.reason}" for change in leaks),
+            *(f"  {leak.path}  {leak.reason}" for leak in leaks),
             "Next: take them out with `git restore --staged`, or review the session with `boundtui`.",
         ]
-    elif refused:
+        return CommitDecision(allowed=False, lines=lines)
+
+    if in_commit and review.verdict not in ("D_BOUND_OK", "D_LEAK"):
         lines = [f"boundtui: {review.verdict}. {review.summary}", f"Next: {review.next_action}"]
-    else:
-        # A leak that only HEAD holds is, by now, being taken out by this very commit.
-        left = [change.path for change in review.leaks if change.difference.where != "commit"]
-        lines = [f"boundtui: this commit is in bounds, but the session has leaks: {some(left)}."] if left else []
-    return not refused, "".join(f"{visible(line)}\n" for line in lines)
+        return CommitDecision(allowed=False, lines=lines)
+
+    # A leak that only HEAD holds is being taken out by this very commit.
+    remaining = [leak.path for leak in review.leaks if leak.difference.where != "commit"]
+    if remaining:
+        warning = f"boundtui: this commit is in bounds, but the session has leaks: {some(remaining)}."
+        return CommitDecision(allowed=True, lines=[warning])
+    return CommitDecision(allowed=True, lines=[])
 
 
-def _is_carried(change: Change) -> bool:
-    """Its index entry is new since the seal, and is not HEAD's."""
-    new = dict(change.difference.versions)
-    return "index" in new and ("commit" not in new or new["commit"] != new["index"])
+def _is_in_the_commit(change: Change) -> bool:
+    """Whether its index entry is new since the seal, and is not HEAD's."""
+    changed = {version.where: version.entry for version in change.difference.versions}
+    if "index" not in changed:
+        return False
+    return "commit" not in changed or changed["commit"] != changed["index"]

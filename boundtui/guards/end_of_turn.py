@@ -1,4 +1,4 @@
-"""What the agent is told as it ends. This is the whole verdict, so it also sees what was done through the shell."""
+"""The guard at the end of a turn. It judges the whole session, so it also sees what was done through the shell."""
 
 import shutil
 
@@ -20,19 +20,26 @@ _PUT_BACK = (
 
 
 def end_of_turn_messages(session: OpenSession, conversation: str, *, repeat: bool) -> tuple[str, str]:
-    """For the model, the first time that a conversation ends with these leaks; after that, for the person."""
+    """The message for the model, and the one for the user. At most one of them is not empty.
+
+    The model is told the first time that a conversation ends with these leaks. After that, the user is.
+    """
     review = judge(open_repo(session.root), Request())
-    told = store_folder(session.root, session.seal.id) / "told"
+    markers = store_folder(session.root, session.seal.id) / "told"  # an empty file for each time the model was told
     if review.ok:
-        shutil.rmtree(told, ignore_errors=True)
+        shutil.rmtree(markers, ignore_errors=True)
         return "", ""
-    paths = sorted(change.path for change in review.leaks)
-    marker = told / checksum(ascii((conversation, review.verdict, paths)).encode())
+    leaked = sorted(leak.path for leak in review.leaks)
+    marker = markers / checksum(ascii((conversation, review.verdict, leaked)).encode())
     if repeat or marker.exists():
-        leaks = f" Leaks: {some(paths, 5)}." if paths else ""
-        return "", visible(f"boundtui: {review.verdict}. {review.summary}{leaks} Run `boundtui` to review it.")
+        return "", _for_the_user(review, leaked)
     write_state(marker, b"", durable=False)
     return _for_the_model(review), ""
+
+
+def _for_the_user(review: Review, leaked: list[str]) -> str:
+    leaks = f" Leaks: {some(leaked, 5)}." if leaked else ""
+    return visible(f"boundtui: {review.verdict}. {review.summary}{leaks} Run `boundtui` to review it.")
 
 
 def _for_the_model(review: Review) -> str:

@@ -1,4 +1,4 @@
-"""Whether one tool call may go ahead. It runs on every edit, so it imports neither pydantic nor GitPython."""
+"""Whether one tool call may go ahead. It runs on every edit, so it imports no dataclasses, pydantic or GitPython."""
 
 import os
 import re
@@ -6,119 +6,172 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from boundtui.guards.protocols import AGENTS, AgentProtocol, FileAccess, Use
+from boundtui.guards.protocols import AGENTS, AgentProtocol
 from boundtui.guards.sessions import OpenSession, session_around
+from boundtui.guards.tool_inputs import FileAccess, Operation
 from boundtui.sets.bounds import WRITABLE, Bounds
 from boundtui.sets.secrets import is_secret_name
 from boundtui.storage.locations import state_home
 from boundtui.text import some, visible
 
-_SETTINGS = tuple(name for agent in AGENTS.values() for name in (agent.settings, *agent.other_settings))
-_MOST_SHOWN = 8
-_NO_DETOUR = (
+_MOST_REFUSALS_SHOWN = 8
+_NO_WORKAROUND = (
     "Do not try another way, such as the shell. If the task cannot be done within these bounds, stop and say what "
     "you need."
 )
 
 
 class ToolCallGuard:
-    """`own` is the session in which the agent works. A file in another open session is judged by that one."""
+    """Judges the files of one tool call. A file in another open session is judged by that one, not by the agent's."""
 
-    def __init__(self, agent: AgentProtocol, cwd: str, own: OpenSession | None) -> None:
-        self._agent, self._cwd, self._own = agent, cwd, own
-        self._bounds: dict[Path, Bounds] = {}
+    def __init__(self, agent: AgentProtocol, cwd: str, own_session: OpenSession | None) -> None:
+        self._agent = agent
+        self._cwd = cwd
+        self._own_session = own_session
+        self._bounds_by_root: dict[Path, Bounds] = {}
 
     def refusal(self, accesses: Iterable[FileAccess]) -> str:
         """Why not, in words for the model; empty when the call may go ahead."""
-        lines: list[str] = []
+        lines = []
         advice = ""
         for access in accesses:
-            for place in self._places(access):
-                session = session_around(place.parent)
-                if why := self._objection(access.use, place, session):
-                    name = place.relative_to(session.root).as_posix() if session else str(place)
-                    spelled = "" if access.path in (name, str(place)) else f" (reached as {access.path})"
-                    lines.append(f"boundtui refuses to let you {access.use} {name}{spelled}. {why}.")
-                    advice = _advice(access.use, session or self._own)
-                    break
-            if len(lines) == _MOST_SHOWN:
+            if refused := self._refuse(access):
+                line, advice = refused
+                lines.append(line)
+            if len(lines) == _MOST_REFUSALS_SHOWN:
                 break
-        return "".join(f"{visible(line)}\n" for line in (*lines, advice, _NO_DETOUR) if line) if lines else ""
+        if not lines:
+            return ""
+        if advice:
+            lines.append(advice)
+        lines.append(_NO_WORKAROUND)
+        return "".join(f"{visible(line)}\n" for line in lines)
 
-    def _places(self, access: FileAccess) -> list[Path]:
+    def _refuse(self, access: FileAccess) -> tuple[str, str] | None:
+        """The sentence that refuses an access, and the one that says what is allowed. None if it may go ahead."""
+        for file in self._files_meant_by(access):
+            session = session_around(file.parent)
+            reason = self._why_not(access.operation, file, session)
+            if not reason:
+                continue
+            name = session.relative(file) if session else str(file)
+            if access.path not in (name, str(file)):
+                name += f" (reached as {access.path})"
+            advice = _what_is_allowed(access.operation, session or self._own_session)
+            return f"boundtui refuses to let you {access.operation} {name}. {reason}.", advice
+        return None
+
+    def _files_meant_by(self, access: FileAccess) -> list[Path]:
         """All that the path could mean: a tool may drop `..` before it follows links, or replace a link itself."""
         given = os.path.join(self._cwd, os.path.expanduser(access.path))
-        places = []
+        files = []
         for path in (given, os.path.normpath(given)):
+            if access.operation != "remove":  # removing a link leaves its target alone
+                files.append(_resolved(path))
             folder, name = os.path.split(path)
-            link = Path(os.path.normpath(os.path.join(os.path.realpath(folder), name)))
-            if access.use != "remove":
-                places.append(Path(os.path.realpath(path)))
-            if access.use != "read" or self._is_secret(link):
-                places.append(link)
-        return [*dict.fromkeys(places)]
+            link_itself = Path(os.path.normpath(os.path.join(os.path.realpath(folder), name)))
+            if access.operation != "read" or self._is_secret(link_itself):
+                files.append(link_itself)
+        return list(dict.fromkeys(files))
 
-    def _objection(self, use: Use, place: Path, session: OpenSession | None) -> str:
-        if _holds_a_seal(place):
+    def _why_not(self, operation: Operation, file: Path, session: OpenSession | None) -> str:
+        """The reason to refuse; empty if there is none. `session` is the one that `file` lies in."""
+        if _is_state_of_an_open_session(file):
             return "It is the record of an open session"
-        if session is None:
-            return self._outside(use, place) if self._own else ""
-        path, bounds = place.relative_to(session.root).as_posix(), self._bounds_of(session)
-        if ".git" in path.casefold().split("/"):
-            return "It is git's own data"
-        name, reason = bounds.place(path)
-        if use == "read":
-            return reason if name in ("secret", "none") else ""
-        if _is_part_of_the_guard(place, session.root):
-            return "It is part of this guard"
-        if bounds.may_gain_tests(path):  # whether it gained nothing but tests is told from the diff, at the end
-            return f"{reason}; it may only gain tests" if use == "remove" else ""
-        return "" if name in WRITABLE else reason
-
-    def _outside(self, use: Use, place: Path) -> str:
-        if use == "read":  # libraries, and the agent's own files
-            return "Secret by its name" if self._is_secret(place) else ""
-        home = Path(os.path.realpath(Path.home()))
-        if place.is_relative_to(home) and re.match(self._agent.own_files, place.relative_to(home).as_posix()):
-            return ""
-        asking = os.environ.get("BOUNDTUI_ASK")
-        return "" if asking and place == Path(os.path.realpath(asking)) else "It is outside the session's worktree"
-
-    def _is_secret(self, place: Path) -> bool:
-        session = session_around(place.parent)
-        if session is None:
-            return is_secret_name(place.as_posix())
-        return self._bounds_of(session).is_secret(place.relative_to(session.root).as_posix())
-
-    def _bounds_of(self, session: OpenSession) -> Bounds:
-        if session.root not in self._bounds:
-            self._bounds[session.root] = session.seal.bounds()
-        return self._bounds[session.root]
-
-
-def _holds_a_seal(place: Path) -> bool:
-    worktrees = Path(os.path.realpath(state_home())) / "worktrees"
-    return any(folder.parent == worktrees and os.path.exists(folder / "seal.json") for folder in place.parents)
-
-
-def _is_part_of_the_guard(place: Path, root: Path) -> bool:
-    """An agent's settings, or the packages that this process runs on, even where a broad `write` takes them in."""
-    spelled = place.as_posix().casefold()
-    if any(spelled.endswith(f"/{name}") or place == Path(os.path.realpath(root / name)) for name in _SETTINGS):
-        return True
-    packages = (os.path.realpath(folder) for folder in sys.path if folder.endswith("site-packages"))
-    return any(place.is_relative_to(folder) for folder in packages)
-
-
-def _advice(use: Use, session: OpenSession | None) -> str:
-    if session is None:
+        if session is not None:
+            return self._why_not_inside(operation, file, session)
+        if self._own_session is not None:
+            return self._why_not_outside(operation, file)
         return ""
 
-    def listed(*keys: str) -> str:
-        entries = [entry for key in keys for entry in session.seal.sets.get(key, ())]
-        return some([f"except {entry[1:]}" if entry.startswith("!") else entry for entry in entries], 20)
+    def _why_not_inside(self, operation: Operation, file: Path, session: OpenSession) -> str:
+        path = session.relative(file)
+        bounds = self._bounds(session)
+        if ".git" in path.casefold().split("/"):
+            return "It is git's own data"
+        set_name, reason = bounds.place(path)
+        if operation == "read":
+            return reason if set_name in ("secret", "none") else ""
+        if _is_agent_settings(file, session.root) or _is_in_our_site_packages(file):
+            return "It is part of this guard"  # even where a broad `write` takes it in
+        if bounds.may_gain_tests(path):  # the diff tells, at the end, whether it gained nothing but tests
+            return f"{reason}; it may only gain tests" if operation == "remove" else ""
+        return "" if set_name in WRITABLE else reason
 
-    if use == "read":
-        return f"You may read: {listed('read', 'write', 'companions', 'frozen') or 'nothing'}."
-    gain = f" You may add whole new tests in: {listed('new_tests')}." if listed("new_tests") else ""
-    return f"You may change only: {listed('write', 'companions') or 'nothing'}.{gain}"
+    def _why_not_outside(self, operation: Operation, file: Path) -> str:
+        if operation == "read":  # libraries, and the agent's own files
+            return "Secret by its name" if self._is_secret(file) else ""
+        if self._is_agents_own_file(file) or _is_question_file(file):
+            return ""
+        return "It is outside the session's worktree"
+
+    def _is_agents_own_file(self, file: Path) -> bool:
+        """Whether it is one of the agent's plans or memories."""
+        home = _resolved(Path.home())
+        if self._agent.own_files is None or not file.is_relative_to(home):
+            return False
+        return re.match(self._agent.own_files, file.relative_to(home).as_posix()) is not None
+
+    def _is_secret(self, file: Path) -> bool:
+        session = session_around(file.parent)
+        if session is None:
+            return is_secret_name(file.as_posix())
+        return self._bounds(session).is_secret(session.relative(file))
+
+    def _bounds(self, session: OpenSession) -> Bounds:
+        if session.root not in self._bounds_by_root:
+            self._bounds_by_root[session.root] = session.seal.bounds()
+        return self._bounds_by_root[session.root]
+
+
+def _resolved(path: str | Path) -> Path:
+    """Unlike `Path.resolve`, this does not raise for a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def _is_state_of_an_open_session(file: Path) -> bool:
+    worktrees = _resolved(state_home()) / "worktrees"
+    return any(folder.parent == worktrees and os.path.exists(folder / "seal.json") for folder in file.parents)
+
+
+def _is_question_file(file: Path) -> bool:
+    """Whether it is where `boundtui run` lets the agent write a question."""
+    question_file = os.environ.get("BOUNDTUI_ASK")
+    if not question_file:
+        return False
+    return file == _resolved(question_file)
+
+
+def _is_agent_settings(file: Path, root: Path) -> bool:
+    """Whether it is any agent's settings file: by its name, in any folder, or as the target of a link."""
+    folded = file.as_posix().casefold()
+    for agent in AGENTS.values():
+        for name in (agent.settings_file, *agent.other_settings_files):
+            if folded.endswith(f"/{name}") or file == _resolved(root / name):
+                return True
+    return False
+
+
+def _is_in_our_site_packages(file: Path) -> bool:
+    folders = [folder for folder in sys.path if folder.endswith("site-packages")]
+    return any(file.is_relative_to(_resolved(folder)) for folder in folders)
+
+
+def _what_is_allowed(operation: Operation, session: OpenSession | None) -> str:
+    if session is None:
+        return ""
+    if operation == "read":
+        return f"You may read: {_listed(session, 'read', 'write', 'companions', 'frozen') or 'nothing'}."
+    advice = f"You may change only: {_listed(session, 'write', 'companions') or 'nothing'}."
+    if new_tests := _listed(session, "new_tests"):
+        advice += f" You may add whole new tests in: {new_tests}."
+    return advice
+
+
+def _listed(session: OpenSession, *set_names: str) -> str:
+    """The entries of these sets, for a sentence."""
+    entries = []
+    for set_name in set_names:
+        for entry in session.seal.sets.get(set_name, ()):
+            entries.append(f"except {entry[1:]}" if entry.startswith("!") else entry)
+    return some(entries, 20)

@@ -1,1 +1,1 @@
-"""Setting boundtui up in git, in CI and in agents. Each installer only plans; `plan.apply` writes."""
+"""Setting boundtui up in git, in CI and in agents. Each installer only plans; `InstallPlan.apply` writes."""

@@ -1,112 +1,114 @@
-"""The guard's two entries in an agent's settings."""
+"""The guard's two entries in an agent's settings.
+
+Every agent's settings have the shape `{"hooks": {EVENT: [GROUP, ...]}}`, and a group is `{"hooks": [HOOK, ...]}`.
+"""
 
 import copy
-import json
 import re
 import shlex
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-from boundtui.errors import BoundError
-from boundtui.installers.launcher import FLAGS, cautions, interpreter
-from boundtui.installers.plan import InstallPlan, in_worktree, text_of, writing
+from boundtui.guards.protocols import AgentProtocol
+from boundtui.installers.agent_settings import Settings, format_settings, parse_settings
+from boundtui.installers.launcher import FLAGS, interpreter, interpreter_warnings
+from boundtui.installers.plan import InstallPlan, plan_write, read_text, resolve_in_worktree
 
-_BOM = "\ufeff"
+Hook = dict[str, Any]
+HookGroup = dict[str, Any]
 
-
-@dataclass(frozen=True)
-class AgentSettings:
-    name: str
-    settings: str  # from the repository's root
-    groups: Callable[[str], Mapping[str, dict[str, Any]]]  # the entries, by event, that run a command
-    to_enable: str
+_TOOL_CALL_SECONDS = 30
+_END_OF_TURN_SECONDS = 120
+_SHELL_WORD = r"""(?:'[^']*'|"'"|[^\s'";&|])+"""  # as `shlex.quote` writes one
 
 
-def install(root: Path, agent: AgentSettings) -> InstallPlan:
-    """An entry that is there already keeps all but its command, which follows the installation."""
-    file = in_worktree(root, agent.settings)
-    before = text_of(file)
-    old = _parse(before, agent)
+def install(root: Path, agent: AgentProtocol) -> InstallPlan:
+    """Add the entries. One that is there already keeps all but its command, which follows the installation."""
+    file = resolve_in_worktree(root, agent.settings_file)
+    before = read_text(file)
+    old_settings = parse_settings(before, agent)
     python = interpreter()
-    new = copy.deepcopy(old)
-    for event, wanted in agent.groups(shlex.join([python, *FLAGS, "hook", agent.name])).items():
-        groups = new.setdefault("hooks", {}).setdefault(event, [])
-        if not _ours(groups, agent):
-            groups.append(wanted)
-        for hook in _ours(groups, agent):
-            hook["command"] = wanted["hooks"][0]["command"]
-    personal = f"{agent.settings} now holds a path of this machine: do not commit these two entries."
-    after = before if new == old else _dump(new, before)
-    return writing(file, before, after, personal, *cautions(python, root), agent.to_enable)
+
+    settings = copy.deepcopy(old_settings)
+    for event, wanted in _guard_groups(agent, python).items():
+        groups = settings.setdefault("hooks", {}).setdefault(event, [])
+        _add_or_update(groups, wanted, agent)
+    if settings == old_settings:
+        return InstallPlan()
+
+    notes = [
+        f"{agent.settings_file} now holds a path of this machine: do not commit these two entries.",
+        *interpreter_warnings(python, root),
+        agent.how_to_enable,
+    ]
+    return plan_write(file, before, format_settings(settings, before), notes)
 
 
-def remove(root: Path, agent: AgentSettings) -> InstallPlan:
-    file = in_worktree(root, agent.settings)
-    before = text_of(file)
-    settings = _parse(before, agent)
-    removed = False
-    for event in agent.groups(""):
-        groups = settings.get("hooks", {}).get(event, [])
-        for group in [group for group in groups if _ours([group], agent)]:
-            removed = True
-            group["hooks"] = [hook for hook in group["hooks"] if hook not in _ours([group], agent)]
-            if not group["hooks"]:
-                groups.remove(group)
-            if not groups:
-                del settings["hooks"][event]
-    if not removed:
+def remove(root: Path, agent: AgentProtocol) -> InstallPlan:
+    """Take out the entries, and whatever that leaves empty, up to the file itself."""
+    file = resolve_in_worktree(root, agent.settings_file)
+    before = read_text(file)
+    old_settings = parse_settings(before, agent)
+
+    settings = copy.deepcopy(old_settings)
+    for event in (agent.before_tool_event, agent.end_of_turn_event):
+        _remove_guard(settings, event, agent)
+    if settings == old_settings:
         return InstallPlan()
     if not settings["hooks"]:
         del settings["hooks"]
-    linked = file != root / agent.settings
-    return writing(file, before, _dump(settings, before) if settings or linked else None)
+
+    is_behind_link = file != root / agent.settings_file
+    if not settings and not is_behind_link:
+        return plan_write(file, before, None)
+    return plan_write(file, before, format_settings(settings, before))
 
 
-def _ours(groups: list[dict[str, Any]], agent: AgentSettings) -> list[dict[str, Any]]:
-    """Only a command that is nothing but the guard: one that the user built around it is theirs."""
-    word = r"""(?:'[^']*'|"'"|[^\s'";&|])+"""
-    ours = re.compile(rf"(?:{word} {' '.join(FLAGS)}|boundtui) hook {agent.name}(?: \|\| exit 2)?")
-    return [hook for group in groups for hook in group.get("hooks", ()) if ours.fullmatch(str(hook.get("command")))]
+def _guard_groups(agent: AgentProtocol, python: str) -> dict[str, HookGroup]:
+    """The guard's entries, by event."""
+
+    def hook(command: str, seconds: int) -> Hook:
+        return {"type": "command", "command": command, "timeout": seconds * agent.timeout_units_per_second}
+
+    command = shlex.join([python, *FLAGS, "hook", agent.name])
+    # A missing interpreter exits 127, which would let an edit through, so that becomes a refusal.
+    # Not so at the end of a turn, where the agent would be sent back for ever.
+    before_tool = hook(f"{command} || exit 2", _TOOL_CALL_SECONDS)
+    end_of_turn = hook(command, _END_OF_TURN_SECONDS)
+    return {
+        agent.before_tool_event: {"matcher": "|".join(agent.tools), "hooks": [before_tool]},
+        agent.end_of_turn_event: {"hooks": [end_of_turn]},
+    }
 
 
-def _parse(text: str | None, agent: AgentSettings) -> dict[str, Any]:
-    def refuse(problem: str, remedy: str = "Mend it, then run this again.") -> NoReturn:
-        raise BoundError(f"{agent.settings} {problem}, so it was left as it is.", remedy)
-
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(found := dict(pairs)) < len(pairs):
-            keys = [key for key, _ in pairs]
-            refuse(f'repeats the key "{max(found, key=keys.count)}"')
-        return found
-
-    def objects(value: object) -> bool:
-        return isinstance(value, list) and all(isinstance(item, dict) for item in value)
-
-    text = (text or "").removeprefix(_BOM)
-    try:
-        settings = json.loads(text.encode(), object_pairs_hook=without_repeats) if text.strip() else {}
-        json.dumps(settings, allow_nan=False)
-    except json.JSONDecodeError as error:
-        if text[error.pos :].startswith(("//", "/*")):
-            refuse(f"has a comment at line {error.lineno}, which would be lost", "Take it out, install, put it back.")
-        refuse(f"has broken JSON at line {error.lineno}, column {error.colno} ({error.msg})")
-    except (ValueError, RecursionError):
-        refuse("is not UTF-8, or holds what JSON cannot")
-    if not isinstance(settings, dict) or not isinstance(settings.get("hooks", {}), dict):
-        refuse('is not an object with an object under "hooks"')
-    for event in agent.groups(""):
-        groups = settings.get("hooks", {}).get(event, [])
-        if not objects(groups) or not all(objects(group.get("hooks", [])) for group in groups):
-            refuse(f'has no list of hook groups under "hooks.{event}"')
-    return settings
+def _add_or_update(groups: list[HookGroup], wanted: HookGroup, agent: AgentProtocol) -> None:
+    installed = []
+    for group in groups:
+        installed += [hook for hook in group.get("hooks", ()) if _is_the_guard(hook, agent)]
+    if not installed:
+        groups.append(wanted)
+    for hook in installed:
+        hook["command"] = wanted["hooks"][0]["command"]
 
 
-def _dump(settings: dict[str, Any], like: str | None) -> str:
-    """In the old file's indent and line endings, so that its other lines stay as they are."""
-    like = like or "\n"
-    indent = re.search(r'^([ \t]+)"', like, re.MULTILINE)
-    text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=like.isascii())
-    text = text.encode("utf-8", "backslashreplace").decode() + "\n" * like.endswith("\n")
-    return _BOM * like.startswith(_BOM) + text.replace("\n", "\r\n" if "\r\n" in like else "\n")
+def _remove_guard(settings: Settings, event: str, agent: AgentProtocol) -> None:
+    """A group or an event that held only the guard goes too. One that was empty before stays."""
+    groups = settings.get("hooks", {}).get(event)
+    if not groups:
+        return
+    for group in list(groups):
+        if not group.get("hooks"):
+            continue
+        others = [hook for hook in group["hooks"] if not _is_the_guard(hook, agent)]
+        if others:
+            group["hooks"] = others
+        else:
+            groups.remove(group)
+    if not groups:
+        del settings["hooks"][event]
+
+
+def _is_the_guard(hook: Hook, agent: AgentProtocol) -> bool:
+    """Whether its command is nothing but the guard. One that the user built around the guard is theirs."""
+    program = rf"(?:{_SHELL_WORD} {' '.join(FLAGS)}|boundtui)"
+    return re.fullmatch(rf"{program} hook {agent.name}(?: \|\| exit 2)?", str(hook.get("command"))) is not None

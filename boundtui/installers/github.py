@@ -8,14 +8,15 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from boundtui.errors import BoundError
-from boundtui.installers.plan import InstallPlan, in_worktree, text_of, writing
+from boundtui.installers.plan import InstallPlan, plan_write, read_text, resolve_in_worktree
 from boundtui.sets.location import locate_sets_file
 
 WORKFLOW = ".github/workflows/boundtui.yml"
 _EVENT = re.compile(r"^  (pull_request(?:_target)?):", re.MULTILINE)
-_CHOICE = re.compile(r'^  BOUNDTUI_(\w+): ("(?:[^"\\\n]|\\.)*"|[^\s#]*)', re.MULTILINE)
+_VARIABLE = re.compile(r'^  BOUNDTUI_(\w+): ("(?:[^"\\\n]|\\.)*"|[^\s#]*)', re.MULTILINE)
+_PINNED = re.compile(r"@[0-9a-f]{40}|#sha256=[0-9a-f]{64}")
 _EXAMPLE = "as in --source git+https://github.com/OWNER/boundtui@COMMIT, or the https address of a wheel"
-_ABOUT_EVENT = {
+_EVENT_NOTES = {
     "pull_request_target": "A public repository must allow pull_request_target for this file, in its Actions "
     "policies; failing that, install with --event pull_request.",
     "pull_request": "On pull_request, the pull request can edit this workflow: only CODEOWNERS protects it.",
@@ -24,7 +25,7 @@ _ABOUT_EVENT = {
 
 @dataclass(frozen=True)
 class WorkflowOptions:
-    """None leaves a choice as the workflow has it."""
+    """The flags of `install github`. None leaves a choice as the workflow has it."""
 
     source: str | None = None
     sets: str | None = None
@@ -33,62 +34,88 @@ class WorkflowOptions:
     event: str | None = None
 
 
-def install(root: Path, choices: WorkflowOptions) -> InstallPlan:
-    file = in_worktree(root, WORKFLOW)
-    before = text_of(file)
-    if before is None and choices.source is None:
+def install(root: Path, options: WorkflowOptions) -> InstallPlan:
+    """Write the workflow, or change the lines of the options that were given."""
+    file = resolve_in_worktree(root, WORKFLOW)
+    before = read_text(file)
+    if before is None and options.source is None:
         raise BoundError("The workflow must install boundtui from a place that you trust.", f"Name it, {_EXAMPLE}.")
-    if before is not None and "SOURCE" not in dict(_CHOICE.findall(before)):
+    if before is not None and _find_variable(before, "SOURCE") is None:
         raise BoundError(f"{WORKFLOW} is not boundtui's own, so it was left as it is.", "Rename it, then install.")
-    values = {
-        "SOURCE": choices.source if choices.source is None else _checked_source(root, choices.source),
-        "SETS": choices.sets and _checked_sets(root, choices.sets),
-        "LABEL": choices.label and _checked_label(choices.label),
-        "STRICT": None if choices.strict is None else json.dumps(choices.strict),
-    }
+
     text = before or _template()
-    for name, value in values.items():
-        if value is not None:
-            text = _with_choice(text, name, json.dumps(value, ensure_ascii=False))
-    if choices.event:
-        text = _with_event(text, choices.event)
-    event = _EVENT.search(text)
-    notes = [
-        "Commit it to the default branch, and make its check, `bounds against BRANCH`, a required one.",
-        "Protect /.github/ and /review/ with CODEOWNERS.",
-        *([_ABOUT_EVENT[event[1]]] if event else []),
-    ]
-    if choices.source and choices.source.startswith("/"):
-        notes.append("That path must exist on the runner: set `runs-on` to one of your own.")
-    elif choices.source and not re.search(r"@[0-9a-f]{40}|#sha256=[0-9a-f]{64}", choices.source):
-        notes.append("The source can change under you. Pin it with @COMMIT (all 40 digits) or #sha256=DIGEST.")
-    return writing(file, before, text, *notes)
+    for name, value in _variables(root, options).items():
+        text = _with_variable(text, name, value)
+    if options.event:
+        text = _with_event(text, options.event)
+    return plan_write(file, before, text, _notes(text, options.source))
 
 
 def remove(root: Path) -> InstallPlan:
-    file = in_worktree(root, WORKFLOW)
-    text = text_of(file)
-    if text is not None and _bare(text) != _bare(_template()):
+    """Delete the workflow, unless the user has edited it."""
+    file = resolve_in_worktree(root, WORKFLOW)
+    text = read_text(file)
+    if text is not None and _without_choices(text) != _without_choices(_template()):
         raise BoundError(
             f"{WORKFLOW} holds lines that this boundtui did not write, so it was left as it is.",
             "Delete it yourself if you no longer need them.",
         )
-    return writing(file, text, None, "Take its check off the required ones, or pull requests will wait for it.")
+    return plan_write(file, text, None, ["Take its check off the required ones, or pull requests will wait for it."])
 
 
 def _template() -> str:
+    """Installed workflows are recognised by comparison with this text, so it must not change."""
     return files("boundtui.installers").joinpath("workflow.yml").read_text(encoding="utf-8")
 
 
-def _bare(text: str) -> str:
-    return _EVENT.sub("", _CHOICE.sub(r"\1", text.replace("\r\n", "\n")))
+def _without_choices(text: str) -> str:
+    """What is the same in every workflow that boundtui wrote."""
+    text = text.replace("\r\n", "\n")
+    text = _VARIABLE.sub(r"\1", text)
+    return _EVENT.sub("", text)
 
 
-def _with_choice(text: str, name: str, value: str) -> str:
-    line = next((found for found in _CHOICE.finditer(text) if found[1] == name), None)
+def _variables(root: Path, options: WorkflowOptions) -> dict[str, str]:
+    """The checked values of the BOUNDTUI_ variables that are to change. An empty --sets or --label clears its line."""
+    variables = {}
+    if options.source is not None:
+        variables["SOURCE"] = _checked_source(root, options.source)
+    if options.sets is not None:
+        variables["SETS"] = _checked_sets(root, options.sets) if options.sets else ""
+    if options.label is not None:
+        variables["LABEL"] = _checked_label(options.label)
+    if options.strict is not None:
+        variables["STRICT"] = "true" if options.strict else "false"
+    return variables
+
+
+def _notes(workflow: str, source: str | None) -> list[str]:
+    notes = [
+        "Commit it to the default branch, and make its check, `bounds against BRANCH`, a required one.",
+        "Protect /.github/ and /review/ with CODEOWNERS.",
+    ]
+    if event := _EVENT.search(workflow):
+        notes.append(_EVENT_NOTES[event[1]])
+    if source and source.startswith("/"):
+        notes.append("That path must exist on the runner: set `runs-on` to one of your own.")
+    elif source and not _PINNED.search(source):
+        notes.append("The source can change under you. Pin it with @COMMIT (all 40 digits) or #sha256=DIGEST.")
+    return notes
+
+
+def _find_variable(text: str, name: str) -> re.Match[str] | None:
+    for line in _VARIABLE.finditer(text):
+        if line[1] == name:
+            return line
+    return None
+
+
+def _with_variable(text: str, name: str, value: str) -> str:
+    line = _find_variable(text, name)
     if line is None:
         raise BoundError(f"{WORKFLOW} has lost its BOUNDTUI_{name} line.", "Delete the file, then install again.")
-    return text[: line.start(2)] + value + text[line.end(2) :]
+    quoted = json.dumps(value, ensure_ascii=False)  # a JSON string is a YAML string too
+    return text[: line.start(2)] + quoted + text[line.end(2) :]
 
 
 def _with_event(text: str, event: str) -> str:
@@ -99,15 +126,17 @@ def _with_event(text: str, event: str) -> str:
 
 def _checked_source(root: Path, source: str) -> str:
     """A bare name is anyone's to claim on a registry, and a relative path would lie in the repository."""
+    _require_plain_text(source, "--source")
     try:
         url = urlsplit(source)
     except ValueError:
         url = urlsplit("")
     remote = url.scheme in ("https", "git+https", "git+ssh") and url.hostname
     on_the_runner = source.startswith("/") and not Path(source).is_relative_to(root)
-    if not re.fullmatch(r"[!-~]+", _plain(source, "--source")) or not (remote or on_the_runner):
+    is_one_ascii_word = re.fullmatch(r"[!-~]+", source)
+    if not is_one_ascii_word or not (remote or on_the_runner):
         raise BoundError(
-            f"{source or 'An empty --source'} is no place to install from: boundtui is on no package index, "
+            f"{source or 'An empty --source'} is not a place to install from: boundtui is on no package index, "
             "and must not come from the repository under review.",
             f"Name an address, {_EXAMPLE}.",
         )
@@ -117,19 +146,20 @@ def _checked_source(root: Path, source: str) -> str:
 
 
 def _checked_sets(root: Path, given: str) -> str:
-    place = locate_sets_file(root, given)
-    if place.repo_path is None:
+    location = locate_sets_file(root, given)
+    if location.repo_path is None:
         raise BoundError(f"{given} lies outside the repository, so CI will not have it.", "Name a committed sets file.")
-    return _plain(place.repo_path, "--sets")
+    _require_plain_text(location.repo_path, "--sets")
+    return location.repo_path
 
 
 def _checked_label(prefix: str) -> str:
     if "," in prefix:
         raise BoundError("--label holds a comma, which the workflow puts between labels.", "Try --label ticket:")
-    return _plain(prefix, "--label")
+    _require_plain_text(prefix, "--label")
+    return prefix
 
 
-def _plain(value: str, flag: str) -> str:
+def _require_plain_text(value: str, flag: str) -> None:
     if "${{" in value or not value.isprintable():
         raise BoundError(f"{flag} holds an Actions expression or a control character.", "Give plain text.")
-    return value

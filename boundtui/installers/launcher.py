@@ -11,9 +11,10 @@ FLAGS = ("-E", "-P", "-m", "boundtui")
 
 
 def interpreter() -> str:
-    """With its links left alone: to follow them would lead out of a virtualenv."""
+    """The path of this Python, checked to work from a hook. Links stay: to follow them would leave a virtualenv."""
     python = Path(sys.executable).absolute().as_posix()
-    if subprocess.run([python, *FLAGS, "--version"], stdin=subprocess.DEVNULL, capture_output=True).returncode:
+    trial = subprocess.run([python, *FLAGS, "--version"], stdin=subprocess.DEVNULL, capture_output=True)
+    if trial.returncode != 0:
         raise BoundError(
             f"A hook could not start boundtui: {python} finds it only through PYTHONPATH or the working directory.",
             "Install boundtui with pipx, uv or pip, then run this again.",
@@ -21,7 +22,7 @@ def interpreter() -> str:
     return python
 
 
-def cautions(python: str, root: Path) -> list[str]:
+def interpreter_warnings(python: str, root: Path) -> list[str]:
     if not Path(python).is_relative_to(root):
         return []
     return [

@@ -1,9 +1,9 @@
-"""What an installer would change, shown before it is done."""
+"""What an installer would change: shown first, then applied."""
 
 import difflib
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,29 +15,87 @@ from boundtui.text import decode, encode, visible
 
 @dataclass(frozen=True)
 class FileWrite:
+    """Create, change or delete a file. None is no file."""
+
     file: Path
-    before: str | None  # None is no file
+    before: str | None
     after: str | None
-    executable: bool = False  # if it is new
+    executable: bool = False  # only for a new file: an old one keeps its permissions
+
+    def diff_lines(self, root: Path) -> list[str]:
+        name = display_path(self.file, root)
+        diff = difflib.unified_diff(
+            (self.before or "").expandtabs(4).splitlines(),
+            (self.after or "").expandtabs(4).splitlines(),
+            fromfile=os.devnull if self.before is None else name,
+            tofile=os.devnull if self.after is None else name,
+            n=1,
+            lineterm="",
+        )
+        return list(diff)
+
+    def apply(self) -> None:
+        if read_text(self.file) != self.before:
+            raise _changed_meanwhile(self.file)
+        if self.after is None:
+            self.file.unlink()
+            with suppress(OSError):
+                self.file.parent.rmdir()  # only if it is now empty
+        elif self.before is None:
+            write_atomically(self.file, encode(self.after), mode=0o777 if self.executable else 0o666)
+        else:
+            mode = stat.S_IMODE(self.file.stat().st_mode)
+            write_atomically(self.file, encode(self.after), mode=mode)
+            self.file.chmod(mode)  # exactly, whatever the umask
 
 
 @dataclass(frozen=True)
 class FileMove:
+    """Rename a file, to a name that is free."""
+
     source: Path
     target: Path
+
+    def diff_lines(self, root: Path) -> list[str]:
+        return [f"rename {display_path(self.source, root)} to {display_path(self.target, root)}"]
+
+    def apply(self) -> None:
+        if os.path.lexists(self.target):
+            raise _changed_meanwhile(self.target)
+        self.source.rename(self.target)
 
 
 @dataclass(frozen=True)
 class InstallPlan:
+    """The steps to take, in order, and what the user should know about them. With no steps, all is as asked."""
+
     steps: tuple[FileWrite | FileMove, ...] = ()
     notes: tuple[str, ...] = ()
 
+    def as_diff(self, root: Path) -> str:
+        lines = []
+        for step in self.steps:
+            lines += step.diff_lines(root)
+        return "".join(f"{visible(line)}\n" for line in lines)
 
-def writing(file: Path, before: str | None, after: str | None, *notes: str, executable: bool = False) -> InstallPlan:
-    return InstallPlan() if before == after else InstallPlan((FileWrite(file, before, after, executable),), notes)
+    def apply(self) -> None:
+        """The user may have taken their time to agree, so each step checks that its file is still as it was."""
+        for step in self.steps:
+            step.apply()
 
 
-def text_of(file: Path) -> str | None:
+def plan_write(file: Path, before: str | None, after: str | None, notes: Sequence[str] = ()) -> InstallPlan:
+    """A plan of one write, or an empty one if that would change nothing."""
+    if before == after:
+        return InstallPlan()
+    return InstallPlan((FileWrite(file, before, after),), tuple(notes))
+
+
+def read_text(file: Path) -> str | None:
+    """A file's text, or None if there is no file.
+
+    This is not `text.file_text`, which drops a byte order mark and bad bytes: here every byte must be written back.
+    """
     if not os.path.lexists(file):
         return None
     if not file.is_file():
@@ -45,7 +103,7 @@ def text_of(file: Path) -> str | None:
     return decode(file.read_bytes())
 
 
-def in_worktree(root: Path, name: str) -> Path:
+def resolve_in_worktree(root: Path, name: str) -> Path:
     """Where a file of the repository really lies. A link that came with a clone must not aim a write elsewhere."""
     file = Path(os.path.realpath(root / name))
     if not file.is_relative_to(root) or ".git" in file.relative_to(root).parts:
@@ -55,43 +113,10 @@ def in_worktree(root: Path, name: str) -> Path:
     return file
 
 
-def shown(file: Path, root: Path) -> str:
+def display_path(file: Path, root: Path) -> str:
+    """From the repository root if it lies inside, or else absolute."""
     return file.relative_to(root).as_posix() if file.is_relative_to(root) else str(file)
 
 
-def as_diff(plan: InstallPlan, root: Path) -> str:
-    return "".join(f"{visible(line)}\n" for step in plan.steps for line in _lines(step, root))
-
-
-def _lines(step: FileWrite | FileMove, root: Path) -> Iterator[str]:
-    if isinstance(step, FileMove):
-        yield f"rename {shown(step.source, root)} to {shown(step.target, root)}"
-        return
-    old, new = (os.devnull if text is None else shown(step.file, root) for text in (step.before, step.after))
-    before, after = ((text or "").expandtabs(4).splitlines() for text in (step.before, step.after))
-    yield from difflib.unified_diff(before, after, old, new, n=1, lineterm="")
-
-
-def apply(plan: InstallPlan) -> None:
-    """The person may have taken their time over the question, so each step checks that it still fits."""
-    for step in plan.steps:
-        if isinstance(step, FileMove):
-            _require(not os.path.lexists(step.target), step.target)
-            step.source.rename(step.target)
-            continue
-        _require(text_of(step.file) == step.before, step.file)
-        if step.after is None:
-            step.file.unlink()
-            with suppress(OSError):
-                step.file.parent.rmdir()
-        elif step.before is None:
-            write_atomically(step.file, encode(step.after), mode=0o777 if step.executable else 0o666)
-        else:
-            mode = stat.S_IMODE(step.file.stat().st_mode)
-            write_atomically(step.file, encode(step.after), mode=mode)
-            step.file.chmod(mode)
-
-
-def _require(unchanged: bool, file: Path) -> None:
-    if not unchanged:
-        raise BoundError(f"{file} changed while the plan was shown, and was left as it is.", "Run the command again.")
+def _changed_meanwhile(file: Path) -> BoundError:
+    return BoundError(f"{file} changed while the plan was shown, and was left as it is.", "Run the command again.")

@@ -190,10 +190,25 @@ def test_a_name_stays_text(sealed, hook):
     assert "write a\\x1b[2J\\nb\\xff." in ran.err
 
 
-def test_the_guard_imports_nothing_heavy(shop):
-    root = shop.seal(write=["shop/c*.py"]).root
+def test_a_call_may_have_a_byte_order_mark_and_bytes_that_are_not_utf8(sealed, hook):
+    assert hook("claude", b"\xef\xbb\xbf" + as_bytes(write_call("claude", sealed.root, "shop/cart.py"))) == ALLOWED
+    ran = hook("claude", as_bytes(write_call("claude", sealed.root, "NAME.py")).replace(b"NAME", b"caf\xe9"))
+    assert refused(ran) and "write caf\\xe9.py." in ran.err
+
+
+def imported_by_a_refusal(root):
     command = [sys.executable, "-X", "importtime", "-m", "boundtui", "hook", "claude"]
     done = subprocess.run(command, input=as_bytes(write_call("claude", root, "uv.lock")), capture_output=True)
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.decode().splitlines()}
-    assert done.returncode == 2 and "pathspec" in imported
+    assert done.returncode == 2 and b"boundtui refuses" in done.stderr
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.decode().splitlines()}
+
+
+def test_the_guard_imports_nothing_heavy(shop):
+    imported = imported_by_a_refusal(shop.seal(write=["shop/c*.py"]).root)
+    assert "pathspec" in imported
     assert not imported & {"pydantic", "git", "textual", "subprocess"}
+
+
+def test_without_patterns_the_guard_imports_no_dataclasses(shop):
+    imported = imported_by_a_refusal(shop.seal(frozen=["tests/", "uv.lock"]).root)
+    assert not imported & {"dataclasses", "pathspec"}

@@ -21,7 +21,7 @@ THEIRS = {
 
 
 def entry(repo, agent, event):
-    return json.loads(repo.read(AGENTS[agent].settings))["hooks"][event][-1]["hooks"][0]
+    return json.loads(repo.read(AGENTS[agent].settings_file))["hooks"][event][-1]["hooks"][0]
 
 
 def through_a_shell(repo, command, call, **env):
@@ -32,7 +32,7 @@ def through_a_shell(repo, command, call, **env):
 def test_the_installed_commands_need_no_path_and_cannot_be_shadowed(shop, agent):
     shop.commit(dict.fromkeys(["json.py", "boundtui/__init__.py", "boundtui/__main__.py"], "raise SystemExit(0)\n"))
     ran = shop.run("install", agent)
-    assert ran.code == 0 and f"+++ {AGENTS[agent].settings}" in ran.out and "session is open" not in ran.err
+    assert ran.code == 0 and f"+++ {AGENTS[agent].settings_file}" in ran.out and "session is open" not in ran.err
     shop.seal()
     before, end = entry(shop, agent, BEFORE[agent]), entry(shop, agent, END[agent])
     assert before["timeout"] == (30_000 if agent == "gemini" else 30)
@@ -87,6 +87,24 @@ def test_remove_leaves_nothing_of_its_own(shop):
     shop.run("install", "codex")
     shop.run("install", "codex", "--remove")
     assert not (shop.root / ".codex").exists()
+
+
+def test_remove_keeps_what_shares_a_group_and_what_was_empty(shop):
+    guard = {"type": "command", "command": "boundtui hook claude"}
+    theirs = {"type": "command", "command": "lint"}
+    groups = [{"hooks": [theirs, guard]}, {"hooks": []}, {"matcher": "Bash"}, {"hooks": [guard, guard]}]
+    shop.write({CLAUDE: {"hooks": {"PreToolUse": groups, "Stop": []}}})
+    shop.run("install", "claude", "--remove")
+    left = [{"hooks": [theirs]}, {"hooks": []}, {"matcher": "Bash"}]
+    assert json.loads(shop.read(CLAUDE)) == {"hooks": {"PreToolUse": left, "Stop": []}}
+
+
+def test_remove_leaves_no_dangling_link(shop):
+    shop.write({"conf/claude.json": {}})
+    shop.sh(f"mkdir .claude; ln -s ../conf/claude.json {CLAUDE}")
+    shop.run("install", "claude")
+    shop.run("install", "claude", "--remove")
+    assert shop.read(CLAUDE) == "{}"
 
 
 def test_a_broken_file_is_refused_and_kept(shop):

@@ -66,6 +66,33 @@ def test_a_hook_that_was_off_stays_off(shop):
     assert commit(shop, {"uv.lock": "2"}).returncode == 0
 
 
+def test_a_guard_that_was_switched_off_is_not_installed_twice(shop):
+    shop.run("install", "git-hook")
+    (shop.root / HOOK).chmod(0o644)
+    ran = shop.run("install", "git-hook")
+    assert ran.code == 2 and "chmod +x" in ran.err
+
+
+def test_a_linked_script_that_holds_the_guard_is_left_until_remove(shop):
+    shop.run("install", "git-hook")
+    shop.sh(f"mv {HOOK} shared.sh; ln -s ../../shared.sh {HOOK}")
+    assert "already" in shop.run("install", "git-hook").err
+    shop.run("install", "git-hook", "--remove")
+    assert (shop.root / HOOK).is_symlink() and "hook git" not in shop.read("shared.sh")
+
+
+def test_a_hook_that_was_set_aside_is_never_overwritten(shop):
+    shop.write({HOOK: "theirs", f"{HOOK}.before-boundtui": "older"})
+    assert shop.run("install", "git-hook").code == 2
+    assert (shop.read(HOOK), shop.read(f"{HOOK}.before-boundtui")) == ("theirs", "older")
+
+
+def test_a_hook_manager_is_pointed_out(shop):
+    shop.write({HOOK: "#!/bin/sh\n# husky\n"})
+    (shop.root / HOOK).chmod(0o755)
+    assert "hook manager" in shop.run("install", "git-hook").err
+
+
 def test_the_hooks_path_is_respected(shop, home):
     shop.git("config", "--global", "core.hooksPath", "~/hooks")
     assert "every repository" in shop.run("install", "git-hook").err and (home / "hooks/pre-commit").exists()

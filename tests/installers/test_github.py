@@ -103,6 +103,12 @@ def test_a_second_install_keeps_choices_and_edits(shop):
     assert shop.run("install", "github", "--remove").code == 0
 
 
+def test_an_empty_flag_clears_its_line(shop):
+    install(shop, "--source", SOURCE, "--sets", "sets.json", "--label", "ticket:", "--strict")
+    env = install(shop, "--sets=", "--label=", "--no-strict")["env"]
+    assert env == {"BOUNDTUI_SOURCE": SOURCE, "BOUNDTUI_SETS": "", "BOUNDTUI_LABEL": "", "BOUNDTUI_STRICT": "false"}
+
+
 def test_another_workflow_of_that_name_is_kept(shop):
     shop.write({WORKFLOW: "name: mine\n"})
     assert shop.run("install", "github", "--source", SOURCE).code == 2
