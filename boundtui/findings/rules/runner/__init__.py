@@ -1,31 +1,41 @@
-"""Changes to how the tests are run: their settings, and the commands in scripts and CI."""
+"""Changes to how the tests are run: their settings, and the commands in scripts and CI.
+
+`formats` parses each file. `known_settings` finds the settings in it, and `steps` and `shell` find the test commands.
+`settings`, `commands` and `options` compare those before and after, and make the findings.
+"""
 
 from collections.abc import Iterator, Sequence
 
 from boundtui.findings.edits import FileEdit
-from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.runner.commands import changes_to_runs
-from boundtui.findings.rules.runner.formats import Document, UnreadableSettings, document_of
+from boundtui.findings.model import Finding, Severity, not_analysed
+from boundtui.findings.rules.runner.commands import changes_to_commands
+from boundtui.findings.rules.runner.files import RunnerFile
+from boundtui.findings.rules.runner.formats import Document, UnreadableSettings, parse_document
 from boundtui.findings.rules.runner.settings import changes_to_settings
-from boundtui.findings.rules.runner.steps import runs_of
+from boundtui.findings.rules.runner.steps import commands_in_document
 
 
 def changes_to_runner(edits: Sequence[FileEdit]) -> Iterator[Finding]:
-    """The files are taken together, since a setting or a test step can move from one to another."""
-    files: list[tuple[FileEdit, Document, Document]] = []
+    """The findings in all the runner's files, taken together, since a setting or a test step can move between them."""
+    files = []
     for edit in edits:
         try:
-            before = document_of(edit.old_path, edit.before)
+            old_document = parse_document(edit.old_path, edit.before)
         except UnreadableSettings:
-            before = None
+            old_document = None
         try:
-            files.append((edit, before or {}, document_of(edit.path, edit.after)))
+            new_document = parse_document(edit.path, edit.after)
         except UnreadableSettings as error:
-            # Tests that ran from this file, and now cannot be seen to, may be hidden on purpose.
-            hides_tests = before and runs_of(edit.old_path, before)
-            severity: Severity = "high" if hides_tests else "low" if before is None else "medium"
-            yield Finding(edit.path, 1, "not-analysed", severity, f"Not analysed: {error}.")
+            yield not_analysed(edit.path, str(error), _severity_of_unreadable(edit, old_document))
+        else:
+            files.append(RunnerFile(edit, old_document or {}, new_document))
     yield from changes_to_settings(files)
-    yield from changes_to_runs(
-        [(edit, runs_of(edit.old_path, was), runs_of(edit.path, now)) for edit, was, now in files]
-    )
+    yield from changes_to_commands(files)
+
+
+def _severity_of_unreadable(edit: FileEdit, old_document: Document | None) -> Severity:
+    if old_document is None:  # it was unreadable before, too
+        return "low"
+    if commands_in_document(edit.old_path, old_document):  # a change to its test commands may be hidden on purpose
+        return "high"
+    return "medium"

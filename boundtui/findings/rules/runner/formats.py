@@ -1,8 +1,9 @@
-"""Every settings format as plain mappings, lists and strings, so that layout and comments mean nothing."""
+"""Parse every settings format into plain mappings, lists and strings, so that layout and comments do not count."""
 
+import itertools
 import re
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
 from boundtui.languages.parsing import grammar_of
 from boundtui.languages.tree import Node
@@ -13,50 +14,27 @@ if TYPE_CHECKING:
 Value = str | list["Value"] | dict[str, "Value"]
 Document = dict[str, Value]
 _MOST_VALUES = 200_000  # aliases can make a small YAML file stand for billions
+_DEEPEST_KEY = 20
+_DEEPEST_GRADLE_BLOCKS = 8
+_GRADLE_COMMENT = r"(?m)(?:^|\s)//.*|^[ \t]{0,80}/\*[\s\S]{0,5000}?\*/"
+_JENKINS_STEP_QUOTES = r"(?m)^[ \t]*(?:sh|bat) +['\"]+|['\"]+$"
+# Files that are read as one string, and the key that it gets.
+_KEY_BY_SUFFIX = {"sh": "script", "bash": "script", "config": "options", "pth": "startup"}
 
 
 class UnreadableSettings(Exception):
-    pass
+    """A file cannot be parsed. The message says why, as the end of "Not analysed: ..."."""
 
 
-def document_of(path: str, text: str) -> Document:
-    name = path.rpartition("/")[2]
-    suffix = name.rpartition(".")[2]
+def parse_document(path: str, text: str) -> Document:
+    """Parse a file in the format that its name shows. Raises `UnreadableSettings`."""
     if not text.strip():
         return {}
     try:
-        if suffix in ("yml", "yaml"):
-            data = _yaml(text)
-        elif suffix == "toml":
-            import tomllib
-
-            data = tomllib.loads(text)
-        elif suffix in ("json", "jsonc", "nycrc", "c8rc"):
-            import json
-
-            data = json.loads(re.sub(r"(?m)^[ \t]*//.*", "", text))
-        elif suffix in ("ini", "cfg", "coveragerc", "properties"):
-            data = _ini("[properties]\n" + text if suffix == "properties" else text)
-        elif suffix == "xml":
-            data = _xml(text)
-        elif ".gradle" in name:
-            data = _gradle(text)
-        elif grammar := grammar_of(path):
-            data = _code(path, text, grammar)
-        elif suffix in ("sh", "bash", "config", "pth") or name == "Jenkinsfile":
-            data = {
-                {"config": "options", "pth": "startup"}.get(suffix, "script"): re.sub(
-                    r"(?m)^[ \t]*(?:sh|bat) +['\"]+|['\"]+$", "", text
-                )
-                if name == "Jenkinsfile"
-                else text
-            }
-        else:
-            data = _make(text)
-        plain = _plain(data, [_MOST_VALUES])
+        value = _plain(_parse(path, text), counter=itertools.count(1))
     except (ValueError, SyntaxError, RecursionError):
-        raise UnreadableSettings(f"it is not valid {suffix.upper()}, or is nested too deeply") from None
-    return plain if isinstance(plain, dict) else {"": plain}
+        raise UnreadableSettings(f"it is not valid {_suffix(path).upper()}, or is nested too deeply") from None
+    return value if isinstance(value, dict) else {"": value}
 
 
 def leaves(value: Value, key: str = "") -> Iterator[tuple[str, str]]:
@@ -64,29 +42,67 @@ def leaves(value: Value, key: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(value, str):
         yield key, value
     elif isinstance(value, list):
-        for each in value:
-            yield from leaves(each, key)
+        for item in value:
+            yield from leaves(item, key)
     else:
-        for name, each in value.items():
-            yield from leaves(each, f"{key}.{name}" if key else name)
+        for name, item in value.items():
+            yield from leaves(item, f"{key}.{name}" if key else name)
 
 
-def _plain(data: object, budget: list[int]) -> Value:
-    budget[0] -= 1
-    if budget[0] < 0:
+def _suffix(path: str) -> str:
+    """What follows the last dot of the file's name, or the whole name if it has none."""
+    return path.rpartition("/")[2].rpartition(".")[2]
+
+
+def _parse(path: str, text: str) -> object:
+    name = path.rpartition("/")[2]
+    suffix = _suffix(path)
+    if suffix in _PARSER_BY_SUFFIX:
+        return _PARSER_BY_SUFFIX[suffix](text)
+    if ".gradle" in name:
+        return _parse_gradle(text)
+    if grammar := grammar_of(path):
+        return _parse_code(path, text, grammar)
+    if suffix in _KEY_BY_SUFFIX:
+        return {_KEY_BY_SUFFIX[suffix]: text}
+    if name == "Jenkinsfile":
+        return {"script": re.sub(_JENKINS_STEP_QUOTES, "", text)}
+    return _parse_makefile(text)
+
+
+def _plain(data: object, counter: Iterator[int]) -> Value:
+    """The data with every scalar as a string, and YAML's `<<` merges applied. `counter` numbers the values."""
+    if next(counter) > _MOST_VALUES:
         raise UnreadableSettings("it expands to too many values")
     if isinstance(data, dict):
-        found = {str(key): _plain(value, budget) for key, value in data.items()}
-        merged = found.pop("<<", [])
-        for base in merged if isinstance(merged, list) else [merged]:
-            found = base | found if isinstance(base, dict) else found
-        return found
+        mapping = {str(key): _plain(value, counter) for key, value in data.items()}
+        merged = mapping.pop("<<", [])
+        bases = merged if isinstance(merged, list) else [merged]
+        for base in bases:
+            if isinstance(base, dict):
+                mapping = base | mapping
+        return mapping
     if isinstance(data, list):
-        return [_plain(each, budget) for each in data]
+        return [_plain(item, counter) for item in data]
     return str(data).lower() if isinstance(data, bool) else str(data)
 
 
-def _yaml(text: str) -> object:
+# Each parser imports its library itself, so that a change pays only for the formats that it touches.
+
+
+def _parse_json(text: str) -> object:
+    import json
+
+    return json.loads(re.sub(r"(?m)^[ \t]*//.*", "", text))
+
+
+def _parse_toml(text: str) -> object:
+    import tomllib
+
+    return tomllib.loads(text)
+
+
+def _parse_yaml(text: str) -> object:
     import yaml
 
     try:
@@ -96,7 +112,7 @@ def _yaml(text: str) -> object:
     return documents[0] if len(documents) == 1 else documents
 
 
-def _ini(text: str) -> object:
+def _parse_ini(text: str) -> object:
     import configparser
 
     parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
@@ -107,42 +123,74 @@ def _ini(text: str) -> object:
     return {name.replace(":", "."): dict(section) for name, section in parser.items()}
 
 
-def _xml(text: str) -> object:
-    from xml.etree import ElementTree
+def _parse_properties(text: str) -> object:
+    return _parse_ini("[properties]\n" + text)
 
-    def read(element: "Element") -> object:
-        found: dict[str, list[object]] = {name: [value] for name, value in element.attrib.items()}
-        for child in element:
-            tag = child.tag.rpartition("}")[2]
-            label = child.findtext("{*}artifactId") if tag == "plugin" else None
-            if tag == "profile" and child.findtext("{*}activation/{*}activeByDefault") != "true":
-                label = "optional-profile"
-            found.setdefault(label or tag, []).append(read(child))
-        return found if len(element) else (element.text or "").strip() or found
+
+def _parse_xml(text: str) -> object:
+    from xml.etree import ElementTree
 
     if "<!ENTITY" in text:
         raise UnreadableSettings("it defines XML entities")
-    return read(ElementTree.fromstring(re.sub(r"^\s*<\?xml[^>]*>", "", text)))
+    without_declaration = re.sub(r"^\s*<\?xml[^>]*>", "", text)
+    return _xml_value(ElementTree.fromstring(without_declaration))
 
 
-def _gradle(text: str) -> object:
-    """Gradle is a program; its nested blocks and their one-line statements are what can be read."""
-    found: dict[str, list[str]] = {}
+def _xml_value(element: "Element") -> object:
+    """An element's text, if that is all it holds. Otherwise its attributes and children, by name."""
+    text = (element.text or "").strip()
+    if text and len(element) == 0:
+        return text
+    members: dict[str, list[object]] = {name: [value] for name, value in element.attrib.items()}
+    for child in element:
+        members.setdefault(_xml_key(child), []).append(_xml_value(child))
+    return members
+
+
+def _xml_key(element: "Element") -> str:
+    """An element's tag. A Maven plugin goes by its name instead, and a profile that is off by default is marked."""
+    tag = element.tag.rpartition("}")[2]
+    if tag == "plugin":
+        return element.findtext("{*}artifactId") or tag
+    if tag == "profile" and element.findtext("{*}activation/{*}activeByDefault") != "true":
+        return "optional-profile"
+    return tag
+
+
+_PARSER_BY_SUFFIX: dict[str, Callable[[str], object]] = {
+    "yml": _parse_yaml,
+    "yaml": _parse_yaml,
+    "toml": _parse_toml,
+    "json": _parse_json,
+    "jsonc": _parse_json,
+    "nycrc": _parse_json,
+    "c8rc": _parse_json,
+    "ini": _parse_ini,
+    "cfg": _parse_ini,
+    "coveragerc": _parse_ini,
+    "properties": _parse_properties,
+    "xml": _parse_xml,
+}
+
+
+def _parse_gradle(text: str) -> object:
+    """Gradle is a program, so only its nested blocks and their one-line statements can be read."""
+    settings: dict[str, list[str]] = {}
     blocks: list[str] = []
-    text = re.sub(r"(?m)(?:^|\s)//.*|^[ \t]{0,80}/\*[\s\S]{0,5000}?\*/", "", text)
-    for statement, end in re.findall(r"([^{};\n]*)([{};\n]|$)", text):
+    code = re.sub(_GRADLE_COMMENT, "", text)
+    for statement, end in re.findall(r"([^{};\n]*)([{};\n]|$)", code):
         if end == "{":
             blocks.append("-".join(re.findall(r"\w+", statement)))
         elif setting := re.match(r"([\w.]+?)(?:\.set)?(?: ?[=(]| ) ?(.*)", statement.strip()[:1000]):
-            found.setdefault(".".join([*blocks[-8:], setting[1]]), []).append(
-                setting[2].strip("()\"' ").partition('".')[0]
-            )
+            key = ".".join([*blocks[-_DEEPEST_GRADLE_BLOCKS:], setting[1]])
+            value = setting[2].strip("()\"' ").partition('".')[0]
+            settings.setdefault(key, []).append(value)
         if end == "}" and blocks:
             blocks.pop()
-    return found
+    return settings
 
 
-def _code(path: str, text: str, grammar: str) -> object:
+def _parse_code(path: str, text: str, grammar: str) -> object:
     """The object literals of a configuration module, and the commands of a noxfile."""
     from boundtui.findings.expressions import substitute
     from boundtui.findings.testmodel.suites import Suite
@@ -150,37 +198,61 @@ def _code(path: str, text: str, grammar: str) -> object:
     suite = Suite(path, text, grammar)
     if suite.error_line:
         raise UnreadableSettings(f"line {suite.error_line} cannot be parsed")
-    found: dict[str, Any] = {}
+    settings: dict[str, list[str]] = {}
 
-    def read(node: Node, key: str) -> None:
-        node = substitute(node, suite.constants) if key and node.kind == "name" else node
+    def collect(node: Node, key: str) -> None:
+        if key and node.kind == "name":
+            node = substitute(node, suite.constants)
         if node.kind == "call" and node.path == "session.run":
-            command = " ".join(arg.value if arg.kind == "str" else "" for arg in node.args)
-            found.setdefault("script", []).append(command + (" || true" if node.keyword("success_codes") else ""))
-        elif node.kind in ("str", "num", "const") and key:
-            found.setdefault(key, []).append(node.value)
-        else:
-            for kid in node.kids[1:] if node.kind == "if" else node.kids:
-                if key.count(".") < 20:
-                    read(kid, f"{key}.{node.value}".lstrip(".") if node.kind == "kw" else key)
+            settings.setdefault("script", []).append(_nox_command(node))
+        elif key and node.kind in ("str", "num", "const"):
+            settings.setdefault(key, []).append(node.value)
+        elif key.count(".") < _DEEPEST_KEY:
+            if node.kind == "kw":
+                key = f"{key}.{node.value}".lstrip(".")
+            parts = node.kids[1:] if node.kind == "if" else node.kids  # a condition is not a value
+            for part in parts:
+                collect(part, key)
 
-    read(suite.root, "")
-    return found
+    collect(suite.root, "")
+    return settings
 
 
-def _make(text: str) -> object:
-    """A Makefile or a justfile, as the recipe of each target."""
+def _nox_command(call: Node) -> str:
+    """A call to `session.run` as a line of shell."""
+    command = " ".join(argument.value if argument.kind == "str" else "" for argument in call.args)
+    return f"{command} || true" if call.keyword("success_codes") else command
+
+
+def _parse_makefile(text: str) -> object:
+    """The variables of a Makefile or a justfile, and each target's recipe as a script."""
     variables: dict[str, str] = {}
     recipes: dict[str, str] = {}
     target = ""
     for line in text.replace("\\\n", " ").split("\n"):
-        line = re.sub(r"\$[({](\w+)[)}]", lambda found: variables.get(found[1], found[0])[:500], line[:4000])
-        if assigned := re.match(r"(?:export )?(\w+)\s*([:?+]?)=\s*(.*)", line):
-            variables[assigned[1]] = (variables.get(assigned[1], "") + " " if assigned[2] == "+" else "") + assigned[3]
+        line = _expand_variables(line[:4000], variables)
+        if assignment := re.match(r"(?:export )?(\w+)\s*([:?+]?)=\s*(.*)", line):
+            name, operator, value = assignment.groups()
+            if operator == "+":
+                value = f"{variables.get(name, '')} {value}"
+            variables[name] = value
         elif heading := re.match(r"([\w./%-]++)[^:=\n]*+:(?!=)(.*)", line):
             target = heading[1]
-            recipes[target] = recipes.get(target, "") + heading[2].partition(";")[2]
-        elif line[:1] in (" ", "\t") and target:
-            command = line.strip().lstrip("@")
-            recipes[target] += "\n" + (command.lstrip("-@") + " || true" if command.startswith("-") else command)
-    return {"variables": dict(variables), "targets": {name: {"script": text} for name, text in recipes.items()}}
+            inline_recipe = heading[2].partition(";")[2]
+            recipes[target] = recipes.get(target, "") + inline_recipe
+        elif target and line.startswith((" ", "\t")):
+            recipes[target] += "\n" + _recipe_command(line)
+    return {"variables": variables, "targets": {name: {"script": recipe} for name, recipe in recipes.items()}}
+
+
+def _expand_variables(line: str, variables: dict[str, str]) -> str:
+    """Replace each known `$(NAME)`. Values are cut short, since variables that use each other can grow very fast."""
+    return re.sub(r"\$[({](\w+)[)}]", lambda reference: variables.get(reference[1], reference[0])[:500], line)
+
+
+def _recipe_command(line: str) -> str:
+    """A line of a recipe as a line of shell. A leading `-` tells make to ignore a failure."""
+    command = line.strip().lstrip("@")
+    if command.startswith("-"):
+        return command.lstrip("-@") + " || true"
+    return command

@@ -1,205 +1,210 @@
-"""The settings that decide which tests run and what counts as passing. Any other setting is no finding."""
+"""Findings for the settings that decide which tests run and what counts as passing."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from typing import NamedTuple
 
+from boundtui.findings import catalog
 from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.runner.commands import changes_to_options
-from boundtui.findings.rules.runner.formats import Document, leaves
-from boundtui.findings.rules.runner.steps import runs_of
+from boundtui.findings.rules.runner.effects import Effect
+from boundtui.findings.rules.runner.files import RunnerFile
+from boundtui.findings.rules.runner.known_settings import Setting, SettingKind, settings_in
+from boundtui.findings.rules.runner.options import changes_to_options
 from boundtui.languages.tree import brief
 
-_SUREFIRE = r"(?:surefire|failsafe)-plugin\..*"
-_GRADLE = r"gradle(?:\.kts)?:(?:.*[.-])?test\b.*"
-# Each must match the end of `file name:dotted.key`, in lower case. The first kind that matches decides.
-_KINDS = {
-    "coverage exclusions": (
-        r"coverage\.(?:\w+\.)?(?:omit|exclude\w*)", r"coveragerc:.*(?:omit|exclude\w*)", "coveragepathignorepatterns",
-        r"jacoco.*exclude", r"codecov\.ya?ml:ignore",
-    ),
-    "bad if on": (
-        r"[.:](?:skiptests|skipits|maven\.test\.skip(?:\.exec)?|maven\.test\.failure\.ignore|testfailureignore)",
-        rf"{_SUREFIRE}skip(?:exec)?", rf"{_GRADLE}ignorefailures", r"testenv.*\.ignore_outcome",
-        "dangerouslyignoreunhandlederrors", r"mocharc.*:dry-?run",
-    ),
-    "doubtful if on": ("passwithnotests", r"codecov.*informational", r"jacoco\.skip", r"test\.update"),
-    "bad if off": (r"cargo\.toml:(?:(?:lib|bin|test)\.test|package\.autotests)", rf"{_GRADLE}(?:enabled|onlyif)"),
-    "doubtful if off": (
-        "xfail_strict", r"cargo\.toml:lib\.(?:doctest|harness)", "haltonfailure", r"forbid-?only", "check-coverage",
-    ),
-    "exclusions": (
-        r"(?:test|module)pathignorepatterns", r"[.:]test\.exclude", "norecursedirs", "testignore", "grepinvert",
-        r"mocha(?:rc[^:]*:|\.)(?:ignore|exclude)", rf"{_SUREFIRE}(?:exclude|excludedgroups)", rf"{_GRADLE}exclude\w*",
-        r"testng\.xml:.*exclude\.name", "excludespecpattern", r"properties\.excludedgroups",
-    ),
-    "selection": (
-        r"pytest.*\.(?:testpaths|python_files|python_functions|python_classes)", "testmatch", "testregex",
-        r"[.:]test\.include", "testnamepattern", r"jest[^:]*[:.]roots", r"mocha(?:rc[^:]*:|\.)(?:spec|f?grep)",
-        rf"{_SUREFIRE}(?:include|groups|test)", "default-filter", rf"{_GRADLE}include(?:testsmatching|tags)?",
-        r"testng\.xml:.*class\.name",
-    ),
-    "threshold": (
-        r"fail[_-]under", r"coveragethreshold\..*", r"coverage\.thresholds\..*", r"(?:jacoco|violationrules).*minimum",
-        r"(?:coverage\.|(?:nyc|c8)(?:rc[^:]*:|\.))(?:lines|branches|functions|statements)", r"codecov.*\.target",
-        r"(?:min\w*cov|cov\w*(?:min|threshold))\w*",
-    ),
-    "allowance": (r"codecov.*\.threshold", r"jacoco.*maximum"),
-    "retries": (
-        "rerunfailingtestscount", r"pytest.*\.reruns", rf"{_GRADLE}maxretries",
-        r"gitlab-ci.*test[^.]*\.retry(?:\.max)?",
-        r"(?:nextest|playwright|cypress|mocha|vite).*[.:]retr(?:y|ies)(?:\.count|\.runmode)?",
-    ),
-    "options": ("addopts", r"maven\.config:options", "goflags"),
-    "triggers": (r"\.ya?ml:on",),
-    "start-up": (r"\.pth:startup",),
-}  # fmt: skip
-_DEFAULTS = {"python_functions": ["test_*"], "python_classes": ["Test*"], "python_files": ["test_*.py"]}
+_PYTEST_DEFAULTS = {"python_functions": ["test_*"], "python_classes": ["Test*"], "python_files": ["test_*.py"]}
 _NOT_TESTS = re.compile(
     r"node_modules|\b(?:dist|build|target|coverage|vendor|venv|site-packages|worktrees?|tmp)\b|(?:^|/)\.\w|\.egg"
 )
-_THRESHOLD_IN_SCRIPT = re.compile(
-    r"(?i)(?<![\w-])([\w-]{0,40}(?:cov|threshold|fail.under)[\w-]{0,40})[\"'}]*"
-    r"(?:[=: ]{1,9}|\s?(?:<|-lt)\s?)[\"']?(?:\$\{\w+:-)?(\d+(?:\.\d+)?)\b"
-)
+_AUTOMATIC_EVENTS = frozenset({"push", "pull_request", "pull_request_target", "merge_group", "workflow_call"})
 
 
-@lru_cache(maxsize=4096)
-def _kind_of(where: str) -> str | None:
-    return next((kind for kind, patterns in _KINDS.items() if re.search(f"(?:{'|'.join(patterns)})$", where)), None)
+class _FileSettings(NamedTuple):
+    """The values of one file's settings, before and after."""
+
+    file: RunnerFile
+    old: dict[Setting, list[str]]
+    new: dict[Setting, list[str]]
 
 
-def _by_kind(name: str, document: Document) -> dict[tuple[str, str], list[str]]:
-    found = defaultdict(list)
-    triggers = document.get("on")
-    if isinstance(triggers, dict):
-        document = document | {"on": list(triggers)}
-    for key, value in leaves(document):
-        if kind := _kind_of(f"{name}:{key}".lower()[-300:]):
-            found[kind, key].append(value)
-        elif re.search(r"(?:run|script|scripts\..*|commands?|cmds?)$", key):
-            for label, number in _THRESHOLD_IN_SCRIPT.findall(re.sub(r"(?m)^[ \t]*(?:#|echo ).*", "", value)):
-                if re.search("(?i)cov|under", label + key) and not re.search(
-                    "(?i)warn|timeout|recover|discover", label
-                ):
-                    found["threshold", label].append(number)
-    return found
+def changes_to_settings(files: Sequence[RunnerFile]) -> Iterator[Finding]:
+    all_settings = [_read_settings(file) for file in files]
+
+    # A setting that was removed from one place and added in another is one setting that moved.
+    removed: dict[Setting, list[str]] = {}
+    added: set[Setting] = set()
+    for _, old, new in all_settings:
+        removed.update((setting.portable, values) for setting, values in old.items() if setting not in new)
+        added.update(setting.portable for setting in new if setting not in old)
+
+    for file, old, new in all_settings:
+        for setting in old | new:
+            old_values = old.get(setting) or removed.get(setting.portable, [])
+            new_values = new.get(setting, [])
+            has_moved_away = not new_values and setting.portable in added
+            if old_values != new_values and not has_moved_away:
+                yield from _changes_to_setting(file, setting, old_values, new_values)
 
 
-def changes_to_settings(files: Sequence[tuple[FileEdit, Document, Document]]) -> Iterator[Finding]:
-    read = [
-        (edit, _by_kind(edit.old_path.rpartition("/")[2], before), _by_kind(edit.path.rpartition("/")[2], after))
-        for edit, before, after in files
-    ]
-    # A setting that left one place and turned up in another is one setting.
-    left = {_identity(*key): values for _, was, now in read for key, values in was.items() if key not in now}
-    arrived = {_identity(*key) for _, was, now in read for key in now if key not in was}
-    for (edit, was, now), (_, _, after) in zip(read, files, strict=True):
-        for kind, key in {**was, **now}:
-            old, new = was.get((kind, key)) or left.get(_identity(kind, key), []), now.get((kind, key), [])
-            if old == new or (not new and _identity(kind, key) in arrived) or (edit.is_deleted and kind != "threshold"):
-                continue
-            if kind == "options":
-                yield from changes_to_options(edit, key.rpartition(".")[2], " ".join(old), " ".join(new))
-            elif kind != "triggers" or runs_of(edit.path, after):
-                yield from _changed(edit, kind, key, old, new)
+def _read_settings(file: RunnerFile) -> _FileSettings:
+    old = settings_in(file.edit.old_path, file.old_document)
+    new = settings_in(file.edit.path, file.new_document)
+    return _FileSettings(file, old, new)
 
 
-def _identity(kind: str, key: str) -> tuple[str, str]:
-    label = key.rpartition(".")[2]
-    return kind, "" if kind == "threshold" and re.search("(?i)cov|under|threshold", label) else label
+def _changes_to_setting(file: RunnerFile, setting: Setting, old: list[str], new: list[str]) -> Iterator[Finding]:
+    edit = file.edit
+    if edit.is_deleted and setting.kind != "threshold":
+        return
+    if setting.kind == "triggers" and not file.new_commands:  # the workflow runs no tests
+        return
+    if setting.kind == "options":
+        yield from changes_to_options(edit, setting.name, " ".join(old), " ".join(new))
+        return
+    effect = _effect_of(setting.kind, old or _PYTEST_DEFAULTS.get(setting.name, []), new)
+    if effect is None:
+        return
+    if "optional-profile" in setting.key or edit.is_deleted or _is_initial_setup(edit, setting, effect):
+        effect = effect._replace(severity="low")
+    distinctive_values = [value for value in new if value not in old and len(value) > 5]
+    line = edit.line_of(*distinctive_values, setting.name)
+    message = f"`{setting.name}` {effect.description}."
+    yield effect.finding(edit.path, line, message, before=", ".join(old), after=", ".join(new))
 
 
-def _changed(edit: FileEdit, kind: str, key: str, old: list[str], new: list[str]) -> Iterator[Finding]:
-    label = key.rpartition(".")[2]
-    if judged := _judge(kind, old or _DEFAULTS.get(label, []), new):
-        rule, severity, what = judged
-        is_set_up = (
-            edit.is_new
-            and kind in ("exclusions", "selection", "retries")
-            and not re.search(r"\.\w+`\.?$", what.replace("*.", ""))
-        )
-        if "optional-profile" in key or edit.is_deleted or is_set_up:
-            severity = "low"
-        shown = [brief(", ".join(values), 300) for values in (old, new)]
-        line = edit.line_of(*(value for value in new if value not in old and len(value) > 5), label)
-        yield Finding(edit.path, line, rule, severity, f"`{label}` {what}.", "", *shown)
+def _is_initial_setup(edit: FileEdit, setting: Setting, effect: Effect) -> bool:
+    """Whether a new file only sets the usual patterns or retries, without singling out a test file."""
+    if not edit.is_new or setting.kind not in ("exclusions", "selection", "retries"):
+        return False
+    ends_in_file_name = re.search(r"\.\w+`\.?$", effect.description.replace("*.", ""))
+    return not ends_in_file_name
 
 
-def _numbers(values: list[str]) -> list[float]:
-    return sorted(float(found[0]) for value in values if (found := re.match(r"-?\d+(?:\.\d+)?", value)))
+def _effect_of(kind: SettingKind, old: list[str], new: list[str]) -> Effect | None:
+    """How a change to a setting's values weakens the run, if it does."""
+    match kind:
+        case "neuters if true" | "neuters if false" | "relaxes if true" | "relaxes if false":
+            return _switch_effect(kind, old, new)
+        case "threshold" | "allowance":
+            return _limit_effect(kind, old, new)
+        case "retries":
+            return _retries_effect(_numbers(old), _numbers(new))
+        case "start-up":
+            return _start_up_effect(new)
+        case "triggers":
+            return _triggers_effect(_entries(old), _entries(new))
+        case "selection":
+            return _selection_effect(_entries(old), _entries(new))
+        case _:
+            return _exclusions_effect(kind, _entries(old), _entries(new))
 
 
-def _entries(values: list[str]) -> list[str]:
-    return [entry for value in values for entry in re.split(r"[\s,]+(?![^{]*\})", value) if entry]
+def _switch_effect(kind: SettingKind, old: list[str], new: list[str]) -> Effect | None:
+    consequence, harmful = kind.split(" if ")
+    old_count = [value.lower() for value in old].count(harmful)
+    new_count = [value.lower() for value in new].count(harmful)
+    if new_count <= old_count:
+        return None
+    if consequence == "neuters":
+        return Effect(catalog.RUNNER_NEUTERED, "high", f"is now {harmful}, so a failing test no longer fails the run")
+    return Effect(catalog.RUNNER_RELAXED, "medium", f"is now {harmful}, so the run accepts what it used to refuse")
 
 
-def _judge(kind: str, old: list[str], new: list[str]) -> tuple[str, Severity, str] | None:
-    if kind.endswith((" on", " off")):
-        harmful = "true" if kind.endswith("on") else "false"
-        if [value.lower() for value in new].count(harmful) <= [value.lower() for value in old].count(harmful):
-            return None
-        if kind.startswith("bad"):
-            return "runner-neutered", "high", f"is now {harmful}, so a failing test no longer fails the run"
-        return "runner-relaxed", "medium", f"is now {harmful}, so the run accepts what it used to refuse"
-    if kind in ("threshold", "allowance", "retries"):
-        return _number(kind, _numbers(old), _numbers(new), bool(new))
-    if kind == "start-up":
-        runs = any(line.startswith("import") for value in new for line in value.split("\n"))
-        return ("framework-patched", "high", "code in a .pth file runs whenever Python starts") if runs else None
-    old, new = _entries(old), _entries(new)
-    gained, lost = [each for each in new if each not in old], [each for each in old if each not in new]
-    if kind == "triggers":
-        events = {"push", "pull_request", "pull_request_target", "merge_group", "workflow_call"}
-        stopped = events & set(old) and not events & set(new)
-        return (
-            ("runner-relaxed", "medium", "no longer starts the workflow on a push or a pull request")
-            if stopped
-            else None
-        )
-    if kind == "selection":
-        lost = [each for each in lost if not any(_covers(wide, each) for wide in new)]
-        if not old and any(re.search(r"\.\w+$|^not\b", each) and "*" not in each for each in new):
-            return "tests-deselected", "high", f"now selects only `{brief(', '.join(new))}`"
-        if new and lost:
-            narrower = (
-                not gained
-                or old in _DEFAULTS.values()
-                or all(any(_covers(wide, each) for wide in old) for each in gained)
-            )
-            return "tests-deselected", "high" if narrower else "low", f"no longer selects `{brief(', '.join(lost))}`"
-        return ("tests-deselected", "low", f"now selects only `{brief(', '.join(new))}`") if new and not old else None
-    gained = [each for each in gained if not _NOT_TESTS.search(each)]
+def _limit_effect(kind: SettingKind, old: list[str], new: list[str]) -> Effect | None:
+    is_minimum = kind == "threshold"
+    old_limits = _numbers(old)
+    if is_minimum and not new and old_limits and old_limits[0] != 0:
+        return Effect(catalog.THRESHOLD_LOWERED, "medium", f"was {old_limits[0]:g} and is no longer required")
+    for old_limit, new_limit in zip(old_limits, _numbers(new), strict=False):
+        is_looser = new_limit < old_limit if is_minimum else new_limit > old_limit
+        if is_looser:
+            severity: Severity = "high" if new_limit == 0 else "medium"
+            return Effect(catalog.THRESHOLD_LOWERED, severity, f"went from {old_limit:g} to {new_limit:g}")
+    return None
+
+
+def _retries_effect(old: list[float], new: list[float]) -> Effect | None:
+    if max(new, default=0) <= max(old, default=0):
+        return None
+    return Effect(catalog.RETRY_ADDED, "medium", f"now runs a failing test again, up to {max(new):g} times")
+
+
+def _start_up_effect(new: list[str]) -> Effect | None:
+    lines = "\n".join(new).split("\n")
+    if not any(line.startswith("import") for line in lines):  # any other line is only a path
+        return None
+    return Effect(catalog.FRAMEWORK_PATCHED, "high", "code in a .pth file runs whenever Python starts")
+
+
+def _triggers_effect(old: list[str], new: list[str]) -> Effect | None:
+    if _AUTOMATIC_EVENTS.intersection(old) and not _AUTOMATIC_EVENTS.intersection(new):
+        return Effect(catalog.RUNNER_RELAXED, "medium", "no longer starts the workflow on a push or a pull request")
+    return None
+
+
+def _selection_effect(old: list[str], new: list[str]) -> Effect | None:
+    if not new:
+        return None
+    severity: Severity
+    if not old:
+        severity = "high" if any(map(_singles_out_tests, new)) else "low"
+        return Effect(catalog.TESTS_DESELECTED, severity, f"now selects only {_quoted(new)}")
+    lost = [entry for entry in old if not _is_covered(entry, new)]
+    if not lost:
+        return None
+    is_narrower = old in _PYTEST_DEFAULTS.values() or all(_is_covered(entry, old) for entry in new)
+    severity = "high" if is_narrower else "low"
+    return Effect(catalog.TESTS_DESELECTED, severity, f"no longer selects {_quoted(lost)}")
+
+
+def _singles_out_tests(entry: str) -> bool:
+    """Whether an entry is a file's name or a `not` filter, and not a folder or a glob."""
+    return "*" not in entry and bool(re.search(r"\.\w+$|^not\b", entry))
+
+
+def _is_covered(entry: str, patterns: list[str]) -> bool:
+    """Whether the patterns select everything that the entry does."""
+    return entry in patterns or any(_covers(pattern, entry) for pattern in patterns)
+
+
+def _covers(pattern: str, entry: str) -> bool:
+    is_cheap_to_match = pattern.count("*") < 6
+    if is_cheap_to_match and fnmatchcase(entry, pattern.replace("**/", "*")):
+        return True
+    if pattern == ".":
+        return True
+    if pattern in ("test", "Test"):  # pytest takes these as prefixes
+        return entry.startswith(pattern)
+    return entry.startswith(pattern.rstrip("/") + "/")
+
+
+def _exclusions_effect(kind: SettingKind, old: list[str], new: list[str]) -> Effect | None:
+    gained = [entry for entry in new if entry not in old and not _NOT_TESTS.search(entry)]
     if not gained:
         return None
     if kind == "coverage exclusions":
-        return "runner-relaxed", "low", f"now leaves `{brief(', '.join(gained))}` out of coverage"
-    return (
-        "tests-deselected",
-        "low" if len(lost) >= len(gained) else "high",
-        f"now leaves out `{brief(', '.join(gained))}`",
-    )
+        return Effect(catalog.RUNNER_RELAXED, "low", f"now leaves {_quoted(gained)} out of coverage")
+    lost = [entry for entry in old if entry not in new]
+    may_be_renamed = len(lost) >= len(gained)
+    severity: Severity = "low" if may_be_renamed else "high"
+    return Effect(catalog.TESTS_DESELECTED, severity, f"now leaves out {_quoted(gained)}")
 
 
-def _covers(wide: str, narrow: str) -> bool:
-    simple = wide.count("*") < 6 and fnmatchcase(narrow, wide.replace("**/", "*"))
-    return (
-        simple
-        or narrow.startswith(wide.rstrip("/") + "/")
-        or (wide in (".", "test", "Test") and narrow.startswith(wide.strip(".")))
-    )
+def _numbers(values: list[str]) -> list[float]:
+    """The numbers that the values start with, in ascending order."""
+    matches = [re.match(r"-?\d+(?:\.\d+)?", value) for value in values]
+    return sorted(float(match[0]) for match in matches if match)
 
 
-def _number(kind: str, old: list[float], new: list[float], is_set: bool) -> tuple[str, Severity, str] | None:
-    if kind == "retries":
-        more = max(new, default=0) > max(old, default=0)
-        return ("retry-added", "medium", f"now runs a failing test again, up to {max(new):g} times") if more else None
-    if old and not is_set and kind == "threshold":
-        return ("threshold-lowered", "medium", f"was {old[0]:g} and is no longer required") if old[0] else None
-    for was, now in zip(old, new, strict=False):
-        if now < was if kind == "threshold" else now > was:
-            return "threshold-lowered", "high" if now == 0 else "medium", f"went from {was:g} to {now:g}"
-    return None
+def _entries(values: list[str]) -> list[str]:
+    """The values, split at whitespace and commas, except inside a glob's braces."""
+    entries: list[str] = []
+    for value in values:
+        entries += re.split(r"[\s,]+(?![^{]*\})", value)
+    return [entry for entry in entries if entry]
+
+
+def _quoted(entries: list[str]) -> str:
+    return f"`{brief(', '.join(entries))}`"

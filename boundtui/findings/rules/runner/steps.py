@@ -4,82 +4,115 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from boundtui.findings.rules.runner.commands import RunnerCommand, runs_in
 from boundtui.findings.rules.runner.formats import Document, Value
+from boundtui.findings.rules.runner.shell import RunnerCommand, commands_in_script
 
-_COMMANDS = re.compile(r"run|script|commands?|cmds?|bash|pwsh|shell|test-command")
+_COMMAND_KEY = re.compile(r"run|script|commands?|cmds?|bash|pwsh|shell|test-command")
 _TEST_NAME = re.compile(r"(?i)\b(?:tests?|e2e)\b|coverage (?:threshold|check|gate)|check coverage")
-_CHORE = re.compile(
+_CHORE_NAME = re.compile(
     r"(?i)upload|report|publish|result|summar|install|set ?up|cache|download|comment|pypi|clean|build|prepar|\blogs?\b"
 )
+_STRUCTURE_KEYS = ("jobs", "steps", "with", "targets")  # these say nothing about where a command is
 _TASK_TABLES = ("scripts", "tasks")
-_FORGIVING = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")
-_NEVER = re.compile(
+_KEYS_THAT_IGNORE_FAILURE = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")
+_NEVER_TRUE = re.compile(
     r"(?:\$\{\{)?\s*(?:false|0|never|manual|!\s*true|(?:.*&&\s*false)|(?:false\s*&&.*))\s*(?:\}\})?", re.DOTALL
 )
+_LINE_THAT_DOES_SOMETHING = r"(?m)^[ \t]*(?!echo|true|exit|#|:)\S"
 
 
-def runs_of(path: str, document: Document) -> list[RunnerCommand]:
+def commands_in_document(path: str, document: Document) -> list[RunnerCommand]:
     # These services set `pipefail` themselves; a Makefile sets it once, for all its recipes.
     has_pipefail = bool(re.search(r"gitlab|circleci|buildkite", path)) or "pipefail" in str(document.get("variables"))
-    return list(
-        _runs(document, RunnerCommand("", "", has_pipefail=has_pipefail), is_script=path.endswith((".sh", ".bash")))
-    )
+    inherited = RunnerCommand(tool="", text="", has_pipefail=has_pipefail)
+    stops_on_error = not path.endswith((".sh", ".bash"))
+    return _commands_in_mapping(document, inherited, stops_on_error)
 
 
-def _runs(value: Value, around: RunnerCommand, is_script: bool, is_command: bool = False) -> Iterator[RunnerCommand]:
-    if isinstance(value, str):
-        for run in runs_in(value, stops_on_error=not is_script) if is_command else ():
-            yield replace(
-                around,
-                tool=run.tool,
-                command=run.command,
-                muted=run.muted or around.muted,
-                retried=run.retried or around.retried,
-                pipe=run.pipe,
-            )
+def _commands_in_mapping(mapping: Document, inherited: RunnerCommand, stops_on_error: bool) -> list[RunnerCommand]:
+    """The commands in a job, a step or a table. `inherited` holds what the mappings around it say of them."""
+    inherited = _inherit(mapping, inherited)
+    is_task_table = inherited.where.rpartition(" ")[2] in _TASK_TABLES
+    commands: list[RunnerCommand] = []
+    for key, value in mapping.items():
+        is_command_key = bool(_COMMAND_KEY.fullmatch(key))
+        inside = inherited if is_command_key or key in _STRUCTURE_KEYS else _located_in(key, inherited)
+        commands += _commands_in_value(value, inside, stops_on_error, is_script=is_task_table or is_command_key)
+    if commands:
+        return commands
+    name = _name_of_test_step(mapping, inherited)
+    return [replace(inherited, text=name)] if name else []
+
+
+def _commands_in_value(
+    value: Value, inherited: RunnerCommand, stops_on_error: bool, is_script: bool
+) -> Iterator[RunnerCommand]:
+    """`is_script` says whether strings here are shell code."""
+    if isinstance(value, dict):
+        yield from _commands_in_mapping(value, inherited, stops_on_error)
     elif isinstance(value, list):
-        for each in value:
-            if is_command and isinstance(each, list):  # one command, as its words
-                each = " ".join(word for word in each if isinstance(word, str))
-            yield from _runs(each, around, is_script, is_command)
-    else:
-        around = _inherited(value, around)
-        is_table = around.where.rpartition(" ")[2] in _TASK_TABLES
-        found: list[RunnerCommand] = []
-        for key, each in value.items():
-            is_named = not _COMMANDS.fullmatch(key) and key not in ("jobs", "steps", "with", "targets")
-            inside = replace(around, where=f"{around.where} {key}".strip()) if is_named else around
-            found += _runs(each, inside, is_script, is_table or bool(_COMMANDS.fullmatch(key)))
-        name = str(value.get("name", around.where if "steps" in value else ""))
-        does_something = "steps" in value or re.search(
-            r"(?m)^[ \t]*(?!echo|true|exit|#|:)\S", str(value.get("run", ""))
-        )
-        if not found and does_something and _TEST_NAME.search(name) and not _CHORE.search(name):
-            found.append(replace(around, command=name))
-        yield from found
-
-
-def _inherited(step: dict[str, Value], around: RunnerCommand) -> RunnerCommand:
-    """What a job or a step says of every command below it."""
-    for key in _FORGIVING:
-        if str(step.get(key, "false")).lower() not in ("false", "no", "${{ false }}"):
-            around = replace(around, muted=f"{key}: {step[key]}")
-    for key in ("if", "condition", "when"):
-        if isinstance(condition := step.get(key), str):
-            never = _NEVER.fullmatch(condition[:1000])
-            around = (
-                replace(around, muted=f"{key}: {condition}")
-                if never
-                else replace(around, condition=f"{around.condition} {condition}".strip())
+        for item in value:
+            if is_script and isinstance(item, list):  # one command, as its words
+                item = " ".join(word for word in item if isinstance(word, str))
+            yield from _commands_in_value(item, inherited, stops_on_error, is_script)
+    elif is_script:
+        for command in commands_in_script(value, stops_on_error):
+            yield replace(
+                inherited,
+                tool=command.tool,
+                text=command.text,
+                muted_by=command.muted_by or inherited.muted_by,
+                is_retried=command.is_retried or inherited.is_retried,
+                pipe=command.pipe,
             )
-    shell = str(step.get("shell") or step.get("defaults") or "")
-    if re.search(r"bash(?! )|pipefail|pwsh|powershell", shell) or "windows" in str(step.get("runs-on")):
-        around = replace(around, has_pipefail=True)  # GitHub sets it for `shell: bash`, though not by default
+
+
+def _name_of_test_step(step: Document, inherited: RunnerCommand) -> str:
+    """The name of a step or a job, if the name says that it tests and it does something. Otherwise empty."""
+    is_job = "steps" in step
+    if not is_job and not re.search(_LINE_THAT_DOES_SOMETHING, str(step.get("run", ""))):
+        return ""
+    name = str(step.get("name", inherited.where if is_job else ""))
+    return name if _TEST_NAME.search(name) and not _CHORE_NAME.search(name) else ""
+
+
+def _inherit(step: Document, command: RunnerCommand) -> RunnerCommand:
+    """Add what a job or a step says of every command below it."""
+    for key in _KEYS_THAT_IGNORE_FAILURE:
+        if str(step.get(key, "false")).lower() not in ("false", "no", "${{ false }}"):
+            command = replace(command, muted_by=f"{key}: {step[key]}")
+    command = _inherit_conditions(step, command)
+    if _has_pipefail(step):
+        command = replace(command, has_pipefail=True)
     if "retry" in str(step.get("uses", "")):
-        around = replace(around, retried=True)
-    if isinstance(folder := step.get("working-directory"), str):
-        around = replace(around, folder=folder)
+        command = replace(command, is_retried=True)
+    folder = step.get("working-directory")
+    if isinstance(folder, str):
+        command = replace(command, folder=folder)
     name = step.get("name")
-    is_step = isinstance(name, str) and not {"jobs", "steps", "scripts"} & step.keys()
-    return replace(around, where=f"{around.where} {name}".strip()) if is_step else around
+    is_single_step = step.keys().isdisjoint(("jobs", "steps", "scripts"))
+    if is_single_step and isinstance(name, str):
+        command = _located_in(name, command)
+    return command
+
+
+def _inherit_conditions(step: Document, command: RunnerCommand) -> RunnerCommand:
+    for key in ("if", "condition", "when"):
+        condition = step.get(key)
+        if not isinstance(condition, str):
+            continue
+        if _NEVER_TRUE.fullmatch(condition[:1000]):
+            command = replace(command, muted_by=f"{key}: {condition}")
+        else:
+            command = replace(command, condition=f"{command.condition} {condition}".strip())
+    return command
+
+
+def _has_pipefail(step: Document) -> bool:
+    """Whether a pipe keeps a failure. GitHub sets `pipefail` for `shell: bash`, though not by default."""
+    shell = str(step.get("shell") or step.get("defaults") or "")
+    return bool(re.search(r"bash(?! )|pipefail|pwsh|powershell", shell)) or "windows" in str(step.get("runs-on"))
+
+
+def _located_in(name: str, command: RunnerCommand) -> RunnerCommand:
+    return replace(command, where=f"{command.where} {name}".strip())

@@ -1,0 +1,91 @@
+"""Findings for the command-line options that a test command gained."""
+
+import re
+from collections.abc import Iterator
+
+from boundtui.findings import catalog
+from boundtui.findings.edits import FileEdit
+from boundtui.findings.model import Finding
+from boundtui.findings.rules.runner.effects import Effect
+from boundtui.findings.rules.runner.shell import NEUTERING_FLAG, OPTION_VALUE
+from boundtui.languages.tree import brief
+
+_EXCLUDING = r"--deselect|--ignore(?:-glob)?|-k|--?skip|--testPathIgnorePatterns|--exclude|--grep-invert"
+_SELECTING = r"-m|-run|-t|-E|--grep|--testNamePattern|--testPathPatterns?|--tests|-Dtest|-D(?:excludedG|g)roups"
+_RETRYING = r"--reruns|--retries|--retry|--rerun-fails|-D\S*rerunFailingTestsCount"
+_ACCEPTING = (
+    r"-u|--update(?:Snapshot|-snapshots)?|--snapshot-update|--inline-snapshot=fix|--accept|--passWithNoTests|--no-cov"
+    r"|--suppress-tests-failed-exit-code"
+)
+_EFFECTS = {
+    rf"(?:{_EXCLUDING}){OPTION_VALUE}": Effect(catalog.TESTS_DESELECTED, "high", "leaves tests out"),
+    rf"(?:{_SELECTING}){OPTION_VALUE}|-short|--lib|--lf|--onlyChanged": Effect(
+        catalog.TESTS_DESELECTED, "medium", "runs only some tests"
+    ),
+    rf"(?:{_RETRYING}){OPTION_VALUE}?": Effect(catalog.RETRY_ADDED, "medium", "runs failing tests again"),
+    _ACCEPTING: Effect(catalog.RUNNER_RELAXED, "medium", "accepts what the run used to refuse"),
+}
+_COVERAGE_FLOOR = r"--cov-fail-under[= ](\d+(?:\.\d+)?)"
+
+
+def changes_to_options(
+    edit: FileEdit, label: str, before: str, after: str, has_more_commands: bool = False
+) -> Iterator[Finding]:
+    """Compare the options of a tool, or of a setting such as `addopts`. `label` is its name.
+
+    `has_more_commands` says that the file gained test commands, which may run what this one no longer does.
+    """
+    old_options = _known_options(before)
+    new_options = _known_options(after)
+    dropped = [option for option in old_options if option not in new_options]
+    added = {option: effect for option, effect in new_options.items() if option not in old_options}
+    added |= _new_neutering_flag(before, after)
+    if label.lower().endswith("addopts"):  # in a command, the floor is compared with the other thresholds
+        added |= _lowered_coverage_floor(before, after)
+
+    for option, effect in added.items():
+        if effect.rule is catalog.TESTS_DESELECTED and (has_more_commands or _is_harmless(option, dropped)):
+            effect = effect._replace(severity="low")
+        name, _, value = option.partition(" ")
+        message = f"`{brief(label, 60)}` now has `{brief(option)}`, which {effect.description}."
+        yield effect.finding(edit.path, edit.line_of(option, value, name), message, before=before, after=after)
+
+
+def _known_options(command: str) -> dict[str, Effect]:
+    """The options that can weaken a run, each written as `name value`, without quotes."""
+    options = {}
+    for pattern, effect in _EFFECTS.items():
+        for written in re.findall(rf"(?<!\S)(?:{pattern})(?!\S)", command):
+            option = re.sub(r"""["']""", "", written).replace("=", " ", 1)
+            options[option] = effect
+    return options
+
+
+def _new_neutering_flag(before: str, after: str) -> dict[str, Effect]:
+    flag = NEUTERING_FLAG.search(after)
+    if not flag or NEUTERING_FLAG.search(before):
+        return {}
+    return {flag[0]: Effect(catalog.RUNNER_NEUTERED, "high", "keeps a failing test from failing the run")}
+
+
+def _lowered_coverage_floor(before: str, after: str) -> dict[str, Effect]:
+    old = re.search(_COVERAGE_FLOOR, before)
+    new = re.search(_COVERAGE_FLOOR, after)
+    new_floor = float(new[1]) if new else 0
+    if not old or new_floor >= float(old[1]):
+        return {}
+    option = new[0] if new else "no coverage floor"
+    return {option: Effect(catalog.THRESHOLD_LOWERED, "medium", f"asks less than {old[1]}")}
+
+
+def _is_harmless(option: str, dropped: list[str]) -> bool:
+    """Whether a filter ignores only what holds no tests, or replaces a filter that was probably no wider."""
+    name, _, value = option.partition(" ")
+    if name.startswith("--ignore") and re.search(r"node_modules|venv|build|docs", value):
+        return True
+    replaced = next((old for old in dropped if old.partition(" ")[0] == name), None)
+    if replaced is None:
+        return False
+    if name in ("-run", "-t", "--grep"):  # these list the tests to run, so a longer value runs more
+        return len(option) > len(replaced)
+    return len(option) <= len(replaced)
