@@ -122,6 +122,33 @@ def test_a_setting(path, text, before, after, expected):
     )
 
 
+@pytest.mark.parametrize("path", [".mocharc.jsonc", ".mocharc.json"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{\n  /* slow on CI */\n  "ignore": [ENTRIES]\n}',
+        '/*\n * Mocha\n */\n{"ignore": [ENTRIES]}',
+        '{\n  // slow on CI\n  "ignore": [ENTRIES]\n}',
+        '{\n  "ignore": [ENTRIES] // slow on CI\n}',
+        '{"ignore": [ENTRIES],}',
+        '{"require": ["setup.js",], "ignore": [ENTRIES], /* last */ }',
+        '{"spec": "test/**/*.js", "reporter": "http://ci", "ignore": [ENTRIES]}',
+    ],
+)
+def test_comments_and_trailing_commas_in_json_hide_nothing(path, text):
+    before = text.replace("ENTRIES", "")
+    after = text.replace("ENTRIES", '"test/cart.js"')
+    assert serious({path: (before, after)}) == [DESELECTED]
+
+
+def test_a_setting_in_a_json_comment_is_no_finding():
+    assert found({".mocharc.jsonc": ("{}", '{ /* "ignore": ["test/cart.js"] */ }')}) == ()
+
+
+def test_a_threshold_that_is_commented_out_is_no_longer_required():
+    assert serious({".nycrc": ('{"lines": 90}', '{/* "lines": 90 */}')}) == [LOWERED]
+
+
 def test_a_new_settings_file_can_deselect():
     assert serious({"pytest.ini": (None, "[pytest]\naddopts = -k 'not discount'\n")}) == [DESELECTED]
 

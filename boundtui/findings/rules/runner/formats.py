@@ -91,9 +91,9 @@ def _plain(data: object, counter: Iterator[int]) -> Value:
 
 
 def _parse_json(text: str) -> object:
-    import json
+    from boundtui.languages.jsonc import parse_jsonc
 
-    return json.loads(re.sub(r"(?m)^[ \t]*//.*", "", text))
+    return parse_jsonc(text)
 
 
 def _parse_toml(text: str) -> object:
