@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from boundtui.languages.parsing import grammar_of
+from boundtui.languages.registry import grammar_of
 from boundtui.languages.testfiles import is_test_code, is_test_file
 
 # A "runner" file says how the tests are run. A "foreign" file is in a language that boundtui cannot parse.

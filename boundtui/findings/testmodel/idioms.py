@@ -55,19 +55,17 @@ def asserted(node: Node, language: TestingSyntax) -> Node | None:
     return _function_condition(node, language) if node.kind == "call" else None
 
 
-def delegated(node: Node) -> Node | None:
+def delegated(call: Node) -> Node | None:
     """The condition for a call to a helper that we cannot read, if its name says that it checks something."""
-    if node.kind != "call":
-        return None
-    is_import = node.last == "require"
-    is_rust_unwrap = node.last == "expect" and node.kids[0].kind == "attr"
+    is_import = call.last == "require"
+    is_rust_unwrap = call.last == "expect" and call.kids[0].kind == "attr"
     if is_import or is_rust_unwrap:
         return None
-    if not (_CHECKING_HELPER.match(node.last) or re.fullmatch(r"(?:\w+\.)*(?:assert|require)\.\w+", node.path)):
+    if not (_CHECKING_HELPER.match(call.last) or re.fullmatch(r"(?:\w+\.)*(?:assert|require)\.\w+", call.path)):
         return None
-    arguments = [argument for argument in node.args if argument.key != "t"]
-    subject = arguments[0] if arguments else node.kids[0]
-    return op_node("helper", subject, call_node(node.last, *arguments[1:]))
+    arguments = [argument for argument in call.args if argument.key != "t"]
+    subject = arguments[0] if arguments else call.kids[0]
+    return op_node("helper", subject, call_node(call.last, *arguments[1:]))
 
 
 # Chains, such as `expect(a).not.toBe(b)`

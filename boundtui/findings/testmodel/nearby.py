@@ -7,7 +7,7 @@ from functools import cached_property
 from boundtui.findings.edits import module_name
 from boundtui.findings.model import Surroundings
 from boundtui.findings.testmodel.suites import Suite
-from boundtui.languages.parsing import grammar_of
+from boundtui.languages.registry import grammar_of
 from boundtui.text import file_text
 
 MOST_READ = 60  # with no more scoring tests than this, all of them are read

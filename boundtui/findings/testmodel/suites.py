@@ -10,9 +10,9 @@ from boundtui.findings.edits import FileEdit
 from boundtui.findings.expressions import substitute
 from boundtui.findings.roles import role_of
 from boundtui.languages.parsing import first_error, parse
+from boundtui.languages.registry import language_with_grammar
 from boundtui.languages.testfiles import is_test_file
 from boundtui.languages.testing import Case, TestingSyntax
-from boundtui.languages.testing_registry import language_of
 from boundtui.languages.tree import Node, TreeBuilder, statements
 
 _WRITE = r"\b(\w+)(?: [-+]?= |\+\+)"
@@ -29,7 +29,7 @@ class Suite:
 
     @cached_property
     def language(self) -> TestingSyntax:
-        return language_of(self.grammar)
+        return language_with_grammar(self.grammar).load_testing()
 
     @cached_property
     def _builder(self) -> TreeBuilder:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from boundtui.languages.parsing import grammar_of
+from boundtui.languages.registry import grammar_of
 from boundtui.languages.tree import Node
 
 if TYPE_CHECKING:
