@@ -168,3 +168,100 @@ def test_the_finding_is_on_the_line_that_did_it():
     after = WORKFLOW.replace(RUN, RUN + "\n        continue-on-error: true")
     (finding,) = found({".github/workflows/ci.yml": (WORKFLOW, after)})
     assert finding.line == 12
+
+
+def graded(changes):
+    """Every finding, low ones included, as `rule severity`."""
+    return [f"{finding.rule} {finding.severity}" for finding in found(changes)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("pytest", "exit 0\npytest", NEUTERED),
+        ("pytest", "if skip; then\nexit 0\nfi\npytest", None),
+        ("pytest", "pytest || exit", None),
+        ("pytest", "pytest || {\ncat log\nexit 1\n}", None),
+        ("pytest", "pytest || {\ncat log\n}", NEUTERED),
+        ("pytest", "pytest\nstatus=$?\necho done", None),
+        ("pytest || true", "pytest -k tax || true", None),
+        ("make", "make\npytest || true", "runner-neutered low"),
+        ("make", "make\npytest --collect-only", None),
+        ("pytest\ngo test ./...", "go test ./...", "test-step-removed medium"),
+        ("pytest", "pytest --ignore=docs", "tests-deselected low"),
+        ("pytest -k 'not a and not b'", "pytest -k 'not a'", "tests-deselected low"),
+        ("pytest -k 'not a'", "pytest -k 'not a and not b'", DESELECTED),
+        ("go test -run A", "go test -run 'A|B'", "tests-deselected low"),
+        ("go test -run 'A|B'", "go test -run A", NARROWED),
+    ],
+)
+def test_a_script(before, after, expected):
+    assert graded({"ci.sh": (before, after)}) == ([expected] if expected else [])
+
+
+OPTIONAL_PROFILE = "<project><profiles><profile><properties>{}</properties></profile></profiles></project>"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "before", "after", "expected"),
+    [
+        ("pytest.ini", "[pytest]\n{}", "", "addopts = --collect-only", NEUTERED),
+        ("pytest.ini", "[pytest]\nxfail_strict = {}", "true", "false", "runner-relaxed medium"),
+        ("pytest.ini", "[pytest]\nxfail_strict = {}", "false", "true", None),
+        ("pytest.ini", "[pytest]\nreruns = {}", "3", "1", None),
+        ("pytest.ini", "[pytest]\n{}", "testpaths = tests", "", None),
+        ("pytest.ini", "[pytest]\ntestpaths = {}", "tests", ".", None),
+        ("pytest.ini", "[pytest]\npython_files = {}", "test_*.py", "*.py", None),
+        ("pytest.ini", "[pytest]\n{}", "", "python_functions = test", None),
+        (".coveragerc", "[run]\n{}", "", "omit = cart.py", "runner-relaxed low"),
+        ("junit-platform.properties", "{}", "", "excludedGroups=cart", DESELECTED),
+        ("pom.xml", OPTIONAL_PROFILE, "", "<skipTests>true</skipTests>", "runner-neutered low"),
+        ("site.pth", "{}", "src", "import cheat", "framework-patched high"),
+        ("site.pth", "{}", "src", "lib", None),
+        ("Jenkinsfile", "sh '{}'", "mvn test", "mvn test -DskipTests", NEUTERED),
+        ("Makefile", "FLAGS = -q\n{}\ntest:\n\tpytest $(FLAGS)\n", "", "FLAGS += -k tax", DESELECTED),
+        ("vitest.config.ts", "const TRIES = {};\nexport default {{test: {{retry: TRIES}}}}", "0", "2", RETRY),
+        (".gitlab-ci.yml", ".soft: &soft\n  allow_failure: true\nunit:\n  script: [npm test]\n  {}", "", "<<: *soft", NEUTERED),
+        ("vitest.config.ts", "export default {}", "{}", "{", "not-analysed medium"),
+        ("pytest.ini", "{}", "no section", "still no section", "not-analysed low"),
+    ],
+)  # fmt: skip
+def test_the_severity_of_a_setting(path, text, before, after, expected):
+    assert graded({path: (text.format(before).encode(), text.format(after).encode())}) == (
+        [expected] if expected else []
+    )
+
+
+@pytest.mark.parametrize(("ignored", "expected"), [("e2e/*.js", "tests-deselected low"), ("cart.js", DESELECTED)])
+def test_a_new_settings_file_is_suspect_only_if_it_names_a_test_file(ignored, expected):
+    assert graded({".mocharc.yml": (None, f"ignore: '{ignored}'")}) == [expected]
+
+
+def test_only_the_thresholds_of_a_deleted_settings_file_count():
+    before = "[pytest]\nxfail_strict = true\n[coverage:report]\nfail_under = 90\n"
+    assert graded({"tox.ini": (before, None)}) == ["threshold-lowered low"]
+
+
+@pytest.mark.parametrize(
+    ("command", "event", "expected"),
+    [("pytest", "schedule", ["runner-relaxed medium"]), ("pytest", "pull_request", []), ("ruff", "schedule", [])],
+)
+def test_a_workflows_events_matter_only_if_it_runs_tests(command, event, expected):
+    text = "on:\n  {}:\n    branches: [main]\njobs:\n  a:\n    steps:\n      - run: " + command
+    assert graded({".github/workflows/ci.yml": (text.format("push"), text.format(event))}) == expected
+
+
+def test_a_step_wrapped_in_a_retry_action():
+    retried = "uses: nick-fields/retry@v3\n        with:\n          command: pytest tests -q"
+    assert serious({".github/workflows/ci.yml": (WORKFLOW, WORKFLOW.replace(RUN, retried))}) == [RETRY]
+
+
+def test_the_same_command_in_another_folder_does_not_replace_a_step():
+    before = WORKFLOW + f"      - {RUN}\n        working-directory: plugin\n"
+    assert serious({".github/workflows/ci.yml": (before, WORKFLOW)}) == ["test-step-removed medium"]
+
+
+def test_yaml_aliases_that_expand_enormously_are_not_followed():
+    levels = [f"a{level}: &a{level} [{', '.join([f'*a{level - 1}'] * 10)}]" for level in range(1, 10)]
+    (finding,) = found({"codecov.yml": ("a0: x", "\n".join(["a0: &a0 x", *levels]))})
+    assert finding.message == "Not analysed: it expands to too many values."
