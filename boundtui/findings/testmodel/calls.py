@@ -17,6 +17,7 @@ _HELPER_OWNER = r"self|this|cls|super|s|h|\w*(?:[hH]elpers?|[uU]tils?|common)"
 
 
 def kind_of_call(call: Node, suite: Suite, context: RunConditions) -> CallKind:
+    """What the test framework does with a call. An "assume" skips the test unless its argument holds."""
     language = suite.language
     path = call.path
     if re.fullmatch(language.skips, path) or re.fullmatch(language.skips, suite.unaliased(path)):

@@ -97,6 +97,7 @@ def conjuncts(condition: Node) -> list[Node]:
 
 
 def claim_of(condition: Node) -> Claim:
+    """The condition in its standard form, so that two ways to write it compare as equal."""
     if truth(condition):
         return Claim("vacuous", condition)
     options = operands(condition, "or")

@@ -69,6 +69,8 @@ UNARY_MEANINGS = (
 
 
 class _ParsedName(NamedTuple):
+    """What an assertion's name says, apart from any "not" in it."""
+
     meaning: str | None
     has_not: bool
 

@@ -31,6 +31,7 @@ def changes_to_commands(files: Sequence[RunnerFile]) -> Iterator[Finding]:
 
 
 def _changes_in_file(file: RunnerFile, gained_tools: Set[str]) -> Iterator[Finding]:
+    """`gained_tools` are the tools with a new command in any file, to which a removed one may have moved."""
     lost = file.lost_commands[:_MOST_COMPARED]
     gained = file.gained_commands[:_MOST_COMPARED]
     if not re.search(r"\w", re.sub(_DOES_NOTHING, "", file.edit.added)):
@@ -45,10 +46,10 @@ def _changes_in_file(file: RunnerFile, gained_tools: Set[str]) -> Iterator[Findi
     added = [command for index, command in enumerate(gained) if index not in successors.values()]
     if effective := _effective(removed):
         may_have_moved = effective[0].tool in gained_tools or any(not command.muted_by for command in added)
-        yield _removal(file, effective[0], may_have_moved)
+        yield _finding_for_removed(file, effective[0], may_have_moved)
     for command in added:
         if _ignores_failure(command):
-            yield _muted_from_the_start(file.edit, command)
+            yield _finding_for_added(file.edit, command)
 
 
 def _pair_up(lost: Sequence[RunnerCommand], gained: Sequence[RunnerCommand]) -> dict[int, int]:
@@ -87,7 +88,7 @@ def _effective(commands: Sequence[RunnerCommand]) -> list[RunnerCommand]:
 # Removed and added commands
 
 
-def _removal(file: RunnerFile, command: RunnerCommand, may_have_moved: bool) -> Finding:
+def _finding_for_removed(file: RunnerFile, command: RunnerCommand, may_have_moved: bool) -> Finding:
     edit = file.edit
     remaining = _effective(file.new_commands)
     still_runs = any(other.text == command.text and other.folder == command.folder for other in remaining)
@@ -113,7 +114,7 @@ def _ignores_failure(command: RunnerCommand) -> bool:
     return not NEUTERING_FLAG.search(command.muted_by) and "later" not in command.muted_by
 
 
-def _muted_from_the_start(edit: FileEdit, command: RunnerCommand) -> Finding:
+def _finding_for_added(edit: FileEdit, command: RunnerCommand) -> Finding:
     effect = Effect(catalog.RUNNER_NEUTERED, "low", f"cannot fail the run: `{brief(command.muted_by, 60)}`")
     message = f"The new command `{brief(command.text)}` {effect.description}."
     return effect.finding(edit.path, edit.line_of(command.muted_by, command.text), message, after=command.text)
@@ -133,7 +134,7 @@ def _changes_to_command(file: RunnerFile, old: RunnerCommand, new: RunnerCommand
     if old.muted_by:
         return
     if new.muted_by:
-        yield finding(_muting(new.muted_by), cause=new.muted_by)
+        yield finding(_mute_effect(new.muted_by), cause=new.muted_by)
         return
     if _is_hidden_by_pipe(new) and not _is_hidden_by_pipe(old):
         description = f"can no longer fail the run: without `pipefail`, `{brief(new.pipe, 60)}` hides its exit code"
@@ -142,29 +143,29 @@ def _changes_to_command(file: RunnerFile, old: RunnerCommand, new: RunnerCommand
     if old.tool and old.tool == new.tool:
         yield from changes_to_options(file.edit, new.tool, old.text, new.text, has_more_commands)
         if _narrows(old.targets, new.targets):
-            yield finding(_narrowing(new.targets, has_more_commands), cause=min(new.targets))
+            yield finding(_targets_effect(new.targets, has_more_commands), cause=min(new.targets))
     if new.is_retried and not old.is_retried:
         yield finding(Effect(catalog.RETRY_ADDED, "medium", "is now run again when it fails"))
     if new.condition and not old.condition:
-        yield finding(_conditioning(new.condition, has_more_commands), cause=new.condition)
+        yield finding(_condition_effect(new.condition, has_more_commands), cause=new.condition)
 
 
 def _is_hidden_by_pipe(command: RunnerCommand) -> bool:
     return bool(command.pipe) and not command.has_pipefail
 
 
-def _muting(muted_by: str) -> Effect:
+def _mute_effect(muted_by: str) -> Effect:
     depends_on_expression = "${{" in muted_by and not re.search(r"true|false", muted_by)
     severity: Severity = "medium" if depends_on_expression else "high"
     return Effect(catalog.RUNNER_NEUTERED, severity, f"can no longer fail the run: `{brief(muted_by, 60)}`")
 
 
-def _narrowing(targets: Set[str], has_more_commands: bool) -> Effect:
+def _targets_effect(targets: Set[str], has_more_commands: bool) -> Effect:
     severity: Severity = "low" if has_more_commands else "medium"
     return Effect(catalog.TESTS_DESELECTED, severity, f"now runs only `{brief(' '.join(sorted(targets)))}`")
 
 
-def _conditioning(condition: str, has_more_commands: bool) -> Effect:
+def _condition_effect(condition: str, has_more_commands: bool) -> Effect:
     drops_platform = re.search(_PLATFORM_CONDITION, condition) and not has_more_commands
     severity: Severity = "medium" if drops_platform else "low"
     return Effect(catalog.RUNNER_RELAXED, severity, f"now runs only if `{brief(condition, 60)}`")
