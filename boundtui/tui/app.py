@@ -13,130 +13,117 @@ from textual.screen import ModalScreen, Screen
 from textual.theme import Theme
 
 from boundtui.errors import BoundError
-from boundtui.text import some, visible
+from boundtui.text import visible
 from boundtui.tui import settings
 from boundtui.tui.common.compat import QuietApp
+from boundtui.tui.common.jobs import Jobs
+from boundtui.tui.common.keys import bind
+from boundtui.tui.common.messages import say
+from boundtui.tui.themes import COLOURLESS, DARK, LIGHT, default_theme
 from boundtui.tui.typeahead import TypeAhead
 from boundtui.tui.widgets.fitting import Static
 
 Route = Callable[["BoundApp"], Awaitable[object]]
 
-DARK = Theme(
-    "boundtui-dark",
-    primary="#5b9bf5",
-    secondary="#5fd0d8",
-    accent="#7db5ff",
-    warning="#f5a35c",
-    error="#ff7b81",
-    success="#6fd08c",
-    foreground="#dfe3ea",
-    background="#14161b",
-    surface="#1e2129",
-    panel="#262a33",
-    variables={"border-blurred": "#3d434f"},
-)
-LIGHT = Theme(
-    "boundtui-light",
-    primary="#0a53b8",
-    secondary="#00636e",
-    accent="#0a53b8",
-    warning="#944600",
-    error="#b3172b",
-    success="#11672f",
-    foreground="#1f2328",
-    background="#fbfbfa",
-    surface="#eceef1",
-    panel="#e3e6ea",
-    dark=False,
-    variables={"border-blurred": "#b9bfc7"},
-)
-_SPELLED = {"escape": "esc", "enter": "enter", "pageup": "pgup", "pagedown": "pgdn"}
+_KEY_NAMES = {"escape": "esc", "enter": "enter", "pageup": "pgup", "pagedown": "pgdn"}
+_CHECK_IDS_AFTER = 0.5  # seconds: the check imports every screen, which must not delay the first one
 
 
 class BoundApp(QuietApp):
-    """`route` shows the screens, and the app ends when it returns. `root` is the repository's."""
+    """The terminal app. `route` shows the screens, and the app ends when it returns. `root` is the repository root."""
 
     TITLE = "boundtui"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark", "help", "Help", id="app.help", tooltip="List the keys of this screen"),
-        Binding("ctrl+p", "command_palette", "Commands", False, id="app.commands", tooltip="Find a command by name"),
-        Binding("ctrl+t", "change_theme", "Theme", False, id="app.theme", tooltip="Pick a theme; it is remembered"),
-        Binding("q,ctrl+c", "quit", "Quit", False, id="app.quit", tooltip="Leave boundtui"),
+        bind("app.help", "question_mark", "help", "Help", "List the keys of this screen", show=True),
+        bind("app.commands", "ctrl+p", "command_palette", "Commands", "Find a command by name"),
+        bind("app.theme", "ctrl+t", "change_theme", "Theme", "Pick a theme; it is remembered"),
+        bind("app.quit", "q,ctrl+c", "quit", "Quit", "Leave boundtui"),
     ]
 
     def __init__(self, root: Path, route: Route) -> None:
         if not os.environ.get("NO_COLOR"):
             os.environ.pop("NO_COLOR", None)  # an empty one means nothing, but Textual would heed it
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self._type_ahead = TypeAhead(self)
-        self._route = route
-        self.parting: list[str] = []  # for the normal terminal, once the app is gone
+        self.parting: list[str] = []  # lines to print once the app has left the terminal
         self.sealed = False
-        self._complaints: list[BoundError] = []
         self.animation_level = "none"
+        self._route = route
+        self._type_ahead = TypeAhead(self)
+        self._settings_errors: list[BoundError] = []  # shown once there is a screen
+        self._user_keys = self._load_keys(root)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        theme, self._keys = None, {}
+        self.theme = self._last_theme = self._first_theme()
+
+    def _load_keys(self, root: Path) -> dict[str, str]:
         try:
-            self._keys = settings.load_keys(root)
+            return settings.load_keys(root)
         except BoundError as error:
-            self._complaints.append(BoundError(error.message, f"{error.remedy} The default keys are in use."))
+            self._settings_errors.append(BoundError(error.message, f"{error.remedy} The default keys are in use."))
+            return {}
+
+    def _first_theme(self) -> str:
+        remembered = None
         try:
-            theme = settings.remembered_theme()
+            remembered = settings.remembered_theme()
         except BoundError as error:
-            self._complaints.append(error)
-        light = os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
-        default = "ansi-dark" if self.no_color else LIGHT.name if light else DARK.name
-        self.theme = self._kept_theme = theme if theme in self.available_themes and not self.no_color else default
+            self._settings_errors.append(error)
+        if self.no_color:
+            return COLOURLESS
+        if remembered in self.available_themes:
+            return remembered
+        return default_theme()
 
     def compose(self) -> ComposeResult:
         yield Static("Reading the repository…", id="opening")
 
     def on_mount(self) -> None:
-        if self._keys:
-            self.set_keymap(self._keys)
-            self.set_timer(0.5, lambda: self.run_worker(self._check_ids, thread=True))
-        for error in self._complaints:
-            self._complain(error)
-        self.theme_changed_signal.subscribe(self, self._keep_theme)
+        if self._user_keys:
+            self.set_keymap(self._user_keys)
+            self.set_timer(_CHECK_IDS_AFTER, self._check_key_ids)
+        for error in self._settings_errors:
+            self._warn(error)
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
         self.run_worker(self._follow_route())
 
     async def on_event(self, event: events.Event) -> None:
-        if self.is_headless or not self._type_ahead.holds(event):  # a pilot does its own waiting
+        if self.is_headless or not self._type_ahead.holds(event):  # a test's pilot does its own waiting
             await super().on_event(event)
 
     async def _follow_route(self) -> None:
         await self._route(self)
         self.exit()
 
-    def _complain(self, error: BoundError) -> None:
-        self.notify(visible(str(error)), severity="warning", markup=False, timeout=15)
+    def _warn(self, error: BoundError) -> None:
+        """Report a problem with the settings, now and again after quitting."""
+        say(self, visible(str(error)), "warning", seconds=15, replace=False)
         self.parting.append(visible(f"boundtui: {error}"))
 
-    def _check_ids(self) -> None:
-        from difflib import get_close_matches
-
+    def _check_key_ids(self) -> None:
         from boundtui.tui.help import every_binding
 
-        known = every_binding()
-        if unknown := sorted(self._keys.keys() - known.keys()):
-            near = get_close_matches(unknown[0], known, n=1)
-            remedy = f"Did you mean {near[0]}?" if near else "The help lists the ids, from 100 columns up."
-            self._complain(settings.config_error(f"no key has the id {some(unknown)}", remedy))
+        def check() -> None:
+            settings.require_known_ids(self._user_keys, every_binding())
 
-    def _keep_theme(self, theme: Theme) -> None:
-        if theme.name != self._kept_theme:
-            self._kept_theme = theme.name
-            try:
-                settings.remember_theme(theme.name)
-            except BoundError as error:
-                self._complain(error)
+        Jobs(self).start(check, lambda _: None, self._warn)
+
+    def _remember_theme(self, theme: Theme) -> None:
+        if theme.name == self._last_theme:
+            return
+        self._last_theme = theme.name
+        try:
+            settings.remember_theme(theme.name)
+        except BoundError as error:
+            self._warn(error)
 
     def get_key_display(self, binding: Binding) -> str:
-        if binding.key_display or "+" not in binding.key:
-            return binding.key_display or _SPELLED.get(binding.key) or super().get_key_display(binding)
-        return binding.key
+        """A key in words that any terminal can draw: `ctrl+s` and `enter`, where Textual has `^s` and a symbol."""
+        if binding.key_display:
+            return binding.key_display
+        if "+" in binding.key:
+            return binding.key
+        return _KEY_NAMES.get(binding.key) or super().get_key_display(binding)
 
     def action_help(self) -> None:
         from boundtui.tui.help import Help
@@ -144,12 +131,14 @@ class BoundApp(QuietApp):
         self.push_screen(Help(self.screen))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        """Whatever a key does on this screen, by name."""
+        """The command palette's entries: whatever a key does on this screen, by name."""
         seen = {"app.commands"}
-        for node, binding, enabled, _ in screen.active_bindings.values():
-            if enabled and binding.id and binding.id not in seen and not binding.id.startswith("move."):
-                seen.add(binding.id)
-                about = f"{self.get_key_display(binding)}  {binding.tooltip}"
-                yield SystemCommand(binding.description, about, partial(self.run_action, binding.action, node))
+        for active in screen.active_bindings.values():
+            binding = active.binding
+            if not active.enabled or not binding.id or binding.id in seen or binding.id.startswith("move."):
+                continue
+            seen.add(binding.id)
+            about = f"{self.get_key_display(binding)}  {binding.tooltip}"
+            yield SystemCommand(binding.description, about, partial(self.run_action, binding.action, active.node))
         if isinstance(screen, ModalScreen):
             yield SystemCommand("Quit", "Leave boundtui", self.action_quit)

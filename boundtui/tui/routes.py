@@ -3,12 +3,14 @@
 import asyncio
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from boundtui.repo.git import Repo
 from boundtui.sets.location import ChooseSets
 from boundtui.storage.locations import worktree_folder
 from boundtui.tui.app import BoundApp
+from boundtui.tui.common.jobs import run_in_background
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
@@ -20,27 +22,38 @@ if TYPE_CHECKING:
 async def review(
     app: BoundApp, repo: Repo, request: Request, judged: Future[Review] | None = None, *, bare: bool = False
 ) -> None:
+    """Judge a change and show it. `judged` is a judgement of `request` that is already under way.
+
+    If there is nothing to review, a run that waits for review is shown instead; or else, with `bare`, Declare.
+    """
     from boundtui.tui.screens.review.screen import ReviewScreen
 
     try:
-        found = await (asyncio.wrap_future(judged) if judged else asyncio.to_thread(judge, repo, request))
+        if judged:
+            found = await asyncio.wrap_future(judged)
+        else:
+            found = await run_in_background(partial(judge, repo, request))
     except ChooseSets as several:
         from boundtui.tui.screens.review.choosing import ticket_picker
 
         if path := await app.push_screen_wait(ticket_picker(several.choices)):
             await review(app, repo, replace(request, sets=str(repo.root / path)), bare=bare)
         return
-    nothing = found.basis.mode == "none" or not (found.changes or found.findings)
-    if nothing and request == Request() and (waiting := await asyncio.to_thread(_last_run, found)):
-        await review(app, repo, waiting)
-    elif bare and nothing:
+    nothing_to_review = found.basis.mode == "none" or not (found.changes or found.findings)
+    waiting_run = None
+    if nothing_to_review and request == Request():
+        waiting_run = await run_in_background(partial(_waiting_run, found))
+    if waiting_run:
+        await review(app, repo, waiting_run)
+    elif bare and nothing_to_review:
         await declare(app, repo, request.sets)
     else:
         await app.push_screen_wait(ReviewScreen(repo, request, found))
 
 
-def _last_run(found: Review) -> Request | None:
-    if not (worktree_folder(found.repo.root) / "runs").is_dir():  # so that most starts never import the harness
+def _waiting_run(found: Review) -> Request | None:
+    """The request that shows the last `boundtui run`, if its work waits for review."""
+    if not (worktree_folder(found.repo.root) / "runs").is_dir():  # so that most starts never import `run`
         return None
     from boundtui.run.records import waiting_request
 
@@ -48,6 +61,7 @@ def _last_run(found: Review) -> Request | None:
 
 
 async def declare(app: BoundApp, repo: Repo, given: str | None = None, flags: "DeclareFlags | None" = None) -> None:
+    """Show Declare, and then Review if the user asks for it. `given` is the path from `--sets`."""
     from boundtui.tui.screens.declare.flow import declare_sets
 
     if await declare_sets(app, repo, given, flags) == "review":
@@ -55,8 +69,9 @@ async def declare(app: BoundApp, repo: Repo, given: str | None = None, flags: "D
 
 
 async def queue(app: BoundApp, repo: Repo, request: Request, pattern: str) -> None:
+    """Show the queue. A pattern that matches no branch ends the app with an error."""
     from boundtui.session.queue import matching_branches
     from boundtui.tui.screens.queue.screen import QueueScreen
 
-    branches = await asyncio.to_thread(matching_branches, repo, pattern, request)
+    branches = await run_in_background(partial(matching_branches, repo, pattern, request))
     await app.push_screen_wait(QueueScreen(repo, request, pattern, branches))

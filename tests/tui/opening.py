@@ -4,10 +4,18 @@ import asyncio
 from contextlib import asynccontextmanager
 from functools import partial
 
-from boundtui.tui import routes
+from boundtui.tui import routes, settings
 from boundtui.tui.app import BoundApp
 from boundtui.verdict.request import Request
 from tests.tui.screens.review.driving import Driver
+
+
+def configure(data):
+    """Write the user's config file."""
+    file = settings.config_file()
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(data.encode() if isinstance(data, str) else data)
+    return file
 
 
 class Routed(Driver):

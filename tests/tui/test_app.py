@@ -1,9 +1,11 @@
+import string
 import subprocess
 import sys
 from functools import partialmethod
 from pathlib import Path
 
 import pytest
+from textual.keys import _character_to_key
 
 from boundtui.errors import BoundError
 from boundtui.session.declare import DeclareFlags
@@ -15,14 +17,7 @@ from boundtui.tui.screens.declare.screen import DeclareScreen
 from boundtui.tui.screens.review.screen import ReviewScreen
 from boundtui.verdict.request import Request
 from tests.repos import FIX, SETS, SETS_FILE
-from tests.tui.opening import bare, declaring
-
-
-def configure(data):
-    file = settings.config_file()
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(data.encode() if isinstance(data, str) else data)
-    return file
+from tests.tui.opening import bare, configure, declaring
 
 
 @pytest.fixture
@@ -99,6 +94,10 @@ async def test_the_palette_runs_what_a_key_does(shop):
         ("[key]", 'unknown setting "key"'),
         ("keys = 3", "not a table"),
         ('[keys]\napp.quit = "control-q"', "names no key"),
+        ('[keys]\napp.quit = "solidus"', "names no key"),
+        ('[keys]\napp.quit = "snow_man"', "names no key"),
+        ('[keys]\napp.quit = [","]', "names no key"),
+        ("[keys]\napp.quit = 3", "names no key"),
         ('[keys]\napp.quit = ""', "names no key"),
         ("[keys]\napp.quit = []", "names no key"),
     ],
@@ -107,6 +106,32 @@ def test_a_broken_config_says_where(shop, text, words):
     configure(text)
     with pytest.raises(BoundError, match=words):
         settings.load_keys(shop.root)
+
+
+def test_every_default_key_and_every_punctuation_mark_can_be_named(shop):
+    keys = {id: binding.key for id, binding in every_binding().items()}
+    keys["punctuation"] = ",".join(
+        f"{_character_to_key(mark)},alt+{_character_to_key(mark)}" for mark in string.punctuation
+    )
+    configure("[keys]\n" + "".join(f'"{id}" = "{names}"\n' for id, names in keys.items()))
+    assert settings.load_keys(shop.root) == keys
+
+
+async def test_a_key_that_is_named_in_words_acts(shop):
+    configure('[keys]\ndeclare.empty = "right_curly_bracket"')
+    async with declaring(shop) as ui:
+        await ui.press("}")
+        assert "WRITE 0/8" in ui.text
+
+
+@pytest.mark.parametrize("stored", ["{", '{"version": 1}', '{"version": 1, "theme": 7}'])
+def test_a_damaged_theme_is_reported_and_left_alone(shop, stored):
+    file = state_home() / "theme.json"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(stored)
+    with pytest.raises(BoundError, match="damaged"):
+        settings.remember_theme("nord")
+    assert file.read_text() == stored
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -125,7 +150,8 @@ def test_the_repository_never_chooses_the_keys(shop, monkeypatch):
 async def test_a_misspelt_id_is_named(shop):
     configure('[keys]\ndeclare.wirte = "W"')
     async with declaring(shop) as ui:
-        ui.app._check_ids()
+        ui.app._check_key_ids()
+        await ui.app.workers.wait_for_complete([job for job in ui.app.workers if job.description == "job"])
         assert "Did you mean declare.write?" in ui.app.parting[0]
 
 

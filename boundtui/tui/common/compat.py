@@ -5,6 +5,7 @@ from typing import Any
 
 from textual.app import App
 from textual.dom import DOMNode
+from textual.keys import _character_to_key
 from textual.widget import Widget
 from textual.worker import WorkerFailed
 
@@ -17,6 +18,11 @@ def is_open(node: DOMNode) -> bool:
 def keymap_of(app: App[Any]) -> Mapping[str, str]:
     """The keys that the user has remapped, by binding id."""
     return app._keymap
+
+
+def key_name_of(character: str) -> str:
+    """The name of the key that types a character, such as "right_square_bracket"."""
+    return _character_to_key(character)
 
 
 def forget_cached_size(widget: Widget) -> None:

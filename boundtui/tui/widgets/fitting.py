@@ -10,6 +10,8 @@ from boundtui.tui.common.compat import forget_cached_size
 
 
 class Fitting(Widget):
+    """A widget that is measured again each time that it asks for a layout."""
+
     def refresh(self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False) -> Self:
         # While one request for a layout is pending, Textual 8.2 does not count the next. If the screen was laid out
         # between the two, the size that it cached then would stay, and cut the new content off.
@@ -19,4 +21,4 @@ class Fitting(Widget):
 
 
 class Static(widgets.Static, Fitting):
-    """In this order, because styles are inherited from the first base alone."""
+    """Textual's Static, as a `Fitting`. The bases are in this order because styles come from the first alone."""

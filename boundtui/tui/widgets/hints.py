@@ -1,6 +1,6 @@
-"""The bottom line: the keys worth knowing, as they are mapped, or a line to type in."""
+"""The bottom line: the keys worth knowing, as the user has mapped them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.text import Text
 from textual import events
@@ -10,11 +10,25 @@ from textual.widget import Widget
 
 from boundtui.tui.common.palette import palette_of
 
+_GAP = 2  # columns after each hint
+
 
 def key_for(screen: Screen[Any], action: str) -> str:
     """The key that does an action, as the user has mapped it."""
     bindings = (active.binding for active in screen.active_bindings.values())
     return next((screen.app.get_key_display(binding) for binding in bindings if binding.action == action), "")
+
+
+class _Hint(NamedTuple):
+    """A key and what it does."""
+
+    key: str  # Textual's name for it, to press it on a click
+    label: str
+    words: str
+
+    @property
+    def width(self) -> int:
+        return len(self.label) + 1 + len(self.words) + _GAP
 
 
 class Hints(Widget):
@@ -24,30 +38,46 @@ class Hints(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._ends: list[tuple[int, str]] = []
+        self._drawn: list[_Hint] = []
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
     def render(self) -> Text:
         palette = palette_of(self.app)
-        shown: dict[tuple[bool, str], Binding] = {}
-        for node, binding, enabled, _ in self.screen.active_bindings.values():
-            if binding.show and enabled and (node is not self.app or binding.action == "help"):
-                shown.setdefault((node is self.app, binding.action), binding)
-        hints = [
-            (last, binding.key, self.app.get_key_display(binding), binding.description.lower())
-            for (last, _), binding in sorted(shown.items(), key=lambda pair: pair[0][0])
-        ]
-        room = self.size.width + 2 - sum(len(key) + len(words) + 3 for last, _, key, words in hints if last)
+        self._drawn = self._hints_that_fit()
         line = Text(no_wrap=True)
-        self._ends = []
-        for last, name, key, words in hints:
-            if last or len(line) + len(key) + len(words) + 3 <= room:
-                line.append(key, palette.accent + palette.strong).append(f" {words}  ")
-                self._ends.append((len(line), name))
+        for hint in self._drawn:
+            line.append(hint.label, palette.accent + palette.strong)
+            line.append(f" {hint.words}" + " " * _GAP)
         return line
 
+    def _hints_that_fit(self) -> list[_Hint]:
+        by_action: dict[str, _Hint] = {}  # an action with several keys shows its first
+        help_hints: list[_Hint] = []
+        for active in self.screen.active_bindings.values():
+            binding = active.binding
+            if not (binding.show and active.enabled):
+                continue
+            if active.node is not self.app:
+                by_action.setdefault(binding.action, self._hint(binding))
+            elif binding.action == "help" and not help_hints:
+                help_hints.append(self._hint(binding))
+        room = self.size.width + _GAP - sum(hint.width for hint in help_hints)
+        fitting = []
+        for hint in by_action.values():
+            if hint.width <= room:
+                fitting.append(hint)
+                room -= hint.width
+        return fitting + help_hints
+
+    def _hint(self, binding: Binding) -> _Hint:
+        return _Hint(binding.key, self.app.get_key_display(binding), binding.description.lower())
+
     def on_click(self, event: events.Click) -> None:
-        if key := next((key for end, key in self._ends if event.x < end), None):
-            self.app.simulate_key(key)
+        end = 0
+        for hint in self._drawn:
+            end += hint.width
+            if event.x < end:
+                self.app.simulate_key(hint.key)
+                return

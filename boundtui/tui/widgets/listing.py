@@ -2,31 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, ClassVar, Generic, TypeVar
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from boundtui.tui.common.keys import MOVES
+from boundtui.tui.common.keys import MOVES, bind
 from boundtui.tui.common.palette import Palette, palette_of
 
 T = TypeVar("T")
-Parts = list[tuple[str, Style | None]]  # text that has been through `visible`
+Parts = list[tuple[str, Style | None]]  # a row's pieces of text, each already through `visible`, with their styles
 
 
 class Listing(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
+    """A list of items, one to a row. A subclass implements `draw`; its user calls `fill`."""
+
     ALLOW_SELECT = False
     DEFAULT_CSS = "Listing { overflow: hidden auto; scrollbar-size-vertical: 1; background: $background; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         *MOVES,
-        Binding("enter,l,right", "choose", "Open", False, id="list.open", tooltip="Open the row under the cursor"),
+        bind("list.open", "enter,l,right", "choose", "Open", "Open the row under the cursor"),
     ]
 
     @dataclass
@@ -37,26 +40,31 @@ class Listing(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
 
     @dataclass
     class Chosen(Message):
+        """The user opened the row under the cursor."""
+
         item: Any
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self.items: Sequence[T] = ()
         self.cursor = 0
-        self.empty = ""
+        self.empty = ""  # shown when there are no items
 
     def draw(self, item: T, width: int, palette: Palette) -> Parts:
+        """One item's row, which is cut off after `width` cells."""
         raise NotImplementedError
 
     def is_heading(self, item: T) -> bool:
-        """The cursor passes over headings."""
+        """Whether the item is a heading, which the cursor passes over."""
         return False
 
     def is_lit(self) -> bool:
+        """Whether the cursor is drawn at full strength."""
         return self.has_focus
 
     @property
     def current(self) -> T | None:
+        """The item under the cursor."""
         if self.cursor < len(self.items) and not self.is_heading(self.items[self.cursor]):
             return self.items[self.cursor]
         return None
@@ -68,24 +76,37 @@ class Listing(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self.place_cursor(self.cursor)
 
     def fill(self, items: Sequence[T], cursor: int = 0) -> None:
+        """Replace the items, and put the cursor on a row."""
         self.items = items
         self.virtual_size = Size(0, len(items))
         self.place_cursor(cursor)
         self.refresh()
 
     def place_cursor(self, index: int, step: int = 1) -> None:
-        """On the nearest row that is no heading, looking in the direction of `step` first."""
+        """Put the cursor on the nearest row that is no heading, looking in the direction of `step` first."""
+        self.refresh_line(self.cursor)
+        self.cursor = self._nearest_item(index, step)
+        self.refresh_line(self.cursor)
+        self._scroll_to_cursor()
+
+    def _nearest_item(self, index: int, step: int) -> int:
+        if not self.items:
+            return 0
         index = max(0, min(index, len(self.items) - 1))
-        forward, backward = range(index, len(self.items)), range(min(index, len(self.items) - 1), -1, -1)
-        ways = (forward, backward) if step > 0 else (backward, forward)
-        self.refresh_line(self.cursor)
-        self.cursor = next((at for way in ways for at in way if not self.is_heading(self.items[at])), 0)
-        self.refresh_line(self.cursor)
-        if height := self.size.height:
-            margin = min(2, height // 4)
-            top = max(min(self.scroll_offset.y, self.cursor - margin), self.cursor + margin + 1 - height)
-            if max(0, top) != self.scroll_offset.y:
-                self.scroll_to(y=top, animate=False, force=True)
+        below = range(index, len(self.items))
+        above = range(index, -1, -1)
+        candidates = chain(below, above) if step > 0 else chain(above, below)
+        return next((row for row in candidates if not self.is_heading(self.items[row])), 0)
+
+    def _scroll_to_cursor(self) -> None:
+        height = self.size.height
+        if not height:
+            return
+        margin = min(2, height // 4)
+        top = min(self.scroll_offset.y, self.cursor - margin)
+        top = max(top, self.cursor + margin + 1 - height, 0)
+        if top != self.scroll_offset.y:
+            self.scroll_to(y=top, animate=False, force=True)
 
     def action_move(self, step: int) -> None:
         before = self.cursor
@@ -104,44 +125,62 @@ class Listing(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
             self.post_message(self.Chosen(self.current))
 
     def on_click(self, event: events.Click) -> None:
+        index = self.clicked_row(event)
+        if index is None:
+            return
+        if event.chain > 1:
+            self.action_choose()
+        else:
+            self.action_move(index - self.cursor)
+
+    def clicked_row(self, event: events.Click) -> int | None:
+        """The index of the item under the mouse, if there is one."""
         offset = event.get_content_offset(self)
-        if offset is not None and (index := offset.y + self.scroll_offset.y) < len(self.items):
-            if event.chain > 1:
-                self.action_choose()
-            else:
-                self.action_move(index - self.cursor)
+        if offset is None:
+            return None
+        index = offset.y + self.scroll_offset.y
+        return index if index < len(self.items) else None
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._look = palette_of(self.app), self.rich_style, self.scrollable_content_region.width
+        # Looked up once for the frame, not for each row.
+        self._frame_palette = palette_of(self.app)
+        self._frame_style = self.rich_style
+        self._frame_width = self.scrollable_content_region.width
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        palette, ground, width = self._look
-        index, over = y + self.scroll_offset.y, None
+        palette = self._frame_palette
+        background = self._frame_style
+        highlight = None
+        index = y + self.scroll_offset.y
         parts: Parts = []
-        if not self.items and not y:
+        if not self.items and y == 0:
             parts = [(" " + self.empty, palette.muted)]
         elif index < len(self.items):
             item = self.items[index]
             if self.is_heading(item):
-                ground += palette.band
+                background += palette.band
             elif index == self.cursor:
-                over = palette.cursor if self.is_lit() else palette.blurred_cursor
-            parts = [("▸" if over else " ", palette.accent), *self.draw(item, width - 1, palette)]
-        segments = [Segment(text, ground + style + over) for text, style in parts]
-        return Strip(segments).adjust_cell_length(width, ground + over)
+                highlight = palette.cursor if self.is_lit() else palette.blurred_cursor
+            pointer = "▸" if highlight else " "
+            parts = [(pointer, palette.accent), *self.draw(item, self._frame_width - 1, palette)]
+        segments = [Segment(text, background + style + highlight) for text, style in parts]
+        return Strip(segments).adjust_cell_length(self._frame_width, background + highlight)
 
 
 def width_of(parts: Parts) -> int:
+    """How many cells the parts take on the screen."""
     return sum(cell_len(text) for text, _ in parts)
 
 
 def spread(left: Parts, right: Parts, width: int) -> Parts:
-    return [*left, (" " * max(1, width - width_of(left) - width_of(right)), None), *right]
+    """A row with some parts at each end."""
+    gap = max(1, width - width_of(left) - width_of(right))
+    return [*left, (" " * gap, None), *right]
 
 
 def tail(text: str, width: int) -> str:
-    """As much of the end as fits: for a path, the part that tells."""
+    """As much of the end of a text as fits, since the end of a path says the most."""
     if cell_len(text) <= width:
         return text
     text = text[-max(1, width) :]

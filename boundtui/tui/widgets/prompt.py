@@ -5,16 +5,21 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input
 
 from boundtui.text import visible
+from boundtui.tui.common.keys import bind
 from boundtui.tui.widgets.fitting import Static
 
 
 class Prompt(Horizontal):
-    """`done` gets the text however the prompt ends, even by quitting, and None only when it is cancelled."""
+    """A labelled field on the bottom line. Mount it on a screen; it takes the focus, and removes itself.
+
+    `done` gets the text however the prompt ends, even by quitting, and None only when it is cancelled.
+    `typed` gets the text at each change.
+    """
 
     DEFAULT_CSS = """
     Prompt { dock: bottom; height: 1; padding: 0 1; background: $panel; }
@@ -22,15 +27,16 @@ class Prompt(Horizontal):
     Prompt > Input, Prompt > Input:focus { width: 1fr; background: $panel; background-tint: transparent; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "cancel", "Cancel", id="prompt.cancel", tooltip="Close the line and drop what was typed"),
+        bind("prompt.cancel", "escape", "cancel", "Cancel", "Close the line and drop what was typed", show=True),
     ]
 
     def __init__(
         self, label: str, text: str, done: Callable[[str | None], object], typed: Callable[[str], object] | None = None
     ) -> None:
         super().__init__()
-        self._label, self._typed = label, typed
-        self._done: Callable[[str | None], object] | None = done
+        self._label = label
+        self._typed = typed
+        self._done: Callable[[str | None], object] | None = done  # None once it has been called
         self.input = Input(text, compact=True, select_on_focus=False)
 
     def compose(self) -> ComposeResult:
@@ -38,7 +44,7 @@ class Prompt(Horizontal):
         yield self.input
 
     def on_mount(self) -> None:
-        self._back = self.screen.focused
+        self._focused_before = self.screen.focused
         self.screen.set_focus(self.input)
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -61,11 +67,11 @@ class Prompt(Horizontal):
     def _close(self, text: str | None) -> None:
         if self._done:
             if self.screen.focused is self.input:
-                self.screen.set_focus(self._back)
+                self.screen.set_focus(self._focused_before)
             self._finish(text)
             self.remove()
 
     def _finish(self, text: str | None) -> None:
-        done, self._done = self._done, None
-        if done:
+        if done := self._done:
+            self._done = None
             done(text)
