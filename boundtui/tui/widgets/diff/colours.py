@@ -2,20 +2,30 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.cache import LRUCache
 
-from boundtui.tui.widgets.diff.model import Diff, is_definition
+from boundtui.tui.widgets.diff.definitions import is_definition
+from boundtui.tui.widgets.diff.model import Diff
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
-Coloured = Sequence[tuple[int, int, str]]  # start, end and hue
-Stretch = tuple[str, int]  # a side, and which stretch of it
 
-_STRETCH = 80
-_RUN_UP = 240
+class ColouredSpan(NamedTuple):
+    """Some characters of a line, and the name of their hue in the palette."""
+
+    start: int
+    end: int
+    hue: str
+
+
+Coloured = Sequence[ColouredSpan]  # one line
+Stretch = tuple[str, int]  # a side, and the number of a stretch of its lines
+
+_STRETCH = 80  # lines
+_RUN_UP = 240  # how many lines before a stretch its lexing may start
 _LONGEST_LINE = 500  # some lexers take quadratic time in a line
 _HUES = {
     "Comment.Preproc": "violet",
@@ -47,7 +57,7 @@ _READ_AS = {
 
 
 class SyntaxColours:
-    """`of` never waits: it notes what it lacks in `wanted`, for a worker to `lex` and the screen to `keep`."""
+    """The colours of one diff. `of` never waits: it notes what it lacks in `wanted`, for a job to `lex` and `keep`."""
 
     def __init__(self, path: str, diff: Diff) -> None:
         self._name = path.rpartition("/")[2]
@@ -57,12 +67,13 @@ class SyntaxColours:
         self.missed = False  # some line went without its colours
 
     def expect(self, side: str, line: int) -> None:
-        """Want a line that may soon be in sight."""
+        """Ask for the colours of a line that may soon be in sight."""
         stretch = side, line // _STRETCH
         if 0 <= line < len(self._diff.lines(side)) and stretch not in self._known:
             self.wanted.add(stretch)
 
     def of(self, side: str, line: int) -> Coloured:
+        """A line's colours, or none if they are not known yet."""
         number, offset = divmod(line, _STRETCH)
         lines = self._known.get((side, number))
         if lines is None:
@@ -75,30 +86,42 @@ class SyntaxColours:
         self.wanted.discard(stretch)
 
     def lex(self, stretch: Stretch) -> list[Coloured]:
+        """The colours of each line in a stretch. It is slow and changes nothing, so that a job can run it."""
+        side, number = stretch
         _, dot, suffix = self._name.rpartition(".")
         lexer = _lexer(_READ_AS.get(self._name, dot + suffix))
-        return _lex(lexer, self._diff.lines(stretch[0]), stretch[1] * _STRETCH) if lexer else []
+        return _lex(lexer, self._diff.lines(side), number * _STRETCH) if lexer else []
 
 
 def _lex(lexer: "Lexer", lines: Sequence[str], first: int) -> list[Coloured]:
-    # A lexer must start outside any string or comment: at the top if that is near, or else at a definition.
-    run_up = range(first, first - _RUN_UP, -1)
-    start = 0 if first <= _RUN_UP else next((at for at in run_up if is_definition(lines[at])), first)
-    source = "".join(
-        (line.rstrip("\n") if len(line) <= _LONGEST_LINE else "") + "\n" for line in lines[start : first + 2 * _STRETCH]
-    )
-    found: list[list[tuple[int, int, str]]] = [[] for _ in range(_STRETCH)]
-    row, column = start - first, 0
+    start = _safe_start(lines, first)
+    source = "".join(map(_as_source, lines[start : first + 2 * _STRETCH]))
+    found: list[list[ColouredSpan]] = [[] for _ in range(_STRETCH)]
+    row = start - first  # negative during the run-up
+    column = 0
     for _, token, text in lexer.get_tokens_unprocessed(source):
+        hue = _hue(token)
         for index, part in enumerate(text.split("\n")):
             if index:
-                row, column = row + 1, 0
-            if part and 0 <= row < _STRETCH and (hue := _hue(token)):
-                found[row].append((column, column + len(part), hue))
+                row += 1
+                column = 0
+            if part and hue and 0 <= row < _STRETCH:
+                found[row].append(ColouredSpan(column, column + len(part), hue))
             column += len(part)
         if row >= _STRETCH:
             break
     return list(found)
+
+
+def _safe_start(lines: Sequence[str], first: int) -> int:
+    """A line that is likely to lie outside any string or comment: the top if that is near, or else a definition."""
+    if first <= _RUN_UP:
+        return 0
+    return next((at for at in range(first, first - _RUN_UP, -1) if is_definition(lines[at])), first)
+
+
+def _as_source(line: str) -> str:
+    return line.rstrip("\n") + "\n" if len(line) <= _LONGEST_LINE else "\n"
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,5 @@
-"""Two byte strings as a diff that can be read."""
+"""A diff between two versions of a file, and the positions in it."""
 
-import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -8,27 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from boundtui.text import decode, is_binary
+from boundtui.tui.widgets.diff.decoding import comparable_texts
 from boundtui.tui.widgets.diff.lines import LineEdit, edits
 
 MAX_BYTES = 16_000_000
 MAX_LINES = 400_000
 UNENDED = "\n"  # ends a last line that has no newline: no other line can hold one, so the two differ
-
-_DEFINITION = re.compile(
-    r"""\s*(?:
-        (?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|abstract|final|async|unsafe)\s+)*
-        (?:(?:def|class|fn|func|fun|function\*?|impl|trait|struct|enum|interface|module|mod|namespace)[\s<(]
-          | type\s+\w+\s+(?:struct|interface)
-          | (?:const|let|var)\s+\w+\s*=\s*(?:async\s*)?(?:function|\(.*=>))
-      | (?:describe|it|test|context|t\.Run)(?:\.\w+)?[( ]["'`]
-      | (?!(?:if|else|for|while|switch|catch|return|match|select|do|try|new|go|defer|synchronized)\b)
-        \w[\w<>\[\],.*&:?\ ]*\([^;]*\)[^;=()]*\{\s*$
-      | \[\[?[\w."-]+\]\]?\s*$
-    )""",
-    re.VERBOSE,
-)
-_FURTHEST_DEFINITION = 1500
+_FURTHEST_MOVE = 500  # lines
 
 
 class LinePosition(NamedTuple):
@@ -46,12 +31,14 @@ class LineAnnotation:
     label: str
     text: str
     hue: str  # a key of the palette's hues, or "" for plain
-    before: str = ""
+    before: str = ""  # code to quote, as it was and as it is
     after: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Diff:
+    """The lines of both sides, and the edits that turn the old into the new."""
+
     old: Sequence[str] = ()
     new: Sequence[str] = ()
     edits: Sequence[LineEdit] = ()
@@ -67,22 +54,35 @@ class Diff:
         return self.old if side == "old" else self.new
 
     def settle(self, place: LinePosition) -> LinePosition | None:
-        """The line's name in this diff: the nearest line if it is past the end, None if there are no lines."""
+        """The position by which this diff knows a line: the last if it is past the end, None if there are none."""
+        if not self.old and not self.new:
+            return None
         if not self.lines(place.side):
-            return LinePosition("new" if self.new else "old", 0) if self.old or self.new else None
+            return LinePosition("new" if self.new else "old", 0)
         line = max(0, min(place.line, len(self.lines(place.side)) - 1))
         if place.side == "new":
             return LinePosition("new", line)
         edit = self._edit_above(line)
-        return (
-            LinePosition("old", line)
-            if line < edit.old_end
-            else LinePosition("new", line - edit.old_end + edit.new_end)
-        )
+        if line < edit.old_end:
+            return LinePosition("old", line)
+        return LinePosition("new", line - edit.old_end + edit.new_end)
 
-    def order(self, place: LinePosition) -> tuple[int, int, int]:
-        """Sorts places as a unified diff shows them. The first number is the nearest new line."""
-        return (place.line, 1, 0) if place.side == "new" else (self._edit_above(place.line).new_start, 0, place.line)
+    def follow(self, place: LinePosition, text: str) -> LinePosition:
+        """Where a line with this text is now, if an edit above it has moved it from `place`."""
+        if not text:
+            return place
+        lines = self.lines(place.side)
+        for distance in range(_FURTHEST_MOVE):
+            for line in (place.line + distance, place.line - distance):
+                if 0 <= line < len(lines) and lines[line] == text:
+                    return LinePosition(place.side, line)
+        return place
+
+    def order(self, place: LinePosition) -> tuple[int, ...]:
+        """A key that sorts positions as a unified diff shows them. Its first number is the nearest new line."""
+        if place.side == "new":
+            return place.line, 1, 0
+        return self._edit_above(place.line).new_start, 0, place.line
 
     def _edit_above(self, old_line: int) -> LineEdit:
         index = bisect_right(self.edits, old_line, key=lambda edit: edit.old_start)
@@ -103,68 +103,36 @@ def pattern(query: str) -> re.Pattern[str]:
 
 
 def compare(before: bytes | None, after: bytes | None) -> Diff:
-    """`None` is a side on which the file does not exist."""
-    sides = before or b"", after or b""
+    """The diff between two versions of a file. None is a side on which the file does not exist."""
     sizes = " → ".join(size(len(side)) for side in (before, after) if side is not None)
-    if any(len(side) > MAX_BYTES or side.count(b"\n") > MAX_LINES for side in sides):
+    old_data = before or b""
+    new_data = after or b""
+    if _is_too_large(old_data) or _is_too_large(new_data):
         return Diff(remarks=(f"Too large to draw: {sizes}.",))
-    (old, old_coding), (new, new_coding) = _text(sides[0]), _text(sides[1])
-    if old is None and new is None:
+    texts = comparable_texts(old_data, new_data, sizes)
+    if texts is None:
         return Diff(remarks=(f"Binary file, {sizes}.",))
-    remarks = []
-    if old is None or new is None:
-        if not old and not new:
-            return Diff(remarks=(f"Binary file, {sizes}.",))
-        remarks.append(f"{'Was' if old is None else 'Now'} a binary file ({sizes}): only the text side is shown.")
-    elif old and new and old_coding != new_coding:
-        remarks.append(f"The encoding changed from {old_coding} to {new_coding}.")
-    elif "UTF-16" in (old_coding, new_coding):
-        remarks.append("UTF-16 text.")
-    old, new = old or "", new or ""
-    endings = _ending(old), _ending(new)
-    if all(endings) and "CRLF" in endings:
-        plain = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
-        if endings[0] == endings[1]:
-            remarks.append("Every line ends in CRLF, before and after.")
-            old, new = plain
-        else:
-            remarks.append(f"Every line's ending changed from {endings[0]} to {endings[1]}.")
-            if plain[0] != plain[1]:  # or the real edits would be lost among the endings
-                remarks.append("Only the other changes are shown.")
-                old, new = plain
-    if not any(sides):
-        remarks.append("Empty file.")
-    old_lines = _split(old, {})
-    new_lines = _split(new, {line: line for line in old_lines})
-    return Diff(old_lines, new_lines, edits(old_lines, new_lines), tuple(remarks))
+    old = _split_lines(texts.old)
+    new = _split_lines(texts.new)
+    if old:  # equal lines share their memory
+        known = {line: line for line in old}
+        new = [known.get(line, line) for line in new]
+    return Diff(old, new, edits(old, new), texts.remarks)
 
 
-def _text(data: bytes) -> tuple[str | None, str]:
-    """One NUL makes git call a source file binary, and so hide it. It is text here while it is nearly all text."""
-    try:
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return data.decode("utf-16"), "UTF-16"
-        if is_binary(data):
-            return data.decode() if 20 * data.count(0) < len(data) else None, "UTF-8"
-    except UnicodeDecodeError:
-        if is_binary(data):
-            return None, ""
-    return decode(data), "UTF-8"
+def _is_too_large(data: bytes) -> bool:
+    return len(data) > MAX_BYTES or data.count(b"\n") > MAX_LINES
 
 
-def _ending(text: str) -> str:
-    lines, crlf = text.count("\n"), text.count("\r\n")
-    return "" if not lines or 0 < crlf < lines else "CRLF" if crlf else "LF"
-
-
-def _split(text: str, known: dict[str, str]) -> list[str]:
+def _split_lines(text: str) -> list[str]:
     lines = text.split("\n")
     if last := lines.pop():
         lines.append(last + UNENDED)
-    return [known.get(line, line) for line in lines] if known else lines  # equal lines share their memory
+    return lines
 
 
 def size(number: int) -> str:
+    """A number of bytes, with its unit."""
     for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
         if number >= scale:
             return f"{number / scale:.1f} {unit}"
@@ -172,32 +140,15 @@ def size(number: int) -> str:
 
 
 def ignoring_spaces(diff: Diff) -> Diff:
-    """Lines that differ only in whitespace count as unchanged."""
+    """The same diff, with lines that differ only in whitespace counted as unchanged."""
     if not diff.edits:
         return diff
-    old, new = (["".join(line.split()) for line in side] for side in (diff.old, diff.new))
-    found = edits(old, new)
+    found = edits(_without_whitespace(diff.old), _without_whitespace(diff.new))
+    if found == diff.edits:
+        return diff
     remark = "Changes of whitespace alone are hidden." if found else "Only whitespace changed, and that is hidden."
-    return diff if found == diff.edits else Diff(diff.old, diff.new, found, (*diff.remarks, remark))
+    return Diff(diff.old, diff.new, found, (*diff.remarks, remark))
 
 
-def is_definition(line: str) -> bool:
-    return len(line) < 240 and _DEFINITION.match(line) is not None
-
-
-def enclosing(lines: Sequence[str], at: int) -> str:
-    """The first line of the function, class or section that holds line `at`, going by indentation."""
-    depth = next((_indent(line) for line in lines[at : at + 20] if line.strip()), 0)
-    for line in reversed(lines[max(0, at - _FURTHEST_DEFINITION) : at]):
-        text = line[:400].strip()
-        if not text or text.startswith((")", "#", "//")):
-            continue
-        indent = _indent(line)
-        if (indent < depth or line.startswith("[")) and is_definition(line):
-            return text.rstrip("{: ")
-        depth = min(depth, indent)
-    return ""
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+def _without_whitespace(lines: Sequence[str]) -> list[str]:
+    return ["".join(line.split()) for line in lines]

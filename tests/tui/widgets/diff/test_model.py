@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from boundtui.tui.widgets.diff import model
 from boundtui.tui.widgets.diff.colours import SyntaxColours
-from boundtui.tui.widgets.diff.model import LinePosition, compare, enclosing
+from boundtui.tui.widgets.diff.definitions import enclosing
+from boundtui.tui.widgets.diff.model import LinePosition, compare
 from boundtui.tui.widgets.diff.rows import DiffRows
 
 
@@ -14,6 +15,8 @@ from boundtui.tui.widgets.diff.rows import DiffRows
         (b"\x89PNG\0\0", b"\x89PNG\0\0\0", (0, 0), "Binary file, 6 B → 7 B."),
         (None, b"\0" * 2000, (0, 0), "Binary file, 2.0 kB."),
         (b"a\n", b"\0\0\xff", (0, 1), "Now a binary file"),
+        (b"\0\0\xff", b"a\n", (1, 0), "Was a binary file"),
+        (None, "a\n".encode("utf-16"), (1, 0), "UTF-16 text."),
         (None, b"", (0, 0), "Empty file."),
         (b"a\r\nb\r\n", b"a\r\nc\r\n", (1, 1), "Every line ends in CRLF"),
         (b"a\nb\nc\n", b"a\r\nB\r\nc\r\n", (1, 1), "Every line's ending changed from LF to CRLF."),
@@ -30,6 +33,16 @@ def test_what_lines_cannot_say_is_remarked(before, after, counts, remark):
 def test_one_nul_does_not_hide_a_source_file():
     source = b"def total():\n    return 90\n"
     assert compare(source, source + b"# \0\nskip()\n").counts == (2, 0)
+
+
+def test_a_byte_order_mark_that_comes_or_goes_is_a_change():
+    plain, marked = b"a\nb\n", "a\nb\n".encode("utf-8-sig")
+    assert compare(plain, marked).new[0] == compare(marked, plain).old[0] == "\ufeffa"
+    assert compare(plain, marked).counts == compare(marked, plain).counts == (1, 1)
+
+
+def test_a_false_utf_16_mark_does_not_hide_the_text():
+    assert compare(None, b"\xff\xfeskip()\n").new == ["\udcff\udcfeskip()"]
 
 
 def test_a_lost_final_newline_is_a_change():
