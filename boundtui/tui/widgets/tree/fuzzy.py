@@ -10,61 +10,88 @@ from boundtui.tui.widgets.tree.model import folders_of
 
 _MOST_RANKED = 3000
 
+_Entry = tuple[str, str]  # a path as it is searched, and as it is written
 
-def _fold(text: str) -> str:
+
+def _normalised(text: str) -> str:
     return normalise_path(text).lower()
 
 
 def _scattered(word: str) -> re.Pattern[str]:
-    """Its letters in order. Possessive, so that a miss takes linear time."""
+    """A pattern for the word's letters in order. Possessive, so that a miss takes linear time."""
     return re.compile("".join(f"[^{re.escape(char)}]*+{re.escape(char)}" for char in word))
 
 
 class PathIndex:
+    """A fuzzy search over some files and their folders. The index is built at the first search."""
+
     def __init__(self, paths: Sequence[str]) -> None:
         self._paths = paths
 
     @cached_property
-    def _entries(self) -> list[tuple[str, str]]:
-        return [(_fold(path), path) for path in sorted([*self._paths, *folders_of(self._paths)], key=len)]
+    def _entries(self) -> list[_Entry]:
+        """Shortest first."""
+        paths = sorted([*self._paths, *folders_of(self._paths)], key=len)
+        return [(_normalised(path), path) for path in paths]
 
     def best(self, query: str, most: int = 50) -> list[str]:
-        """Files and folders that hold every word's letters in order."""
-        words = _fold(query).removeprefix("./").split()
+        """The files and folders that hold every word's letters in order, best first."""
+        words = _normalised(query).removeprefix("./").split()
         if not words:
             return []
         found = self._entries
         for word in words:
             match = _scattered(word).match
             found = [entry for entry in found if match(entry[0])]
-        if len(found) > _MOST_RANKED:  # the shortest of each kind stand for the rest
-            whole = [entry for entry in found if words[-1] in entry[0]]
-            named = [entry for entry in whole if words[-1] in _name(entry[0])]
-            found = list({*named[:_MOST_RANKED], *whole[:_MOST_RANKED], *found[:_MOST_RANKED]})
 
-        def rank(entry: tuple[str, str]) -> tuple[float, bool, int, str]:
-            folded, path = entry
-            return sum(_distance(word, folded) for word in words), query.strip() not in path, len(path), path
+        def rank(entry: _Entry) -> tuple[object, ...]:
+            normalised, path = entry
+            distance = sum(_distance(word, normalised) for word in words)
+            case_differs = query.strip() not in path
+            return distance, case_differs, len(path), path
 
-        return [path for _, path in heapq.nsmallest(most, found, key=rank)]
+        return [path for _, path in heapq.nsmallest(most, _shortlist(found, words[-1]), key=rank)]
+
+
+def _shortlist(found: list[_Entry], word: str) -> list[_Entry]:
+    """The matches worth ranking. Among too many, the shortest of each kind stand for the rest."""
+    if len(found) <= _MOST_RANKED:
+        return found
+    in_path = [entry for entry in found if word in entry[0]]
+    in_name = [entry for entry in in_path if word in _name(entry[0])]
+    return list({*in_name[:_MOST_RANKED], *in_path[:_MOST_RANKED], *found[:_MOST_RANKED]})
 
 
 def _name(path: str) -> str:
+    """The last part of a path, with a folder's slash."""
     return path[path.rfind("/", 0, -1) + 1 :]
 
 
 def _distance(word: str, path: str) -> float:
+    """How poorly a word matches a path that holds its letters: 0 for the path itself."""
     name = _name(path)
     if word == path:
         return 0
     if f"/{path}".endswith((f"/{word}", f"/{word}/")) or name.rpartition(".")[0] == word:
         return 1
+    if name.startswith(word):
+        return 2
+    if word in name:
+        return 3
     if word in path:
-        return 2 if name.startswith(word) else 3 if word in name else 4
+        return 4
+    return 4 + _cost_of_scattering(word, path, name_start=len(path) - len(name))
+
+
+def _cost_of_scattering(word: str, path: str, name_start: int) -> float:
     places = _places(word, path)
-    # A jump costs less when it lands on the start of a word.
-    jumps = sum(1 + 2 * path[at - 1 : at].isalnum() for at in places if at - 1 not in places)
-    return 4 + jumps + (places[-1] < len(path) - len(name)) + (places[-1] - places[0]) / 100
+    cost = 0
+    for at in places:
+        if at - 1 not in places:  # a jump, which costs less when it lands on the start of a word
+            cost += 3 if path[at - 1 : at].isalnum() else 1
+    if places[-1] < name_start:
+        cost += 1
+    return cost + (places[-1] - places[0]) / 100
 
 
 def _places(word: str, path: str) -> list[int]:
@@ -83,5 +110,8 @@ def _places(word: str, path: str) -> list[int]:
 
 
 def matched(query: str, shown: str) -> set[int]:
-    """The characters of `shown` to highlight."""
-    return {at for word in _fold(query).split() for at in _places(word, shown.lower())}
+    """The indexes of the characters of `shown` that match the query."""
+    places: set[int] = set()
+    for word in _normalised(query).split():
+        places.update(_places(word, shown.lower()))
+    return places
