@@ -40,7 +40,7 @@ async def showing(name):
     ("name", "keys", "answer"),
     [
         ("pick", ["down", "enter"], "refs/mainline"),
-        ("pick", [*"line", "enter"], "refs/mainline"),
+        ("pick", [*"line", "down", "enter"], "refs/mainline"),
         ("pick", [*"v1", "enter"], "v1"),
         ("line", [*"qy", "enter"], "qy"),
         ("notice", ["enter", "s"], "s"),

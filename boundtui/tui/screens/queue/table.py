@@ -1,96 +1,132 @@
-"""A row for each branch, and a few lines about the one under the cursor."""
+"""The queue's widgets: a row for each branch, and a few lines about the one under the cursor."""
 
 from typing import ClassVar
 
 from rich.cells import set_cell_size
+from rich.style import Style
 from rich.text import Text
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.widget import Widget
 
 from boundtui.findings.model import SEVERITIES
 from boundtui.sets.location import ChooseSets
 from boundtui.text import some, visible
+from boundtui.tui.common.keys import bind
 from boundtui.tui.common.palette import SEVERITY_MARKS, Palette, palette_of
-from boundtui.tui.screens.queue.entries import QueueRow
+from boundtui.tui.screens.queue.rows import QueueRow
 from boundtui.tui.screens.review.choosing import age
 from boundtui.tui.widgets.listing import Listing, Parts, tail, width_of
 
-_VERDICT, _FINDINGS, _NUMBERS = 17, 10, 20
+# The widths of the columns. The branch's name takes what is left.
+_VERDICT = 17
+_LEAKS = 7
+_FINDINGS = 10
+_FILES = 7
+_AGE = 5
+_ALL_BUT_THE_NAME = _VERDICT + _LEAKS + _FINDINGS + _FILES + _AGE + 4  # with the gaps between them
+_SUBJECT_FROM = 13  # spare cells, from which the last commit's subject is shown too
 
 
-class Branches(Listing[QueueRow]):
+class BranchTable(Listing[QueueRow]):
+    """The branches, each with its verdict and its numbers."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "enter,l,right", "choose", "Open", id="queue.open", tooltip="Review the branch, without checking it out"
-        )
+        bind("queue.open", "enter,l,right", "choose", "Open", "Review the branch, without checking it out", show=True)
     ]
-    longest = 0  # of the names
+    longest_name = 0
 
     def _name_width(self, width: int) -> int:
-        return max(10, min(self.longest, width - _VERDICT - _FINDINGS - _NUMBERS - 3))
+        return max(10, min(self.longest_name, width - _ALL_BUT_THE_NAME))
 
-    def heading(self) -> str:
+    def headings(self) -> str:
+        """The names of the columns, lined up with the rows."""
+        verdict = "  Verdict".ljust(_VERDICT + 1)
         name = "Branch".ljust(self._name_width(self.scrollable_content_region.width - 1))
-        return f"  {'Verdict':<{_VERDICT - 1}}{name}{'Leaks':>7}  {'Findings':<{_FINDINGS}}{'Files':>7}{'Age':>5}"
+        return f"{verdict}{name}{'Leaks':>{_LEAKS}}  {'Findings':<{_FINDINGS}}{'Files':>{_FILES}}{'Age':>{_AGE}}"
 
     def draw(self, item: QueueRow, width: int, palette: Palette) -> Parts:
-        if item.verdict:
-            verdict = item.verdict, palette.good if item.verdict == "D_BOUND_OK" else palette.warning
-            verdict = (item.verdict, palette.leak) if item.verdict in ("D_LEAK", "D_SUSPECT") else verdict
-        elif item.problem:
-            verdict = "pick a ticket" if isinstance(item.problem, ChooseSets) else "no verdict", palette.warning
-        else:
-            verdict = "judging…", palette.faint
-        severities = [finding.severity for finding in item.findings]
-        findings: Parts = [
-            (f"{SEVERITY_MARKS[name]}{severities.count(name)} ", palette.severities[name])
-            for name in SEVERITIES
-            if name in severities
-        ]
-        while width_of(findings) > _FINDINGS + 1:
-            findings.pop()
-        files = f"{item.reviewed}/{item.files}" if item.reviewed else str(item.files) if item.verdict else ""
-        room = self._name_width(width)
-        return [
-            (f" {verdict[0]}".ljust(_VERDICT), verdict[1]),
-            (set_cell_size(tail(visible(item.branch.name), room), room), None),
-            (f"{len(item.leaks) or '':>7}  ", palette.leak),
+        verdict, verdict_style = _verdict_cell(item, palette)
+        name_width = self._name_width(width)
+        findings = _findings_cell(item, palette)
+        files, files_style = _files_cell(item, palette)
+        parts: Parts = [
+            (f" {verdict}".ljust(_VERDICT), verdict_style),
+            (set_cell_size(tail(visible(item.branch.name), name_width), name_width), None),
+            (f"{len(item.leaks) or '':>{_LEAKS}}  ", palette.leak),
             *findings,
-            (
-                files.rjust(_FINDINGS + 7 - width_of(findings)),
-                palette.good if item.reviewed == item.files > 0 else None,
-            ),
-            (f"{age(item.branch.time):>5}  ", palette.muted),
-            (visible(item.branch.subject) if width - room > 62 else "", palette.muted),
+            (files.rjust(_FINDINGS + _FILES - width_of(findings)), files_style),
+            (f"{age(item.branch.time):>{_AGE}}  ", palette.muted),
         ]
+        if width - name_width - _ALL_BUT_THE_NAME >= _SUBJECT_FROM:
+            parts.append((visible(item.branch.subject), palette.muted))
+        return parts
 
 
-class Columns(Widget):
-    def __init__(self, branches: Branches) -> None:
+def _verdict_cell(row: QueueRow, palette: Palette) -> tuple[str, Style]:
+    if row.verdict == "D_BOUND_OK":
+        return row.verdict, palette.good
+    if row.verdict in ("D_LEAK", "D_SUSPECT"):
+        return row.verdict, palette.leak
+    if row.verdict:
+        return row.verdict, palette.warning
+    if isinstance(row.problem, ChooseSets):
+        return "pick a ticket", palette.warning
+    if row.problem:
+        return "no verdict", palette.warning
+    return "judging…", palette.faint
+
+
+def _findings_cell(row: QueueRow, palette: Palette) -> Parts:
+    """How many findings there are of each severity, for as many severities as fit."""
+    severities = [finding.severity for finding in row.findings]
+    parts: Parts = []
+    for severity in SEVERITIES:
+        if number := severities.count(severity):
+            parts.append((f"{SEVERITY_MARKS[severity]}{number} ", palette.severities[severity]))
+    while width_of(parts) > _FINDINGS + 1:
+        parts.pop()
+    return parts
+
+
+def _files_cell(row: QueueRow, palette: Palette) -> tuple[str, Style | None]:
+    if row.reviewed:
+        return f"{row.reviewed}/{row.files}", palette.good if row.reviewed == row.files else None
+    return str(row.files) if row.verdict else "", None
+
+
+class BranchHeadings(Widget):
+    """The line above the table, which stays as the table scrolls."""
+
+    def __init__(self, table: BranchTable) -> None:
         super().__init__()
-        self._branches = branches
+        self._table = table
 
     def render(self) -> Text:
-        return Text(self._branches.heading(), palette_of(self.app).muted, no_wrap=True)
+        return Text(self._table.headings(), palette_of(self.app).muted, no_wrap=True)
 
 
-class About(Widget):
-    def __init__(self, branches: Branches) -> None:
+class BranchSummary(Widget):
+    """The verdict on the branch under the cursor in a sentence, its first findings, and its leaks."""
+
+    def __init__(self, table: BranchTable) -> None:
         super().__init__()
-        self._branches = branches
+        self._table = table
 
     def render(self) -> Text:
-        palette, entry = palette_of(self.app), self._branches.current
-        if entry is None or entry.waiting:
-            return Text(self._branches.empty if entry is None else "Not judged yet.", palette.muted)
-        if isinstance(entry.problem, ChooseSets):
+        palette = palette_of(self.app)
+        row = self._table.current
+        if row is None:
+            return Text(self._table.empty, palette.muted)
+        if row.waiting:
+            return Text("Not judged yet.", palette.muted)
+        if isinstance(row.problem, ChooseSets):
             return Text("There are several tickets, and a branch never chooses its own. Open it to pick one.")
-        lines = [Text(visible(str(entry.problem or entry.summary)), palette.strong)]
-        for finding in entry.findings[:2]:
+        details = []
+        for finding in row.findings[:2]:
             mark = (SEVERITY_MARKS[finding.severity] + " ", palette.severities[finding.severity])
-            lines.append(Text.assemble(mark, (visible(finding.path) + " ", palette.muted), visible(finding.message)))
-        if entry.leaks:
-            lines.append(Text.assemble(("LEAK ", palette.leak), visible(some(entry.leaks))))
-        for line in lines[1:]:
+            details.append(Text.assemble(mark, (visible(finding.path) + " ", palette.muted), visible(finding.message)))
+        if row.leaks:
+            details.append(Text.assemble(("LEAK ", palette.leak), visible(some(row.leaks))))
+        for line in details:
             line.truncate(self.size.width, overflow="ellipsis")
-        return Text("\n").join(lines)
+        return Text("\n").join([Text(visible(str(row.problem or row.summary)), palette.strong), *details])

@@ -1,10 +1,8 @@
-"""What saving a plan will do, and what it did. All of it runs off the screen's thread."""
+"""What saving a plan will do, and what it did. All of it runs in background jobs."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from threading import Event
-from typing import Generic, TypeVar
 
 from rich.text import Text
 
@@ -14,112 +12,131 @@ from boundtui.split.plan import SplitPlan
 from boundtui.split.stack import StackedBranch, branch_names
 from boundtui.split.ticket import OversizedTicket
 from boundtui.text import count, visible
+from boundtui.tui.common.jobs import current_job
 from boundtui.tui.common.palette import Palette
 
-Job = OversizedTicket | FinishedChange
-T = TypeVar("T")
+Splittable = OversizedTicket | FinishedChange
 
 
 @dataclass(frozen=True)
 class Saved:
-    """`made` holds the sets files, from the repository's root, or the branches."""
+    """The report on a saved plan."""
 
     title: str
     body: Text
-    made: Sequence[str]
-    verify: "Callable[[Event, ProgressCallback], Saved] | None" = None
+    made: Sequence[str]  # the sets files, from the repository root, or the branches
+    verify: "Callable[[ProgressCallback], Saved] | None" = None  # runs the checks on each branch, if there are any
 
 
 @dataclass(frozen=True)
-class Offer(Generic[T]):
+class SaveOffer:
+    """What saving would do, for the user to confirm with `key`. Nothing is written until `save` is called."""
+
     title: str
     body: Text
     key: str
     verb: str
-    accept: Callable[[ProgressCallback], T]
+    save: Callable[[ProgressCallback], Saved]
 
 
-def offer_for(job: Job, plan: SplitPlan, palette: Palette, progress: ProgressCallback) -> Offer[Saved]:
-    return (
-        _sets_files(job, plan, palette, progress) if isinstance(job, OversizedTicket) else _branches(job, plan, palette)
-    )
+def offer_for(subject: Splittable, plan: SplitPlan, palette: Palette, progress: ProgressCallback) -> SaveOffer:
+    """Sets files for a ticket, or branches for a change. Raises if the plan cannot be saved."""
+    if isinstance(subject, OversizedTicket):
+        return _offer_sets_files(subject, plan, palette, progress)
+    return _offer_branches(subject, plan, palette)
 
 
-def _sets_files(ticket: OversizedTicket, plan: SplitPlan, palette: Palette, progress: ProgressCallback) -> Offer[Saved]:
+def _offer_sets_files(
+    ticket: OversizedTicket, plan: SplitPlan, palette: Palette, progress: ProgressCallback
+) -> SaveOffer:
     files = ticket.part_files(plan, progress)
-    paths, taken = [file.path for file in files], ticket.in_the_way(files)
+    paths = [file.path for file in files]
+    existing = ticket.in_the_way(files)
 
-    def accept(progress: ProgressCallback) -> Saved:
-        ticket.save(files, replacing=taken)
-        return Saved("Saved", _lines([*_rows(plan, paths, palette), "", *ticket.advice(files)]), paths)
+    def save(progress: ProgressCallback) -> Saved:
+        ticket.save(files, replacing=existing)
+        return Saved("Saved", _joined([*_part_rows(plan, paths, palette), "", *ticket.advice(files)]), paths)
 
-    rows = _rows(plan, paths, palette)
+    rows = _part_rows(plan, paths, palette)
     for path, row in zip(paths, rows, strict=True):
-        row.append("  REPLACES the file there" if path in taken else "", palette.bad)
-    body = _lines(
-        [*rows, "", "Each passes questions 1 to 3, and may read the others' files.", *_warnings(plan, palette)]
-    )
-    # Another key than enter, so that a habit cannot overwrite anything.
-    key, verb = ("o", f"overwrite {count(len(taken), 'file')}") if taken else ("enter", "write")
-    return Offer(f"Write {count(len(files), 'sets file')}", body, key, verb, accept)
+        if path in existing:
+            row.append("  REPLACES the file there", palette.bad)
+    promise = "Each passes questions 1 to 3, and may read the others' files."
+    title = f"Write {count(len(files), 'sets file')}"
+    body = _joined([*rows, "", promise, *_warnings(plan, palette)])
+    if existing:  # another key than enter, so that a habit cannot overwrite anything
+        return SaveOffer(title, body, key="o", verb=f"overwrite {count(len(existing), 'file')}", save=save)
+    return SaveOffer(title, body, key="enter", verb="write", save=save)
 
 
-def _branches(change: FinishedChange, plan: SplitPlan, palette: Palette) -> Offer[Saved]:
-    def accept(progress: ProgressCallback) -> Saved:
-        made = change.make_branches(plan, progress)
-        names = [one.branch for one in made]
-        checked = Text("The last branch's tree equals the original's.", palette.good)
-        lines: list[Text | str] = [*_rows(plan, names, palette), "", checked]
-        if not change.has_checks:
-            return Saved("Branches made", _lines(lines), names)
-        lines.append("Verifying runs each branch's code, with your rights, in workspaces outside the checkout.")
-        return Saved("Branches made", _lines(lines), names, partial(_verified, change, plan, made, palette))
-
+def _offer_branches(change: FinishedChange, plan: SplitPlan, palette: Palette) -> SaveOffer:
     plan.require_within_cap()
-    rows = _rows(plan, branch_names(change.repo, change.name, plan), palette)
-    how = f"Stacked on {change.review.basis.base[:7]}. Your checkout, index and branch stay as they are."
-    body = _lines([*rows, "", how, *_warnings(plan, palette)])
-    return Offer(f"Make {count(len(rows), 'branch', 'branches')}", body, "enter", "make them", accept)
+    rows = _part_rows(plan, branch_names(change.repo, change.name, plan), palette)
+    promise = f"Stacked on {change.review.basis.base[:7]}. Your checkout, index and branch stay as they are."
+    return SaveOffer(
+        title=f"Make {count(len(rows), 'branch', 'branches')}",
+        body=_joined([*rows, "", promise, *_warnings(plan, palette)]),
+        key="enter",
+        verb="make them",
+        save=partial(_make_branches, change, plan, palette),
+    )
 
 
-def _verified(
-    change: FinishedChange,
-    plan: SplitPlan,
-    made: list[StackedBranch],
-    palette: Palette,
-    cancel: Event,
-    progress: ProgressCallback,
+def _make_branches(change: FinishedChange, plan: SplitPlan, palette: Palette, progress: ProgressCallback) -> Saved:
+    branches = change.make_branches(plan, progress)
+    names = [stacked.branch for stacked in branches]
+    checked = Text("The last branch's tree equals the original's.", palette.good)
+    lines: list[Text | str] = [*_part_rows(plan, names, palette), "", checked]
+    verify = None
+    if change.has_checks:
+        lines.append("Verifying runs each branch's code, with your rights, in workspaces outside the checkout.")
+        verify = partial(_verify_branches, change, plan, branches, palette)
+    return Saved("Branches made", _joined(lines), names, verify)
+
+
+def _verify_branches(
+    change: FinishedChange, plan: SplitPlan, branches: list[StackedBranch], palette: Palette, progress: ProgressCallback
 ) -> Saved:
     from boundtui.verify.checks import VerifyListener, VerifyStep
     from boundtui.verify.stacks import describe_result, is_green, verify_each
 
-    def step(about: VerifyStep) -> None:
-        progress(f"{about.check or 'Making a workspace'} on {made[len(results)].branch}", len(results), len(made))
-
+    names = [stacked.branch for stacked in branches]
     results: list[Text] = []
-    for verified in verify_each(map(change.review_up_to, made), VerifyListener(step, cancel=cancel)):
+
+    def show_step(step: VerifyStep) -> None:
+        done = len(results)
+        progress(f"{step.check or 'Making a workspace'} on {names[done]}", done, len(names))
+
+    listener = VerifyListener(show_step, cancel=current_job().cancelled)
+    for verified in verify_each(map(change.review_up_to, branches), listener):
         state = ("green", palette.good) if is_green(verified) else ("NOT GREEN", palette.bad)
         results.append(Text.assemble("  ", state, "  ", visible(describe_result(verified))))
-    names = [one.branch for one in made]
-    lines = [line for pair in zip(_rows(plan, names, palette), results, strict=False) for line in pair]
-    return Saved("Checks on each part", _lines(lines), names)
+    lines = []
+    for row, result in zip(_part_rows(plan, names, palette), results, strict=False):
+        lines += [row, result]
+    return Saved("Checks on each part", _joined(lines), names)
 
 
-def _rows(plan: SplitPlan, places: Sequence[str], palette: Palette) -> list[Text]:
-    width = max(len(visible(place)) for place in places)
-    return [
-        Text.assemble(
-            visible(place).ljust(width + 2),
-            (count(len(part.files), "file"), palette.muted),
-            ("  LEAK", palette.leak) if part.leak else ("" if plan.facts.finished else f"  {visible(part.name)}"),
-        )
-        for place, part in zip(places, plan.parts, strict=True)
-    ]
+def _part_rows(plan: SplitPlan, targets: Sequence[str], palette: Palette) -> list[Text]:
+    """A row for each part, after its target: the sets file or the branch that it is saved as."""
+    width = max(len(visible(target)) for target in targets)
+    rows = []
+    for target, part in zip(targets, plan.parts, strict=True):
+        row = Text(visible(target).ljust(width + 2))
+        row.append(count(len(part.files), "file"), palette.muted)
+        if part.leak:
+            row.append("  LEAK", palette.leak)
+        elif not plan.facts.finished:  # a branch's name holds the part's already
+            row.append(f"  {visible(part.name)}")
+        rows.append(row)
+    return rows
 
 
 def _warnings(plan: SplitPlan, palette: Palette) -> list[Text]:
-    return [Text(visible(line), palette.warning) for line in [*plan.warnings(), *map(plan.cycle_report, plan.cycles)]]
+    lines = [*plan.warnings(), *map(plan.cycle_report, plan.cycles)]
+    return [Text(visible(line), palette.warning) for line in lines]
 
 
-def _lines(lines: Sequence[Text | str]) -> Text:
+def _joined(lines: Sequence[Text | str]) -> Text:
+    """One text of several lines. Plain strings are sanitised here."""
     return Text("\n").join(line if isinstance(line, Text) else Text(visible(line)) for line in lines)

@@ -1,3 +1,5 @@
+from boundtui.tui.screens.queue import screen
+from boundtui.tui.screens.queue.rows import judge_row
 from boundtui.tui.screens.queue.screen import QueueScreen
 from boundtui.verdict.request import Request
 from tests.repos import CHEAT, FIX, SETS, SETS_FILE
@@ -48,3 +50,17 @@ async def test_the_reviewer_picks_the_ticket_and_the_row_keeps_it(shop):
 async def test_a_pattern_that_matches_nothing_says_so(shop):
     async with queueing(shop, "[nothing]/*") as ui:
         assert "No branch matches [nothing]/*." in ui.text
+
+
+async def test_a_failure_stops_no_other_branch(shop, monkeypatch):
+    def judge_or_fail(repo, branch, request):
+        if branch.name == "agent/bad":
+            raise OSError("The disk is gone")
+        return judge_row(repo, branch, request)
+
+    monkeypatch.setattr(screen, "judge_row", judge_or_fail)
+    branch(shop, "agent/good", {"shop/cart.py": FIX})
+    branch(shop, "agent/bad", {"README.md": "more\n"})
+    async with queueing(shop) as ui:
+        assert table(ui) == [("agent/bad", ""), ("agent/good", "D_BOUND_OK")]
+        assert "no verdict" in ui.text and "The disk is gone." in ui.text

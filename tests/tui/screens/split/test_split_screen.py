@@ -13,6 +13,7 @@ from boundtui.tui.screens.split.screen import SplitScreen
 from boundtui.verdict.request import Request
 from tests.codebases import OVERSIZED, layered
 from tests.repos import SETS_FILE
+from tests.tui.opening import configure
 
 
 @pytest.fixture
@@ -41,13 +42,17 @@ class Driver:
         return "\n".join(strip.text for strip in self.pilot.app.screen._compositor.render_strips())
 
     @property
+    def said(self):
+        return " ".join(note.message for note in self.pilot.app._notifications)
+
+    @property
     def sizes(self):
         return [len(part.files) for part in self.screen.plan.parts]
 
 
 @asynccontextmanager
 async def opened(load, size=(80, 24), wait=True):
-    async with BoundApp(Path.home(), lambda app: asyncio.Event().wait()).run_test(size=size) as pilot:
+    async with BoundApp(Path("/nowhere"), lambda app: asyncio.Event().wait()).run_test(size=size) as pilot:
         driver = Driver(pilot, SplitScreen(load))
         await pilot.app.push_screen(driver.screen, driver.results.append)
         if wait:
@@ -154,6 +159,46 @@ async def test_it_can_be_left_while_it_works(big):
             assert split.results == [None]
         finally:
             gate.set()
+
+
+async def test_leaving_ends_the_work_at_its_next_step(big):
+    reached, left, ended, steps = threading.Event(), threading.Event(), threading.Event(), []
+
+    class SlowTicket:
+        def propose(self, progress):
+            try:
+                progress("Reading imports", 1, 2)
+                reached.set()
+                left.wait(30)
+                progress("Reading imports", 2, 2)
+                steps.append("went on")
+            finally:
+                ended.set()
+
+    async with opened(SlowTicket, wait=False) as split:
+        assert await asyncio.to_thread(reached.wait, 30)
+        await split.pilot.pause()
+        assert "Reading imports: 1 of 2" in split.text
+        await split.pilot.press("escape")
+    left.set()
+    assert ended.wait(30) and steps == []
+
+
+async def test_undo_brings_the_cursor_back_and_an_edit_ends_redoing(big):
+    async with opened(ticket_of(big)) as split:
+        await split.press("G", "L", "l", "u")
+        assert split.screen.board.path == "shop/m06.py" and "3 parts proposed" in split.text
+        await split.press("a", "U")
+        assert split.sizes == [7, 0, 6, 6] and split.said == "Nothing to redo."
+
+
+async def test_messages_name_the_keys_as_they_are_mapped(big):
+    configure('[keys]\nsplit.add_part = "n"\nsplit.move_left = "<"\nsplit.move_right = ">"')
+    async with opened(ticket_of(big), size=(160, 30)) as split:
+        await split.press("9")
+        assert split.said == "There is no part there. Press n to add one."
+        await split.press("n")
+        assert "empty: < or > moves a file here" in split.text
 
 
 async def test_a_tiny_terminal_does_not_break_it(big):

@@ -11,15 +11,19 @@ from boundtui.session.notes import load_notes
 from boundtui.session.queue import judge_branch
 from boundtui.verdict.request import Request
 
-_WAITING = (99,)
+# Rows are sorted by rank, and the ranks of judged branches lie between these two.
+FAILED_RANK = (0,)
+_WAITING_RANK = (99,)
 
 
 @dataclass(frozen=True)
 class QueueRow:
+    """One branch in the queue. Until it is judged, only `branch` and `request` are set."""
+
     branch: Branch
     request: Request
-    rank: tuple[int, ...] = _WAITING
-    problem: BoundError | None = None
+    rank: tuple[int, ...] = _WAITING_RANK
+    problem: BoundError | None = None  # why there is no verdict
     verdict: str = ""
     summary: str = ""
     ticket: str = ""
@@ -30,12 +34,14 @@ class QueueRow:
 
     @property
     def waiting(self) -> bool:
-        return self.rank == _WAITING
+        return self.rank == _WAITING_RANK
 
 
-def judge_entry(repo: Repo, branch: Branch, request: Request) -> QueueRow:
+def judge_row(repo: Repo, branch: Branch, request: Request) -> QueueRow:
+    """Judge a branch, and keep what the queue shows of it."""
     judged = judge_branch(repo, branch, request)
-    if (review := judged.review) is None:
+    review = judged.review
+    if review is None:
         return QueueRow(branch, request, judged.rank, judged.problem)
     reviewed = 0
     with suppress(BoundError):  # damaged notes are reported when the branch is opened
