@@ -42,3 +42,8 @@ def file_with(language, body, marks=""):
 
 def edited(language, before, after, marks=("", "")):
     return {TEMPLATES[language][0]: (file_with(language, before, marks[0]), file_with(language, after, marks[1]))}
+
+
+def graded(changes, repository=None):
+    """Every finding, the low ones too, as `rule severity`."""
+    return [f"{each.rule} {each.severity}" for each in found(changes, repository)]
