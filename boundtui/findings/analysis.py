@@ -81,13 +81,13 @@ def _findings_in_edits(edits: Sequence[tuple[Role, FileEdit]], nearby: Unchanged
     source = SourceEdits([edit for role, edit in edits if role in ("source", "foreign-source")])
     test_files: list[SuitePair] = []
     for role, edit in edits:
-        if role != "snapshot":
-            yield from invisible_controls(edit)
         if role == "snapshot":
             from boundtui.findings.rules.snapshots import changes_to_snapshot
 
             yield from _guarded(changes_to_snapshot(edit, source), [edit.path])
-        elif role in ("foreign-test", "foreign-source"):
+            continue
+        yield from invisible_controls(edit)
+        if role in ("foreign-test", "foreign-source"):
             yield unsupported_language(edit, role)
         elif role != "runner" and (pair := _suite_pair(edit)):
             from boundtui.findings.rules.single_file import changes_to_file

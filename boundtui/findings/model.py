@@ -1,8 +1,11 @@
-"""What the analysis is given, and what it gives back."""
+"""What the analysis is given, and what it gives back.
+
+`check` imports this module on every run. Named tuples are used where they will do, as they are quicker to define.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from boundtui.findings import catalog
 
@@ -26,8 +29,7 @@ class Finding:
     after: str = ""
 
 
-@dataclass(frozen=True)
-class FileChange:
+class FileChange(NamedTuple):
     """One changed file. `None` is a side on which it does not exist."""
 
     path: str
@@ -37,8 +39,7 @@ class FileChange:
     unread: str = ""  # why both sides are withheld, such as "larger than 1 MB"
 
 
-@dataclass(frozen=True)
-class Surroundings:
+class Surroundings(NamedTuple):
     """The rest of the repository. Every call may be slow, so ask only once a rule has a suspect."""
 
     paths: Callable[[], Sequence[str]]  # every file at the start
@@ -47,8 +48,7 @@ class Surroundings:
     after: Callable[[str], bytes | None]
 
 
-@dataclass(frozen=True)
-class NewTestsResult:
+class NewTestsResult(NamedTuple):
     """Whether a file did nothing but gain whole test cases."""
 
     refusal: str = ""  # why not, in one sentence; empty when it did

@@ -1,7 +1,7 @@
 """New escapes: skips, expected failures, focus, retries and early returns, which get a test past its assertions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from boundtui.findings import catalog
@@ -23,8 +23,7 @@ _RULES = {
 }
 
 
-@dataclass(frozen=True)
-class NewEscape:
+class NewEscape(NamedTuple):
     """An escape that a test did not have, or that lets more through than it did."""
 
     escape: Escape

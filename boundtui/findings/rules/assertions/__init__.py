@@ -4,4 +4,5 @@ compare     the way in: pairs the old assertions with the new, and judges each p
 pairing     which assertion became which
 loosening   how an assertion differs from the one that it replaced, with `limits` and `values` for the details
 lost        the assertions that nothing replaced, less those that `implied` finds to be checked anyway
+    change      the result of judging a pair, and `traits` the small questions that the others share
 """

@@ -21,6 +21,7 @@ class AssertionChange:
     after: str = ""
 
     def finding(self, old: Check, new: Check, test: CaseChange) -> Finding:
+        """The finding, which quotes both assertions, or else the values that changed behind them."""
         before, after = old.text, new.text
         if brief(before) != brief(after):
             what = f"`{brief(before)}` became `{brief(after)}`"
@@ -36,4 +37,5 @@ CANNOT_FAIL = AssertionChange(catalog.ASSERTION_VACUOUS, "high", "it can no long
 
 
 def weakened(why: str, severity: Severity = "high") -> AssertionChange:
+    """A change under the rule `assertion-weakened`."""
     return AssertionChange(catalog.ASSERTION_WEAKENED, severity, why)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from boundtui.findings.expressions import likeness, literals, measured, words
 from boundtui.findings.rules.assertions.traits import (
@@ -27,8 +27,7 @@ RELATED_SUBJECT = 2
 _SHARED_VALUE = 1
 
 
-@dataclass(frozen=True)
-class CheckPairing:
+class CheckPairing(NamedTuple):
     """What became of a test's assertions."""
 
     pairs: Sequence[tuple[Check, Check]]  # each old one, with what it became
