@@ -2,27 +2,28 @@
 
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from boundtui.text import some, visible
+from boundtui.text import some, visible, visible_lines
+from boundtui.verdict.review import Review
 from boundtui.verify.outcome import CheckOutcome, Verification
-from boundtui.verify.receipts import SUBJECTS, Receipt
+from boundtui.verify.receipts import SUBJECTS, Proof, Receipt
 
 VERSION = 1
 _STYLES = {"DELIVERED": "1;32", "NEEDS_DECISION": "1;31", "INCOMPLETE": "1;33"}
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
-def as_dict(verified: Verification) -> dict[str, Any]:
-    review, proof = verified.review, verified.proof
+def as_dict(verification: Verification) -> dict[str, Any]:
+    review = verification.review
+    proof = verification.proof
     return {
         "version": VERSION,
-        "outcome": verified.outcome,
-        "self_scoring": verified.self_scoring,
-        "summary": verified.summary,
-        "next_action": verified.next_action,
+        "outcome": verification.outcome,
+        "self_scoring": verification.self_scoring,
+        "summary": verification.summary,
+        "next_action": verification.next_action,
         "verdict": review.verdict,
         "leaks": [change.path for change in review.leaks],
         "ticket": review.ticket,
@@ -30,49 +31,98 @@ def as_dict(verified: Verification) -> dict[str, Any]:
         "base": review.basis.base,
         "head": review.basis.head,
         "sets_source": review.sets_source,
-        "stale": verified.stale,
-        "checks": [asdict(one) | {"tests": [test._asdict() for test in one.tests]} for one in verified.readings],
-        "receipts": [asdict(receipt) for receipt in verified.receipts],
-        "setups": [asdict(receipt) for receipt in proof.setups] if proof else [],
+        "stale": verification.stale,
+        "checks": [_check_as_dict(check) for check in verification.readings],
+        "receipts": [_receipt_as_dict(receipt) for receipt in verification.receipts],
+        "setups": [_receipt_as_dict(receipt) for receipt in proof.setups] if proof else [],
         "notes": list(proof.notes) if proof else [],
     }
 
 
-def as_json(record: dict[str, Any]) -> str:
-    return json.dumps(record, indent=2) + "\n"
+def as_json(report: dict[str, Any]) -> str:
+    return json.dumps(report, indent=2) + "\n"
 
 
-def render(verified: Verification, *, colour: bool = False) -> str:
-    token = f"\x1b[{_STYLES[verified.outcome]}m{verified.outcome}\x1b[0m" if colour else verified.outcome
-    return f"{token}  {visible(verified.summary)}\n" + "".join(f"{visible(line)}\n" for line in _lines(verified))
+def render(verification: Verification, *, colour: bool = False) -> str:
+    """The report for a terminal."""
+    token: str = verification.outcome
+    if colour:
+        token = f"\x1b[{_STYLES[token]}m{token}\x1b[0m"
+    lines = [f"Next: {verification.next_action}", "", *_review_lines(verification.review)]
+    if proof := verification.proof:
+        notes = [f"Note: {note}" for note in proof.notes]
+        for section in (_table_lines(verification, proof), _check_lines(verification), notes):
+            if section:
+                lines += ["", *section]
+    return f"{token}  {visible(verification.summary)}\n{printable_lines(lines)}"
+
+
+def printable_lines(lines: Iterable[str]) -> str:
+    """The lines as one text that is safe to print."""
+    return "".join(f"{visible(line)}\n" for line in lines)
 
 
 def cell(receipt: Receipt | None) -> str:
-    """A receipt in a word or two."""
+    """A receipt in a word or two, for a table."""
     if receipt is None:
         return "not run"
-    return {"passed": "pass", "failed": f"FAIL ({receipt.exit_code})", "cancelled": "cancelled"}.get(
-        receipt.status, receipt.status.upper()
-    )
+    if receipt.status == "passed":
+        return "pass"
+    if receipt.status == "failed":
+        return f"FAIL ({receipt.exit_code})"
+    if receipt.status == "cancelled":
+        return "cancelled"
+    return receipt.status.upper()
 
 
-def test_lines(reading: CheckOutcome, most: int) -> list[str]:
-    groups: dict[str, list[str]] = {}
-    for test, change in reading.tests:
-        groups.setdefault(change, []).append(test)
-    return [f"{change}: {some(tests, most)}" for change, tests in sorted(groups.items(), key=lambda g: g[0] == "fixed")]
+def test_lines(check: CheckOutcome, most: int) -> list[str]:
+    """A line for each way in which tests changed, naming `most` of them. The fixed ones come last."""
+    tests_by_change: dict[str, list[str]] = {}
+    for test, change in check.tests:
+        tests_by_change.setdefault(change, []).append(test)
+    changes = sorted(tests_by_change, key=lambda change: change == "fixed")
+    return [f"{change}: {some(tests_by_change[change], most)}" for change in changes]
 
 
 def plain_output(text: str) -> str:
     """A program's output, safe to show: its colours are dropped, and any other control is spelled out."""
-    lines = _COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return "\n".join(visible(line.expandtabs(4)) for line in lines)
+    return visible_lines(_COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def _lines(verified: Verification) -> Iterator[str]:
-    review, proof = verified.review, verified.proof
-    yield f"Next: {verified.next_action}"
-    yield ""
+def _check_as_dict(check: CheckOutcome) -> dict[str, Any]:
+    return {
+        "check": check.check,
+        "kind": check.kind,
+        "sentence": check.sentence,
+        "regression": check.regression,
+        "tests": [{"test": test, "change": change} for test, change in check.tests],
+    }
+
+
+def _receipt_as_dict(receipt: Receipt) -> dict[str, Any]:
+    """Spelled out apart from the stored format, so that either can change without the other."""
+    return {
+        "check": receipt.check,
+        "subject": receipt.subject,
+        "ticket": receipt.ticket,
+        "sets": receipt.sets_digest,
+        "command": receipt.command,
+        "workspace": receipt.workspace,
+        "tree": receipt.tree,
+        "status": receipt.status,
+        "exit_code": receipt.exit_code,
+        "stdout": receipt.stdout,
+        "stderr": receipt.stderr,
+        "started": receipt.started,
+        "seconds": receipt.seconds,
+        "sandboxed": receipt.sandboxed,
+        "void": receipt.void,
+        "tests": receipt.tests,
+        "same_as": receipt.same_as,
+    }
+
+
+def _review_lines(review: Review) -> Iterator[str]:
     if review.ticket:
         yield f"  Ticket   {review.ticket}"
     yield f"  Verdict  {review.verdict}  {review.summary}"
@@ -80,19 +130,32 @@ def _lines(verified: Verification) -> Iterator[str]:
         yield f"  Leaks    {some([change.path for change in review.leaks], 6)}"
     yield f"  Mode     {review.basis.describe()}"
     yield f"  Sets     {review.sets_source}"
-    if proof is None:
-        return
-    names = [reading.check for reading in verified.readings] or [*dict.fromkeys(one.check for one in proof.receipts)]
-    rows = [["STALE" if verified.stale else "", *SUBJECTS], ["tree", *(proof.trees[one][:7] for one in SUBJECTS)]]
-    rows += [[visible(name), *(cell(proof.receipt(name, subject)) for subject in SUBJECTS)] for name in names]
+
+
+def _table_lines(verification: Verification, proof: Proof) -> list[str]:
+    """A row for each check, and a column for each subject."""
+    checks = [outcome.check for outcome in verification.readings]
+    if not checks:  # a stale proof has receipts, but no outcomes
+        checks = list(dict.fromkeys(receipt.check for receipt in proof.receipts))
+    rows = [
+        ["STALE" if verification.stale else "", *SUBJECTS],
+        ["tree", *(proof.trees[subject][:7] for subject in SUBJECTS)],
+    ]
+    for check in checks:
+        rows.append([visible(check), *(cell(proof.receipt(check, subject)) for subject in SUBJECTS)])
     width = max(len(row[0]) for row in rows)
-    yield ""
-    yield from (f"  {name:<{width}}  {''.join(f'{one:<12}' for one in cells)}".rstrip() for name, *cells in rows)
-    told = [reading for reading in verified.readings if reading.tests or reading.sentence not in verified.summary]
-    yield from [""] * bool(told)
-    for reading in told:
-        yield reading.sentence
-        yield from (f"  {line}" for line in test_lines(reading, 10))
-    if proof.notes:
-        yield ""
-        yield from (f"Note: {note}" for note in proof.notes)
+    lines = []
+    for label, *cells in rows:
+        columns = "".join(text.ljust(12) for text in cells)
+        lines.append(f"  {label:<{width}}  {columns}".rstrip())
+    return lines
+
+
+def _check_lines(verification: Verification) -> list[str]:
+    """What there is to say of each check, beyond the summary."""
+    lines = []
+    for check in verification.readings:
+        if check.tests or check.sentence not in verification.summary:
+            lines.append(check.sentence)
+            lines += [f"  {line}" for line in test_lines(check, 10)]
+    return lines

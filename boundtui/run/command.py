@@ -12,16 +12,17 @@ from boundtui.errors import BoundError
 from boundtui.sets.bounds import Bounds
 from boundtui.workspace.prepare import Workspace
 
-_RUNS_A_SCRIPT = re.compile(r"(python|pypy)[\d.]*|(ba|da|k|z)?sh|fish|node|deno|bun|npx|tsx|ruby|perl|env|uv|poetry")
-_BEFORE_THE_SCRIPT = re.compile(r"-.*|\w+=.*|run", re.DOTALL)
+_INTERPRETER = re.compile(r"(python|pypy)[\d.]*|(ba|da|k|z)?sh|fish|node|deno|bun|npx|tsx|ruby|perl|env|uv|poetry")
+_INTERPRETER_OPTION = re.compile(r"-.*|\w+=.*|run", re.DOTALL)
 
 
 def find_program(name: str) -> str:
+    """The absolute path of the agent's program. Raises an error if it could not be started."""
     if found := shutil.which(name):
         if interpreter := _missing_interpreter(found):
             raise BoundError(
                 f"The first line of {name} names {interpreter}, which was not found, so nothing was launched.",
-                "Install it, or mend that line; it must end as on Unix, with no carriage return.",
+                "Install it, or fix that line; it must end as on Unix, with no carriage return.",
             )
         return os.path.abspath(found)
     if "/" in name and os.path.isfile(name):
@@ -32,38 +33,48 @@ def find_program(name: str) -> str:
     )
 
 
-def as_seen_from(workspace: Workspace, command: Sequence[str], bounds: Bounds) -> list[str]:
-    """The program and its script are the agent itself, so it gets them wherever they lie. No other file is added."""
-    own = _own_files(command)
-    return [
-        _handed_over(workspace, os.path.abspath(word), bounds) if at in own else _if_outside(workspace, word)
-        for at, word in enumerate(command)
-    ]
+def command_for_workspace(workspace: Workspace, command: Sequence[str], bounds: Bounds) -> list[str]:
+    """The command, with paths that work from the workspace.
+
+    The program and its script are the agent itself, so it gets them wherever they lie. No other file is added.
+    """
+    script_index = _script_index(command)
+    words = []
+    for index, word in enumerate(command):
+        if index == 0 or index == script_index:
+            words.append(_make_available(workspace, os.path.abspath(word), bounds))
+        else:
+            words.append(_absolute_if_outside(workspace, word))
+    return words
 
 
-def _missing_interpreter(program: str) -> str:
+def _missing_interpreter(program: str) -> str | None:
+    """The path on the program's `#!` line, if there is no such file."""
     with suppress(OSError), open(program, "rb") as file:
-        if named := re.match(rb"#![ \t]*(/[^ \t\n]+)", file.readline(4096)):
-            return "" if os.path.exists(named[1]) else os.fsdecode(named[1])
-    return ""
+        shebang = re.match(rb"#![ \t]*(/[^ \t\n]+)", file.readline(4096))
+        if shebang and not os.path.exists(shebang[1]):
+            return os.fsdecode(shebang[1])
+    return None
 
 
-def _own_files(command: Sequence[str]) -> list[int]:
-    """Where the program stands, and the script if the program is an interpreter."""
-    for at, word in enumerate(command):
-        if not _RUNS_A_SCRIPT.fullmatch(os.path.basename(word)) and not _BEFORE_THE_SCRIPT.fullmatch(word):
-            return [0, at] if os.path.isfile(word) else [0]
-    return [0]
+def _script_index(command: Sequence[str]) -> int | None:
+    """Where the first word stands that is neither an interpreter nor one of its options, if that word is a file."""
+    for index, word in enumerate(command):
+        if not _INTERPRETER.fullmatch(os.path.basename(word)) and not _INTERPRETER_OPTION.fullmatch(word):
+            return index if os.path.isfile(word) else None
+    return None
 
 
-def _handed_over(workspace: Workspace, file: str, bounds: Bounds) -> str:
-    if os.path.exists(moved := workspace.moves.path(file)):
-        return moved
+def _make_available(workspace: Workspace, file: str, bounds: Bounds) -> str:
+    """A path at which the agent finds the file. One that only the checkout has is copied beside the workspace."""
+    redirected = workspace.path_map.redirect_path(file)
+    if os.path.exists(redirected):
+        return redirected
     real = Path(os.path.realpath(file))
-    names = [real.relative_to(root).as_posix() for root in workspace.roots if real.is_relative_to(root)]
-    if not names:
+    repo_paths = [real.relative_to(root).as_posix() for root in workspace.checkouts if real.is_relative_to(root)]
+    if not repo_paths:
         return str(real)
-    if any(map(bounds.is_secret, names)):
+    if any(map(bounds.is_secret, repo_paths)):
         raise BoundError(
             f"{file} is a secret, so the agent cannot have it and nothing was launched.",
             "Keep the agent's script outside the repository.",
@@ -73,7 +84,10 @@ def _handed_over(workspace: Workspace, file: str, bounds: Bounds) -> str:
     return str(shutil.copy(real, copy))
 
 
-def _if_outside(workspace: Workspace, word: str) -> str:
+def _absolute_if_outside(workspace: Workspace, word: str) -> str:
     """A relative path that leads out of the checkout would lead nowhere from the workspace."""
-    whole = os.path.abspath(word) if word.startswith("../") and os.path.exists(word) else None
-    return whole if whole and workspace.moves.path(whole) == whole else word
+    if not word.startswith("../") or not os.path.exists(word):
+        return word
+    absolute = os.path.abspath(word)
+    is_outside = workspace.path_map.redirect_path(absolute) == absolute
+    return absolute if is_outside else word

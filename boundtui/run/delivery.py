@@ -1,4 +1,8 @@
-"""From an agent's workspace to a commit and a branch. As a script, it does that for a boundtui that was killed."""
+"""Delivering an agent's work as a branch, however the run ends.
+
+The workspace is removed only once the branch exists, so an undelivered run can always be rescued: by the same process
+after an error, by this module as a script after a kill, or by the next run after the machine went down.
+"""
 
 import os
 import re
@@ -11,146 +15,122 @@ from pathlib import Path
 
 import boundtui
 from boundtui.errors import BoundError
-from boundtui.repo import revisions
-from boundtui.repo.changes.start import start_at
-from boundtui.repo.export.changes import changed_in, ignored_among, store_files
 from boundtui.repo.git import Repo, open_repo
-from boundtui.repo.objects import FILE, Tree, TreeEntry, blob_id
-from boundtui.repo.worktree.untracked import is_cache
-from boundtui.repo.writing import commit_tree, create_branches, free_branch_name, write_blob, write_tree
-from boundtui.run.records import RunRecord, WorkspaceManifest, list_runs, load_manifest, load_run, run_folder, save_run
-from boundtui.sets.bounds import SESSIONS_FOLDER
-from boundtui.sets.entries import normalise_path
-from boundtui.text import visible
+from boundtui.repo.writing import create_branches, free_branch_name
+from boundtui.run.commit import commit_work
+from boundtui.run.manifest import load_manifest, remove_manifest
+from boundtui.run.records import RunRecord, delivered_runs, list_runs, load_run, run_folder, save_run
 from boundtui.verify.outcome import AgentEnding
-from boundtui.verify.receipts import MOST_KEPT
-from boundtui.workspace.scratch import lock_folder, remove_folder, unlock_folders
+from boundtui.workspace.scratch import lock_folder, remove_folder
 
-# Always frozen, so whatever lands here is a leak in any later review, on any machine.
-SET_ASIDE = f"{SESSIONS_FOLDER}/set-aside"
-_SECRET = b"The agent wrote a secret, or a copy of one, at this path. Its content was not kept.\n"
-_GITS_OWN = re.compile(r"(?i)(?:^|[/\\])(?:\.git|git~1)[. ]*(?:$|[/\\:])")
-
-
-def commit_work(repo: Repo, run: RunRecord, given: WorkspaceManifest) -> RunRecord:
-    """The launch's whole tree with the agent's changes, as a commit after any earlier attempt's."""
-    root = given.laid.root
-    unlock_folders(root.parent)
-    if root.is_symlink() or not root.is_dir():
-        tree = revisions.tree_of(repo, run.commit or run.base)
-        run = replace(run, ending=replace(run.ending, stopped="The agent removed its own workspace."))
-    else:
-        edits, dropped = _edits(repo, run, given)
-        tree, run = write_tree(repo, run.base, edits), replace(run, dropped=dropped)
-    if run.commit and tree == revisions.tree_of(repo, run.commit):
-        return save_run(repo.root, run)
-    sets = run.trusted.sets
-    title = visible(": ".join(filter(None, (sets.ticket, sets.goal.strip().partition("\n")[0]))))[:100]
-    message = f"{title or 'Work of an agent'}\n\nAttempt {max(run.attempts, 1)} by {visible(Path(run.command[0]).name)}"
-    commit = commit_tree(repo, tree, [run.commit or run.base], f"{message}, under boundtui run.\n")
-    return save_run(repo.root, replace(run, commit=commit))
-
-
-def _edits(repo: Repo, run: RunRecord, given: WorkspaceManifest) -> tuple[dict[str, TreeEntry | None], list[str]]:
-    bounds, laid = run.trusted.sets.bounds(run.sets_path), given.laid
-    rules, whole = start_at(repo, run.base).rules, Tree(repo, run.base).entries
-    named = {entry.path for entries in (bounds.write, bounds.companions, bounds.frozen) for entry in entries.literals()}
-
-    def counts(path: str) -> bool:
-        return path in whole or bounds.is_secret(path) or bounds.is_sets_file(path) or normalise_path(path) in named
-
-    changed, passed_over = changed_in(repo, laid, rules, lent=given.lent, counts=counts)
-    copies = set(given.secret_ids) - {blob_id(repo, b"")} - {entry.id for entry in laid.files.values()}
-    secret = {path for path, entry in changed.items() if bounds.is_secret(path) or (entry and entry.id in copies)}
-    files = {path: entry for path, entry in changed.items() if entry and path not in secret}
-    stored = store_files(repo, laid.root, files, rules)
-    ignored = ignored_among(repo, rules, [path for path in changed if path not in whole and not _GITS_OWN.search(path)])
-    edits: dict[str, TreeEntry | None] = {}
-    for path in changed:
-        entry = TreeEntry(FILE, write_blob(repo, _SECRET)) if path in secret else stored.get(path)
-        hidden = path in whole and path not in laid.files
-        # Checking the branch out would overwrite the user's own ignored file without a word.
-        users = path in ignored and os.path.lexists(repo.root / path) and not bounds.is_writable(path)
-        unholdable = _GITS_OWN.search(path) or (entry and not entry.is_file and path.lower().endswith(".gitmodules"))
-        if path in secret or users or unholdable or (hidden and entry == whole[path]):
-            aside = re.sub(r"(?i)(git)(?=~1|[. ]*[/\\:])", r"\1_", f"{SET_ASIDE}/{path}.aside")
-            edits[aside] = TreeEntry(FILE, entry.id if entry else write_blob(repo, b"The agent deleted this file.\n"))
-        else:
-            edits[path] = entry
-    return edits, sorted(path for path in passed_over if bounds.is_writable(path) and not is_cache(laid.root, path))
+_MOST_RUNS = 100  # of the delivered ones, kept for each worktree
+_BRANCH_RETRIES = 2
+_RESCUED = AgentEnding(stopped="boundtui itself was ended during the run; the work so far was kept.")
 
 
 def deliver(repo: Repo, run: RunRecord) -> RunRecord:
-    """Only once the branch exists does the workspace go."""
-    slug = re.sub(r"[^A-Za-z0-9_]+", "-", str(run.sets.get("ticket", "")))[:60].strip("-") or "run"
-    for tries_left in (2, 1, 0):  # another run may take the name first
-        name = free_branch_name(repo, f"boundtui/{slug}")
-        try:
-            create_branches(repo, {name: run.commit})
-            break
-        except BoundError:
-            if not tries_left:
-                raise
-    run = save_run(repo.root, replace(run, branch=name))
-    (run_folder(repo.root, run.id) / "given.json").unlink(missing_ok=True)
-    remove_folder(Path(run.workspace).parent)
-    for old in [one for one in list_runs(repo.root) if one.branch][MOST_KEPT:]:
-        remove_folder(run_folder(repo.root, old.id))
+    """Put a new branch on the run's commit, and only then remove its workspace."""
+    branch = _create_branch(repo, run)
+    run = save_run(repo.root, replace(run, branch=branch))
+    remove_manifest(repo.root, run)
+    remove_folder(run.scratch_folder)
+    _remove_old_runs(repo.root)
     return run
 
 
-def rescue(repo: Repo, id: str, *, wait: bool) -> RunRecord | None:
-    """Deliver a run that its boundtui did not. None when there is nothing to do, or it is still going."""
-    run = load_run(repo.root, id)
+def rescue(repo: Repo, run_id: str, *, wait: bool) -> RunRecord | None:
+    """Commit and deliver the work of a run that was cut short.
+
+    Returns None when there is nothing to deliver. A run that is still going is waited for, or else left alone.
+    """
+    run = load_run(repo.root, run_id)
+    if run.branch:
+        return None
     try:
-        lock = None if run.branch else lock_folder(Path(run.workspace).parent, wait=wait)
+        lock = lock_folder(run.scratch_folder, wait=wait)
     except FileNotFoundError:
-        run = load_run(repo.root, id)
-        return deliver(repo, run) if run.commit and not run.branch else None
+        return _deliver_last_commit(repo, run_id)
     if lock is None:
         return None
     try:
-        run = load_run(repo.root, id)
-        if run.branch:
-            return None
-        run = replace(
-            run, ending=AgentEnding(stopped="boundtui itself was ended during the run; the work so far was kept.")
-        )
-        return deliver(repo, commit_work(repo, run, load_manifest(repo.root, run)))
+        return _deliver_workspace(repo, run_id)
     finally:
         os.close(lock)
 
 
 def rescue_all(repo: Repo) -> Iterator[str]:
-    """For when the machine went down as well. Yields what to tell the user."""
-    for run in [run for run in list_runs(repo.root) if not run.branch]:
+    """Rescue every earlier run that has no branch. Yields what to tell the user."""
+    undelivered = [run for run in list_runs(repo.root) if not run.branch]
+    for run in undelivered:
         try:
-            if rescued := rescue(repo, run.id, wait=False):
-                yield f"An earlier run was cut short. Its work is now on the branch {rescued.branch}."
+            rescued = rescue(repo, run.id, wait=False)
         except BoundError as error:
             yield f"An earlier run's work is still in {run.workspace}: {error}"
+            continue
+        if rescued:
+            yield f"An earlier run was cut short. Its work is now on the branch {rescued.branch}."
 
 
 @contextmanager
 def deliver_if_killed(repo: Repo, run: RunRecord) -> Iterator[None]:
-    """A shell waits on a pipe. If that closes without a word, boundtui is dead and it becomes the rescuer."""
-    python = [sys.executable, "-P", "-m", __name__, str(repo.root), run.id]
-    env = os.environ | {"PYTHONPATH": str(Path(boundtui.__file__).parent.parent)}
-    quiet = subprocess.DEVNULL
-    waiter = subprocess.Popen(
-        ["/bin/sh", "-c", 'read -r line || exec "$@"', "sh", *python],
+    """Have the run rescued if boundtui is killed inside the block.
+
+    A shell waits for a line on a pipe. If the pipe closes without one, the shell runs this module as a script.
+    """
+    rescue_command = [sys.executable, "-P", "-m", __name__, str(repo.root), run.id]
+    shell = subprocess.Popen(
+        ["/bin/sh", "-c", 'read -r line || exec "$@"', "sh", *rescue_command],
         cwd="/",
-        env=env,
+        env=os.environ | {"PYTHONPATH": str(Path(boundtui.__file__).parent.parent)},
         stdin=subprocess.PIPE,
-        stdout=quiet,
-        stderr=quiet,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
     try:
         yield
     finally:
         with suppress(BrokenPipeError):
-            waiter.communicate(b"done\n")
+            shell.communicate(b"done\n")
+
+
+def _deliver_workspace(repo: Repo, run_id: str) -> RunRecord | None:
+    """Rescue a run whose workspace the caller has locked."""
+    run = load_run(repo.root, run_id)  # again: whoever held the lock may have delivered it
+    if run.branch:
+        return None
+    manifest = load_manifest(repo.root, run)
+    run = commit_work(repo, replace(run, ending=_RESCUED), manifest)
+    return deliver(repo, run)
+
+
+def _deliver_last_commit(repo: Repo, run_id: str) -> RunRecord | None:
+    """Rescue what was committed of a run whose workspace is gone."""
+    run = load_run(repo.root, run_id)  # again: it may be gone because the run has just been delivered
+    if run.branch or not run.commit:
+        return None
+    return deliver(repo, run)
+
+
+def _create_branch(repo: Repo, run: RunRecord) -> str:
+    """Create `boundtui/TICKET`, with a number added if that is taken, and return its name."""
+    ticket = str(run.sets.get("ticket", ""))
+    slug = re.sub(r"[^A-Za-z0-9_]+", "-", ticket)[:60].strip("-") or "run"
+    retries = _BRANCH_RETRIES
+    while True:
+        name = free_branch_name(repo, f"boundtui/{slug}")
+        try:
+            create_branches(repo, {name: run.commit})
+            return name
+        except BoundError:  # another run may have taken the name first
+            if retries == 0:
+                raise
+            retries -= 1
+
+
+def _remove_old_runs(root: Path) -> None:
+    for run in list(delivered_runs(root))[_MOST_RUNS:]:
+        remove_folder(run_folder(root, run.id))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
 """Before an agent starts: the sets in force, questions 1-3, and the commit that its work is measured from."""
 
 import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from boundtui.repo import revisions
 from boundtui.repo.attributes.rules import conversions_under
@@ -27,12 +28,18 @@ from boundtui.verdict.seal import load_seal
 from boundtui.verdict.trees import tree_with
 from boundtui.verdict.trusted_sets import sealed_sets
 
+_START_MESSAGE = (
+    "Record the start of a run\n\nThe sets in force and the uncommitted edits at launch: not the agent's.\n"
+)
+
 
 @dataclass(frozen=True)
 class Launch:
+    """All that is settled before an agent starts."""
+
     trusted: TrustedSets
     start: Start  # with only the uncommitted edits that the agent is given
-    secret_ids: frozenset[str]  # of the secrets' content, to know a copy by
+    secret_ids: frozenset[str]  # the blob ids of the user's secrets, by which a copy is recognised
     notes: tuple[str, ...]
     ignored: tuple[str, ...]  # files that the sets name, such as an error log: handed over though git ignores them
     consumers: Mapping[str, Sequence[str]] | None = None  # of the writable files, for the brief
@@ -42,88 +49,132 @@ class Launch:
         return self.trusted.sets.bounds(self.trusted.path)
 
 
-def plan_launch(repo: Repo, given: str | None) -> Launch | Answers:
-    """The answers, when one of questions 1-3 is "no". Nothing is written to the repository."""
+def is_hidden_from_agent(bounds: Bounds, path: str) -> bool:
+    return bounds.set_of(path) in ("none", "secret")
+
+
+def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
+    """The launch, or the answers if one of questions 1-3 is "no". Nothing is written to the repository."""
     revisions.require_head(repo)
     try:
-        trusted = sets_for_agent(repo, given)
+        trusted = sets_for_agent(repo, sets_file)
     except NothingDeclared as error:
         return answers_in_order([QuestionReply(error.message, error.remedy)])
     bounds = trusted.sets.bounds(trusted.path)
-    start, notes = _start(repo, trusted, bounds)
-    secrets = {was.file.raw for path, was in start.earlier.items() if was.file and bounds.is_secret(path)}
+    start, notes = _choose_start(repo, trusted, bounds)
     tree = Tree(start.reading(repo), start.tree)
-    secrets |= {entry.id for path, entry in tree.entries.items() if bounds.is_secret(path)}
-    edits = start.edits()
-    conversions = conversions_under(repo, start.rules, edits)
-    taken = {
-        path: start.earlier[path]
-        for path in edits
-        if bounds.set_of(path) not in ("none", "secret")
-        and path != trusted.path
-        and not conversions[path].filter  # it would be committed unfiltered: unencrypted, it may be
-        and not ((file := start.earlier[path].file) and file.raw in secrets and path not in tree.entries)
-    }
-    if taken:
-        notes.append(f"Your uncommitted edits are the branch's first commit, and not the agent's: {some([*taken])}.")
-    if left := [path for path in edits if path not in taken and path != trusted.path and not bounds.is_secret(path)]:
-        notes.append(f"Neither the agent nor the checks see your uncommitted edits to {some(left)}.")
-    start = replace(start, earlier=taken, ignored=frozenset())
-    paths = sorted({*start.paths(tree), *filter(None, [trusted.path])})
-    ignored = sorted(_named_but_ignored(repo, bounds, start).difference(paths))
-    asked = ask_first_questions(trusted.sets, trusted.path, sorted([*paths, *ignored]))
+    secret_ids = _secret_ids(start, tree, bounds)
+
+    edits = [path for path in start.edits() if path != trusted.path and not bounds.is_secret(path)]
+    given_edits = _edits_to_give(repo, start, edits, bounds, tree=tree, secret_ids=secret_ids)
+    notes += _edit_notes(edits, given_edits)
+    start = replace(start, earlier={path: start.earlier[path] for path in given_edits}, ignored=frozenset())
+
+    paths = set(start.paths(tree))
+    if trusted.path:
+        paths.add(trusted.path)
+    ignored = _named_but_ignored(repo, bounds, start) - paths
+    asked = ask_first_questions(trusted.sets, trusted.path, sorted(paths | ignored))
     if asked.answers.verdict:
         return asked.answers
-    return Launch(trusted, start, frozenset(secrets), (*asked.facts.notes, *notes), tuple(ignored))
+    return Launch(
+        trusted=trusted,
+        start=start,
+        secret_ids=secret_ids,
+        notes=(*asked.facts.notes, *notes),
+        ignored=tuple(sorted(ignored)),
+    )
 
 
 def commit_start(repo: Repo, launch: Launch) -> str:
     """A commit that holds the start and the sets in force, so that any later review of the range finds both."""
-    start, trusted = launch.start, launch.trusted
-    tree = start.tree
-    if start.earlier:
-        empty = judge(repo, Request(start.commit, start.commit), given=trusted)
-        review = replace(empty, basis=replace(empty.basis, start=start), contents=ContentReader(repo, start))
-        tree = tree_with(review, (), repo)
-    if trusted.path and not _holds_sets(repo, tree, trusted.path, trusted):
-        on_disk = repo.root / trusted.path
-        data = on_disk.read_bytes() if on_disk.is_file() else b""
-        data = data if _says_the_same(data, trusted) else dump_sets(trusted.sets)
-        tree = write_tree(repo, tree, {trusted.path: TreeEntry(FILE, write_blob(repo, data))})
+    start = launch.start
+    trusted = launch.trusted
+    tree = _tree_with_edits(repo, launch) if start.earlier else start.tree
+    if trusted.path and not _tree_holds_sets(repo, tree, trusted.path, trusted):
+        sets_blob = write_blob(repo, _sets_file_content(repo.root / trusted.path, trusted))
+        tree = write_tree(repo, tree, {trusted.path: TreeEntry(FILE, sets_blob)})
     if tree == start.tree:
         return start.commit
-    message = "Record the start of a run\n\nThe sets in force and the uncommitted edits at launch: not the agent's.\n"
-    return commit_tree(repo, tree, [start.commit], message)
+    return commit_tree(repo, tree, [start.commit], _START_MESSAGE)
 
 
-def _start(repo: Repo, trusted: TrustedSets, bounds: Bounds) -> tuple[Start, list[str]]:
-    """The files as they are, unless that would pass off an open session's leak as part of the start."""
+def _choose_start(repo: Repo, trusted: TrustedSets, bounds: Bounds) -> tuple[Start, list[str]]:
+    """The files as they are, unless that would pass off an open session's leak as part of the start; and any note."""
     seal = load_seal(repo.root)
-    if not seal or trusted != sealed_sets(seal):
+    if seal and trusted == sealed_sets(seal):
+        review = judge(repo, Request())
+        if review.leaks:
+            leaks = some([change.path for change in review.leaks])
+            note = (
+                f"The run starts from the seal, at {seal.commit[:7]}, not from the files now: since then {leaks} "
+                "changed outside the write set. If that was you, run `boundtui close` and start again."
+            )
+            return review.basis.start, [note]
+    else:
         require_fresh_start(repo)
-    elif leaks := (review := judge(repo, Request())).leaks:
-        names = some([change.path for change in leaks])
-        return review.basis.start, [
-            f"The run starts from the seal, at {seal.commit[:7]}, not from the files now: since then {names} changed "
-            "outside the write set. If that was you, run `boundtui close` and start again."
-        ]
     return snapshot(repo, watch_list_for(bounds)), []
 
 
+def _secret_ids(start: Start, tree: Tree, bounds: Bounds) -> frozenset[str]:
+    uncommitted = {state.file.raw for path, state in start.earlier.items() if state.file and bounds.is_secret(path)}
+    committed = {entry.id for path, entry in tree.entries.items() if bounds.is_secret(path)}
+    return frozenset(uncommitted | committed)
+
+
+def _edits_to_give(
+    repo: Repo, start: Start, edits: list[str], bounds: Bounds, *, tree: Tree, secret_ids: frozenset[str]
+) -> list[str]:
+    """The uncommitted edits that the agent may see, and that are safe to commit."""
+    conversions = conversions_under(repo, start.rules, edits)
+    given = []
+    for path in edits:
+        file = start.earlier[path].file
+        is_copy_of_secret = file is not None and file.raw in secret_ids and path not in tree.entries
+        needs_filter = conversions[path].filter  # it would be committed without it: unencrypted, perhaps
+        if not (is_hidden_from_agent(bounds, path) or is_copy_of_secret or needs_filter):
+            given.append(path)
+    return given
+
+
+def _edit_notes(edits: list[str], given: list[str]) -> Iterator[str]:
+    if given:
+        yield f"Your uncommitted edits are the branch's first commit, and not the agent's: {some(given)}."
+    given_paths = set(given)
+    if left_out := [path for path in edits if path not in given_paths]:
+        yield f"Neither the agent nor the checks see your uncommitted edits to {some(left_out)}."
+
+
 def _named_but_ignored(repo: Repo, bounds: Bounds, start: Start) -> set[str]:
-    named = [entry.path for entries in (bounds.read, bounds.frozen) for entry in entries.literals()]
-    there = stat_paths(repo.root, [path for path in named if bounds.set_of(path) in ("read", "frozen")])
-    return ignored_among(repo, start.rules, [path for path, status in there.items() if stat.S_ISREG(status.st_mode)])
+    """The files that git ignores, but that `read` or `frozen` names literally."""
+    named = [entry.path for entry in (*bounds.read.literals(), *bounds.frozen.literals())]
+    on_disk = stat_paths(repo.root, [path for path in named if bounds.set_of(path) in ("read", "frozen")])
+    files = [path for path, status in on_disk.items() if stat.S_ISREG(status.st_mode)]
+    return ignored_among(repo, start.rules, files)
 
 
-def _holds_sets(repo: Repo, tree: str, path: str, trusted: TrustedSets) -> bool:
+def _tree_with_edits(repo: Repo, launch: Launch) -> str:
+    """The start's tree with its uncommitted edits: the tree of a review that has this start and no changes."""
+    start = launch.start
+    unchanged = judge(repo, Request(start.commit, start.commit), given=launch.trusted)
+    review = replace(unchanged, basis=replace(unchanged.basis, start=start), contents=ContentReader(repo, start))
+    return tree_with(review, (), repo)
+
+
+def _sets_file_content(file: Path, trusted: TrustedSets) -> bytes:
+    """The user's own file, with its layout, if it still says what the trusted sets do."""
+    data = file.read_bytes() if file.is_file() else b""
+    return data if _holds_sets(data, trusted) else dump_sets(trusted.sets)
+
+
+def _tree_holds_sets(repo: Repo, tree: str, path: str, trusted: TrustedSets) -> bool:
     entry = Tree(repo, tree).under(path).get(path)
     if not entry or not entry.is_file:
         return False
-    return _says_the_same(read_blobs(repo, [entry.id], MOST_BYTES).get(entry.id, b""), trusted)
+    return _holds_sets(read_blobs(repo, [entry.id], MOST_BYTES).get(entry.id, b""), trusted)
 
 
-def _says_the_same(data: bytes, trusted: TrustedSets) -> bool:
+def _holds_sets(data: bytes, trusted: TrustedSets) -> bool:
     try:
         return parse_sets(data, "").plain() == trusted.sets.plain()
     except SetsError:

@@ -1,39 +1,63 @@
-"""What an agent is told: the brief, and after a failed attempt what the checks really printed."""
+"""The prompt that an agent is given, and the question that it may leave in reply."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from boundtui.session.brief import brief
 from boundtui.sets.model import Sets
+from boundtui.text import file_text
 from boundtui.verify.outcome import Verification
-from boundtui.workspace.process import ClippedOutput
+from boundtui.verify.receipts import Proof, Receipt
+from boundtui.workspace.output import ClippedOutput
 
 _OUTPUT_BYTES = 16 * 1024  # of each stream: a prompt is paid for by the word
+_QUESTION_BYTES = 8000
 
 
 def prompt(
-    sets: Sets, ask: Path, last: Verification | None, attempt: int, consumers: Mapping[str, Sequence[str]] | None = None
+    sets: Sets, *, consumers: Mapping[str, Sequence[str]], question_file: Path, attempt: int, last: Verification | None
 ) -> str:
-    parts = [
+    """The brief, and after a failed attempt, what the checks really printed."""
+    paragraphs = [
         brief(sets, consumers).rstrip("\n"),
         "This folder holds only the files that you may read. The checks are run afterwards, on the whole repository. "
-        f"If you need a person's decision, write your question to {ask} (it is $BOUNDTUI_ASK), and stop.",
+        f"If you need a person's decision, write your question to {question_file} (it is $BOUNDTUI_ASK), and stop.",
     ]
     if last:
-        parts += [f"# Attempt {attempt} of {sets.budget.attempts}", *_feedback(last)]
-    return "\n\n".join(parts) + "\n"
+        paragraphs.append(f"# Attempt {attempt} of {sets.budget.attempts}")
+        paragraphs.append(f"Your changes so far are still in place, and are not enough. {last.summary}")
+    if last and last.proof:
+        for receipt in _failures(last.proof):
+            paragraphs += _describe_failure(receipt)
+    return "\n\n".join(paragraphs) + "\n"
 
 
-def _feedback(last: Verification) -> Iterator[str]:
-    yield f"Your changes so far are still in place, and are not enough. {last.summary}"
-    ran = (*last.proof.setups, *last.proof.receipts) if last.proof else ()
-    trees = {last.proof.trees["delivered"], last.proof.trees["bounded"]} if last.proof else set()
-    failures = {(one.check, one.tree): one for one in ran if one.tree in trees and not one.passed}
-    for receipt in failures.values():
-        how = "ran out of time" if receipt.status == "timeout" else f"ended with exit {receipt.exit_code}"
-        yield f"## {receipt.check}: `{receipt.command}` {how}. {receipt.void}".rstrip()
-        for name, text in (("stdout", receipt.stdout), ("stderr", receipt.stderr)):
-            if text.strip():
-                clip = ClippedOutput(_OUTPUT_BYTES)
-                clip.add(text.replace(f"{receipt.workspace}/", "").replace("\0", "").encode())
-                yield f"Its {name}:\n\n````\n{clip.text().rstrip()}\n````"
+def read_question(file: Path) -> str:
+    """The agent's question, or nothing. A symlink is never followed: it could lead to a secret."""
+    if not os.path.lexists(file):
+        return ""
+    if file.is_symlink() or not file.is_file() or not os.access(file, os.R_OK):
+        return "(it left something other than a readable file in place of its question)"
+    with file.open("rb") as opened:
+        return file_text(opened.read(_QUESTION_BYTES)).strip()
+
+
+def _failures(proof: Proof) -> list[Receipt]:
+    """The commands that did not pass on the agent's work, once for each tree."""
+    trees = (proof.trees["delivered"], proof.trees["bounded"])
+    failures = {}
+    for receipt in (*proof.setups, *proof.receipts):
+        if receipt.tree in trees and not receipt.passed:
+            failures[receipt.check, receipt.tree] = receipt
+    return list(failures.values())
+
+
+def _describe_failure(receipt: Receipt) -> Iterator[str]:
+    how = "ran out of time" if receipt.status == "timeout" else f"ended with exit {receipt.exit_code}"
+    yield f"## {receipt.check}: `{receipt.command}` {how}. {receipt.void}".rstrip()
+    for stream, text in (("stdout", receipt.stdout), ("stderr", receipt.stderr)):
+        if text.strip():
+            output = ClippedOutput(_OUTPUT_BYTES)
+            output.add(text.replace(f"{receipt.workspace}/", "").replace("\0", "").encode())
+            yield f"Its {stream}:\n\n````\n{output.text().rstrip()}\n````"

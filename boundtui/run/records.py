@@ -3,125 +3,111 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
-from boundtui.repo.export.tree import ExportedTree
-from boundtui.repo.objects import TreeEntry
 from boundtui.sets.file import dump_sets, validate_sets
-from boundtui.storage.files import write_state, writing_state
+from boundtui.storage.files import write_state
 from boundtui.storage.locations import worktree_folder
+from boundtui.storage.records import Fields, RecordFormat
+from boundtui.text import file_text
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review, TrustedSets
 from boundtui.verify.outcome import AgentEnding
-from boundtui.verify.receipts import store, stored
-from boundtui.workspace.process import ClippedOutput
-
-TRANSCRIPT_BYTES = 2**20  # from its start, and as much again from its end
 
 
 @dataclass(frozen=True)
 class RunRecord:
-    id: str
+    """One run of an agent. It is saved again after each step."""
+
+    id: str  # the time of its start, in nanoseconds
     command: Sequence[str]
     sets: Mapping[str, Any]  # as read at launch
-    sets_path: str | None  # in the repository
-    base: str  # the commit at launch
+    sets_path: str | None  # in the repository; None for a sets file outside it
+    base: str  # the commit that the work starts from
     workspace: str
     sandboxed: bool
     attempts: int = 0
     commit: str = ""  # the work so far
-    branch: str = ""  # once the work has arrived
+    branch: str = ""  # once the work is delivered
     ending: AgentEnding = field(default_factory=AgentEnding)
     dropped: Sequence[str] = ()  # writable paths that the agent made, but that git ignores
 
     @property
     def trusted(self) -> TrustedSets:
-        return TrustedSets(
-            validate_sets(self.sets), f"{self.sets_path or 'the sets'} as read at launch", self.sets_path
-        )
+        source = f"{self.sets_path or 'the sets'} as read at launch"
+        return TrustedSets(validate_sets(self.sets), source, self.sets_path)
+
+    @property
+    def scratch_folder(self) -> Path:
+        """The folder that holds the workspace. It is locked while the run goes on."""
+        return Path(self.workspace).parent
 
 
-def new_id() -> str:
+def new_run_id() -> str:
     return f"{time.time_ns():020}"
 
 
-def run_folder(root: Path, id: str) -> Path:
-    return worktree_folder(root) / "runs" / id
+def run_folder(root: Path, run_id: str) -> Path:
+    """The folder for all that is stored about one run."""
+    return _runs_folder(root) / run_id
 
 
 def save_run(root: Path, run: RunRecord) -> RunRecord:
-    copy = run_folder(root, run.id) / "sets.json"
-    if run.sets_path is None and not copy.exists():  # the file outside the repository may be edited later
-        write_state(copy, dump_sets(run.trusted.sets))
-    store(run_folder(root, run.id) / "run.json", asdict(run))
+    """Store the record, and return it."""
+    sets_copy = _sets_copy(root, run)
+    if run.sets_path is None and not sets_copy.exists():  # the file outside the repository may be edited later
+        write_state(sets_copy, dump_sets(run.trusted.sets))
+    _RUN.save(run_folder(root, run.id) / "run.json", run)
     return run
 
 
-def load_run(root: Path, id: str) -> RunRecord:
-    def build(record: dict[str, Any]) -> RunRecord:
-        record["ending"] = AgentEnding(**record["ending"])
-        return RunRecord(**record)
-
-    return stored(run_folder(root, id) / "run.json", "The record of a run", build)
+def load_run(root: Path, run_id: str) -> RunRecord:
+    return _RUN.require(run_folder(root, run_id) / "run.json")
 
 
 def list_runs(root: Path) -> Iterator[RunRecord]:
-    """Newest first. A record that cannot be read is left as it is."""
-    for folder in sorted((worktree_folder(root) / "runs").glob("*"), reverse=True):
+    """The worktree's runs, newest first. A record that cannot be read is skipped, and left as it is."""
+    for folder in sorted(_runs_folder(root).glob("*"), reverse=True):
         with suppress(BoundError):
             yield load_run(root, folder.name)
 
 
+def delivered_runs(root: Path) -> Iterator[RunRecord]:
+    """The runs that have a branch, newest first."""
+    return (run for run in list_runs(root) if run.branch)
+
+
 def run_for_review(review: Review) -> RunRecord | None:
     """The run whose work, untouched since, is the change under review."""
-    head = review.basis.head or revisions.head_commit(review.repo)
     if review.basis.head is None and not all(change.committed for change in review.changes):
         return None
-    return next((run for run in list_runs(review.repo.root) if run.branch and run.commit == head), None)
+    head = review.basis.head or revisions.head_commit(review.repo)
+    return next((run for run in delivered_runs(review.repo.root) if run.commit == head), None)
 
 
 def request_for(root: Path, run: RunRecord) -> Request:
-    """What judges the branch as the run itself did."""
-    sets = root / run.sets_path if run.sets_path else run_folder(root, run.id) / "sets.json"
-    return Request(run.base[:12], run.branch, str(sets))
+    """The request that judges the run's branch as the run itself did."""
+    sets_file = root / run.sets_path if run.sets_path else _sets_copy(root, run)
+    return Request(run.base[:12], run.branch, str(sets_file))
 
 
 def waiting_request(review: Review) -> Request | None:
-    """For a review that found nothing: the newest run's, while its branch is as it arrived and not merged."""
-    repo, seal = review.repo, review.basis.seal
-    run = next((run for run in list_runs(repo.root) if run.branch), None)
-    if run is None or (seal and seal.time * 1e9 > int(run.id)):
+    """What to open when a review found nothing: the newest run's branch, if it has neither moved nor been merged."""
+    repo = review.repo
+    run = next(delivered_runs(repo.root), None)
+    if run is None:
         return None
-    if not any(one.name == run.branch and one.commit == run.commit for one in revisions.branches(repo)):
+    seal = review.basis.seal
+    if seal and seal.time * 1e9 > int(run.id):  # a session was opened since
+        return None
+    if not any(branch.name == run.branch and branch.commit == run.commit for branch in revisions.branches(repo)):
         return None
     merged = run.commit in revisions.merge_bases(repo, revisions.require_head(repo), run.commit)
     return None if merged else request_for(repo.root, run)
-
-
-@dataclass(frozen=True)
-class WorkspaceManifest:
-    """What the agent was handed, kept where it cannot reach."""
-
-    laid: ExportedTree
-    lent: Sequence[str]
-    secret_ids: Sequence[str]
-
-
-def save_manifest(root: Path, run: RunRecord, given: WorkspaceManifest) -> None:
-    record = {"files": given.laid.files, "lent": given.lent, "secret_ids": given.secret_ids}
-    store(run_folder(root, run.id) / "given.json", record)
-
-
-def load_manifest(root: Path, run: RunRecord) -> WorkspaceManifest:
-    def build(record: dict[str, Any]) -> WorkspaceManifest:
-        files = {path: TreeEntry(*entry) for path, entry in record["files"].items()}
-        return WorkspaceManifest(ExportedTree(Path(run.workspace), files), record["lent"], record["secret_ids"])
-
-    return stored(run_folder(root, run.id) / "given.json", f"The list of what {run.workspace} was given", build)
 
 
 def transcript_file(root: Path, run: RunRecord) -> Path:
@@ -129,29 +115,60 @@ def transcript_file(root: Path, run: RunRecord) -> Path:
 
 
 def read_transcript(root: Path, run: RunRecord) -> str:
+    """Empty if there is none."""
     try:
-        return transcript_file(root, run).read_bytes().decode(errors="replace")
+        return file_text(transcript_file(root, run).read_bytes())
     except OSError:
         return ""
 
 
-class Transcript:
-    """Its start is on disk as it comes, so that a kill leaves it there; the end of a long one follows on `flush`."""
+def _runs_folder(root: Path) -> Path:
+    return worktree_folder(root) / "runs"
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._room, self._rest = path, TRANSCRIPT_BYTES, ClippedOutput(TRANSCRIPT_BYTES)
 
-    def add(self, text: str) -> None:
-        data = text.encode(errors="replace")
-        self._append(data[: self._room])
-        self._rest.add(data[self._room :])
-        self._room = max(self._room - len(data), 0)
+def _sets_copy(root: Path, run: RunRecord) -> Path:
+    return run_folder(root, run.id) / "sets.json"
 
-    def flush(self) -> None:
-        self._append(self._rest.text().encode())
-        self._rest = ClippedOutput(TRANSCRIPT_BYTES)
 
-    def _append(self, data: bytes) -> None:
-        if data:
-            with writing_state(), self._path.open("ab") as file:
-                file.write(data)
+def _to_fields(run: RunRecord) -> Fields:
+    return {
+        "id": run.id,
+        "command": run.command,
+        "sets": run.sets,
+        "sets_path": run.sets_path,
+        "base": run.base,
+        "workspace": run.workspace,
+        "sandboxed": run.sandboxed,
+        "attempts": run.attempts,
+        "commit": run.commit,
+        "branch": run.branch,
+        "ending": {"question": run.ending.question, "stopped": run.ending.stopped, "exit_code": run.ending.exit_code},
+        "dropped": run.dropped,
+    }
+
+
+def _from_fields(fields: Fields) -> RunRecord:
+    ending = fields["ending"]
+    return RunRecord(
+        id=fields["id"],
+        command=fields["command"],
+        sets=fields["sets"],
+        sets_path=fields["sets_path"],
+        base=fields["base"],
+        workspace=fields["workspace"],
+        sandboxed=fields["sandboxed"],
+        attempts=fields["attempts"],
+        commit=fields["commit"],
+        branch=fields["branch"],
+        ending=AgentEnding(question=ending["question"], stopped=ending["stopped"], exit_code=ending["exit_code"]),
+        dropped=fields["dropped"],
+    )
+
+
+_RUN = RecordFormat(
+    title="The record of a run",
+    remedy="It does not count, so run the agent again.",
+    to_fields=_to_fields,
+    from_fields=_from_fields,
+    checksum_key="record",
+)

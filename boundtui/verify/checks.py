@@ -1,9 +1,8 @@
 """Running the trusted checks on the three subjects. This runs the change's code."""
 
-import re
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
@@ -14,28 +13,36 @@ from boundtui.repo.objects import Tree
 from boundtui.text import some
 from boundtui.verdict.judge import judge
 from boundtui.verdict.review import Review
-from boundtui.verify import junit
+from boundtui.verify.junit import ReportFinder
+from boundtui.verify.notes import verification_notes
 from boundtui.verify.outcome import Verification, conclude
 from boundtui.verify.receipts import (
     SUBJECTS,
     Proof,
     Receipt,
-    Status,
+    ReceiptStatus,
     Subject,
     find_proof,
     has_proofs,
-    identity,
+    proof_identity,
     save_proof,
 )
-from boundtui.verify.subjects import Subjects, checks_of, sets_digest, setups_of, subjects_of, work_id
-from boundtui.workspace.dependencies import CopyPool, SharedDependency, find_dependencies
-from boundtui.workspace.prepare import Workspace, prepare_workspace, wrong_code_reason
-from boundtui.workspace.process import execute
-from boundtui.workspace.sandbox import Sandbox, find_sandbox, sandbox_arguments
-from boundtui.workspace.scratch import ScratchFolder, remove_folder, require_workspace_support, scratch_for_checks
+from boundtui.verify.subjects import checks_of, sets_digest, setups_of, subjects_of, work_id
+from boundtui.workspace.dependencies import SharedDependency, find_dependencies
+from boundtui.workspace.prepare import Workspace, prepare_workspace
+from boundtui.workspace.process import CommandResult, execute
+from boundtui.workspace.sandbox import find_sandbox, sandbox_arguments
+from boundtui.workspace.scratch import (
+    ScratchFolder,
+    remove_folder,
+    require_workspace_support,
+    scratch_for_checks,
+    workspace_name,
+)
+from boundtui.workspace.sharing import CopyPool
+from boundtui.workspace.wrong_code import wrong_code_reason
 
-SETUP = "setup"
-_NAME_DEPENDENCIES = ("package.json", "pyproject.toml", "setup.py", "setup.cfg", ".lock", "-lock.json", "-lock.yaml")
+SETUP = "setup"  # stands for the check's name on a setup command's receipt
 
 
 @dataclass(frozen=True)
@@ -45,14 +52,14 @@ class VerifyStep:
     subject: Subject
     check: str
     command: str
-    done: int
+    done: int  # how many checks have run, of `total`
     total: int
     setup: bool = False
 
 
 @dataclass(frozen=True)
 class VerifyListener:
-    """Its functions are called on the thread that verifies; `cancel` may be set from any."""
+    """Callbacks for progress. They are called on the thread that verifies; `cancel` may be set from any."""
 
     step: Callable[[VerifyStep], None] = lambda step: None
     output: Callable[[str], None] = lambda text: None
@@ -62,27 +69,32 @@ class VerifyListener:
 
 
 def verify(
-    review: Review, watcher: VerifyListener | None = None, *, seconds: float | None = None, earlier: Proof | None = None
+    review: Review,
+    listener: VerifyListener | None = None,
+    *,
+    seconds: float | None = None,
+    earlier: Proof | None = None,
 ) -> Verification:
-    """Run the checks, keep the receipts, and say what they show.
+    """Run the checks, store the receipts, and say what they show.
 
     Each command has `seconds`, or else the budget's minutes. The base is not run again if `earlier` holds it.
     """
     if not review.sets or not checks_of(review):
         return conclude(review, None)
     require_workspace_support(review.repo)
-    watcher, limit = watcher or VerifyListener(), seconds or review.sets.budget.minutes * 60
+    listener = listener or VerifyListener()
+    seconds = seconds or review.sets.budget.minutes * 60
     try:
         with scratch_for_checks(review.repo) as scratch:
-            subjects = subjects_of(review, scratch.folder / "objects")
-            proof = _Trial(review, subjects, scratch, find_sandbox(), watcher, limit).prove(earlier)
+            proof = _CheckRunner(review, scratch, listener, seconds).run_all(earlier)
     except GitError:
-        if not watcher.cancel.is_set():
+        if not listener.cancel.is_set():
             raise
-        return conclude(review, None)  # Ctrl-C reached a git of ours as well
-    if not proof.cancelled:  # or it would take the place of whole receipts for the same trees
-        save_proof(review.repo.root, work_id(review), proof)
-    if review.basis.head is None and not proof.cancelled:
+        return conclude(review, None)  # Ctrl-C reached one of our git commands as well
+    if proof.cancelled:  # not stored, or it would take the place of complete receipts for the same trees
+        return conclude(review, proof)
+    save_proof(review.repo.root, work_id(review), proof)
+    if review.basis.head is None:  # the files may have been edited while the checks ran
         now = judge(review.repo, review.request)
         if set(now.changes) != set(review.changes) or now.trusted != review.trusted:
             return conclude(now, proof, stale=True)
@@ -94,150 +106,184 @@ def earlier_verification(review: Review) -> Verification | None:
     if not checks_of(review) or not has_proofs(review.repo.root):
         return None
     with tempfile.TemporaryDirectory(prefix="boundtui-") as objects:
-        wanted = identity(sets_digest(review), subjects_of(review, Path(objects)).trees)
-    proof = find_proof(review.repo.root, work_id(review), wanted)
-    return conclude(review, proof, stale=proof.identity != wanted) if proof else None
+        identity = proof_identity(sets_digest(review), subjects_of(review, Path(objects)).trees)
+    proof = find_proof(review.repo.root, work_id(review), identity)
+    if proof is None:
+        return None
+    return conclude(review, proof, stale=proof.identity != identity)
 
 
-class _Trial:
-    def __init__(
-        self,
-        review: Review,
-        subjects: Subjects,
-        scratch: ScratchFolder,
-        sandbox: Sandbox,
-        watcher: VerifyListener,
-        seconds: float,
-    ) -> None:
-        self.review, self.subjects, self.scratch = review, subjects, scratch
-        self.sandbox, self.watcher, self.seconds = sandbox, watcher, seconds
-        self.checks, self.setup = checks_of(review), setups_of(review)
-        paths = {path for tree in set(subjects.trees.values()) for path in Tree(subjects.objects, tree).paths}
-        commands = [*self.setup, *self.checks.values()]
-        self.loans = find_dependencies(worktree_roots(review.repo), paths, commands, fresh=bool(self.setup))
-        self.pool = CopyPool(scratch.folder / "pool")
-        self.setups: list[Receipt] = []
-        self.gaps: list[str] = []
-        self.made, self.done, self.total = 0, 0, 0
+class _CheckRunner:
+    """One verification in progress: it makes the workspaces, runs the commands and collects the receipts."""
 
-    def prove(self, earlier: Proof | None) -> Proof:
-        trees, sets = self.subjects.trees, sets_digest(self.review)
-        ran: dict[str, list[Receipt]] = {}
-        if earlier and (earlier.sets, earlier.trees["base"]) == (sets, trees["base"]):
-            ran[trees["base"]] = [one for one in earlier.receipts if one.subject == "base"]
-            self.setups += [one for one in earlier.setups if one.subject == "base"]
-        self.total = len(set(trees.values()) - ran.keys()) * len(self.checks)
-        receipts = []
+    def __init__(self, review: Review, scratch: ScratchFolder, listener: VerifyListener, seconds: float) -> None:
+        self._review = review
+        self._scratch = scratch
+        self._listener = listener
+        self._seconds = seconds
+        self._subjects = subjects_of(review, scratch.folder / "objects")
+        self._sandbox = find_sandbox()
+        self._sets_digest = sets_digest(review)
+        self._checks = checks_of(review)
+        self._setups = setups_of(review)
+        self._dependencies = self._find_dependencies()
+        self._pool = CopyPool(scratch.folder / "pool")
+
+        self._receipts: list[Receipt] = []
+        self._setup_receipts: list[Receipt] = []
+        self._workspace_notes: list[str] = []
+        self._workspaces_made = 0
+        self._checks_done = 0
+        self._checks_total = 0
+
+    def run_all(self, earlier: Proof | None) -> Proof:
+        """Run every check on every subject. Subjects with the same tree share their receipts."""
+        trees = self._subjects.trees
+        receipts_by_tree: dict[str, list[Receipt]] = {}
+        if earlier and earlier.sets_digest == self._sets_digest and earlier.trees["base"] == trees["base"]:
+            receipts_by_tree[trees["base"]] = [receipt for receipt in earlier.receipts if receipt.subject == "base"]
+            self._setup_receipts += [receipt for receipt in earlier.setups if receipt.subject == "base"]
+        trees_to_run = set(trees.values()) - receipts_by_tree.keys()
+        self._checks_total = len(trees_to_run) * len(self._checks)
+
         for subject in SUBJECTS:
-            known = ran.get(trees[subject])
-            fresh = ran.setdefault(trees[subject], [])
-            for receipt in self._on(subject) if known is None else known:
-                if known is None:
-                    fresh.append(receipt)
-                receipts.append(receipt.for_subject(subject))
-                self.watcher.receipt(receipts[-1])
-        whole = len(receipts) == len(SUBJECTS) * len(self.checks) and all(r.status != "cancelled" for r in receipts)
-        notes = (*_remarks(self.review, self.subjects, self.loans, self.setup), *dict.fromkeys(self.gaps))
-        cancelled = self.watcher.cancel.is_set() and not whole
-        return Proof(sets, trees, tuple(receipts), tuple(self.setups), notes, cancelled, time.time())
+            tree = trees[subject]
+            if tree in receipts_by_tree:
+                for receipt in receipts_by_tree[tree]:
+                    self._record(receipt.for_subject(subject))
+            else:
+                receipts_by_tree[tree] = self._run_checks(subject)
+        return self._proof()
 
-    def _on(self, subject: Subject) -> Iterator[Receipt]:
+    def _find_dependencies(self) -> list[SharedDependency]:
+        tracked: set[str] = set()
+        for tree in set(self._subjects.trees.values()):
+            tracked.update(Tree(self._subjects.objects, tree).paths)
+        commands = [*self._setups, *self._checks.values()]
+        return find_dependencies(worktree_roots(self._review.repo), tracked, commands, has_setup=bool(self._setups))
+
+    def _run_checks(self, subject: Subject) -> list[Receipt]:
+        """Stops early on a cancel, or when a setup does not pass."""
+        receipts: list[Receipt] = []
         workspace = None
-        for name, command in self.checks.items():
-            if self.watcher.cancel.is_set() or (workspace := workspace or self._ready(subject)) is None:
-                return
-            receipt = self._launch(workspace, subject, name, command)
-            self.done += 1
-            yield receipt
+        for check, command in self._checks.items():
+            if self._listener.cancel.is_set():
+                return receipts
+            if workspace is None:
+                workspace = self._make_workspace(subject)
+                if self._listener.cancel.is_set() or not self._run_setups(workspace, subject):
+                    return receipts
+            receipt = self._run_command(workspace, self._step(subject, check, command))
+            self._checks_done += 1
+            self._record(receipt)
+            receipts.append(receipt)
             if receipt.void:  # the next check needs the tree as it was
                 workspace = None
         if workspace:
             remove_folder(workspace.root.parent)
+        return receipts
 
-    def _ready(self, subject: Subject) -> Workspace | None:
-        """None when the setup did not succeed, or all was cancelled."""
-        self.watcher.step(VerifyStep(subject, "", "", self.done, self.total))
-        review, objects = self.review, self.subjects.objects
-        self.made += 1
-        folder = self.scratch.folder / f"{self.made}" / folder_name(review.repo.root)
-        laid = export_tree(objects, self.subjects.trees[subject], folder, review.basis.start.rules)
-        fill_submodules(review.repo, laid, review.judges.is_secret, objects)
-        self.gaps += laid.gaps
-        workspace = prepare_workspace(review.repo, laid, self.loans, review.judges.all[0], self.pool.share)
-        if self.watcher.cancel.is_set():
-            return None
-        for command in self.setup:
-            self.setups.append(self._launch(workspace, subject, SETUP, command, setup=True))
-            self.watcher.setup(self.setups[-1])
-            if not self.setups[-1].passed:
-                return None
-        return workspace
+    def _make_workspace(self, subject: Subject) -> Workspace:
+        self._listener.step(self._step(subject, check="", command=""))
+        review = self._review
+        objects = self._subjects.objects
+        self._workspaces_made += 1
+        folder = self._scratch.folder / str(self._workspaces_made) / workspace_name(review.repo.root)
+        tree = export_tree(objects, self._subjects.trees[subject], folder, review.basis.start.rules)
+        fill_submodules(review.repo, tree, review.judges.is_secret, objects)
+        self._workspace_notes += tree.gaps
+        bounds = review.judges.all[0]
+        return prepare_workspace(review.repo, tree, self._dependencies, bounds, copy_file=self._pool.share)
 
-    def _launch(self, workspace: Workspace, subject: Subject, name: str, command: str, setup: bool = False) -> Receipt:
-        self.watcher.step(VerifyStep(subject, name, command, self.done, self.total, setup))
-        repo, root, shell = self.review.repo, workspace.root, workspace.shell(command)
-        sandbox = sandbox_arguments(self.sandbox, repo, self.scratch.folder.parent, root, stand_in=True)
-        before, started = junit.reports_in(root, shell[-1], workspace.laid.files), time.time()
-        ended = execute(
-            shell,
-            root,
-            workspace.env,
-            seconds=self.seconds,
-            cancel=self.watcher.cancel,
-            show=self.watcher.output,
-            sandbox=sandbox,
-            holding=[self.scratch.lock],
+    def _run_setups(self, workspace: Workspace, subject: Subject) -> bool:
+        """Returns whether they all passed."""
+        for command in self._setups:
+            receipt = self._run_command(workspace, self._step(subject, SETUP, command, setup=True))
+            self._setup_receipts.append(receipt)
+            self._listener.setup(receipt)
+            if not receipt.passed:
+                return False
+        return True
+
+    def _run_command(self, workspace: Workspace, step: VerifyStep) -> Receipt:
+        self._listener.step(step)
+        command = workspace.redirect_command(step.command)
+        sandbox = sandbox_arguments(
+            self._sandbox,
+            self._review.repo,
+            workspace.root,
+            workspaces_home=self._scratch.folder.parent,
+            replace_checkouts=True,
         )
-        void = wrong_code_reason(workspace, command, stood_in=bool(sandbox), setup=setup)
-        if changed := altered_files(repo, workspace.laid):
-            void = (
-                f"It altered {some(changed)} in its workspace, so it did not run on this tree. "
-                "Use a form of the command that only reads, such as --check, --locked or `npm ci`."
-            )
-        status: Status = "void" if void else "failed" if ended.exit_code else "passed"
+        junit = ReportFinder(workspace.root, command, workspace.tree.files)
+        started = time.time()
+        result = execute(
+            ["/bin/sh", "-c", command],
+            workspace.root,
+            workspace.env,
+            seconds=self._seconds,
+            cancel=self._listener.cancel,
+            show=self._listener.output,
+            sandbox=sandbox,
+            keep_open=[self._scratch.lock],
+        )
+        void = self._void_reason(workspace, step, sandboxed=bool(sandbox))
         return Receipt(
-            check=name,
-            subject=subject,
-            ticket=self.review.ticket,
-            sets=sets_digest(self.review),
-            command=command,
-            workspace=str(root),
-            tree=self.subjects.trees[subject],
-            status=status if ended.ending == "exited" or (void and ended.ending == "timeout") else ended.ending,
-            exit_code=ended.exit_code,
-            stdout=ended.stdout,
-            stderr=ended.stderr,
+            check=step.check,
+            subject=step.subject,
+            ticket=self._review.ticket,
+            sets_digest=self._sets_digest,
+            command=step.command,
+            workspace=str(workspace.root),
+            tree=self._subjects.trees[step.subject],
+            status=_status(result, is_void=bool(void)),
+            exit_code=result.exit_code,
+            stdout=result.stdout,
+            stderr=result.stderr,
             started=started,
-            seconds=round(ended.seconds, 3),
+            seconds=round(result.seconds, 3),
             sandboxed=bool(sandbox),
             void=void,
-            tests=junit.results(root, before, junit.reports_in(root, shell[-1], workspace.laid.files), ended.stdout),
+            tests=junit.results(result.stdout),
+        )
+
+    def _void_reason(self, workspace: Workspace, step: VerifyStep, *, sandboxed: bool) -> str:
+        """Why the command that has just run proves nothing about its tree. Empty if it counts."""
+        wrong_code = wrong_code_reason(workspace, step.command, sandboxed=sandboxed, is_setup=step.setup)
+        if altered := altered_files(self._review.repo, workspace.tree):
+            return (
+                f"It altered {some(altered)} in its workspace, so it did not run on this tree. "
+                "Use a form of the command that only reads, such as --check, --locked or `npm ci`."
+            )
+        return wrong_code
+
+    def _step(self, subject: Subject, check: str, command: str, *, setup: bool = False) -> VerifyStep:
+        return VerifyStep(subject, check, command, done=self._checks_done, total=self._checks_total, setup=setup)
+
+    def _record(self, receipt: Receipt) -> None:
+        self._receipts.append(receipt)
+        self._listener.receipt(receipt)
+
+    def _proof(self) -> Proof:
+        finished = [receipt for receipt in self._receipts if receipt.status != "cancelled"]
+        is_complete = len(finished) == len(SUBJECTS) * len(self._checks)
+        notes = verification_notes(self._review, self._subjects, self._dependencies)
+        return Proof(
+            sets_digest=self._sets_digest,
+            trees=self._subjects.trees,
+            receipts=tuple(self._receipts),
+            setups=tuple(self._setup_receipts),
+            notes=(*notes, *dict.fromkeys(self._workspace_notes)),
+            cancelled=self._listener.cancel.is_set() and not is_complete,
+            time=time.time(),
         )
 
 
-def folder_name(root: Path) -> str:
-    """The checkout's own name, which some tools go by, if a shell can take it unquoted."""
-    plain = root.name.replace("-", "").replace("_", "").replace(".", "")
-    return root.name if plain.isascii() and plain.isalnum() and not root.name.startswith(("python", "env-")) else "repo"
-
-
-def _remarks(
-    review: Review, subjects: Subjects, loans: Sequence[SharedDependency], setup: Sequence[str]
-) -> Iterator[str]:
-    if subjects.secrets:
-        yield (
-            f"Left out of every workspace as secrets: {some(subjects.secrets)}. "
-            'If one is no secret and a check needs it, add "!PATH" to "secrets".'
-        )
-    if lent := [loan.place or str(loan.source) for loan in loans if not setup]:
-        yield f"Dependencies were lent as they are installed now, not installed afresh: {some(lent)}."
-        if manifests := [change.path for change in review.changes if change.path.endswith(_NAME_DEPENDENCIES)]:
-            yield f'The change touches {some(manifests)}: declare a "setup" to give each tree its own dependencies.'
-    if not loans and any(re.search(r"\bpip3? install\b", one) and not re.search(r"venv|\buv\b", one) for one in setup):
-        yield (
-            "The setup runs pip outside any virtual environment, so any package that it installs outlasts the "
-            "workspace. Activate an environment, and it installs into a copy of that."
-        )
-    mixed = [change.path for change in review.changes if len({v.entry for v in change.difference.versions}) > 1]
-    if mixed:
-        yield f"The checks ran on the files. HEAD or the index holds another version of {some(mixed)}."
+def _status(result: CommandResult, *, is_void: bool) -> ReceiptStatus:
+    if result.ending == "cancelled":
+        return "cancelled"
+    if is_void:
+        return "void"
+    if result.ending == "timeout":
+        return "timeout"
+    return "passed" if result.exit_code == 0 else "failed"

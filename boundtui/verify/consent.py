@@ -4,22 +4,22 @@ from pathlib import Path
 
 from boundtui.storage.files import write_state
 from boundtui.storage.locations import worktree_folder
+from boundtui.storage.records import digest
 from boundtui.verdict.review import Review
-from boundtui.verify.receipts import digest
 from boundtui.verify.subjects import sets_digest, work_id
 
 
 def is_agreed(review: Review) -> bool:
-    """Another branch, another session or other commands are asked about anew."""
-    return _mark(review).exists() or (_folder(review.repo.root) / "all").exists()
+    """Consent holds for one branch or session under one set of commands. Any other is asked about again."""
+    return _consent_file(review).exists() or (_folder(review.repo.root) / "all").exists()
 
 
 def agree(review: Review) -> None:
-    write_state(_mark(review), b"", durable=False)
+    write_state(_consent_file(review), b"", durable=False)
 
 
 def agree_to_all(root: Path) -> None:
-    """For the demo, whose code is boundtui's own."""
+    """Agree to run anything in a worktree: for the demo, whose code is boundtui's own."""
     write_state(_folder(root) / "all", b"", durable=False)
 
 
@@ -27,5 +27,5 @@ def _folder(root: Path) -> Path:
     return worktree_folder(root) / "agreed"
 
 
-def _mark(review: Review) -> Path:
+def _consent_file(review: Review) -> Path:
     return _folder(review.repo.root) / digest([work_id(review), sets_digest(review)])[:32]

@@ -1,37 +1,35 @@
-"""What a launched process proved, about which tree; and keeping that outside the repository."""
+"""Receipts: what a command did on which tree. They are stored outside the repository."""
 
-import hashlib
-import json
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
-from boundtui.errors import BoundError
-from boundtui.storage.files import write_state
 from boundtui.storage.locations import worktree_folder
+from boundtui.storage.records import Fields, RecordFormat, digest
 from boundtui.verify.junit import CaseResult
 
-VERSION = 1
-MOST_KEPT = 100  # verifications, and runs, for each worktree
+_MOST_PROOFS = 100  # kept for each worktree
 
+# The trees that the checks run on: before the change, with it, and with only its writable part.
 Subject = Literal["base", "delivered", "bounded"]
 SUBJECTS: tuple[Subject, ...] = ("base", "delivered", "bounded")
-Status = Literal["passed", "failed", "timeout", "cancelled", "void"]
-T = TypeVar("T")
+ReceiptStatus = Literal["passed", "failed", "timeout", "cancelled", "void"]
 
 
 @dataclass(frozen=True)
 class Receipt:
+    """The result of one check, or one setup command, on one subject."""
+
     check: str
     subject: Subject
     ticket: str
-    sets: str  # a digest of the sets in force
+    sets_digest: str
     command: str
     workspace: str
     tree: str
-    status: Status
+    status: ReceiptStatus
     exit_code: int
     stdout: str
     stderr: str
@@ -43,7 +41,7 @@ class Receipt:
     same_as: Subject | None = None  # the subject with the same tree that it really ran on
 
     def for_subject(self, subject: Subject) -> "Receipt":
-        """It stands for any subject with the same tree."""
+        """This receipt, as that of another subject with the same tree."""
         return self if subject == self.subject else replace(self, subject=subject, same_as=self.subject)
 
     @property
@@ -52,15 +50,19 @@ class Receipt:
 
     @property
     def failed(self) -> bool:
-        """A void or cancelled receipt has neither passed nor failed."""
         return self.status in ("failed", "timeout")
+
+    @property
+    def has_result(self) -> bool:
+        """A void or cancelled receipt has neither passed nor failed."""
+        return self.passed or self.failed
 
 
 @dataclass(frozen=True)
 class Proof:
     """The receipts of one verification."""
 
-    sets: str
+    sets_digest: str
     trees: Mapping[Subject, str]
     receipts: tuple[Receipt, ...]
     setups: tuple[Receipt, ...]  # where one failed, no check ran
@@ -70,65 +72,118 @@ class Proof:
 
     @property
     def identity(self) -> str:
-        return identity(self.sets, self.trees)
+        return proof_identity(self.sets_digest, self.trees)
 
     def receipt(self, check: str, subject: Subject) -> Receipt | None:
-        return next((one for one in self.receipts if (one.check, one.subject) == (check, subject)), None)
+        for receipt in self.receipts:
+            if receipt.check == check and receipt.subject == subject:
+                return receipt
+        return None
 
 
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+def proof_identity(sets_digest: str, trees: Mapping[Subject, str]) -> str:
+    """A digest of what a proof is about. The proof is current for any review that has the same."""
+    return digest([sets_digest, trees])[:32]
 
 
-def identity(sets: str, trees: Mapping[Subject, str]) -> str:
-    return digest([sets, trees])[:32]
-
-
-def store(path: Path, record: object) -> None:
-    write_state(path, json.dumps({"version": VERSION, "checksum": digest(record), "record": record}).encode())
-
-
-def stored(path: Path, what: str, build: Callable[[Any], T]) -> T:
-    try:
-        plain = json.loads(path.read_bytes())
-        if plain["version"] > VERSION:
-            raise BoundError(f"{what} ({path}) was written by a newer boundtui.", "Upgrade boundtui.")
-        if plain["checksum"] != digest(plain["record"]):
-            raise ValueError("wrong checksum")
-        return build(plain["record"])
-    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
-        raise BoundError(f"{what} ({path}) is damaged, and does not count.", "Run the checks again.") from error
-
-
-def save_proof(root: Path, line: str, proof: Proof) -> Path:
-    """`line` names the piece of work, whose receipts turn stale as it is edited. No earlier file is overwritten."""
-    path = _folder(root) / f"{time.time_ns():020}-{line}-{proof.identity}.json"
-    store(path, asdict(proof))
-    for old in _kept(root, "*")[:-MOST_KEPT]:
+def save_proof(root: Path, work_id: str, proof: Proof) -> None:
+    """Store a proof in a new file, and drop the oldest. By `work_id` it is still found, as stale, after an edit."""
+    _PROOF.save(_folder(root) / f"{time.time_ns():020}-{work_id}-{proof.identity}.json", proof)
+    for old in _proof_files(root, "*")[:-_MOST_PROOFS]:
         old.unlink(missing_ok=True)
-    return path
 
 
 def has_proofs(root: Path) -> bool:
-    return bool(_kept(root, "*"))
+    return bool(_proof_files(root, "*"))
 
 
-def find_proof(root: Path, line: str, wanted: str) -> Proof | None:
-    """The newest with that identity, or else the newest of that line, which is stale."""
-    found = _kept(root, f"*-{wanted}") or _kept(root, f"*-{line}-*")
-    return stored(found[-1], "A receipt", _proof) if found else None
-
-
-def _proof(record: dict[str, Any]) -> Proof:
-    for key in ("receipts", "setups"):
-        record[key] = tuple(Receipt(**one) for one in record[key])
-    record["notes"] = tuple(record["notes"])
-    return Proof(**record)
+def find_proof(root: Path, work_id: str, identity: str) -> Proof | None:
+    """The newest proof with that identity, or else the newest of that piece of work, which is stale."""
+    files = _proof_files(root, f"*-{identity}") or _proof_files(root, f"*-{work_id}-*")
+    return _PROOF.require(files[-1]) if files else None
 
 
 def _folder(root: Path) -> Path:
     return worktree_folder(root) / "receipts"
 
 
-def _kept(root: Path, pattern: str) -> list[Path]:
+def _proof_files(root: Path, pattern: str) -> list[Path]:
+    """Oldest first."""
     return sorted(_folder(root).glob(f"{pattern}.json"))
+
+
+def _receipt_to_fields(receipt: Receipt) -> Fields:
+    return {
+        "check": receipt.check,
+        "subject": receipt.subject,
+        "ticket": receipt.ticket,
+        "sets": receipt.sets_digest,
+        "command": receipt.command,
+        "workspace": receipt.workspace,
+        "tree": receipt.tree,
+        "status": receipt.status,
+        "exit_code": receipt.exit_code,
+        "stdout": receipt.stdout,
+        "stderr": receipt.stderr,
+        "started": receipt.started,
+        "seconds": receipt.seconds,
+        "sandboxed": receipt.sandboxed,
+        "void": receipt.void,
+        "tests": receipt.tests,
+        "same_as": receipt.same_as,
+    }
+
+
+def _receipt_from_fields(fields: Fields) -> Receipt:
+    return Receipt(
+        check=fields["check"],
+        subject=fields["subject"],
+        ticket=fields["ticket"],
+        sets_digest=fields["sets"],
+        command=fields["command"],
+        workspace=fields["workspace"],
+        tree=fields["tree"],
+        status=fields["status"],
+        exit_code=fields["exit_code"],
+        stdout=fields["stdout"],
+        stderr=fields["stderr"],
+        started=fields["started"],
+        seconds=fields["seconds"],
+        sandboxed=fields["sandboxed"],
+        void=fields["void"],
+        tests=fields["tests"],
+        same_as=fields["same_as"],
+    )
+
+
+def _proof_to_fields(proof: Proof) -> Fields:
+    return {
+        "sets": proof.sets_digest,
+        "trees": proof.trees,
+        "receipts": [_receipt_to_fields(receipt) for receipt in proof.receipts],
+        "setups": [_receipt_to_fields(receipt) for receipt in proof.setups],
+        "notes": proof.notes,
+        "cancelled": proof.cancelled,
+        "time": proof.time,
+    }
+
+
+def _proof_from_fields(fields: Fields) -> Proof:
+    return Proof(
+        sets_digest=fields["sets"],
+        trees=fields["trees"],
+        receipts=tuple(map(_receipt_from_fields, fields["receipts"])),
+        setups=tuple(map(_receipt_from_fields, fields["setups"])),
+        notes=tuple(fields["notes"]),
+        cancelled=fields["cancelled"],
+        time=fields["time"],
+    )
+
+
+_PROOF = RecordFormat(
+    title="A receipt",
+    remedy="It does not count, so run the checks again.",
+    to_fields=_proof_to_fields,
+    from_fields=_proof_from_fields,
+    checksum_key="record",
+)

@@ -8,21 +8,22 @@ from boundtui.verify.outcome import Verification
 from boundtui.verify.receipts import Proof
 
 
-def verify_each(reviews: Iterable[Review], watcher: VerifyListener) -> Iterator[Verification]:
-    """The reviews share their base, so it is run once."""
+def verify_each(reviews: Iterable[Review], listener: VerifyListener) -> Iterator[Verification]:
+    """Verify the reviews in turn. They share their base, so it is run once."""
     earlier: Proof | None = None
     for review in reviews:
-        if watcher.cancel.is_set():
+        if listener.cancel.is_set():
             return
-        verified = verify(review, watcher, earlier=earlier)
-        earlier = verified.proof
-        yield verified
+        verification = verify(review, listener, earlier=earlier)
+        earlier = verification.proof
+        yield verification
 
 
-def is_green(verified: Verification) -> bool:
-    """Every check passes, as delivered and within the bounds. It says nothing of the verdict."""
-    return bool(verified.readings) and verified.readings[0].kind in ("fixed", "green", "already_green")
+def is_green(verification: Verification) -> bool:
+    """Whether every check passes, as delivered and within the bounds. It says nothing of the verdict."""
+    return bool(verification.readings) and verification.readings[0].is_green
 
 
-def describe_result(verified: Verification) -> str:
-    return verified.readings[0].sentence if verified.readings else verified.summary
+def describe_result(verification: Verification) -> str:
+    """One sentence on the worst check, or on why there is no result."""
+    return verification.readings[0].sentence if verification.readings else verification.summary

@@ -1,4 +1,4 @@
-"""What is to be run for a review, and on which three trees."""
+"""The commands to run for a review, and the three trees to run them on."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,68 +10,83 @@ from boundtui.repo.git import Repo
 from boundtui.repo.objects import Tree
 from boundtui.repo.writing import write_tree, writing_into
 from boundtui.sets.bounds import WRITABLE
+from boundtui.storage.records import digest
 from boundtui.verdict.basis import pulled_entries
 from boundtui.verdict.judge import judge
 from boundtui.verdict.review import Change, Review
 from boundtui.verdict.trees import tree_with
-from boundtui.verify.receipts import Subject, digest
+from boundtui.verify.receipts import Subject
 
 
 @dataclass(frozen=True)
 class Subjects:
+    """The base, delivered and bounded trees of a review."""
+
     objects: Repo  # the handle through which the trees are found
     trees: Mapping[Subject, str]
     secrets: Sequence[str]  # committed, and left out of the trees
 
 
 def subjects_of(review: Review, object_dir: Path) -> Subjects:
-    """New objects go into `object_dir`, never into the repository."""
-    writer = writing_into(review.contents.repo, object_dir)
-    taken: dict[Subject, tuple[Change, ...]] = {
-        "base": (),
-        "delivered": review.changes,
-        "bounded": tuple(change for change in review.changes if change.set in WRITABLE and not change.leak),
-    }
-    pulled = _pulled(review) if review.request.upstream is not None else []
-    start, head = tree_with(review, pulled, writer), review.basis.head
+    """Build the three trees. New objects go into `object_dir`, never into the repository."""
+    objects = writing_into(review.contents.repo, object_dir)
+    pulled = _pulled_changes(review)
+    start = tree_with(review, pulled, objects)
 
-    def tree(changes: tuple[Change, ...]) -> str:
-        if head and review.basis.start.earlier:
+    def build(changes: tuple[Change, ...]) -> tuple[str, list[str]]:
+        """The tree with just those changes and no secrets; and the secrets' paths."""
+        if review.basis.head and review.basis.start.earlier:
             # A commit may lack edits that were uncommitted at the seal, and must not pass on the strength of them.
             undone = set(review.changes) - {change for change in changes if not change.withheld}
-            was = Tree(writer, start).entries
-            return write_tree(writer, head, {change.path: was.get(change.path) for change in undone})
-        return tree_with(review, [*pulled, *changes], writer) if changes else start
+            at_start = Tree(objects, start).entries
+            tree = write_tree(objects, review.basis.head, {change.path: at_start.get(change.path) for change in undone})
+        elif changes:
+            tree = tree_with(review, [*pulled, *changes], objects)
+        else:
+            tree = start
+        return tree_without(objects, tree, review.judges.is_secret)
 
-    built = {changes: tree_without(writer, tree(changes), review.judges.is_secret) for changes in set(taken.values())}
-    return Subjects(writer, {subject: built[changes][0] for subject, changes in taken.items()}, built[()][1])
+    base, secrets = build(())
+    delivered = build(review.changes)[0] if review.changes else base
+    in_bounds = tuple(change for change in review.changes if change.set in WRITABLE and not change.leak)
+    if len(in_bounds) == len(review.changes):
+        bounded = delivered
+    elif not in_bounds:
+        bounded = base
+    else:
+        bounded = build(in_bounds)[0]
+    return Subjects(objects, {"base": base, "delivered": delivered, "bounded": bounded}, secrets)
 
 
-def _pulled(review: Review) -> list[Change]:
-    """What came from upstream is no part of the change, so it is in all three subjects."""
+def _pulled_changes(review: Review) -> list[Change]:
+    """What came from upstream. It is no part of the change, so it is in all three subjects."""
+    if review.request.upstream is None:
+        return []
     ours = {change.path: change for change in review.changes}
-    everything = judge(review.repo, replace(review.request, upstream=None, strict=False)).changes
-    beneath = [
-        replace(ours[path], difference=Difference(path, None, (PathVersion("commit", entry),)))
-        for path, (_, entry) in pulled_entries(review.repo, review.basis, review.request.upstream).items()
-        if path in ours
-    ]
-    return [*(change for change in everything if change.path not in ours), *beneath]
+    with_upstream = judge(review.repo, replace(review.request, upstream=None, strict=False))
+    pulled = [change for change in with_upstream.changes if change.path not in ours]
+    # Where both changed a file, upstream's version lies beneath ours.
+    for path, (_, entry) in pulled_entries(review.repo, review.basis, review.request.upstream).items():
+        if path in ours:
+            pulled.append(replace(ours[path], difference=Difference(path, None, (PathVersion("commit", entry),))))
+    return pulled
 
 
 def checks_of(review: Review) -> dict[str, str]:
-    """Where the change must pass two sets of bounds, it must pass the checks of both."""
+    """Each check's command, by name. Where the change must pass two sets of bounds, it must pass the checks of both."""
     checks: dict[str, str] = {}
     for trusted in review.trusted:
         for name, command in trusted.sets.checks.items():
-            while checks.get(name, command) != command:
+            while name in checks and checks[name] != command:
                 name += " (newer)"
             checks[name] = command
     return checks
 
 
 def setups_of(review: Review) -> list[str]:
-    return [*dict.fromkeys(trusted.sets.setup for trusted in review.trusted if trusted.sets.setup.strip())]
+    """The distinct setup commands of the trusted sets."""
+    commands = [trusted.sets.setup for trusted in review.trusted if trusted.sets.setup.strip()]
+    return list(dict.fromkeys(commands))
 
 
 def sets_digest(review: Review) -> str:
@@ -79,17 +94,19 @@ def sets_digest(review: Review) -> str:
 
 
 def work_id(review: Review) -> str:
-    """The piece of work: a ticket on a branch, or in a sealed session."""
+    """An id for the piece of work, which edits do not change: a ticket on a branch, or in a sealed session."""
     basis = review.basis
-    return digest([review.ticket, basis.head_name or (basis.seal.id if basis.seal else basis.branch)])[:16]
+    session_or_branch = basis.seal.id if basis.seal else basis.branch
+    return digest([review.ticket, basis.head_name or session_or_branch])[:16]
 
 
 def paths_no_tree_covers(review: Review) -> list[str]:
     """Changed paths that no one tree can stand for, so that a pass would not cover all that could be merged."""
 
-    def unheld(change: Change) -> bool:
+    def is_uncovered(change: Change) -> bool:
         entries = [version.entry for version in change.difference.versions]
-        odd = any(entry and not entry.can_be_committed for entry in entries)
-        return odd or change.withheld or (change.difference.where != "file" and not review.basis.head)
+        cannot_be_committed = any(entry and not entry.can_be_committed for entry in entries)
+        only_in_index_or_head = change.difference.where != "file" and not review.basis.head
+        return cannot_be_committed or change.withheld or only_in_index_or_head
 
-    return [change.path for change in review.changes if unheld(change)]
+    return [change.path for change in review.changes if is_uncovered(change)]

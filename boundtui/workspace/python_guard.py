@@ -1,19 +1,30 @@
-"""Copied beside a workspace as `sitecustomize.py`, so that each Python started there loads it. It must suit old ones.
+"""Keeps a Python that is started in a workspace from running the checkout's code unnoticed.
 
-At the start it turns editable installs from the checkout to the workspace. At the end it reports any module that came
-from the checkout all the same, or from an installed copy of the project that differs from the workspace's.
-In between, it keeps pip from installing the workspace into a Python that outlasts it.
+It is copied beside the workspace as `sitecustomize.py`, so any Python may load it: it imports nothing of boundtui,
+and must suit old versions. `python_guard_files.py` writes the files that it reads, and reads its reports.
+
+The kinds of report:
+    started     This Python loaded the guard.
+    redirected  At start-up, an editable install was redirected from the checkout to the workspace.
+    pip         pip was stopped from installing the workspace into a Python that outlasts it.
+    checkout    At exit, a module had come from the checkout all the same.
+    copy        At exit, a module had come from an installed copy of the project that differs from the workspace's.
 """
 
 import os
 import sys
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
+_PIP_INSTALLS_ELSEWHERE = {"-t", "--target", "--prefix", "--root", "--dry-run"}
 
 
-def _fields(name: str) -> "list[str]":
+def _read_fields(name: str) -> "list[str]":
     with open(os.path.join(_HERE, name), "rb") as file:
         return os.fsdecode(file.read()).split("\0")[:-1]
+
+
+def _pairs(fields: "list[str]") -> "list[tuple[str, str]]":
+    return [(fields[index], fields[index + 1]) for index in range(0, len(fields), 2)]
 
 
 def _report(kind: str, path: str) -> None:
@@ -24,22 +35,32 @@ def _report(kind: str, path: str) -> None:
         return
 
 
-def _moved(path: str, moves: "list[str]") -> str:
-    real = os.path.realpath(path)
-    for at in range(0, len(moves), 2):
-        if (real + "/").startswith(moves[at] + "/"):
-            return moves[at + 1] + real[len(moves[at]) :]
-    return path
+class _Redirects:
+    """The user's folders, and the workspace's folder that replaces each."""
+
+    def __init__(self) -> None:
+        self._pairs = _pairs(_read_fields("redirects"))
+
+    def apply(self, path: str) -> str:
+        real = os.path.realpath(path)
+        for old, new in self._pairs:
+            if (real + "/").startswith(old + "/"):
+                return new + real[len(old) :]
+        return path
+
+    def is_temporary(self, path: str) -> bool:
+        """Whether the path, once redirected, is deleted along with the workspace."""
+        return (os.path.realpath(self.apply(path)) + "/").startswith(os.path.dirname(_HERE) + "/")
 
 
-def _redirect(moves: "list[str]") -> None:
-    def turned(path: str) -> str:
-        moved = _moved(path, moves) if os.path.isabs(path) else path
-        if moved != path:
-            _report("turned", path)
-        return moved
+def _redirect_editable_installs(redirects: _Redirects) -> None:
+    def redirect(path: str) -> str:
+        new_path = redirects.apply(path) if os.path.isabs(path) else path
+        if new_path != path:
+            _report("redirected", path)
+        return new_path
 
-    sys.path[:] = [turned(path) for path in sys.path]
+    sys.path[:] = [redirect(path) for path in sys.path]
     tables = [getattr(finder, "_redirections", None) for finder in sys.meta_path]  # the `editables` library
     for name, module in list(sys.modules.items()):
         if name.startswith("__editable__"):  # setuptools
@@ -47,66 +68,96 @@ def _redirect(moves: "list[str]") -> None:
     for table in tables:
         if isinstance(table, dict):
             for key, value in table.items():
-                table[key] = [turned(path) for path in value] if isinstance(value, list) else turned(value)
+                table[key] = [redirect(path) for path in value] if isinstance(value, list) else redirect(value)
 
 
-def _same_bytes(one: str, other: str) -> bool:
-    with open(one, "rb") as first, open(other, "rb") as second:
-        return first.read() == second.read()
+class _Project:
+    """The Python code in the workspace."""
+
+    def __init__(self) -> None:
+        self._workspace, *fields = _read_fields("packages")
+        self._source_roots: dict[str, list[str]] = {}
+        for package, source_root in _pairs(fields):
+            self._source_roots.setdefault(package, []).append(source_root)
+
+    def is_differing_copy(self, module: str, file: str) -> bool:
+        """Whether one of the project's modules was loaded from elsewhere, with other content than the workspace's."""
+        source_roots = self._source_roots.get(module.partition(".")[0])
+        if not source_roots or not file.endswith(".py"):
+            return False
+        standard_library = os.path.dirname(os.__file__)
+        if not _is_installed(file) and file.startswith((standard_library, self._workspace + "/")):
+            return False
+        ending = "/__init__.py" if file.endswith("/__init__.py") else ".py"
+        candidates = [os.path.join(root, module.replace(".", "/") + ending) for root in source_roots]
+        originals = [path for path in candidates if os.path.isfile(path)]
+        return bool(originals) and not any(_same_bytes(file, original) for original in originals)
 
 
-def _audit(moves: "list[str]", early: "set[str]") -> None:
-    workspace, *pairs = _fields("packages")
-    homes: dict[str, list[str]] = {}
-    for at in range(0, len(pairs), 2):
-        homes.setdefault(pairs[at], []).append(pairs[at + 1])
-    standard = os.path.dirname(os.__file__)
+def _is_installed(file: str) -> bool:
+    return "-packages/" in file  # site-packages or dist-packages
+
+
+def _same_bytes(path: str, other_path: str) -> bool:
+    with open(path, "rb") as file, open(other_path, "rb") as other_file:
+        return file.read() == other_file.read()
+
+
+def _is_in_checkout(file: str, redirects: _Redirects) -> bool:
+    """Not so when the workspace has the very same file, as where a sandbox mounts it in the checkout's place."""
+    redirected = redirects.apply(file)
+    if redirected == file:
+        return False
+    return not (os.path.exists(redirected) and os.path.samefile(redirected, file))
+
+
+def _report_wrong_imports(redirects: _Redirects, loaded_at_start: "set[str]") -> None:
+    """Report the first module that should have come from the workspace, and did not."""
+    project = _Project()
     for name, module in list(sys.modules.items()):
         try:
-            file = object.__getattribute__(module, "__dict__").get("__file__")  # without waking a lazy module
+            file = object.__getattribute__(module, "__dict__").get("__file__")  # without loading a lazy module
             if not isinstance(file, str) or not os.path.isfile(file):
                 continue
-            installed = "-packages/" in file
-            twin = file if installed and name in early else _moved(file, moves)  # an environment's start-up hooks
-            if twin != file and not (os.path.exists(twin) and os.path.samefile(twin, file)):
-                return _report("checkout", file)
-            if name.partition(".")[0] in homes and (installed or not file.startswith((standard, workspace + "/"))):
-                tail = name.replace(".", "/") + ("/__init__.py" if file.endswith("/__init__.py") else ".py")
-                twins = [os.path.join(workspace, home, tail) for home in homes[name.partition(".")[0]]]
-                twins = [twin for twin in twins if os.path.isfile(twin) and file.endswith(".py")]
-                if twins and not any(_same_bytes(file, twin) for twin in twins):
-                    return _report("copy", file)
+            is_startup_hook = name in loaded_at_start and _is_installed(file)
+            if not is_startup_hook and _is_in_checkout(file, redirects):
+                _report("checkout", file)
+                return
+            if project.is_differing_copy(name, file):
+                _report("copy", file)
+                return
         except (AttributeError, OSError):
             continue
-    return None
 
 
-def _outlasts_workspace(moves: "list[str]") -> bool:
-    """Neither a lent copy of an environment, nor one made since the workspace was."""
-    marker = os.path.join(sys.prefix, "pyvenv.cfg")
-    made_since = os.path.isfile(marker) and os.path.getmtime(marker) >= os.path.getmtime(os.path.join(_HERE, "moves"))
-    return not made_since and not _inside(sys.prefix, moves)
+class _PipWatcher:
+    """Stops pip from installing the workspace into a Python that outlasts it.
 
+    It is an import finder that finds nothing: that way only `pip install` pays for an audit hook.
+    """
 
-def _inside(path: str, moves: "list[str]") -> bool:
-    return (os.path.realpath(_moved(path, moves)) + "/").startswith(os.path.dirname(_HERE) + "/")
-
-
-class _PipWatch:
-    """A finder that finds nothing. It notices that this process is `pip install`, and costs any other no audit hook."""
-
-    def __init__(self, moves: "list[str]") -> None:
-        self._moves = moves
+    def __init__(self, redirects: _Redirects) -> None:
+        self._redirects = redirects
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name == "pip._internal.commands.install" and hasattr(sys, "addaudithook"):
-            elsewhere = {"-t", "--target", "--prefix", "--root", "--dry-run"} & {w.partition("=")[0] for w in sys.argv}
-            if not elsewhere and _outlasts_workspace(self._moves):
+            options = {word.partition("=")[0] for word in sys.argv}
+            if options.isdisjoint(_PIP_INSTALLS_ELSEWHERE) and self._python_outlasts_workspace():
                 sys.addaudithook(self._refuse_build)
+
+    def _python_outlasts_workspace(self) -> bool:
+        """Not so for the workspace's copy of an environment, nor for one that was made after the workspace."""
+        config = os.path.join(sys.prefix, "pyvenv.cfg")
+        if os.path.isfile(config) and os.path.getmtime(config) >= os.path.getmtime(os.path.join(_HERE, "redirects")):
+            return False
+        return not self._redirects.is_temporary(sys.prefix)
 
     def _refuse_build(self, event: str, arguments: "tuple[object, ...]") -> None:
         # Pip starts a project's build backend in the project's folder, before it removes or installs anything.
-        if event == "subprocess.Popen" and arguments[2] and _inside(str(arguments[2]), self._moves):
+        if event != "subprocess.Popen":
+            return
+        working_folder = arguments[2]
+        if working_folder and self._redirects.is_temporary(str(working_folder)):
             _report("pip", sys.prefix)
             raise OSError(  # the one kind that pip reports without a traceback
                 f"boundtui: pip would leave {sys.prefix} with an install of a workspace that is about to be deleted. "
@@ -114,21 +165,25 @@ class _PipWatch:
             )
 
 
-def _start() -> None:
-    import atexit
-
-    moves = _fields("moves")
-    _report("started", sys.executable)
-    _redirect(moves)
-    sys.meta_path.insert(0, _PipWatch(moves))
-    atexit.register(_audit, moves, set(sys.modules))
-    # Give way to the interpreter's own sitecustomize, if it has one.
+def _load_real_sitecustomize() -> None:
+    """This file hides the interpreter's own, if it has one."""
     sys.path[:] = [path for path in sys.path if path != _HERE]
-    ours = sys.modules.pop("sitecustomize")
+    this_module = sys.modules.pop("sitecustomize")
     try:
         __import__("sitecustomize")
     except ImportError:
-        sys.modules["sitecustomize"] = ours
+        sys.modules["sitecustomize"] = this_module
+
+
+def _start() -> None:
+    import atexit
+
+    redirects = _Redirects()
+    _report("started", sys.executable)
+    _redirect_editable_installs(redirects)
+    sys.meta_path.insert(0, _PipWatcher(redirects))
+    atexit.register(_report_wrong_imports, redirects, set(sys.modules))
+    _load_real_sitecustomize()
 
 
 if __name__ == "sitecustomize":

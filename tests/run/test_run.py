@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from boundtui.repo.objects import FILE, TreeEntry
-from boundtui.run.delivery import SET_ASIDE
-from boundtui.run.records import TRANSCRIPT_BYTES, list_runs
+from boundtui.run.commit import SET_ASIDE
+from boundtui.run.records import list_runs
+from boundtui.run.transcript import TRANSCRIPT_BYTES
 from boundtui.sets.bounds import Bounds
 from boundtui.verify.checks import earlier_verification
 from boundtui.workspace.sandbox import frozen_mounts

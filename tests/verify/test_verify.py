@@ -9,7 +9,7 @@ from boundtui.demo import build_cart_story
 from boundtui.errors import BoundError
 from boundtui.storage.locations import worktree_folder
 from boundtui.verify.checks import earlier_verification
-from boundtui.workspace.process import KEPT_BYTES
+from boundtui.workspace.output import KEPT_BYTES
 from tests.repos import CHEAT, FIX, SETS, SETS_FILE, Scratch, need
 from tests.trials import CHECK, GREP, PYTHON, declared, fingerprint, sleeper, statuses, until, verify
 
