@@ -42,10 +42,10 @@ def test_each_file_is_in_one_part_and_the_cap_and_the_order_hold(problem):
     paths, facts = problem
     plan = propose(paths, facts)
     assert sorted(path for part in plan.parts for path in part.files) == sorted(paths)
-    assert all(part.files and len(set(part.files) - facts.free) <= facts.cap for part in plan.parts)
+    assert all(part.files and len(set(part.files) - facts.uncounted) <= facts.cap for part in plan.parts)
     assert len({part.name for part in plan.parts}) == len(plan.parts)
     needs = nx.DiGraph((link.then, link.first) for link in facts.links if link.is_need)
-    large = [tangle for tangle in nx.strongly_connected_components(needs) if len(tangle - facts.free) > facts.cap]
+    large = [tangle for tangle in nx.strongly_connected_components(needs) if len(tangle - facts.uncounted) > facts.cap]
     assert sorted(map(sorted, large)) == sorted(sorted(cycle.files) for cycle in plan.cycles)
     for then, first in needs.edges:
         assert plan.part_of[first] <= plan.part_of[then] or any({then, first} <= tangle for tangle in large)
@@ -109,7 +109,7 @@ def test_a_large_cycle_is_reported_and_cut_at_its_weakest_import():
     links = [need(paths[n], paths[(n + 1) % 5], order) for n, order in enumerate(orders)]
     plan = propose(paths, SplitFacts(3, links, finished=True))
     assert [cycle.files for cycle in plan.cycles] == [tuple(paths)]
-    assert [(link.then, link.first) for link in plan.backward] == [("c", "d")]
+    assert [(link.then, link.first) for link in plan.backward_needs] == [("c", "d")]
     assert "cut at 1 import; none of them takes a new or changed name" in plan.cycle_report(plan.cycles[0])
 
 
