@@ -1,8 +1,9 @@
-"""Before and after the Declare screen: which file, whether declaring is allowed at all, and the draft to start from."""
+"""Before and after the Declare screen: which sets file, whether sealing is allowed, and the draft to start from."""
 
 import asyncio
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from rich.text import Text
@@ -12,69 +13,76 @@ from boundtui.repo.git import Repo
 from boundtui.session.close import close
 from boundtui.session.declare import DeclareFlags, require_fresh_start, require_place_for_seal, saved_sets
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER
+from boundtui.sets.file import edited
 from boundtui.sets.location import ChooseSets, SetsLocation, sets_file_on_disk
+from boundtui.sets.model import Sets
 from boundtui.text import some, visible
 from boundtui.tui.app import BoundApp
+from boundtui.tui.common.jobs import run_in_background
 from boundtui.tui.common.palette import palette_of
-from boundtui.tui.dialogs import Choice, Picker
-from boundtui.tui.screens.declare.board import Outcome
-from boundtui.tui.screens.declare.draft import Draft, draft_file, load_draft
-from boundtui.tui.screens.declare.repo_files import RepoFiles, load_repo_files
-from boundtui.tui.screens.declare.screen import DeclareScreen
-from boundtui.tui.screens.split.dialogs import Notice
+from boundtui.tui.dialogs import Choice, Notice, Picker
+from boundtui.tui.screens.declare.model.draft import Draft, draft_file, load_draft
+from boundtui.tui.screens.declare.model.repo_files import RepoFiles, load_repo_files
+from boundtui.tui.screens.declare.screen import DeclareOutcome, DeclareScreen
 from boundtui.verdict.seal import load_seal
 
+# The keys that answer a refusal.
+_REVIEW = "enter"
+_CLOSE = "C"
+_DRAFT_ANYWAY = "e"
 
-async def declare_sets(app: BoundApp, repo: Repo, given: str | None, flags: DeclareFlags | None) -> Outcome | None:
-    """A BoundError, such as that of a broken sets file, ends the app."""
+_LONGEST_TICKET_NAME = 60
+
+
+async def declare_sets(
+    app: BoundApp, repo: Repo, given: str | None, flags: DeclareFlags | None
+) -> DeclareOutcome | None:
+    """Declare the sets file given by --sets, or the default. A BoundError, as from a broken file, ends the app."""
     flags = flags or DeclareFlags()
-    place: SetsLocation | None
+    location: SetsLocation | None
     try:
-        place = sets_file_on_disk(repo.root, given)
+        location = sets_file_on_disk(repo.root, given)
     except ChooseSets as several:
-        place = await _choose(app, repo, several.choices, "Which ticket do you want to declare?")
-    while place:
-        reading = asyncio.to_thread(load_repo_files, repo, place)
-        refusal, ground = await asyncio.gather(asyncio.to_thread(_refusal, repo), reading)
-        answer = refusal and await _face(app, repo, refusal)
-        if answer == "enter":
-            return "review"
-        if answer == "C":
-            closed = await asyncio.to_thread(close, repo)
-            app.parting += [f"Closed the last session: {closed.review.verdict}."] if closed.review else []
-            app.parting += [visible(f"What only its seal held is kept in {closed.kept}.")] if closed.kept else []
-            continue
-        draft, greeting = await _start(app, ground, flags)
-        if refusal:
-            greeting = f"A draft only: sealing will be refused. {refusal.remedy}"
-        outcome = None
-        try:
-            outcome = await app.push_screen_wait(DeclareScreen(ground, draft, greeting))
-        finally:  # quitting cancels the wait
-            if draft.kept and outcome is None and not app.sealed:
-                app.parting.append("Nothing was sealed. Your draft is kept, and Declare opens on it next time.")
+        location = await _choose_ticket(app, repo, several.choices, "Which ticket do you want to declare?")
+    while location:
+        outcome = await _declare_ticket(app, repo, location, flags)
         if not isinstance(outcome, list):
             return outcome
         app.parting.append(visible(f"Wrote {some(outcome, 6)}. Declare each with `boundtui declare --sets PATH`."))
-        place, flags = (
-            await _choose(app, repo, outcome, "The parts are saved, in merge order. Declare one now?"),
-            DeclareFlags(),
-        )
+        location = await _choose_ticket(app, repo, outcome, "The parts are saved, in merge order. Declare one now?")
+        flags = DeclareFlags()  # they were for the whole ticket
     return None
 
 
-async def _choose(app: BoundApp, repo: Repo, paths: Sequence[str], why: str) -> SetsLocation | None:
+async def _choose_ticket(app: BoundApp, repo: Repo, paths: Sequence[str], question: str) -> SetsLocation | None:
+    """Ask for one of these sets files, or for the name of a new one."""
     choices = [Choice(path, Path(path).stem, path) for path in paths]
-    answer = await app.push_screen_wait(Picker("Ticket", choices, why=why, free="a new ticket's name"))
+    answer = await app.push_screen_wait(Picker("Ticket", choices, why=question, free="a new ticket's name"))
     if answer is None:
         return None
     if answer in (*paths, DEFAULT_SETS_FILE):
         return SetsLocation.inside(repo.root, answer)
-    name = re.sub(r"[^\w.-]+", "-", answer.removesuffix(".json"))[:60].strip(".-") or "ticket"
+    safe_name = re.sub(r"[^\w.-]+", "-", answer.removesuffix(".json"))
+    name = safe_name[:_LONGEST_TICKET_NAME].strip(".-") or "ticket"
     return SetsLocation.inside(repo.root, f"{SESSIONS_FOLDER}/{name}.json")
 
 
-def _refusal(repo: Repo) -> BoundError | None:
+async def _declare_ticket(app: BoundApp, repo: Repo, location: SetsLocation, flags: DeclareFlags) -> DeclareOutcome:
+    """Open the screen on one sets file. A refusal is shown first, so that nobody picks a write set in vain."""
+    while True:
+        refusal, files = await asyncio.gather(
+            run_in_background(partial(_why_sealing_is_refused, repo)),
+            run_in_background(partial(load_repo_files, repo, location)),
+        )
+        answer = await _ask_about_refusal(app, repo, refusal) if refusal else None
+        if answer == _REVIEW:
+            return "review"
+        if answer != _CLOSE:
+            return await _show_screen(app, files, flags, refusal)
+        await _close_session(app, repo)
+
+
+def _why_sealing_is_refused(repo: Repo) -> BoundError | None:
     try:
         require_place_for_seal(repo)
         require_fresh_start(repo)
@@ -83,40 +91,75 @@ def _refusal(repo: Repo) -> BoundError | None:
     return None
 
 
-async def _face(app: BoundApp, repo: Repo, refusal: BoundError) -> str:
-    """Told now, so that nobody picks a write set and is then turned away."""
+async def _ask_about_refusal(app: BoundApp, repo: Repo, refusal: BoundError) -> str:
+    """The key that the user answers with. Going back raises the refusal."""
     body = Text.assemble((visible(refusal.message), palette_of(app).strong), "\n\n", visible(refusal.remedy))
-    answers = {"enter": "review it", "C": "close it"} if load_seal(repo.root) else {}
-    answer = await app.push_screen_wait(Notice("Cannot seal yet", body, answers | {"e": "draft anyway"}))
+    answers = {_REVIEW: "review it", _CLOSE: "close it"} if load_seal(repo.root) else {}
+    answers[_DRAFT_ANYWAY] = "draft anyway"
+    answer = await app.push_screen_wait(Notice("Cannot seal yet", body, answers))
     if answer is None:
         raise refusal
     return answer
 
 
-async def _start(app: BoundApp, ground: RepoFiles, flags: DeclareFlags) -> tuple[Draft, str]:
-    """The file or the suggestions, then the draft that was left, then the flags: undo goes back through them."""
-    saved = saved_sets(ground.place)
-    draft = Draft(draft_file(ground.repo.root, ground.place), saved, saved or ground.suggested())
-    origin = str(ground.place) if saved else "the suggestions"
-    greeting = f"Starting from {origin}." if saved else "Frozen and read are suggested. You only pick the write set."
-    if not saved and str(ground.place).startswith(SESSIONS_FOLDER + "/"):
-        draft.sets = DeclareFlags(ticket=ground.place.file.stem).added_to(draft.sets)
-    try:
-        kept = load_draft(draft.file)
-    except BoundError as error:
-        kept, greeting = None, str(error)
-    if kept and draft.change(kept.sets, f"Your last draft, in place of {origin}."):
-        draft.kept, greeting = True, f"Your last draft is back. Undo goes to {origin}."
-        if saved and kept.base != saved.plain():
-            draft.undo()
-            body = Text(visible(f"You left a draft of {origin}, and the file has changed since."))
-            answers = {"enter": "start from the file", "d": "take the draft"}
-            if await app.push_screen_wait(Notice("Two versions", body, answers)) == "d":
-                draft.redo()
-            else:
-                greeting = f"Starting from {origin}. Until you edit, redo brings your draft back."
+async def _close_session(app: BoundApp, repo: Repo) -> None:
+    closed = await run_in_background(partial(close, repo))
+    if closed.review:
+        app.parting.append(f"Closed the last session: {closed.review.verdict}.")
+    if closed.kept:
+        app.parting.append(visible(f"The files that only its seal held are kept in {closed.kept}."))
+
+
+async def _show_screen(
+    app: BoundApp, files: RepoFiles, flags: DeclareFlags, refusal: BoundError | None
+) -> DeclareOutcome:
+    """Start from the file or the suggestions, then the stored draft, then the flags. Undo goes back through them."""
+    saved = saved_sets(files.location)
+    draft = Draft(draft_file(files.repo.root, files.location), saved, saved or _suggested_sets(files))
+    greeting = await _resume_stored_draft(app, draft, files.location)
     draft.change(flags.added_to(draft.sets), "What the command line added.")
-    if seal := load_seal(ground.repo.root):
-        name = f"{seal.sets['ticket']} is" if seal.sets.get("ticket") else "The sets are"
-        greeting = f"{name} sealed, and nothing has changed yet. Sealing again replaces that seal."
-    return draft, greeting
+    if seal := load_seal(files.repo.root):
+        ticket = seal.sets.get("ticket")
+        subject = f"{ticket} is" if ticket else "The sets are"
+        greeting = f"{subject} sealed, and nothing has changed yet. Sealing again replaces that seal."
+    if refusal:
+        greeting = f"A draft only: sealing will be refused. {refusal.remedy}"
+    try:
+        return await app.push_screen_wait(DeclareScreen(files, draft, greeting))
+    except asyncio.CancelledError:  # the user quit
+        if draft.is_stored and not app.sealed:
+            app.parting.append("Nothing was sealed. Your draft is kept, and Declare opens on it next time.")
+        raise
+
+
+def _suggested_sets(files: RepoFiles) -> Sets:
+    """The suggestions. A ticket with a sets file of its own is named after that file."""
+    sets = files.suggested_sets()
+    if str(files.location).startswith(SESSIONS_FOLDER + "/"):
+        return edited(sets, ticket=files.location.file.stem)
+    return sets
+
+
+async def _resume_stored_draft(app: BoundApp, draft: Draft, location: SetsLocation) -> str:
+    """Bring back the last draft, if there is one. Return a greeting that says where the sets are from."""
+    origin = str(location) if draft.base else "the suggestions"
+    try:
+        stored = load_draft(draft.file)
+    except BoundError as error:
+        return str(error)
+    if stored is None or not draft.change(stored.sets, f"Your last draft, in place of {origin}."):
+        if draft.base:
+            return f"Starting from {origin}."
+        return "Frozen and read are suggested. You only pick the write set."
+    draft.is_stored = True
+    file_has_changed = draft.base is not None and draft.base.plain() != stored.base
+    if file_has_changed and not await _ask_to_take_draft(app, origin):
+        draft.undo()
+        return f"Starting from {origin}. Until you edit, redo brings your draft back."
+    return f"Your last draft is back. Undo goes to {origin}."
+
+
+async def _ask_to_take_draft(app: BoundApp, file_name: str) -> bool:
+    body = Text(visible(f"You left a draft of {file_name}, and the file has changed since."))
+    answers = {"enter": "start from the file", "d": "take the draft"}
+    return await app.push_screen_wait(Notice("Two versions", body, answers)) == "d"

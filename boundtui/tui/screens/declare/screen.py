@@ -1,241 +1,287 @@
-"""Declare: the lead picks the write set, the questions are answered as they go, and one key seals."""
+"""The Declare screen: the user picks the write set, the questions are answered after each edit, and one key seals.
 
-from bisect import bisect_left, bisect_right
+The dialogs and the other screens are imported when they open, so that this one starts sooner.
+"""
+
 from collections.abc import Callable
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeVar
 
-from textual.binding import Binding, BindingType
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.screen import Screen
+from textual.signal import Signal
 
-from boundtui.session.declare import DeclareResult
-from boundtui.sets import editing
 from boundtui.sets.editing import Target
-from boundtui.sets.entries import entry_for, normalise_path
-from boundtui.sets.file import edited
 from boundtui.sets.model import Sets
-from boundtui.text import count, visible
-from boundtui.tui.screens.declare.board import Board, Outcome
-from boundtui.tui.screens.declare.draft import Draft
-from boundtui.tui.screens.declare.neighbours import Neighbourhood
-from boundtui.tui.screens.declare.repo_files import RepoFiles
-from boundtui.tui.widgets.tree.model import span
+from boundtui.tui.common.compat import is_open
+from boundtui.tui.common.jobs import Jobs
+from boundtui.tui.common.keys import key_label
+from boundtui.tui.common.palette import palette_of
+from boundtui.tui.dialogs import Notice
+from boundtui.tui.screens.declare.bindings import DECLARE_BINDINGS
+from boundtui.tui.screens.declare.model.answers import AnsweredDraft
+from boundtui.tui.screens.declare.model.draft import Draft
+from boundtui.tui.screens.declare.model.editor import DraftEditor
+from boundtui.tui.screens.declare.model.repo_files import RepoFiles
+from boundtui.tui.screens.declare.model.state import DeclareModel, ModelChange
+from boundtui.tui.screens.declare.neighbour_text import neighbour_listing
+from boundtui.tui.screens.declare.panes.bars import DraftTitle, Meter, StatusLine
+from boundtui.tui.screens.declare.panes.path import PathPane
+from boundtui.tui.screens.declare.panes.questions import QuestionsPane
+from boundtui.tui.screens.declare.panes.ticket import TicketPane
+from boundtui.tui.screens.declare.panes.tree import DraftTree
+from boundtui.tui.widgets.hints import Hints
 
-_IS_NOW: dict[Target, str] = {
-    "write": "is writable",
-    "companion": "is a companion: writable, and not counted",
-    "read": "is read only",
-    "frozen": "is frozen",
-    "none": "is out of scope",
-}
+if TYPE_CHECKING:
+    from boundtui.codegraph.neighbours import Neighbours
+
+T = TypeVar("T")
+
+# Sealed; or on to the open session's review; or the sets files of the parts that the ticket was split into.
+DeclareOutcome = Literal["sealed", "review"] | list[str]
+
+_TALL = 30  # rows from which the ticket has a pane of its own
 
 
-def _key(keys: str, action: str, name: str, label: str, tooltip: str, *, show: bool = False) -> Binding:
-    return Binding(keys, action, label, show, id=f"declare.{name}", tooltip=tooltip)
+class DeclareScreen(Screen[DeclareOutcome]):
+    """Binds the keys to the model, and redraws the panes when the model changes."""
 
-
-class DeclareScreen(Board):
     CSS_PATH = "declare.tcss"
     AUTO_FOCUS = "#tree"
-    # Those that are shown stand in the order in which they deserve the bottom line.
-    BINDINGS: ClassVar[list[BindingType]] = [
-        _key("w", "assign('write')", "write", "Write", "Let the model change this file or folder", show=True),
-        _key("r", "assign('read')", "read", "Read", "Let the model read it, and not change it", show=True),
-        _key("f", "assign('frozen')", "frozen", "Frozen", "Freeze it: readable, never writable", show=True),
-        _key("x", "assign('none')", "clear", "Clear", "Take it out of every set", show=True),
-        Binding("slash", "find", "Find", priority=True, id="tree.find", tooltip="Find a path by a few letters"),
-        _key("ctrl+s", "seal", "seal", "Seal", "Preview the file and the brief, then seal", show=True),
-        _key("a", "add", "add", "Add", "Add a pattern, or plan a new file", show=True),
-        _key("e", "details", "ticket", "Ticket", "Edit the ticket, goal, cap, setup and checks", show=True),
-        _key("s", "suggest", "suggest", "Suggest", "Suggest a write set from the goal or a traceback", show=True),
-        _key("u", "undo", "undo", "Undo", "Take back the last edit", show=True),
-        _key("t", "new_tests", "new_tests", "New tests", "Let frozen tests gain test cases, or stop that", show=True),
-        _key("p", "entries", "entries", "Patterns", "List every entry, with its reason; remove any", show=True),
-        _key("c", "assign('companion')", "companion", "Companion", "Make a file writable, and not counted"),
-        _key("d", "neighbours", "neighbours", "Who uses it", "List the file's consumers, dependencies and tests"),
-        _key("R", "read_neighbours", "read_neighbours", "Read around", "Add its consumers and dependencies to read"),
-        _key("T", "score_neighbours", "score_neighbours", "Score", "Freeze its tests, and let them score"),
-        _key("n", "next", "next", "Next step", 'Do what the first "no" asks for'),
-        _key("right_square_bracket", "hop(1)", "next_writable", "Next writable", "Go to the next writable file"),
-        _key("left_square_bracket", "hop(-1)", "previous_writable", "Previous writable", "Go to the one before"),
-        _key("X", "empty", "empty", "Empty the write set", "Empty the write set, for a new ticket"),
-        _key("A", "suggested", "suggested", "Add suggestions", "Add the suggested frozen and read entries"),
-        _key("U,ctrl+r", "redo", "redo", "Redo", "Make the undone edit again"),
-        _key("tab", "app.focus_next", "other_pane", "Other pane", "Move between the panes, to scroll them"),
-    ]
+    VERTICAL_BREAKPOINTS = [(0, "short"), (_TALL, "tall")]  # noqa: RUF012 - Textual declares it so
+    BINDINGS: ClassVar[list[BindingType]] = DECLARE_BINDINGS
 
-    _spared: tuple[str, Target, Sets] | None = None  # the folder whose frozen files the last key left alone
+    def __init__(self, files: RepoFiles, draft: Draft, greeting: str = "") -> None:
+        super().__init__()
+        self.model = DeclareModel(
+            files,
+            draft,
+            Jobs(self),
+            on_change=self._model_changed,
+            key_label=partial(key_label, self),
+            greeting=greeting,
+        )
+        self._editor = DraftEditor(self.model)
+        self._neighbours_found: Signal[None] = Signal(self, "neighbours found")
+        self.file_tree = DraftTree(self.model)
+        self._title_bar = DraftTitle(self.model)
+        self._meter = Meter(self.model)
+        self._questions_pane = QuestionsPane(self.model)
+        self._path_pane = PathPane(self.model)
+        self._ticket_pane = TicketPane(self.model)
+        self._status_line = StatusLine(self.model)
 
-    def __init__(self, ground: RepoFiles, draft: Draft, greeting: str = "") -> None:
-        super().__init__(ground, draft, greeting)
-        self.neighbourhood = Neighbourhood(self)
+    @property
+    def sets(self) -> Sets:
+        return self.model.sets
 
-    def action_neighbours(self) -> None:
-        self.neighbourhood.show()
+    # Drawing
 
-    def action_read_neighbours(self) -> None:
-        self.neighbourhood.add_to_read()
+    def compose(self) -> ComposeResult:
+        yield self._title_bar
+        yield self._meter
+        with Horizontal(id="panes"):
+            yield self.file_tree
+            yield Vertical(self._questions_pane, self._path_pane, self._ticket_pane, id="side")
+        yield self._status_line
+        yield Hints()
 
-    def action_score_neighbours(self) -> None:
-        self.neighbourhood.add_to_scoring()
+    def on_mount(self) -> None:
+        self.file_tree.open_on_draft()
+        self._redraw_path()
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
+        self.model.ask_questions()
 
-    def action_suggest(self) -> None:
-        from boundtui.tui.screens.declare.from_goal import FromGoal
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)
 
-        self.app.push_screen(FromGoal(self, self.neighbourhood))
+    def on_listing_highlighted(self) -> None:
+        self._redraw_path()
+
+    def _model_changed(self, change: ModelChange) -> None:
+        if not is_open(self):
+            return
+        match change:
+            case ModelChange.STATUS:
+                self._status_line.redraw()
+            case ModelChange.SETS:
+                self.file_tree.follow_sets()
+                self._redraw_path()
+            case ModelChange.PATH_SETS:
+                self.file_tree.follow_path_sets()
+                self._meter.redraw(self.file_tree.counts())
+                self._redraw_path()
+            case ModelChange.ANSWERS:
+                self.redraw()
+            case ModelChange.NEIGHBOURS:
+                self.redraw()
+                self._neighbours_found.publish(None)
+
+    def redraw(self) -> None:
+        """Draw every pane again."""
+        self._title_bar.redraw()
+        self._meter.redraw(self.file_tree.counts())
+        self._questions_pane.redraw()
+        self._ticket_pane.redraw()
+        self._status_line.redraw()
+        self.file_tree.refresh()
+        self._redraw_path()
+
+    def _redraw_path(self) -> None:
+        """Describe the path under the cursor, and look up what is not known about it yet."""
+        path = self.file_tree.path
+        self._path_pane.redraw(path, self.file_tree.counts_below(path))
+        if path:
+            self.model.neighbours.follow_cursor(path)
+
+    def _while_active(self, act: Callable[[T], object]) -> Callable[[T], None]:
+        """Wrap what a key does once a job ends, so that it is dropped if another screen has opened meanwhile."""
+
+        def act_if_active(result: T) -> None:
+            if self.is_active:
+                act(result)
+
+        return act_if_active
+
+    # Moving the cursor
 
     def action_find(self) -> None:
-        self.view.focus()
-        self.view.action_find()
+        self.file_tree.focus()
+        self.file_tree.action_find()
+
+    def action_to_writable(self, step: int) -> None:
+        def go(answered: AnsweredDraft) -> None:
+            if self.file_tree.reveal_first(answered.writable_after(self.file_tree.path or "", step)):
+                self._redraw_path()
+            else:
+                self.model.warn("No file is writable yet.")
+
+        self.model.with_answers(self._while_active(go))
+
+    # Editing
 
     def action_assign(self, target: Target) -> None:
-        path = self.view.path
-        if path is None:
-            self.tell(f"There is no file here. Plan one with {self.key('add')}.", alarming=True)
-        elif self.bounds.is_sets_file(path):
-            self.tell("A sets file is always frozen.", alarming=True)
-        elif self.bounds.is_secret(path):
-            self.tell(f'{path} is a secret, in no set. If it is none, add "!{path}" to secrets.', alarming=True)
-        elif not path.endswith("/"):
-            self._assign(path, target, f"{path} {_IS_NOW[target]}.")
-        elif target == "companion":
-            self.tell("Only a file can be a companion, since companions are not counted.", alarming=True)
-        else:
-            self._assign_folder(path, target)
+        self._editor.assign(self.file_tree.path, target)
 
-    def _assign(self, path: str, target: Target, what: str, *, unfreeze: bool = True) -> None:
-        self.edit(
-            partial(editing.assign_path, path=path, target=target, names=self.ground.names, unfreeze=unfreeze), what
-        )
+    def action_toggle_new_tests(self) -> None:
+        self._editor.toggle_new_tests()
 
-    def _assign_folder(self, folder: str, target: Target) -> None:
-        """Frozen files inside a mixed folder are seldom meant, so they take a second press."""
-        below = span(self.ground.names, normalise_path(folder))
-        frozen = len(self.bounds.frozen.among(self.ground.names[below.start : below.stop]))
-        what = f"{folder} {_IS_NOW[target]}"
-        if target == "frozen" or frozen in (0, len(below)) or self._spared == (folder, target, self.sets):
-            self._assign(folder, target, f"{what}.")
-        else:
-            key = self.key(f"assign({target!r})")
-            self._assign(
-                folder, target, f"{what}, but for {frozen:,} frozen: {key} again takes those too.", unfreeze=False
-            )
-            self._spared = folder, target, self.sets
+    def action_empty_write_set(self) -> None:
+        self._editor.empty_write_set()
 
-    def action_add(self) -> None:
-        from boundtui.tui.screens.declare.entries import AddEntry
-
-        def add(answer: tuple[str, str] | None) -> None:
-            if answer:
-                self._add(*answer)
-
-        path = self.view.path or ""
-        folder = entry_for(path[: path.rfind("/") + 1])
-        self.app.push_screen(AddEntry(folder if visible(folder) == folder else "", self.ground.names), add)
-
-    def _add(self, key: str, text: str) -> None:
-        target = next((target for target in _IS_NOW if editing.LIST_OF.get(target) == key), None)
-        entry = editing.parse_entry(text)
-        change: Callable[[Sets], Sets] = partial(editing.add_entry, key=key, text=text)
-        if target and not entry.negated:
-            files = list(entry.among(self.ground.names))
-            meant = len(self.bounds.frozen.among(files)) == len(files)  # as on a folder: only a mixed one is spared
-            change = partial(editing.assign, text=text, target=target, names=self.ground.names, unfreeze=meant)
-        if self.edit(change, f'Added "{text}" to {key}.') and entry.literal:
-            _ = self.view.reveal(entry.path) or self.view.reveal(entry.path + "/")
-            self.redraw()
-
-    def action_entries(self) -> None:
-        from boundtui.tui.screens.declare.entries import Entries
-
-        self.app.push_screen(Entries(self))
-
-    def action_details(self) -> None:
-        from boundtui.tui.screens.declare.ticket import TicketForm
-
-        def typed(keys: dict[str, object]) -> None:
-            if keys or self.sets is not before:
-                self.edit(lambda _: edited(before, **keys), "Edited the ticket.", amend=self.sets is not before)
-
-        before = self.sets
-        self.app.push_screen(TicketForm(before, typed))
-
-    def action_new_tests(self) -> None:
-        if self.sets.new_tests:
-            self.edit(partial(edited, new_tests=[]), "Frozen tests may not gain test cases.")
-        else:
-            what = "Frozen tests may gain whole test cases; every existing line must stay."
-            self.edit(partial(editing.with_new_tests, names=self.ground.names), what)
-
-    def action_empty(self) -> None:
-        self.edit(partial(edited, write=[]), "The write set is empty.")
-
-    def action_suggested(self) -> None:
-        """In front, so that the lead's own exceptions still decide."""
-        offered = self.ground.suggested()
-        lists = {
-            key: [*(text for text in getattr(offered, key) if text not in own), *own]
-            for key, own in (("frozen", self.sets.frozen), ("read", self.sets.read))
-        }
-        added = sum(map(len, lists.values())) - len(self.sets.frozen) - len(self.sets.read)
-        what = f"Added {count(added, 'suggested entry', 'suggested entries')}." if added else "All are there already."
-        self.edit(lambda sets: edited(sets, **lists), what)
-
-    def action_hop(self, step: int) -> None:
-        def hop(asked: DeclareResult) -> None:
-            files, here = sorted([*asked.facts.writable, *asked.facts.planned]), self.view.path or ""
-            at = bisect_right(files, here) if step > 0 else bisect_left(files, here) - 1
-            if any(self.view.reveal(files[(at + step * more) % len(files)]) for more in range(len(files))):
-                self.redraw()
-            else:
-                self.tell("No file is writable yet.", alarming=True)
-
-        self.once_answered(hop)
+    def action_add_suggestions(self) -> None:
+        self._editor.add_suggestions()
 
     def action_undo(self) -> None:
-        self._travelled(self.draft.undo(), "Undone", "Nothing to undo.")
+        self.model.undo()
 
     def action_redo(self) -> None:
-        self._travelled(self.draft.redo(), "Redone", "Nothing to redo.")
+        self.model.redo()
 
-    def _travelled(self, what: str | None, done: str, nothing: str) -> None:
-        self.tell(nothing if what is None else f"{done}: {what}", alarming=what is None)
-        if what is not None:
-            self.draft_changed()
+    def action_add_entry(self) -> None:
+        from boundtui.tui.screens.declare.dialogs.entries import AddEntryDialog, NewEntry
 
-    def action_next(self) -> None:
-        def act(asked: DeclareResult) -> None:
-            if asked.answers.verdict == "B_FREEZE_TESTS":
-                mend = partial(editing.with_tests_frozen, facts=asked.facts, names=self.ground.names)
-                self.edit(mend, f"Done: {editing.describe_fix(asked.facts)}.")
-            elif asked.answers.verdict:
-                self._split()
-            elif asked.facts.writable or asked.facts.planned:
+        def add(new: NewEntry | None) -> None:
+            if new is None:
+                return
+            changed = self._editor.add_entry(new.key, new.entry)
+            if changed and new.entry.literal:
+                self.file_tree.reveal_first([new.entry.path, new.entry.path + "/"])
+                self._redraw_path()
+
+        self.app.push_screen(AddEntryDialog(self.file_tree.path or "", self.model.files.names), add)
+
+    def action_entries(self) -> None:
+        from boundtui.tui.screens.declare.dialogs.entries import EntryListDialog
+
+        self.app.push_screen(EntryListDialog(self.model, self._editor))
+
+    def action_ticket(self) -> None:
+        from boundtui.tui.screens.declare.dialogs.ticket import TicketForm
+
+        self.app.push_screen(TicketForm(self.sets, partial(self._editor.edit_ticket, self.sets)))
+
+    def action_suggest(self) -> None:
+        from boundtui.tui.screens.declare.dialogs.from_goal import FromGoalDialog
+
+        def make_writable(paths: list[str] | None) -> None:
+            if paths:
+                self._editor.make_writable(paths)
+                self.file_tree.open_around(paths)
+                self.file_tree.reveal(paths[0])
+                self._redraw_path()
+
+        self.app.push_screen(FromGoalDialog(self.model, self._editor), make_writable)
+
+    # Neighbours
+
+    def action_neighbours(self) -> None:
+        def act(key: str | None) -> None:
+            if key == "R":
+                self.action_read_neighbours()
+            elif key == "T":
+                self.action_score_neighbours()
+
+        def show(neighbours: "Neighbours") -> None:
+            self.model.say("")
+            listing = neighbour_listing(neighbours, self.model.bounds, palette_of(self.app))
+            answers = {"R": "add to read", "T": "add to the scoring tests"}
+            self.app.push_screen(Notice(neighbours.path, listing, answers), act)
+
+        self._with_neighbours(show)
+
+    def action_read_neighbours(self) -> None:
+        path = self.file_tree.path
+        if path and self.model.neighbours.covers(path):
+            self._with_neighbours(self._editor.read_neighbours)
+        else:
+            self._editor.read_all_consumers()
+
+    def action_score_neighbours(self) -> None:
+        self._with_neighbours(self._editor.score_tests)
+
+    def _with_neighbours(self, act: "Callable[[Neighbours], object]") -> None:
+        self.model.with_neighbours(self.file_tree.path, self._while_active(act))
+
+    # Splitting and sealing
+
+    def action_next_step(self) -> None:
+        def act(answered: AnsweredDraft) -> None:
+            if answered.answers.verdict == "B_FREEZE_TESTS":
+                self._editor.freeze_tests(answered.survey)
+            elif answered.answers.verdict:
+                self._open_split()
+            elif answered.write_count:
                 self.action_seal()
             else:
-                self.tell("The write set is empty: pick the files that the ticket must change.", alarming=True)
+                self.model.warn("The write set is empty: pick the files that the ticket must change.")
 
-        self.once_answered(act)
+        self.model.with_answers(self._while_active(act))
 
-    def _split(self) -> None:
+    def _open_split(self) -> None:
         from boundtui.split.ticket import OversizedTicket
         from boundtui.tui.screens.split.saving import Saved
         from boundtui.tui.screens.split.screen import SplitScreen
 
-        def back(saved: Saved | None) -> None:
+        def closed(saved: Saved | None) -> None:
             if saved:
                 self.dismiss(list(saved.made))
 
-        ticket = OversizedTicket(self.ground.repo, self.sets, self.ground.paths, self.ground.sets_path)
-        self.app.push_screen(SplitScreen(lambda: ticket), back)
+        files = self.model.files
+        ticket = OversizedTicket(files.repo, self.sets, files.paths, files.location.repo_path)
+        self.app.push_screen(SplitScreen(lambda: ticket), closed)
 
     def action_seal(self) -> None:
-        from boundtui.tui.screens.declare.sealing import Preview
+        from boundtui.tui.screens.declare.preview import AfterSeal, SealPreview
 
-        def closed(outcome: Outcome | None) -> None:
+        def closed(outcome: AfterSeal | None) -> None:
             if outcome:
                 self.dismiss(outcome)
 
-        if self.answered and (no := self.answered.answers.first_no):
-            self.tell(f"{self.answered.answers.verdict}: {no.detail} Press {self.key('next')}.", alarming=True)
+        answers = self.model.answered.answers if self.model.answered else None
+        if answers and answers.first_no:
+            self.model.warn(f"{answers.verdict}: {answers.first_no.detail} Press {key_label(self, 'declare.next')}.")
         else:
-            self.app.push_screen(Preview(self), closed)
+            self.app.push_screen(SealPreview(self.model, self._neighbours_found), closed)

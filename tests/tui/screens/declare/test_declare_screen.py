@@ -5,9 +5,9 @@ import pytest
 from boundtui.session.declare import DeclareFlags
 from boundtui.sets.file import load_sets
 from boundtui.sets.location import SetsLocation
-from boundtui.tui.screens.declare.draft import draft_file
+from boundtui.tui.screens.declare.dialogs.ticket import checks_text, parse_checks
+from boundtui.tui.screens.declare.model.draft import draft_file
 from boundtui.tui.screens.declare.screen import DeclareScreen
-from boundtui.tui.screens.declare.ticket import checks_text, parse_checks
 from boundtui.verdict.seal import load_seal
 from tests.codebases import OVERSIZED, layered
 from tests.repos import CHEAT, FILES, FIX, SETS, SETS_FILE
@@ -161,7 +161,7 @@ async def test_several_tickets_are_a_choice_and_flags_add_to_it(shop):
         assert (ui.screen.sets.ticket, ui.screen.sets.write) == ("B-2", ("shop/cart.py", "README.md"))
     async with declaring(shop) as ui:
         await ui.enter("../new one")
-        assert ui.screen.ground.place.repo_path == "review/sessions/new-one.json"
+        assert ui.screen.model.files.location.repo_path == "review/sessions/new-one.json"
 
 
 def test_checks_as_lines():

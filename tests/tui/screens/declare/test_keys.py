@@ -149,3 +149,16 @@ async def test_a_short_terminal_drops_the_ticket_box_and_ignored_files_say_so(sh
         await ui.press("tab", "slash")
         await ui.enter("sets.json")
         assert row_under_cursor(ui) == "session_sets.json F sets file"
+
+
+async def test_messages_and_dialogs_name_keys_as_they_are_mapped(shop, home):
+    config = home / "config/boundtui/config.toml"
+    config.parent.mkdir(parents=True)
+    config.write_text('[keys]\ndeclare.seal = "f2"\ndeclare.undo = "Z"\nentries.remove = "D"\nseal.confirm = "S"\n')
+    async with declaring(shop) as ui:
+        assert "NEXT f2 to preview and seal" in ui.text
+        await ui.press("p")
+        assert "D remove u undo esc back" in ui.words
+        shop.write({SETS_FILE: SETS | {"ticket": "THEIRS"}})
+        await ui.press("escape", "f2", "S")
+        assert "Press S to replace it; or go back and press Z to take its sets." in ui.words

@@ -63,3 +63,11 @@ async def test_a_goal_that_matches_nothing_is_still_kept(reports):
         assert "That text is now the goal." in ui.text and "goal zzz" in ui.words
         await ui.press("s")
         assert "No path or symbol matches." in ui.text
+
+
+async def test_a_goal_outlives_a_quit_in_the_middle_of_typing_it(reports):
+    async with declaring(reports) as ui:
+        await ui.press("s", *"zzz")
+        await ui.pilot.press("ctrl+q")
+    async with declaring(reports) as ui:
+        assert "goal zzz" in ui.words

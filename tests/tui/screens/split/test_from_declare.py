@@ -2,9 +2,9 @@ from contextlib import asynccontextmanager
 
 from boundtui.sets.file import validate_sets
 from boundtui.sets.location import SetsLocation
-from boundtui.tui.screens.declare import from_goal
-from boundtui.tui.screens.declare.draft import Draft, draft_file
-from boundtui.tui.screens.declare.repo_files import load_repo_files
+from boundtui.tui.screens.declare.dialogs import from_goal
+from boundtui.tui.screens.declare.model.draft import Draft, draft_file
+from boundtui.tui.screens.declare.model.repo_files import load_repo_files
 from boundtui.tui.screens.declare.screen import DeclareScreen
 from tests.codebases import OVERSIZED, layered
 from tests.repos import SETS_FILE
@@ -33,7 +33,7 @@ async def declaring(scratch, files=FILES, **keys):
 
 async def test_picking_a_file_shows_its_neighbours_and_keys_add_them(empty):
     async with declaring(empty) as ui:
-        ui.screen.view.reveal("shop/report.py")
+        ui.screen.file_tree.reveal("shop/report.py")
         await ui.press("w")
         for words in ("1 consumer is out of scope", "Used by export.py", "Uses keys.py, money.py", "Tests test_report"):
             assert words in ui.text
@@ -44,14 +44,14 @@ async def test_picking_a_file_shows_its_neighbours_and_keys_add_them(empty):
         assert "consumer is out of scope" not in ui.text
         await ui.press("T")
         assert ui.screen.sets.scoring_tests == ("tests/test_report.py", "checks/export_test.py")
-        assert ui.screen.answered.answers.verdict is None
+        assert ui.screen.model.answered.answers.verdict is None
         await ui.press("ctrl+s")
         assert "shop/report.py is used by jobs/export.py\n" in ui.app.screen.brief
 
 
 async def test_a_secret_is_not_looked_into(empty):
     async with declaring(empty) as ui:
-        ui.screen.view.reveal("shop/keys.py")
+        ui.screen.file_tree.reveal("shop/keys.py")
         await ui.press("d")
         assert "A secret is never read." in ui.text
 
@@ -64,7 +64,7 @@ async def test_the_goal_suggests_a_write_set(empty):
         await ui.press("space", "enter")
         assert "[ ] shop/money.py" in ui.text and "Nothing is ticked" in ui.text
         await ui.press("space", "enter")
-        assert (ui.screen.sets.write, ui.screen.view.path) == (("shop/money.py",), "shop/money.py")
+        assert (ui.screen.sets.write, ui.screen.file_tree.path) == (("shop/money.py",), "shop/money.py")
 
 
 async def test_a_pasted_traceback_is_used_and_kept(empty, monkeypatch):
@@ -72,10 +72,10 @@ async def test_a_pasted_traceback_is_used_and_kept(empty, monkeypatch):
     traceback = 'File "/ci/shop/keys.py", line 1\nFile "/ci/jobs/export.py", line 7'
     async with declaring(empty) as ui:
         await ui.press("s")
-        ui.app.screen.typed.insert(traceback)
+        ui.app.screen.text_area.insert(traceback)
         await ui.pilot.pause(0.05)
         await ui.press("tab")
-        assert "jobs/export.py  in the traceback, line 7" in ui.text and ui.app.screen.ticks.option_count == 1
+        assert "jobs/export.py  in the traceback, line 7" in ui.text and ui.app.screen.suggestions.option_count == 1
         await ui.press("escape")
         assert (ui.screen.sets.write, ui.screen.sets.goal) == ((), traceback)
 

@@ -1,0 +1,1 @@
+"""The dialogs that only the Declare screen opens."""

@@ -1,0 +1,1 @@
+"""The state of the Declare screen, and the edits to it. Nothing here imports a widget."""

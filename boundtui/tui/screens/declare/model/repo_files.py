@@ -1,0 +1,86 @@
+"""The repository's files and suggested sets, loaded for the Declare screen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from boundtui.repo.changes.snapshot import list_files
+from boundtui.repo.git import Repo
+from boundtui.sets.bounds import Bounds
+from boundtui.sets.editing import sorted_names
+from boundtui.sets.entries import EntryList, normalise_path
+from boundtui.sets.file import validate_sets
+from boundtui.sets.location import SetsLocation
+from boundtui.sets.model import Sets
+from boundtui.sets.suggest import SuggestedEntry, suggest
+
+
+@dataclass(frozen=True)
+class RepoFiles:
+    """What is read once, before the screen opens. It never changes, so background jobs can share it."""
+
+    repo: Repo
+    location: SetsLocation  # of the sets file being declared
+    paths: Sequence[str] = field(repr=False)  # the files that a seal would start with, sorted
+    ignored: frozenset[str] = field(repr=False)
+    names: Sequence[str] = field(repr=False)  # `paths` in the form that entries are matched against
+    suggestions: Sequence[SuggestedEntry]
+
+    def bounds(self, sets: Sets) -> Bounds:
+        """The bounds that these sets would give, once written to `location`."""
+        return sets.bounds(self.location.repo_path)
+
+    def planned_files(self, bounds: Bounds) -> frozenset[str]:
+        """The writable files that do not exist yet. A planned folder has no file to show."""
+        entries = [*bounds.write.literals(), *bounds.companions.literals()]
+        absent = {entry.path for entry in entries if not entry.folder and not any(entry.among(self.names))}
+        return frozenset(absent - self.ignored)
+
+    def tree_paths(self, planned: frozenset[str]) -> list[str]:
+        """Every file that the tree lists, sorted."""
+        return sorted([*self._paths_and_ignored, *planned])
+
+    def suggested_sets(self) -> Sets:
+        """The sets to start from when there is no sets file."""
+        return validate_sets(
+            {
+                "read": list(self._reasons["read"]),
+                "write": [],
+                "frozen": list(self._reasons["frozen"]),
+                "max_write_files": Sets.model_fields["max_write_files"].default,
+            }
+        )
+
+    def reason_for_entry(self, key: str, text: str) -> str:
+        """Why an entry is suggested for a list; empty if it is not."""
+        return self._reasons.get(key, {}).get(text, "")
+
+    def reason_for_path(self, path: str, set_name: str) -> str:
+        """Why a file or folder is suggested for a set; empty if it is not."""
+        if set_name not in self._suggested_lists:
+            return ""
+        entry = self._suggested_lists[set_name].holder(normalise_path(path))
+        return self.reason_for_entry(set_name, entry.text) if entry else ""
+
+    @cached_property
+    def _paths_and_ignored(self) -> list[str]:
+        return sorted([*self.paths, *self.ignored])
+
+    @cached_property
+    def _reasons(self) -> dict[str, dict[str, str]]:
+        """For each set, its suggested entries and their reasons."""
+        reasons: dict[str, dict[str, str]] = {"frozen": {}, "read": {}}
+        for suggestion in self.suggestions:
+            reasons[suggestion.set][suggestion.entry] = suggestion.reason
+        return reasons
+
+    @cached_property
+    def _suggested_lists(self) -> dict[str, EntryList]:
+        # Reversed, because the last match wins in a list, and a file owes its reason to the first suggestion.
+        return {set_name: EntryList(reversed(entries)) for set_name, entries in self._reasons.items()}
+
+
+def load_repo_files(repo: Repo, location: SetsLocation) -> RepoFiles:
+    paths, ignored = list_files(repo)
+    names = sorted_names(paths)
+    return RepoFiles(repo, location, paths=paths, ignored=frozenset(ignored), names=names, suggestions=suggest(names))

@@ -1,0 +1,52 @@
+"""Sealing a draft, and what to tell the user afterwards."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from boundtui.errors import BoundError
+from boundtui.session.declare import DeclareResult, declare, saved_sets
+from boundtui.sets.location import SetsLocation
+from boundtui.sets.model import Sets
+from boundtui.text import some, visible, visible_lines
+from boundtui.tui.screens.declare.model.draft import Draft
+from boundtui.tui.screens.declare.model.repo_files import RepoFiles
+
+
+class ChangedOnDisk(BoundError):
+    """Something else wrote the sets file after the draft read it."""
+
+    def __init__(self, location: SetsLocation, on_disk: Sets) -> None:
+        super().__init__(f"{location} changed on disk while this screen was open.", "Seal again to replace it.")
+        self.on_disk = on_disk
+
+
+class SealSummary(NamedTuple):
+    """What was sealed and what to do next, as text that is safe to show."""
+
+    headline: str
+    lines: list[str]
+    advice: str  # how to bind an agent that works elsewhere
+
+
+def seal_draft(files: RepoFiles, draft: Draft, progress: Callable[[str], None]) -> SealSummary:
+    """Write the sets file, seal, and delete the stored draft; or do none of that, and raise a BoundError."""
+    on_disk = saved_sets(files.location)
+    if on_disk is not None and on_disk not in (draft.base, draft.sets):
+        raise ChangedOnDisk(files.location, on_disk)
+    declared = declare(files.repo, draft.sets, files.location, progress)
+    if first_no := declared.answers.first_no:
+        raise BoundError(f"{declared.answers.verdict}: {first_no.detail}", first_no.action)
+    with suppress(OSError):  # a draft that is left behind equals the file, so it is never offered
+        draft.discard()
+    return _summarise(declared, files.location)
+
+
+def _summarise(declared: DeclareResult, location: SetsLocation) -> SealSummary:
+    writable = some([*declared.facts.writable, *declared.facts.planned], 8) or "nothing"
+    headline = visible(f"Sealed with {location}. Writable: {writable}.")
+    lines = []
+    if declared.earlier_edits:
+        lines.append(visible(f"Edited before the seal, and not blamed: {some(declared.earlier_edits, 8)}."))
+    lines.append("Next: give the agent the output of `boundtui brief`. When it is done, run `boundtui`.")
+    return SealSummary(headline, lines, visible_lines(declared.advice))

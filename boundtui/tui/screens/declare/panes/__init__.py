@@ -1,0 +1,1 @@
+"""The parts of the Declare screen. Each draws from the model, and never changes it."""
