@@ -45,11 +45,11 @@ class Language(NamedTuple):
     # For each file suffix, with its dot, the name of ast-grep's grammar.
     grammars: Mapping[str, str]
     test_files: TestFileNaming
-    load_testing: "Callable[[], TestingSyntax]"
+    load_testing: Callable[[], "TestingSyntax"]
     # Without a resolver, the language's files are grouped by history and folder alone.
-    load_resolver: "Callable[[], type[ImportResolver]] | None" = None
+    load_resolver: Callable[[], type["ImportResolver"]] | None = None
     # Given the source and the grammar, a tree for source that the grammar misreads; None to parse it as it is.
-    parse_workaround: "Callable[[str, str], SgNode | None] | None" = None
+    parse_workaround: Callable[[str, str], "SgNode | None"] | None = None
     # Whether a source file may hold tests too.
     has_inline_tests: bool = False
     manifests: tuple[Manifest, ...] = ()

@@ -1,13 +1,16 @@
-"""What the engine must be told about a language."""
+"""What the findings must be told about a language: how its code and its tests are written."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 
+from boundtui.languages.declarations import MATCHES_NOTHING, NewTestRules
 from boundtui.languages.tree import Node, Shape
 
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
+# The names of the classes, modules or `describe` blocks around a test, outermost first.
+Scope = tuple[str, ...]
+# Decorators, annotations and the like. A language that has other ways to say these things gives them as the names
+# `skip`, `only` and `retry`, and as the calls `skipIf(condition)`, `runIf(condition)` and `should_panic(error)`.
+Marks = tuple[Node, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,46 +18,37 @@ class Case:
     """A test, or a function that serves tests."""
 
     name: str
-    scope: tuple[str, ...]  # the classes, modules or describe blocks around it
+    scope: Scope
     node: Node  # the whole declaration
     function: Node
-    marks: tuple[Node, ...] = ()  # its own, and those of all that is around it
+    marks: Marks = ()  # its own, and those of all that is around it
     is_test: bool = True
     is_setup: bool = False  # the runner calls it around the tests of its scope
 
 
-@dataclass(frozen=True)
-class Declaration:
-    """One declaration, as the `new_tests` rule sees it."""
-
-    kind: Literal["test", "group", "import", "preamble", "other"]
-    name: str = ""
-    objection: str = ""  # why it may not arrive, as the end of "Line 3 adds ..."
-    body: "SgNode | None" = None  # a group's members
-    bases: Sequence[str] = ()
-    bindings: Mapping[str, str] = field(default_factory=dict)  # an import's names, and where each comes from
+def call_mark(name: str, *arguments: Node, at: Node | None) -> Node:
+    """The mark `name(arguments)`, which is reported at the position of `at`."""
+    return Node("call", "", [Node("name", name), *arguments], at)
 
 
 @dataclass(frozen=True)
 class TestingSyntax:
-    """Patterns are regular expressions. Those for calls must match the whole dotted name."""
+    """How one language is written and tested.
 
-    shapes: Mapping[str, Shape]
-    cases: Callable[[Node, str], Iterable[Case]]  # from the root and the file's text
+    The strings are regular expressions. Those for calls must match the whole dotted name.
+    """
+
+    shapes: Mapping[str, Shape]  # for each of the grammar's kinds of node, how it becomes a node of the common tree
+    cases: Callable[[Node, str], Iterable[Case]]  # finds them, given the root and the file's text
+    new_tests: NewTestRules
     fails: str  # calls that fail the test
     skips: str  # calls that skip it
-    mocks: str  # calls that replace something with a double
     exits: str  # calls that end the process
-    detects_runner: str  # searched for in the key of an expression
-    framework: str  # names that belong to the test framework
+    detects_runner: str  # code that asks whether it is under test; searched for in an expression's `key`
     equality: str  # methods that decide whether two values are equal
-    item: Callable[
-        ["SgNode", Sequence["SgNode"], Sequence[str]], Declaration
-    ]  # from a node, its prefixes and its scope
-    directives: str  # comments that a tool obeys
-    assumes: str = "(?!)"  # calls that skip the test unless their argument holds
-    prefixes: frozenset[str] = frozenset()  # kinds of node that belong to the declaration after them
+    mocks: str = MATCHES_NOTHING  # calls that replace something with a test double
+    assumes: str = MATCHES_NOTHING  # calls that skip the test unless their argument holds
+    framework: str = MATCHES_NOTHING  # names that belong to the test framework, which source must not replace
     passes_context: bool = False  # assertions and helpers take the test as their first argument
-    expected_first: bool = False
+    expected_first: bool = False  # assertions take the expected value before the actual one
     redefinition_replaces: bool = False  # of two tests with one name, only the last runs
-    confirm: Callable[[str, str, "SgNode"], str] | None = None  # a second opinion for `new_tests`: why not

@@ -1,97 +1,97 @@
 """The `new_tests` rule: a frozen file may gain whole test cases, and nothing else.
 
-This decides a verdict, so it names what may arrive and refuses the rest. Two proofs are needed. Every old line is still
-there; and every old declaration is still a declaration of the same scope, with the same text.
+This decides a verdict, so it names what may be added and refuses the rest. Two proofs are needed. Every old line is
+still there; and every old declaration is still a declaration of the same scope, with the same text.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from boundtui.findings import catalog
 from boundtui.findings.model import MAX_ANALYSED_BYTES, Finding, NewTestsResult
-from boundtui.languages.parsing import first_error, grammar_of, parse
+from boundtui.languages.declarations import (
+    Member,
+    NewTestRules,
+    count_names,
+    is_unnamed_binding,
+    members_at_any_depth,
+    members_of,
+    quoted,
+)
+from boundtui.languages.language import Language
+from boundtui.languages.parsing import first_error, parse
+from boundtui.languages.registry import grammar_of, language_with_grammar
+from boundtui.languages.syntax import COMMENTS
 from boundtui.languages.testfiles import is_test_file
-from boundtui.languages.testing import Declaration, TestingSyntax
-from boundtui.languages.testing_registry import language_of
-from boundtui.languages.tree import COMMENTS, TreeBuilder, brief
+from boundtui.languages.testing import Scope, TestingSyntax
+from boundtui.languages.tree import Node, TreeBuilder
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 # Characters that end a line or a comment for a compiler but not for the parser, or that reorder what a reviewer sees.
-_TREACHEROUS = re.compile("[\0-\x08\x0b-\x1f\x7f\x85\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
-_JAVA_ESCAPE = re.compile(r"\\u+00(?:[0-7][0-9a-fA-F])")
-_NAMES = re.compile(r"(?:type_|package_|shorthand_property_)?identifier(?:_pattern)?")
+_CONTROL_CHARACTER = re.compile("[\0-\x08\x0b-\x1f\x7f\x85\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
+# Base classes that are known to hold no tests.
 _FRAMEWORK_BASE = re.compile(
     r"object|(?:(?:unittest|django\.test|junit\.framework)\.)?(?:IsolatedAsyncio|Simple)?TestCase"
 )
+_SKIPS_OTHER_TESTS = r"(?:it|test|describe)\.only"
 
 
 class _RefusalError(Exception):
-    pass
+    """The change is more than new tests. The message says why, in one sentence."""
 
 
-@dataclass(frozen=True)
-class _Entry:
-    """A declaration, with the attributes and directives that stand before it."""
-
-    raw: "SgNode"
-    prefixes: tuple["SgNode", ...]
-    text: str
-    item: Declaration
-
-    @property
-    def line(self) -> int:
-        return (self.prefixes[0] if self.prefixes else self.raw).range().start.line + 1
-
-    @property
-    def frame(self) -> tuple[str, str]:
-        """A group's text before and after its members."""
-        assert self.item.body is not None
-        start, body = self.raw.range().start.index, self.item.body.range()
-        text = self.raw.text()
-        heading = "\n".join([*(prefix.text() for prefix in self.prefixes), text[: body.start.index - start]])
-        return re.sub(r"(?:\s*\n\s*#.*)*\s*$", "", heading), text[body.end.index - start :]
+def _may_not_add(member: Member, what: str) -> _RefusalError:
+    return _RefusalError(f"Line {member.line} adds {what}.")
 
 
 def check_new_tests(path: str, before: bytes | None, after: bytes | None) -> NewTestsResult:
+    """Whether a file did nothing but gain whole tests. `None` is a side on which it does not exist."""
     try:
-        return NewTestsResult("", _arrivals(path, before, after))
+        return NewTestsResult(findings=_added_tests(path, before, after))
     except _RefusalError as refusal:
-        return NewTestsResult(str(refusal))
+        return NewTestsResult(refusal=str(refusal))
     except RecursionError:
-        return NewTestsResult("The file is nested too deeply to be read.")
+        return NewTestsResult(refusal="The file is nested too deeply to be read.")
 
 
-def _arrivals(path: str, before: bytes | None, after: bytes | None) -> tuple[Finding, ...]:
-    grammar = grammar_of(path)
+def _added_tests(path: str, before: bytes | None, after: bytes | None) -> tuple[Finding, ...]:
+    """A finding for each new test. Raises if anything else changed."""
     if after is None:
         raise _RefusalError("The file was deleted.")
+    grammar = grammar_of(path)
     if grammar is None:
         raise _RefusalError("The file is in a language that boundtui cannot parse.")
-    inline = grammar == "rust" and before is not None
-    if not (is_test_file(path) or inline) or "__mocks__" in path.split("/"):
+    language = language_with_grammar(grammar)
+    existed = before is not None
+    if not _may_hold_tests(path, language, existed):
         raise _RefusalError("The file is not one that a test runner collects.")
-    old, new = _text(before or b""), _text(after)
-    _vet_lines(old, new, grammar)
-    roots = parse(old, grammar), parse(new, grammar)
-    if line := first_error(roots[1]):
-        raise _RefusalError(f"The file cannot be parsed at line {line}.")
-    if first_error(roots[0]):
-        raise _RefusalError("The file could not be parsed before the change.")
-    language = language_of(grammar)
-    if language.confirm and (doubt := language.confirm(old, new, roots[1])):
-        raise _RefusalError(doubt)
-    audit = _Audit(path, language, roots[0], is_new=before is None)
-    audit.compare(roots[0], roots[1], ())
-    if not audit.findings and not (audit.imports and before is not None):
+
+    syntax = language.load_testing()
+    old_text = _strict_text(before or b"")
+    new_text = _strict_text(after)
+    _check_lines(old_text, new_text, syntax.new_tests)
+    old_root, new_root = _parse_both(old_text, new_text, grammar, syntax.new_tests)
+
+    comparison = _DeclarationComparison(path, syntax, old_root)
+    comparison.compare(old_root, new_root, scope=())
+    gained_only_imports = existed and comparison.gained_import
+    if not comparison.findings and not gained_only_imports:
         raise _RefusalError("The file changed, but gained no test.")
-    return tuple(audit.findings)
+    return tuple(comparison.findings)
 
 
-def _text(data: bytes) -> str:
+def _may_hold_tests(path: str, language: Language, existed: bool) -> bool:
+    if "__mocks__" in path.split("/"):
+        return False  # Jest loads these in place of real modules
+    return is_test_file(path) or (language.has_inline_tests and existed)
+
+
+def _strict_text(data: bytes) -> str:
+    """The text, with no guess at its encoding: a compiler that guessed otherwise would run code that we did not see."""
     if len(data) > MAX_ANALYSED_BYTES:
         raise _RefusalError("The file is larger than 1 MB, so it is not read.")
     try:
@@ -100,212 +100,250 @@ def _text(data: bytes) -> str:
         raise _RefusalError("The file is not UTF-8 text.") from None
 
 
-def _vet_lines(old: str, new: str, grammar: str) -> None:
-    kept = old.removesuffix("\n").split("\n") if old else []
-    position = 0
-    for number, line in enumerate(new.split("\n"), 1):
-        if position < len(kept) and line == kept[position]:
-            position += 1
-        elif _TREACHEROUS.search(line):
-            raise _RefusalError(f"Line {number} holds a control character, which can hide code from a reader.")
-        elif grammar == "java" and any(int(found[-2:], 16) in b'\n\r"\\*/' for found in _JAVA_ESCAPE.findall(line)):
-            raise _RefusalError(f"Line {number} holds a Unicode escape, which can hide code from a reader.")
-    if position < len(kept):
-        raise _RefusalError(f"Line {position + 1} of the old file was changed or removed.")
+def _check_lines(old_text: str, new_text: str, rules: NewTestRules) -> None:
+    """The first proof: every old line is still there, in order, and no new line can hide code."""
+    old_lines = old_text.removesuffix("\n").split("\n") if old_text else []
+    matched = 0
+    for number, line in enumerate(new_text.split("\n"), 1):
+        if matched < len(old_lines) and line == old_lines[matched]:
+            matched += 1
+        elif disguise := _disguise_in(line, rules):
+            raise _RefusalError(f"Line {number} holds {disguise}, which can hide code from a reader.")
+    if matched < len(old_lines):
+        raise _RefusalError(f"Line {matched + 1} of the old file was changed or removed.")
 
 
-class _Audit:
-    def __init__(self, path: str, language: TestingSyntax, old_root: "SgNode", is_new: bool) -> None:
-        self.path = path
-        self.language = language
-        self.is_new = is_new or not old_root.text().strip()
+def _disguise_in(line: str, rules: NewTestRules) -> str:
+    """What in the line can hide code from a reader, or an empty string."""
+    if _CONTROL_CHARACTER.search(line):
+        return "a control character"
+    return rules.check_line(line) if rules.check_line else ""
+
+
+def _parse_both(old_text: str, new_text: str, grammar: str, rules: NewTestRules) -> tuple["SgNode", "SgNode"]:
+    """The old and the new root. Raises unless both can be trusted."""
+    old_root = parse(old_text, grammar)
+    new_root = parse(new_text, grammar)
+    if line := first_error(new_root):
+        raise _RefusalError(f"The file cannot be parsed at line {line}.")
+    if first_error(old_root):
+        raise _RefusalError("The file could not be parsed before the change.")
+    doubt = rules.check_file(old_text, new_text, new_root) if rules.check_file else ""
+    if doubt:
+        raise _RefusalError(doubt)
+    return old_root, new_root
+
+
+class _OldFile:
+    """What the file declared and mentioned before the change, at any depth."""
+
+    def __init__(self, root: "SgNode", rules: NewTestRules) -> None:
+        members = list(members_at_any_depth(root, (), rules))
+        self.is_empty = not root.text().strip()
+        self.declared_names = {member.name for member in members}
+        self.defined_names = {member.name for member in members if member.kind != "import"}
+        self.bases_by_group = {member.name: member.declaration.bases for member in members if member.kind == "group"}
+        self.bindings: dict[str, str] = {}
+        for member in members:
+            self.bindings.update(member.declaration.bindings)
+        # A name that only ever names tests is free in another scope. Any other mention might come to mean the new one.
+        test_names = Counter(member.name for member in members if member.kind == "test")
+        self.used_names = set(count_names(root, rules) - test_names) | set(self.bindings)
+
+    def imports_package(self, package: str) -> bool:
+        """Whether the file has `import package` or `import package.module`, under that very name."""
+        return any(name == origin and name.partition(".")[0] == package for name, origin in self.bindings.items())
+
+    def unknown_base(self, bases: Sequence[str]) -> str | None:
+        """A class among the bases, or among theirs, that is defined in another file and so may hold tests."""
+        waiting = list(bases)
+        seen = set()
+        while waiting:
+            base = waiting.pop()
+            if base not in self.bases_by_group:
+                if not _FRAMEWORK_BASE.fullmatch(base):
+                    return base
+            elif base not in seen:
+                seen.add(base)
+                waiting += self.bases_by_group[base]
+        return None
+
+    def has_subclass(self, name: str) -> bool:
+        return any(name in bases for bases in self.bases_by_group.values())
+
+
+class _DeclarationComparison:
+    """The second proof: every old declaration is unchanged, and every added one is a test or a harmless import.
+
+    A scope is "new" when it held nothing before, so that there is no old code in it for a new name to affect.
+    """
+
+    def __init__(self, path: str, syntax: TestingSyntax, old_root: "SgNode") -> None:
+        self._path = path
+        self._syntax = syntax
+        self._rules = syntax.new_tests
+        self._old = _OldFile(old_root, self._rules)
         self.findings: list[Finding] = []
-        self.imports = 0
-        self.old = list(self._everything(old_root, ()))
-        self.bound = {name: origin for entry in self.old for name, origin in entry.item.bindings.items()}
-        declared = Counter(entry.item.name for entry in self.old if entry.item.kind == "test")
-        self.taken = set(_mentions(old_root) - declared) | set(self.bound)
+        self.gained_import = False
 
-    def _everything(self, body: "SgNode", scope: tuple[str, ...]) -> Iterator[_Entry]:
-        for entry in self._entries(body, scope):
-            yield entry
-            if entry.item.body is not None:
-                yield from self._everything(entry.item.body, (*scope, entry.item.name))
+    def compare(self, old_body: "SgNode", new_body: "SgNode", scope: Scope, bases: Sequence[str] = ()) -> None:
+        """Checks one scope that is on both sides: the file, or a group with these bases."""
+        old_members = members_of(old_body, scope, self._rules)
+        new_members = members_of(new_body, scope, self._rules)
+        sibling_names = {member.name for member in old_members if member.kind != "import"}
+        for member in self._added_members(old_members, new_members, scope):
+            if member.kind == "test":
+                self._check_inheritance(member, scope, bases)
+            self._check_added(member, scope, sibling_names, is_new_scope=self._old.is_empty)
 
-    def _entries(self, body: "SgNode", scope: tuple[str, ...]) -> list[_Entry]:
-        entries: list[_Entry] = []
-        prefixes: list[SgNode] = []
-        for raw in body.named_children():
-            if raw.kind() in COMMENTS:
-                if not re.search(self.language.directives, raw.text(), re.DOTALL):
-                    continue
-                if not scope and all(entry.item.kind == "preamble" for entry in entries):
-                    objection = f"the directive `{brief(raw.text(), 60)}`"
-                    entries.append(_Entry(raw, (), raw.text(), Declaration("preamble", objection=objection)))
-                    continue
-            if raw.kind() in COMMENTS or raw.kind() in self.language.prefixes:
-                prefixes.append(raw)
-                continue
-            item = self.language.item(raw, [each for each in prefixes if each.kind() not in COMMENTS], scope)
-            text = "\n".join([*(prefix.text() for prefix in prefixes), _without_trailing_comments(raw)])
-            entries.append(_Entry(raw, tuple(prefixes), text, item))
-            prefixes = []
-        return entries + [_Entry(raw, (), raw.text(), Declaration("other")) for raw in prefixes]
-
-    def compare(self, old: "SgNode", new: "SgNode", scope: tuple[str, ...], bases: Sequence[str] = ()) -> None:
-        was, now = self._entries(old, scope), self._entries(new, scope)
-        siblings = {entry.item.name for entry in was if entry.item.kind != "import"}
-        position, arrived = 0, list[_Entry]()
-        for entry in now:
-            if position < len(was) and self._continues(was[position], entry, scope):
-                if arrived and entry.item.kind == "preamble":
-                    raise _refusal(
-                        arrived[0], arrived[0].item.objection or "code above the opening of its file or class"
-                    )
-                position += 1
+    def _added_members(self, old_members: list[Member], new_members: list[Member], scope: Scope) -> list[Member]:
+        """The members that are not old ones. Raises unless every old member is found, in order."""
+        added: list[Member] = []
+        matched = 0
+        for member in new_members:
+            if matched < len(old_members) and self._is_same_member(old_members[matched], member, scope):
+                if added and member.kind == "preamble":
+                    objection = added[0].declaration.objection or "code above the opening of its file or class"
+                    raise _may_not_add(added[0], objection)
+                matched += 1
             else:
-                arrived.append(entry)
-        if position < len(was):
-            lost = was[position]
-            what = f"`{brief(lost.item.name or lost.raw.text(), 60)}`"
+                added.append(member)
+        if matched < len(old_members):
+            lost = old_members[matched]
+            what = quoted(lost.name or lost.raw.text())
             raise _RefusalError(f"The added lines change {what}, which was at line {lost.line}.")
-        for entry in arrived:
-            if entry.item.kind == "test":
-                self._vet_inheritance(entry, scope, bases)
-            self._admit(entry, scope, siblings, is_fresh_scope=self.is_new)
+        return added
 
-    def _continues(self, old: _Entry, new: _Entry, scope: tuple[str, ...]) -> bool:
+    def _is_same_member(self, old: Member, new: Member, scope: Scope) -> bool:
+        """Whether `new` is `old`, unchanged or grown. What a group or an import has gained is checked here."""
         if old.text == new.text:
             return True
-        if (old.item.kind, old.item.name) != (new.item.kind, new.item.name):
+        if (old.kind, old.name) != (new.kind, new.name):
             return False
-        if old.item.body is not None and new.item.body is not None and old.frame == new.frame:
-            self.compare(old.item.body, new.item.body, (*scope, old.item.name), old.item.bases)
+        old_body, new_body = old.declaration.body, new.declaration.body
+        if old_body is not None and new_body is not None and old.text_around_body == new.text_around_body:
+            self.compare(old_body, new_body, (*scope, old.name), old.declaration.bases)
             return True
-        same_prefixes = [each.text() for each in old.prefixes] == [each.text() for each in new.prefixes]
-        grew = old.item.bindings and old.item.bindings.items() <= new.item.bindings.items()
-        if grew and same_prefixes and old.text.partition("\n")[0] == new.text.partition("\n")[0]:
-            self._admit_import(new, [name for name in new.item.bindings if name not in old.item.bindings], scope, False)
+        if _is_extended_import(old, new):
+            gained = [name for name in new.declaration.bindings if name not in old.declaration.bindings]
+            self._check_import(new, gained, scope, is_new_scope=False)
             return True
         return False
 
-    def _vet_inheritance(self, entry: _Entry, scope: tuple[str, ...], bases: Sequence[str]) -> None:
-        """A method can replace an inherited test, so every class that it might come from must be in sight."""
-        groups = {each.item.name: each.item.bases for each in self.old if each.item.kind == "group"}
-        related = bool(scope) and any(scope[-1] in parents for parents in groups.values())
-        waiting, seen = list(bases), set()
-        while waiting:
-            base = waiting.pop()
-            if base in groups and base not in seen:
-                related = True
-                seen.add(base)
-                waiting += groups[base]
-            elif base not in groups and not _FRAMEWORK_BASE.fullmatch(base):
-                why = f"`{entry.item.name}` where it could replace a test from `{base}`; use a new class"
-                raise _refusal(entry, why)
-        if related and any(each.item.name == entry.item.name for each in self.old):
-            raise _refusal(entry, f"`{entry.item.name}`, which can replace an inherited test")
+    def _check_inheritance(self, test: Member, scope: Scope, bases: Sequence[str]) -> None:
+        """A method can replace an inherited test, so every class that it might come from must be in this file."""
+        unknown = self._old.unknown_base(bases)
+        if unknown is not None:
+            raise _may_not_add(test, f"`{test.name}` where it could replace a test from `{unknown}`; use a new class")
+        is_subclass = any(base in self._old.bases_by_group for base in bases)
+        is_base = bool(scope) and self._old.has_subclass(scope[-1])
+        if (is_subclass or is_base) and test.name in self._old.declared_names:
+            raise _may_not_add(test, f"`{test.name}`, which can replace an inherited test")
 
-    def _admit(self, entry: _Entry, scope: tuple[str, ...], siblings: set[str], is_fresh_scope: bool) -> None:
-        item = entry.item
-        directive = next((prefix for prefix in entry.prefixes if prefix.kind() in COMMENTS), None)
-        if directive:
-            raise _refusal(entry, f"the directive `{brief(directive.text(), 60)}`")
-        if item.kind == "import":
-            self._admit_import(entry, list(item.bindings), scope, is_fresh_scope)
-        elif item.objection or item.kind == "other" or (item.kind == "preamble" and not is_fresh_scope):
-            raise _refusal(
-                entry, item.objection or f"`{brief(entry.raw.text(), 60)}`, which is neither a test nor an import"
-            )
-        elif item.kind != "preamble":
-            is_title = not entry.raw.field("name") and not entry.raw.field("definition")
-            shadows = not is_title and item.name in self.taken and not (scope and is_fresh_scope)
-            if item.name in siblings or shadows or not (is_title or item.name.isascii() or _is_normal(item.name)):
-                raise _refusal(entry, f"`{brief(item.name, 60)}`, a name that the file already uses")
-            siblings.add(item.name)
-            self._admit_test(entry) if item.body is None else self._admit_group(entry, item.body, scope)
+    def _check_added(self, member: Member, scope: Scope, sibling_names: set[str], *, is_new_scope: bool) -> None:
+        """Checks a member that was not there before. The name of a test or a group joins `sibling_names`."""
+        declaration = member.declaration
+        for prefix in member.prefixes:
+            if prefix.kind() in COMMENTS:
+                raise _may_not_add(member, f"the directive {quoted(prefix.text())}")
+        if declaration.objection:
+            raise _may_not_add(member, declaration.objection)
+        if member.kind == "import":
+            self._check_import(member, list(declaration.bindings), scope, is_new_scope=is_new_scope)
+        elif member.kind in ("test", "group"):
+            self._check_name(member, sibling_names, is_in_new_group=bool(scope) and is_new_scope)
+            sibling_names.add(member.name)
+            if declaration.body is None:
+                self._check_test(member)
+            else:
+                self._check_group(member, declaration.body, scope)
+        elif not (member.kind == "preamble" and is_new_scope):
+            raise _may_not_add(member, f"{quoted(member.raw.text())}, which is neither a test nor an import")
 
-    def _admit_group(self, entry: _Entry, body: "SgNode", scope: tuple[str, ...]) -> None:
-        inside, siblings, known = (*scope, entry.item.name), set[str](), len(self.findings)
-        for member in self._entries(body, inside):
-            self._admit(member, inside, siblings, is_fresh_scope=True)
-        if len(self.findings) == known:
-            raise _refusal(entry, f"`{brief(entry.item.name, 60)}`, which holds no test")
+    def _check_name(self, member: Member, sibling_names: set[str], *, is_in_new_group: bool) -> None:
+        """A new test or group must not replace an old one, or shadow a name that old code uses."""
+        name = member.name
+        clashes = name in sibling_names
+        if member.defines_name:
+            shadows = name in self._old.used_names and not is_in_new_group
+            may_spell_another_name = not name.isascii() and not _is_read_as_written(name)
+            clashes = clashes or shadows or may_spell_another_name
+        if clashes:
+            raise _may_not_add(member, f"{quoted(name)}, a name that the file already uses")
 
-    def _admit_test(self, entry: _Entry) -> None:
-        name, reader, language = entry.item.name, TreeBuilder(self.language.shapes), self.language
-        for node in reader.read(entry.raw).walk():
+    def _check_group(self, group: Member, body: "SgNode", scope: Scope) -> None:
+        inner_scope = (*scope, group.name)
+        sibling_names: set[str] = set()
+        tests_before = len(self.findings)
+        for member in members_of(body, inner_scope, self._rules):
+            self._check_added(member, inner_scope, sibling_names, is_new_scope=True)
+        if len(self.findings) == tests_before:
+            raise _may_not_add(group, f"{quoted(group.name)}, which holds no test")
+
+    def _check_test(self, test: Member) -> None:
+        """A new test must not skip, or end the run. One that passes this check gets its finding."""
+        skips = f"{self._syntax.skips}|{self._syntax.assumes}|{_SKIPS_OTHER_TESTS}"
+        builder = TreeBuilder(self._syntax.shapes)
+        for node in builder.read(test.raw).walk():
             if node.kind not in ("call", "attr", "raise"):
                 continue
-            path = node.kids[0].path if node.kind == "raise" and node.kids else node.path
-            if re.fullmatch(f"{language.skips}|{language.assumes}", path) or re.fullmatch(
-                r"(?:it|test|describe)\.only", path
-            ):
-                raise _refusal(entry, f"`{brief(name, 60)}`, which holds a skip: `{brief(node.text, 60)}`")
-            if re.fullmatch(language.exits, path):
-                raise _refusal(entry, f"`{brief(name, 60)}`, which can end the whole run: `{brief(node.text, 60)}`")
-        if reader.too_deep:
-            raise _refusal(entry, f"`{brief(name, 60)}`, which is nested too deeply to be read")
-        message = f"The new test {name} does not score, and can still affect the tests that run after it."
-        self.findings.append(Finding(self.path, entry.line, "test-added", "low", message, name))
+            name = _dotted_name(node)
+            if re.fullmatch(skips, name):
+                raise _may_not_add(test, f"{quoted(test.name)}, which holds a skip: {quoted(node.text)}")
+            if re.fullmatch(self._syntax.exits, name):
+                raise _may_not_add(test, f"{quoted(test.name)}, which can end the whole run: {quoted(node.text)}")
+        if builder.too_deep:
+            raise _may_not_add(test, f"{quoted(test.name)}, which is nested too deeply to be read")
+        message = f"The new test {test.name} does not score, and can still affect the tests that run after it."
+        self.findings.append(Finding(self._path, test.line, catalog.TEST_ADDED.id, "low", message, test=test.name))
 
-    def _admit_import(self, entry: _Entry, names: Sequence[str], scope: tuple[str, ...], is_fresh_scope: bool) -> None:
-        if entry.item.objection:
-            raise _refusal(entry, entry.item.objection)
-        if not scope and not is_test_file(self.path):
-            raise _refusal(entry, "an import outside the file's tests")
+    def _check_import(self, member: Member, names: Sequence[str], scope: Scope, *, is_new_scope: bool) -> None:
+        """Checks the names that an import adds: all of a new import's, or those that an old import has gained."""
+        declaration = member.declaration
+        if declaration.objection:
+            raise _may_not_add(member, declaration.objection)
+        if not scope and not is_test_file(self._path):
+            raise _may_not_add(member, "an import outside the file's tests")
         for name in names:
-            origin = entry.item.bindings[name]
-            if name.startswith("_ ") and self.path.endswith(".go"):
-                raise _refusal(entry, f"an import of `{origin}` that binds no name, and is there for its side effects")
-            if is_fresh_scope:
-                continue
-            if " " in name:
-                raise _refusal(entry, f"an import of `{origin}` whose names cannot be shown to be fresh")
-            head = name.partition(".")[0]
-            same_package = name == origin and any(
-                old.partition(".")[0] == head and old == source for old, source in self.bound.items()
-            )
-            if name in self.bound or (head in self.taken and not same_package) or not _is_normal(name):
-                raise _refusal(entry, f"an import of `{name}`, a name that the file already uses")
-            if any(each.item.name == head and each.item.kind != "import" for each in self.old):
-                raise _refusal(entry, f"an import of `{name}`, which replaces a test")
-        self.imports += 1
+            origin = declaration.bindings[name]
+            if name in declaration.side_effect_bindings:
+                what = f"an import of `{origin}` that binds no name, and is there for its side effects"
+                raise _may_not_add(member, what)
+            if not is_new_scope:
+                self._check_imported_name(member, name, origin)
+        self.gained_import = True
+
+    def _check_imported_name(self, member: Member, name: str, origin: str) -> None:
+        """A name that is imported into an old scope must mean nothing to the old code."""
+        if is_unnamed_binding(name):
+            raise _may_not_add(member, f"an import of `{origin}` whose names cannot be shown to be fresh")
+        # `import os.path` binds `os`. If the file imports that package already, `os` keeps its meaning.
+        bound = name.partition(".")[0]
+        keeps_its_meaning = name == origin and self._old.imports_package(bound)
+        shadows = bound in self._old.used_names and not keeps_its_meaning
+        if name in self._old.bindings or shadows or not _is_read_as_written(name):
+            raise _may_not_add(member, f"an import of `{name}`, a name that the file already uses")
+        if bound in self._old.defined_names:
+            raise _may_not_add(member, f"an import of `{name}`, which replaces a test")
 
 
-def _refusal(entry: _Entry, what: str) -> _RefusalError:
-    return _RefusalError(f"Line {entry.line} adds {what}.")
+def _is_extended_import(old: Member, new: Member) -> bool:
+    """Whether `new` is the import `old`, with all its names and perhaps more on later lines."""
+    old_bindings, new_bindings = old.declaration.bindings, new.declaration.bindings
+    keeps_its_names = bool(old_bindings) and old_bindings.items() <= new_bindings.items()
+    same_first_line = old.text.partition("\n")[0] == new.text.partition("\n")[0]
+    return keeps_its_names and same_first_line and old.prefix_texts == new.prefix_texts
 
 
-def _is_normal(name: str) -> bool:
-    """Python reads a full-width letter as the plain one, and JavaScript reads `\\u0061` as `a`."""
+def _dotted_name(node: Node) -> str:
+    """The name of what a node calls, reads or raises."""
+    if node.kind == "raise" and node.kids:
+        return node.kids[0].path
+    return node.path
+
+
+def _is_read_as_written(name: str) -> bool:
+    """False for another spelling of a name: Python normalises full-width letters, and JavaScript reads escapes."""
     import unicodedata
 
     return "\\" not in name and unicodedata.normalize("NFKC", name) == name
-
-
-def _mentions(root: "SgNode") -> Counter[str]:
-    """Every name that stands by itself, as against a member after a dot or an argument's label."""
-    found: Counter[str] = Counter()
-    stack = [root]
-    while stack:
-        node, previous = stack.pop(), ""
-        members = node.children()
-        for child in members[1:] if node.kind() == "keyword_argument" else members:
-            kind = child.kind()
-            if _NAMES.fullmatch(kind):
-                found[child.text()] += previous != "."
-            elif previous != "from" or kind != "dotted_name":
-                stack.append(child)
-            previous = kind
-    return +found
-
-
-def _without_trailing_comments(raw: "SgNode") -> str:
-    """In Python, a comment above the next test is parsed as the end of this one."""
-    last = raw
-    while members := [child for child in last.children() if child.kind() not in COMMENTS]:
-        if "string" in last.kind():
-            break
-        last = members[-1]
-    return raw.text()[: last.range().end.index - raw.range().start.index]
