@@ -12,9 +12,8 @@ def codebase(files):
 
     def search(words, suffixes, any_case):
         fold = str.lower if any_case else str
-        return [
-            p for p, text in files.items() if p.endswith(tuple(suffixes)) and any(fold(w) in fold(text) for w in words)
-        ]
+        candidates = [path for path in files if path.endswith(tuple(suffixes))]
+        return [path for path in candidates if any(fold(word) in fold(files[path]) for word in words)]
 
     blobs = {path: hashlib.sha1(content).hexdigest() for path, content in data.items()}
     return Codebase(FileSource(blobs, lambda paths: {path: data[path] for path in paths}, search))
@@ -24,10 +23,10 @@ def layered(files=19):
     """Three layers, each importing the one below, whose alphabetical order is the wrong one; and two tests."""
     layers = ("shop", "billing", "api")
     names = [f"{layers[n * 3 // files]}/m{n:02}" for n in range(files)]
-    sources = {
-        f"{name}.py": (f"from {names[n - 1].replace('/', '.')} import f{n - 1}\n" if n else "") + f"def f{n}(): ...\n"
-        for n, name in enumerate(names)
-    }
+    sources = {}
+    for n, name in enumerate(names):
+        imports = f"from {names[n - 1].replace('/', '.')} import f{n - 1}\n" if n else ""
+        sources[f"{name}.py"] = f"{imports}def f{n}(): ...\n"
     tests = {"tests/test_shop.py": "import shop.m00\n", "tests/test_api.py": f"import api.m{files - 1:02}\n"}
     return sources | tests
 

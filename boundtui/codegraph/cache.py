@@ -18,28 +18,31 @@ _BATCH = 500
 
 
 class OutlineCache:
+    """A SQLite table of outlines, shared by all repositories. Past `MOST_ROWS`, the oldest are dropped."""
+
     def __init__(self) -> None:
         self.path: Path = state_home() / "cache" / f"outlines-v{VERSION}.sqlite"
-        self.trouble = ""
+        self.trouble = ""  # why the cache cannot be used, for the user; once it is set, the cache is left alone
 
     def get(self, keys: Sequence[str]) -> dict[str, Outline]:
         found: dict[str, Outline] = {}
-        if keys and not self.trouble:
-            with self._guarded(), closing(self._open()) as database:
-                for start in range(0, len(keys), _BATCH):
-                    batch = keys[start : start + _BATCH]
-                    query = f"SELECT key, outline FROM outlines WHERE key IN ({','.join('?' * len(batch))})"
-                    found.update((key, _load(text)) for key, text in database.execute(query, batch))
+        if not keys or self.trouble:
+            return found
+        with self._noting_trouble(), closing(self._open()) as database:
+            for start in range(0, len(keys), _BATCH):
+                batch = keys[start : start + _BATCH]
+                placeholders = ",".join("?" * len(batch))
+                query = f"SELECT key, outline FROM outlines WHERE key IN ({placeholders})"
+                found.update((key, _load(text)) for key, text in database.execute(query, batch))
         return found
 
     def put(self, outlines: Mapping[str, Outline]) -> None:
-        if outlines and not self.trouble:
-            rows = [(key, _dump(outline)) for key, outline in outlines.items()]
-            with self._guarded(), closing(self._open()) as database, database:
-                database.executemany("INSERT OR IGNORE INTO outlines VALUES (?, ?)", rows)
-                database.execute(
-                    "DELETE FROM outlines WHERE rowid <= (SELECT max(rowid) FROM outlines) - ?", [MOST_ROWS]
-                )
+        if not outlines or self.trouble:
+            return
+        rows = [(key, _dump(outline)) for key, outline in outlines.items()]
+        with self._noting_trouble(), closing(self._open()) as database, database:
+            database.executemany("INSERT OR IGNORE INTO outlines VALUES (?, ?)", rows)
+            database.execute("DELETE FROM outlines WHERE rowid <= (SELECT max(rowid) FROM outlines) - ?", [MOST_ROWS])
 
     def _open(self) -> sqlite3.Connection:
         with writing_state():
@@ -54,28 +57,31 @@ class OutlineCache:
         return database
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _noting_trouble(self) -> Iterator[None]:
         try:
             yield
         except BoundError as error:
             self.trouble = f"Imports are not cached. {error}"
         except (sqlite3.Error, ValueError, TypeError) as error:
-            self.trouble = f"The import cache was not used ({error}). If this lasts, delete {self.path}."
+            self.trouble = f"The import cache was not used ({error}). If this keeps happening, delete {self.path}."
 
 
 def _dump(outline: Outline) -> str:
-    names, members = " ".join(sorted(outline.names)), " ".join(sorted(outline.members))
-    fields = [outline.imports, outline.symbols, names, members, outline.package, outline.default]
+    """An outline as JSON lists. They hold no field names, so only the order of the fields is part of the format."""
+    names = " ".join(sorted(outline.names))
+    members = " ".join(sorted(outline.members))
+    fields = [outline.imports, outline.symbols, names, members, outline.package, outline.default_export]
     return json.dumps(fields, separators=(",", ":"))
 
 
 def _load(text: str) -> Outline:
-    imports, symbols, names, members, package, default = json.loads(text)
+    imports, symbols, names, members, package, default_export = json.loads(text)
+    # On a damaged row `str.split` raises a TypeError, which is caught, where a method call would not.
     return Outline(
-        tuple(Import(*fields) for fields in imports),
-        tuple(Symbol(*fields) for fields in symbols),
-        frozenset(str.split(names)),
-        frozenset(str.split(members)),
-        package,
-        default,
+        imports=tuple(Import(*fields) for fields in imports),
+        symbols=tuple(Symbol(*fields) for fields in symbols),
+        names=frozenset(str.split(names)),
+        members=frozenset(str.split(members)),
+        package=package,
+        default_export=default_export,
     )

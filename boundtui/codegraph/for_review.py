@@ -1,4 +1,4 @@
-"""The graph, asked about a session: who uses its write set, and who calls what it changed."""
+"""What the import graph says about a session: who uses its write set, and who calls what it changed."""
 
 from boundtui.codegraph.callers import ChangedFunction, untouched_callers
 from boundtui.codegraph.codebase import Codebase
@@ -12,6 +12,7 @@ from boundtui.repo.changes.snapshot import list_files
 from boundtui.repo.git import Repo
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.entries import normalise_path
+from boundtui.text import file_text
 from boundtui.verdict.review import Change, Review
 
 
@@ -23,29 +24,33 @@ def consumers_for_brief(repo: Repo, bounds: Bounds) -> dict[str, list[str]]:
 
 
 def codebase_at_start(review: Review) -> Codebase:
-    """With the edits made before the seal, which the change is measured from."""
-    contents, is_secret = review.contents, review.judges.is_secret
-    entries = {path: contents.entry_at_start(path) for path in contents.start.edits()}
-    edits: dict[str, bytes | None] = {path: b"" if entry else None for path, entry in entries.items()}
-    wanted = [
-        (path, PathVersion("commit", entry))
-        for path, entry in entries.items()
-        if entry and entry.is_file and affects_imports(path) and not is_secret(path)
-    ]
-    for (path, _), content in zip(wanted, contents.read(wanted, MOST_BYTES) if wanted else (), strict=True):
-        edits[path] = content.data or b""
+    """The codebase that the change is measured from, with the edits that were made before the seal."""
+    contents = review.contents
+    is_secret = review.judges.is_secret
+    edits: dict[str, bytes | None] = {}
+    to_read = []
+    for path in contents.start.edits():
+        entry = contents.entry_at_start(path)
+        edits[path] = b"" if entry else None  # of most files, the graph only needs to know that they exist
+        if entry and entry.is_file and affects_imports(path) and not is_secret(path):
+            to_read.append((path, PathVersion("commit", entry)))
+    if to_read:
+        for (path, _), content in zip(to_read, contents.read(to_read, MOST_BYTES), strict=True):
+            edits[path] = content.data or b""
     return codebase_of_tree(contents.tree, is_secret, edits)
 
 
 def may_have_callers(change: Change) -> bool:
-    """The old end of a rename is left to the new one."""
+    """Whether the file had code that others may call. The old end of a rename is left to the new one."""
     had_code = bool(change.old_path or change.difference.before) and not change.new_path
     return had_code and not change.withheld and has_readable_imports(change.path)
 
 
 def callers_left_alone(review: Review, change: Change, at_start: Codebase) -> list[ChangedFunction]:
+    """The functions that a change edited or removed, and their callers in the files that did not change."""
     ((_, after),) = review.sides([change], MOST_BYTES)
-    outline = outline_of((after.data or b"").decode("utf-8-sig", "replace"), grammar_of(change.path) or "")
+    outline = outline_of(file_text(after.data or b""), grammar_of(change.path) or "")
     if after.unread or outline is None:
         return []
-    return untouched_callers(change.old_path or change.path, at_start, outline, {one.path for one in review.changes})
+    touched = {other.path for other in review.changes}
+    return untouched_callers(change.old_path or change.path, at_start, outline, touched)

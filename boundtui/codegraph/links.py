@@ -1,4 +1,4 @@
-"""The graph of a set of files: what must come first, and what belongs together."""
+"""The links between the files of a ticket or a change: what must come first, and what belongs together."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -8,38 +8,48 @@ from typing import Literal
 
 from boundtui.codegraph.codebase import Codebase, Use
 from boundtui.codegraph.names import family_of as family_of
-from boundtui.codegraph.names import (
-    is_distinctive,
-    short_names,
-    subject_name,
-)
+from boundtui.codegraph.names import is_distinctive, short_names, subject_name
 from boundtui.codegraph.names import module_name as module_name
-from boundtui.languages.outline import changed_symbols
+from boundtui.languages.outline import Outline, changed_symbols
 from boundtui.languages.registry import MANIFESTS
 from boundtui.languages.testfiles import is_test_code, is_test_file
-from boundtui.paths import join, name_of, nearest
+from boundtui.paths import folders_above, join, name_of, nearest
 from boundtui.text import count, some
 
-# How firmly `first` must not come after `then`. From LAZY up it is a need: only a reported cycle breaks one.
-TIE, PREFERRED, LAZY, IMPORT, CHANGED, NEW = range(6)
+# A link's order: how firmly `first` must not come after `then`.
+TIE = 0  # they belong together, in any order
+PREFERRED = 1
+# From here up it is a need: only a reported cycle breaks one.
+LAZY = 2  # an import inside a function, or for types only
+IMPORT = 3
+CHANGED = 4  # `then` uses a definition that changed in `first`
+NEW = 5  # `then` cannot work before `first` is there
+
 LinkKind = Literal["import", "symbol", "test", "lock", "history", "place"]
 
 _MANIFESTS = {manifest.name: manifest for manifest in MANIFESTS}
+# A method that more files than this define says little about which of them a call means.
+_MOST_DEFINERS = 3
+# Nor are more files than this, which gain the same method, tied together.
+_MOST_IMPLEMENTERS = 6
 # A commit of more files than this says little about any two of them.
 _BULK_COMMIT = 30
+# Two files are tied by history when they share this many commits, and this share of the commits of either.
+_FEWEST_COMMITS = 2
+_LEAST_SHARE = 0.15
 
 
 @dataclass(frozen=True)
 class Link:
-    """`then` leans on `first`. `why` completes a sentence about `then`, and `back` one about `first`."""
+    """One reason for which the file `then` depends on the file `first`, or belongs with it."""
 
     then: str
     first: str
     kind: LinkKind
     order: int
-    weight: float
-    why: str
-    back: str
+    weight: float  # how much it counts for keeping the two in one part
+    why: str  # completes a sentence about `then`
+    back: str  # completes a sentence about `first`
 
     @property
     def is_need(self) -> bool:
@@ -53,151 +63,224 @@ class CodeBefore:
     codebase: Codebase
     renamed: Mapping[str, str] = field(default_factory=dict)
 
+    def old_path(self, path: str) -> str:
+        return self.renamed.get(path, path)
+
+
+class _Edits:
+    """What a finished change did to the names in its files. For a ticket, which has no `before`, it is empty."""
+
+    def __init__(self, paths: Sequence[str], codebase: Codebase, before: CodeBefore | None) -> None:
+        self._before = before
+        self._new: dict[str, frozenset[str]] = {}
+        self._changed: dict[str, frozenset[str]] = {}
+        if before is None:
+            return
+        old_outlines = before.codebase.files.outlines(map(before.old_path, paths))
+        for path, outline in codebase.files.outlines(paths).items():
+            old = old_outlines.get(before.old_path(path), Outline())
+            had = old.defines | old.methods | {item.binds for item in old.imports}
+            has = outline.defines | outline.methods | {item.binds for item in outline.imports if item.reexports}
+            self._new[path] = has - had
+            self._changed[path] = self._new[path] | {symbol.name for symbol in changed_symbols(old, outline)}
+
+    @property
+    def is_finished_change(self) -> bool:
+        return self._before is not None
+
+    def is_new_file(self, path: str) -> bool:
+        return self._before is not None and path not in self._before.codebase.files
+
+    def new_names(self, path: str) -> frozenset[str]:
+        return self._new.get(path, frozenset())
+
+    def changed_names(self, path: str) -> frozenset[str]:
+        """The names whose definitions were added, edited or removed."""
+        return self._changed.get(path, frozenset())
+
 
 def links_among(
     paths: Sequence[str], codebase: Codebase, commits: Iterable[Collection[str]] = (), before: CodeBefore | None = None
 ) -> list[Link]:
-    """With `before`, the paths are a finished change, and those missing from `codebase` were deleted."""
+    """Every link between two of the paths. Each of the `commits` is the files that one recent commit changed.
+
+    With `before`, the paths are a finished change, and those missing from `codebase` were deleted.
+    """
     wanted = frozenset(paths)
     present = [path for path in paths if path in codebase.files]
-    changed, new = _differences(present, codebase, before) if before else ({}, {})
-    links = [_of_use(use, before, changed, new) for use in codebase.uses(present, wanted)]
-    links += _by_method(present, codebase, changed if before else None, new)
+    edits = _Edits(present, codebase, before)
+    links = [_import_link(use, edits) for use in codebase.uses(present, wanted)]
+    outlines = codebase.files.outlines(present)
+    definers = _method_definers(outlines, edits)
+    links += _call_links(outlines, definers, edits)
+    links += _implementer_links(definers, edits)
     if before:
-        links += _removals(paths, codebase, before)
-    links += [*_tests(paths), *_manifests(paths), *_history(wanted, commits)]
+        links += _removal_links(paths, codebase, before)
+    links += _test_links(paths)
+    links += _manifest_links(paths)
+    links += _history_links(wanted, commits)
     return links
 
 
-def _differences(
-    paths: list[str], codebase: Codebase, before: CodeBefore
-) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
-    """For each file, the names whose definitions changed, and those among them that are new."""
-    olds = before.codebase.files.outlines(before.renamed.get(path, path) for path in paths)
-    changed: dict[str, set[str]] = {}
-    new: dict[str, set[str]] = {}
-    for path, after in codebase.files.outlines(paths).items():
-        old = olds.get(before.renamed.get(path, path))
-        had = old.defines | old.methods | {item.binds for item in old.imports} if old else frozenset()
-        has = after.defines | after.methods | {item.binds for item in after.imports if item.forwards}
-        new[path] = set(has - had)
-        changed[path] = new[path] | {symbol.name for symbol in (changed_symbols(old, after) if old else ())}
-    return changed, new
-
-
-def _of_use(use: Use, before: CodeBefore | None, changed: Mapping[str, set[str]], new: Mapping[str, set[str]]) -> Link:
-    added = before is not None and use.used not in before.codebase.files
-    touched = use.names & changed.get(use.used, set())
-    if added or use.names & new.get(use.used, set()):
-        order = NEW
-    elif touched:
-        order = CHANGED
-    else:
-        order = {"lazy": LAZY, "mod": PREFERRED}.get(use.kind, IMPORT)
-    weight = {NEW: 4.0, CHANGED: 6.0, IMPORT: 1.0 if before else 3.0}.get(order, 1.0)
+def _import_link(use: Use, edits: _Edits) -> Link:
+    changed = use.names & edits.changed_names(use.used)
     used, user = short_names(use.used, use.user)
     if use.kind == "mod":
-        why, back = f"declares the module {used}", f"declared by {user}"
-    elif touched or use.kind == "package":
-        names = some(sorted(touched or use.names), 2)
-        why, back = f"uses {names} of {used}", f"{user} uses its {names}"
+        why = f"declares the module {used}"
+        back = f"declared by {user}"
+    elif changed or use.kind == "package":
+        names = some(sorted(changed or use.names), 2)
+        why = f"uses {names} of {used}"
+        back = f"{user} uses its {names}"
     else:
-        why, back = f"imports {used}", f"imported by {user}"
-    return Link(use.user, use.used, "import", order, weight, why, back)
+        why = f"imports {used}"
+        back = f"imported by {user}"
+    order, weight = _order_and_weight(use, edits)
+    return Link(use.user, use.used, "import", order, weight=weight, why=why, back=back)
 
 
-def _by_method(
-    paths: list[str], codebase: Codebase, changed: Mapping[str, set[str]] | None, new: Mapping[str, set[str]]
-) -> Iterator[Link]:
-    """A method is called with no import of its file. Only a new name, defined once, is evidence enough for a need."""
-    outlines = codebase.files.outlines(paths)
+def _order_and_weight(use: Use, edits: _Edits) -> tuple[int, float]:
+    if edits.is_new_file(use.used) or use.names & edits.new_names(use.used):
+        return NEW, 4.0
+    if use.names & edits.changed_names(use.used):
+        return CHANGED, 6.0
+    if use.kind == "lazy":
+        return LAZY, 1.0
+    if use.kind == "mod":
+        return PREFERRED, 1.0
+    # In a finished change, an import of something that did not change says little.
+    return IMPORT, (1.0 if edits.is_finished_change else 3.0)
+
+
+def _method_definers(outlines: Mapping[str, Outline], edits: _Edits) -> dict[str, list[str]]:
+    """For each method with a distinctive name, the files that define it: in a finished change, that changed it."""
     definers: dict[str, list[str]] = {}
     for path, outline in outlines.items():
-        for name in filter(is_distinctive, outline.methods if changed is None else outline.methods & changed[path]):
+        methods = outline.methods
+        if edits.is_finished_change:
+            methods &= edits.changed_names(path)
+        for name in filter(is_distinctive, methods):
             definers.setdefault(name, []).append(path)
+    return definers
+
+
+def _call_links(outlines: Mapping[str, Outline], definers: Mapping[str, list[str]], edits: _Edits) -> Iterator[Link]:
+    """A method is called with no import of its file. Only a new name, defined once, is evidence enough for a need."""
     for path, outline in outlines.items():
-        called: dict[str, list[str]] = {}
-        for name in sorted((outline.members - outline.methods) & definers.keys()):
-            for other in definers[name] if len(definers[name]) <= 3 else ():
-                if family_of(other) == family_of(path) and (is_test_code(path) or not is_test_code(other)):
-                    called.setdefault(other, []).append(name)
-        for other, names in called.items():
-            fresh = new.get(other, set()).intersection(names)
-            order = NEW if any(len(definers[name]) == 1 for name in fresh) else PREFERRED
-            (caller, called_file), listed = short_names(path, other), some(names, 2)
-            why, back = f"calls {listed} of {called_file}", f"{caller} calls its {listed}"
-            yield Link(path, other, "symbol", order, 1.0 if changed is None else 5.0 if fresh else 3.0, why, back)
-    # An interface that gains a method builds only together with the types that implement it.
-    gained = {
-        pair: name
-        for name, files in sorted(definers.items())
-        for pair in combinations([path for path in files if name in new.get(path, ())] if len(files) <= 6 else (), 2)
-    }
-    for (one, other), name in gained.items():
-        mine, theirs = short_names(one, other)
-        yield Link(one, other, "symbol", TIE, 8.0, f"gains {name}, like {theirs}", f"gains {name}, like {mine}")
+        for definer, names in _methods_called(path, outline, definers).items():
+            new_names = edits.new_names(definer).intersection(names)
+            order = NEW if any(len(definers[name]) == 1 for name in new_names) else PREFERRED
+            if new_names:
+                weight = 5.0
+            elif edits.is_finished_change:
+                weight = 3.0
+            else:
+                weight = 1.0
+            caller, called = short_names(path, definer)
+            listed = some(names, 2)
+            why = f"calls {listed} of {called}"
+            yield Link(path, definer, "symbol", order, weight=weight, why=why, back=f"{caller} calls its {listed}")
 
 
-def _removals(paths: Sequence[str], codebase: Codebase, before: CodeBefore) -> Iterator[Link]:
+def _methods_called(path: str, outline: Outline, definers: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """For each other file, those of its methods that this one seems to call."""
+    called: dict[str, list[str]] = {}
+    for name in sorted((outline.members - outline.methods) & definers.keys()):
+        if len(definers[name]) > _MOST_DEFINERS:
+            continue
+        for definer in definers[name]:
+            if family_of(definer) == family_of(path) and (is_test_code(path) or not is_test_code(definer)):
+                called.setdefault(definer, []).append(name)
+    return called
+
+
+def _implementer_links(definers: Mapping[str, list[str]], edits: _Edits) -> Iterator[Link]:
+    """An interface that gains a method builds only together with the types that implement it."""
+    gained: dict[tuple[str, str], str] = {}
+    for name, paths in sorted(definers.items()):
+        if len(paths) <= _MOST_IMPLEMENTERS:
+            gainers = [path for path in paths if name in edits.new_names(path)]
+            gained.update(dict.fromkeys(combinations(gainers, 2), name))
+    for (path, other), name in gained.items():
+        path_name, other_name = short_names(path, other)
+        why = f"gains {name}, like {other_name}"
+        yield Link(path, other, "symbol", TIE, weight=8.0, why=why, back=f"gains {name}, like {path_name}")
+
+
+def _removal_links(paths: Sequence[str], codebase: Codebase, before: CodeBefore) -> Iterator[Link]:
     """A file or a name goes away only after its last user has stopped using it."""
-    now_called = {old: path for path, old in before.renamed.items()}
-    olds = frozenset(before.renamed.get(path, path) for path in paths)
-    for use in before.codebase.uses(sorted(olds), olds):
-        user, used = now_called.get(use.user, use.user), now_called.get(use.used, use.used)
-        after = codebase.files.outline(used)
-        kept = after.defines | {item.binds for item in after.imports}
-        gone = (use.names & before.codebase.files.outline(use.used).defines) - kept
+    new_paths = {old: path for path, old in before.renamed.items()}
+    old_paths = frozenset(map(before.old_path, paths))
+    for use in before.codebase.uses(sorted(old_paths), old_paths):
+        user = new_paths.get(use.user, use.user)
+        used = new_paths.get(use.used, use.used)
+        outline = codebase.files.outline(used)
+        kept = outline.defines | {item.binds for item in outline.imports}
+        removed = (use.names & before.codebase.files.outline(use.used).defines) - kept
         if use.used not in codebase.files:
             what = "it" if used == use.used else "its old name"
-        elif gone:
-            what = f"its {some(sorted(gone), 2)}"
+        elif removed:
+            what = f"its {some(sorted(removed), 2)}"
         else:
             continue
         why = f"goes after {name_of(user)}, which used {what}"
-        yield Link(used, user, "import", NEW, 4.0, why, f"stops using {name_of(use.used)}")
+        yield Link(used, user, "import", NEW, weight=4.0, why=why, back=f"stops using {name_of(use.used)}")
 
 
-def _tests(paths: Sequence[str]) -> Iterator[Link]:
-    subjects: dict[tuple[object, str], list[str]] = {}
+def _test_links(paths: Sequence[str]) -> Iterator[Link]:
+    """A test goes with the nearest file that it is named after."""
+    subjects: dict[tuple[str, str], list[str]] = {}
     for path in paths:
         if not is_test_code(path):
             subjects.setdefault((family_of(path), module_name(path).lstrip("_")), []).append(path)
     for test in filter(is_test_file, paths):
-        if subject := nearest(test, subjects.get((family_of(test), subject_name(test).lstrip("_")), ())):
-            yield Link(
-                test, subject, "test", PREFERRED, 12.0, f"tests {name_of(subject)}", f"tested by {name_of(test)}"
-            )
+        candidates = subjects.get((family_of(test), subject_name(test).lstrip("_")), ())
+        if subject := nearest(test, candidates):
+            why = f"tests {name_of(subject)}"
+            yield Link(test, subject, "test", PREFERRED, weight=12.0, why=why, back=f"tested by {name_of(test)}")
 
 
-def _manifests(paths: Sequence[str]) -> Iterator[Link]:
+def _manifest_links(paths: Sequence[str]) -> Iterator[Link]:
+    """A manifest goes with its lock file, and before the code that it builds."""
     wanted = frozenset(paths)
-    for manifest in (path for path in paths if name_of(path) in _MANIFESTS):
-        name, folders = name_of(manifest), manifest.split("/")[:-1]
-        # A workspace keeps one lock file at its top, for all its members.
-        places = (
-            join(*folders[:size], lock) for size in range(len(folders), -1, -1) for lock in _MANIFESTS[name].locks
-        )
-        if lock := next((place for place in places if place in wanted), None):
-            yield Link(lock, manifest, "lock", PREFERRED, 20.0, f"locks {name}", f"locked by {name_of(lock)}")
-        prefix = manifest.removesuffix(name)
-        for path in paths:
-            if path.startswith(prefix) and path.endswith(_MANIFESTS[name].builds):
-                yield Link(path, manifest, "place", PREFERRED, 0.0, f"is built by {name}", "comes before its code")
+    for path in paths:
+        manifest = _MANIFESTS.get(name_of(path))
+        if manifest is None:
+            continue
+        if lock := _nearest_lock(path, manifest.locks, wanted):
+            why = f"locks {manifest.name}"
+            yield Link(lock, path, "lock", PREFERRED, weight=20.0, why=why, back=f"locked by {name_of(lock)}")
+        project = path.removesuffix(manifest.name)
+        why = f"is built by {manifest.name}"
+        for code in paths:
+            if code.startswith(project) and code.endswith(manifest.builds):
+                yield Link(code, path, "place", PREFERRED, weight=0.0, why=why, back="comes before its code")
 
 
-def _history(wanted: frozenset[str], commits: Iterable[Collection[str]]) -> Iterator[Link]:
-    alone: Counter[str] = Counter()
+def _nearest_lock(manifest: str, lock_names: Sequence[str], paths: Collection[str]) -> str | None:
+    """A workspace keeps one lock file at its top, for all its members."""
+    for folder in folders_above(manifest):
+        for name in lock_names:
+            if join(folder, name) in paths:
+                return join(folder, name)
+    return None
+
+
+def _history_links(wanted: frozenset[str], commits: Iterable[Collection[str]]) -> Iterator[Link]:
+    """Files that often changed together belong together."""
+    changes: Counter[str] = Counter()
     together: Counter[tuple[str, str]] = Counter()
     for commit in commits:
         if len(commit) <= _BULK_COMMIT:
-            ours = sorted(wanted.intersection(commit))
-            alone.update(ours)
-            together.update(combinations(ours, 2))
-    for (one, other), times in sorted(together.items()):
-        # Shared over all, so that a changelog, which changes with everything, is tied to nothing.
-        share = times / (alone[one] + alone[other] - times)
-        if times >= 2 and share >= 0.15:
+            changed = sorted(wanted.intersection(commit))
+            changes.update(changed)
+            together.update(combinations(changed, 2))
+    for (path, other), times in sorted(together.items()):
+        # A share of the commits of either, so that a changelog, which changes with everything, is tied to nothing.
+        share = times / (changes[path] + changes[other] - times)
+        if times >= _FEWEST_COMMITS and share >= _LEAST_SHARE:
             often = count(times, "commit")
-            mine, theirs = short_names(one, other)
-            why, back = f"changed with {theirs} in {often}", f"changed with {mine} in {often}"
-            yield Link(one, other, "history", TIE, 4.0 * share, why, back)
+            path_name, other_name = short_names(path, other)
+            why = f"changed with {other_name} in {often}"
+            back = f"changed with {path_name} in {often}"
+            yield Link(path, other, "history", TIE, weight=4.0 * share, why=why, back=back)

@@ -1,7 +1,7 @@
-"""A file is not the system: who uses it, what it uses, and which tests reach it."""
+"""A file's neighbours: who uses it, what it uses, and which tests reach it."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from boundtui.codegraph.codebase import Codebase, Use
@@ -27,7 +27,7 @@ class ReachingTest:
 
 @dataclass(frozen=True)
 class Neighbours:
-    """`parsed` is false for a language whose imports are not read: empty lists then mean "not known"."""
+    """The files around one file. `parsed` is false if its imports are not read: empty lists then mean "not known"."""
 
     path: str
     consumers: tuple[Use, ...]
@@ -37,74 +37,102 @@ class Neighbours:
 
 
 def neighbours_of(path: str, codebase: Codebase) -> Neighbours:
-    """With the tests that use the file itself, or are named after it."""
-    users = sorted(
-        (use for use in codebase.consumers([path]) if use.kind != "mod"), key=lambda use: use.kind == "guess"
-    )
-    tests = _named_tests([path], codebase.files.blobs, codebase)[path]
-    tests.update(use.user for use in users if is_test_file(use.user))
-    consumers = tuple(use for use in users if not is_test_file(use.user))
-    dependencies = tuple(codebase.uses([path]))
+    """A file's neighbours, with the tests that use the file itself or are named after it."""
+    uses = [use for use in codebase.consumers([path]) if use.kind != "mod"]
+    uses.sort(key=lambda use: use.kind == "guess")
+    name = module_name(path).lstrip("_")
+    holding_name = [other for other in codebase.files.paths if name in other]  # a quick way to rule most files out
+    tests = _tests_named_after([path], holding_name, codebase)[path]
+    tests.update(use.user for use in uses if is_test_file(use.user))
     return Neighbours(
-        path, consumers, dependencies, tuple(map(ReachingTest, sorted(tests))), has_readable_imports(path)
+        path=path,
+        consumers=tuple(use for use in uses if not is_test_file(use.user)),
+        dependencies=tuple(codebase.uses([path])),
+        tests=tuple(map(ReachingTest, sorted(tests))),
+        parsed=has_readable_imports(path),
     )
 
 
 def with_further_tests(near: Neighbours, codebase: Codebase) -> Neighbours:
     """Adds the tests that reach the file through its consumers. It takes more searches, so it is a step of its own."""
     tests = {reach.test: reach for reach in near.tests}
+    for reach in _further_tests(near, codebase):
+        tests.setdefault(reach.test, reach)
+    direct_first = sorted(tests.values(), key=lambda reach: (bool(reach.through), reach.test))
+    return replace(near, tests=tuple(direct_first))
+
+
+def _further_tests(near: Neighbours, codebase: Codebase) -> list[ReachingTest]:
+    """The tests of the file's consumers. Only if it still has none, those of their consumers in turn."""
     seen = {near.path} | {use.user for use in near.consumers}
-    # Each file of the next step, with the consumer that it stands behind.
+    # Each file of this step, with the direct consumer through which it reaches the file.
     step = {use.user: use.user for use in near.consumers if use.kind != "guess"}
     for _ in range(_MOST_STEPS):
-        # A file that only passes names on has been looked through already.
-        step = {user: via for user, via in step.items() if not codebase.only_passes_on(user)}
+        # The users of an index file were found with the file's own.
+        step = {user: via for user, via in step.items() if not codebase.reexports.is_only_an_index(user)}
         if not step or len(step) > _WIDEST_STEP:
             break
-        further = [use for use in codebase.consumers(list(step)) if use.kind not in ("mod", "guess")]
-        reaching = [use for use in further if is_test_file(use.user)]
-        width = Counter(use.used for use in reaching)
-        for use in reaching:
-            if width[use.used] <= _WIDEST_STEP or not near.tests:
-                tests.setdefault(use.user, ReachingTest(use.user, step[use.used]))
-        if tests:
-            break
-        step = {use.user: step[use.used] for use in further if use.user not in seen}
+        uses = list(filter(_is_real_use, codebase.consumers(list(step))))
+        tests = list(_tests_among_users(uses, step, skip_widely_tested=bool(near.tests)))
+        if tests or near.tests:
+            return tests
+        step = {use.user: step[use.used] for use in uses if use.user not in seen}
         seen.update(step)
-    return replace(near, tests=tuple(sorted(tests.values(), key=lambda reach: (bool(reach.through), reach.test))))
+    return []
+
+
+def _tests_among_users(uses: Sequence[Use], via: Mapping[str, str], skip_widely_tested: bool) -> Iterator[ReachingTest]:
+    by_tests = [use for use in uses if is_test_file(use.user)]
+    test_counts = Counter(use.used for use in by_tests)
+    for use in by_tests:
+        if not skip_widely_tested or test_counts[use.used] <= _WIDEST_STEP:
+            yield ReachingTest(use.user, through=via[use.used])
+
+
+def _is_real_use(use: Use) -> bool:
+    """False for a guess, and for the mere declaration of a module."""
+    return use.kind not in ("mod", "guess")
 
 
 def consumers_of(paths: Collection[str], codebase: Codebase) -> dict[str, list[str]]:
     """For each path that has any: the files outside `paths`, tests aside, that surely use it."""
     wanted = frozenset(paths)
-    found: dict[str, list[str]] = {}
-    for use in codebase.consumers(sorted(wanted)) if len(wanted) <= _MOST_WRITABLE else ():
-        if use.kind not in ("mod", "guess") and use.user not in wanted and not is_test_code(use.user):
-            found.setdefault(use.used, []).append(use.user)
-    return found
+    if len(wanted) > _MOST_WRITABLE:
+        return {}
+    consumers: dict[str, list[str]] = {}
+    for use in codebase.consumers(sorted(wanted)):
+        if _is_real_use(use) and use.user not in wanted and not is_test_code(use.user):
+            consumers.setdefault(use.used, []).append(use.user)
+    return consumers
 
 
 def tests_of(paths: Sequence[str], tests: Collection[str], codebase: Codebase) -> dict[str, list[str]]:
-    """For each path, those of `tests` that use it or are named after it."""
+    """For each path that has any: those of `tests` that use it or are named after it."""
     among = frozenset(tests)
-    found = _named_tests(paths, among, codebase)
-    for use in codebase.consumers(paths, among) if among else ():
+    if not among:
+        return {}
+    tests_by_path = _tests_named_after(paths, among, codebase)
+    for use in codebase.consumers(paths, among):
         if use.kind != "guess":
-            found[use.used].add(use.user)
-    return {path: sorted(reaching) for path, reaching in found.items() if reaching}
+            tests_by_path[use.used].add(use.user)
+    return {path: sorted(reaching) for path, reaching in tests_by_path.items() if reaching}
 
 
-def _named_tests(paths: Sequence[str], tests: Collection[str], codebase: Codebase) -> dict[str, set[str]]:
-    found: dict[str, set[str]] = {path: set() for path in paths}
-    subjects: dict[str, list[str]] = {}
+def _tests_named_after(paths: Sequence[str], candidates: Collection[str], codebase: Codebase) -> dict[str, set[str]]:
+    """For each path, the test files among the candidates that are named after it."""
+    paths_by_name: dict[str, list[str]] = {}
     for path in paths:
         if not is_test_code(path):
-            subjects.setdefault(module_name(path).lstrip("_"), []).append(path)
-    for test in tests:
-        if is_test_file(test) and (named := subjects.get(subject_name(test).lstrip("_"))):
-            for path in named:
-                # Of several utils.py, a test_utils.py means the nearest.
-                rivals = codebase.files.named(name_of(path)) if module_name(path) in name_of(path) else ()
-                if family_of(path) == family_of(test) and nearest(test, [path, *rivals]) == path:
-                    found[path].add(test)
-    return found
+            paths_by_name.setdefault(module_name(path).lstrip("_"), []).append(path)
+    tests_by_path: dict[str, set[str]] = {path: set() for path in paths}
+    for test in filter(is_test_file, candidates):
+        for path in paths_by_name.get(subject_name(test).lstrip("_"), ()):
+            if _is_likeliest_subject(path, test, codebase):
+                tests_by_path[path].add(test)
+    return tests_by_path
+
+
+def _is_likeliest_subject(path: str, test: str, codebase: Codebase) -> bool:
+    """Of several utils.py, a test_utils.py means the nearest. An index file has no rivals: all have one name."""
+    rivals = codebase.files.named(name_of(path)) if module_name(path) in name_of(path) else ()
+    return family_of(path) == family_of(test) and nearest(test, [path, *rivals]) == path

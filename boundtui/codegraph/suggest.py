@@ -3,76 +3,95 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from boundtui.codegraph.codebase import Codebase
+from boundtui.codegraph.files import SourceFiles
+from boundtui.codegraph.mentions import Mention, mentioned_files, without_paths
 from boundtui.codegraph.names import is_distinctive, module_name, words_of
 from boundtui.languages.imports import any_of
+from boundtui.languages.outline import Outline
 from boundtui.languages.registry import GRAPH_SUFFIXES, LANGUAGES, language_of
 from boundtui.languages.testfiles import is_test_code
 from boundtui.paths import folder_of, name_of, stem_of
 
 _MOST_TEXT = 20_000
+# How many of the text's names, and of its plain words, are searched for.
+_MOST_NAMES = 30
+_MOST_WORDS = 12
+# How many of the files that hold one are read, and how many of those are parsed.
+_MOST_READ = 3000
 _MOST_PARSED = 150
-_PATH = re.compile(r"(?<![\w@./\\\[\]+-])([\w@./\\\[\]+-]*[\w\]]\.[A-Za-z]\w{0,9})(?:(?:\", line |:|\()(\d+))?")
-_JAVA_FRAME = re.compile(r"\bat (?:[\w.]+/)?((?:\w+\.)*)[\w$]+\.[\w$<>]+\((?=\w+\.(?:java|kt):)")
-_FOREIGN = re.compile(r"/(?:site-packages|dist-packages|node_modules|\.cargo|rustc|pkg/mod|lib/python[\d.]+)/")
-_QUOTED = re.compile(r"`([\w.:]+)(?:\(\))?`|\b(\w+)\(|, in (\w+)")
-_FILLER = frozenset(
+
+# A name in backticks, a call, or the function of a frame in a Python traceback.
+_CODE_NAME = re.compile(r"`([\w.:]+)(?:\(\))?`|\b(\w+)\(|, in (\w+)")
+_DEFINITION_KEYWORDS = frozenset().union(*(language.definition_keywords for language in LANGUAGES))
+_FILLER_WORDS = frozenset(
     """add all also and any are assert bug but call can change code does error expected fail failed file fix for from
     get has have into its last line make more most must new none not now once only recent remove return self set should
     support test than that the then this traceback true false twice update use using value was when where which with
     without""".split()  # noqa: SIM905
 )
 
-_DEFINITION_KEYWORDS = sorted({word for language in LANGUAGES for word in language.definition_keywords})
-
-_Clue = tuple[str, float, str]
-
 
 @dataclass(frozen=True)
 class SuggestedFile:
+    """A file for the write set, with the best reason for it."""
+
     path: str
+    reason: str
+
+
+class _Clue(NamedTuple):
+    """One reason to suggest a file. A file's scores add up."""
+
+    path: str
+    score: float
     reason: str
 
 
 def suggest_write_set(
     text: str, codebase: Codebase, eligible: Callable[[str], bool] = lambda path: True, most: int = 8
 ) -> list[SuggestedFile]:
-    """Best first. Tests are never suggested, though what a named test uses is."""
-    text = text if len(text) <= _MOST_TEXT else text[: _MOST_TEXT // 2] + "\n" + text[-_MOST_TEXT // 2 :]
-    named = list(_named_files(text, codebase))
-    tests = {path for path, _, _ in named if is_test_code(path)}
-    clues = named + [
-        (use.used, 3.0 + 3.0 * any(re.search(rf"\b{re.escape(n)}\b", text) for n in use.names), f"used by {use.user}")
-        for use in codebase.uses(sorted(tests))
-        if all(use.used != path for path, _, _ in named)
-    ]
-    prose = _PATH.sub(lambda found: " " if "/" in found[1] or "\\" in found[1] else found[0], text)
+    """The files that the text is about, best first. Tests are never suggested, but what a named test uses is."""
+    if len(text) > _MOST_TEXT:
+        text = text[: _MOST_TEXT // 2] + "\n" + text[-_MOST_TEXT // 2 :]
+    mentions = mentioned_files(text, codebase.files)
+    prose = without_paths(text)
     # In a traceback the plain words are the runtime's, not the ticket's.
-    words = (
-        set()
-        if any("traceback" in why for _, _, why in named)
-        else {_root(w) for w in words_of(prose) if len(w) > 2 and w not in _FILLER}
-    )
-    clues += _by_path(words, codebase)
-    clues += _by_symbol(prose, words, codebase, clues)
-    scores: Counter[str] = Counter()
-    best: dict[str, tuple[float, str]] = {}
-    for path, score, reason in clues:
-        scores[path] += score  # type: ignore[assignment]
-        best[path] = max(best.get(path, (0.0, "")), (score, reason))
-    found: list[SuggestedFile] = []
+    is_traceback = any(mention.line for mention in mentions)
+    words = set() if is_traceback else _stemmed_words(prose)
+
+    clues = list(_clues_from_mentions(mentions))
+    clues += _clues_from_named_tests(text, mentions, codebase)
+    clues += _clues_from_file_names(words, codebase.files)
+    clues += _clues_from_definitions(_code_names(prose), words, codebase.files, likely={clue.path for clue in clues})
+    return _best_files(clues, eligible, most)
+
+
+def _best_files(clues: Iterable[_Clue], eligible: Callable[[str], bool], most: int) -> list[SuggestedFile]:
+    """The files by score, down to a third of the best one's."""
+    scores: dict[str, float] = {}
+    best_clues: dict[str, _Clue] = {}
+    for clue in clues:
+        scores[clue.path] = scores.get(clue.path, 0.0) + clue.score
+        best_clues[clue.path] = max(best_clues.get(clue.path, clue), clue)
+    suggested: list[SuggestedFile] = []
     for path in sorted(scores, key=lambda path: (-scores[path], path)):
-        if len(found) == most or (found and scores[path] < scores[found[0].path] / 3):
+        if len(suggested) == most or (suggested and scores[path] < scores[suggested[0].path] / 3):
             break
         if not is_test_code(path) and eligible(path):
-            found.append(SuggestedFile(path, best[path][1]))
-    return found
+            suggested.append(SuggestedFile(path, best_clues[path].reason))
+    return suggested
 
 
-def _root(word: str) -> str:
+def _stemmed_words(text: str) -> set[str]:
+    return {_stemmed(word) for word in words_of(text) if len(word) > 2 and word not in _FILLER_WORDS}
+
+
+def _stemmed(word: str) -> str:
     """Enough stemming for `coupons` to meet `coupon`, and `pricing` to meet `price`."""
     for ending in ("ing", "ies", "ed", "es", "s", "e", "y"):
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
@@ -80,86 +99,113 @@ def _root(word: str) -> str:
     return word
 
 
-def _named_files(text: str, codebase: Codebase) -> Iterator[_Clue]:
-    text = _JAVA_FRAME.sub(lambda frame: " " + frame[1].replace(".", "/"), text)
-    found: dict[str, tuple[str, int]] = {}
-    for mention in _PATH.finditer(text):
-        given = "/" + mention[1].replace("\\", "/").removeprefix("./")
-        if _FOREIGN.search(given):
-            continue
-        as_module = "/" + mention[1].replace(".", "/")
-        spellings = [given, f"{as_module}.py", f"{as_module}.java", f"{folder_of(as_module)}.py"]
-        for spelling in spellings:
-            # Either may be the longer: a traceback's path is absolute, and a person's is cut short.
-            same = codebase.files.named(name_of(spelling))
-            whole = sorted((path for path in same if spelling.endswith("/" + path)), key=len)[-1:]
-            exact = [path for path in whole if "/" + path == spelling]
-            matches = exact or [path for path in same if path.endswith(spelling)] or whole
-            if 0 < len(matches) <= 3:
-                for path in matches:
-                    found.pop(path, None)
-                    found[path] = (mention[2] or "", len(matches))
-                break
-    # Python prints the innermost frame last; the others print it first.
-    inner_first = reversed(found) if "most recent call last" in text else found
-    for depth, path in enumerate(inner_first):
-        line, rivals = found[path]
-        yield (
-            path,
-            (9.0 + 6.0 / (1 + depth)) / rivals,
-            f"in the traceback, line {line}" if line else "named in the goal",
-        )
+def _code_names(text: str) -> set[str]:
+    """The words that look like names in code. If there are too many, the last ones."""
+    names = set(filter(is_distinctive, re.findall(r"\w+", text)))
+    for groups in _CODE_NAME.findall(text):
+        names.update(name for name in re.split(r"\W+", " ".join(groups)) if len(name) > 2)
+    return set(sorted(names, key=text.rfind)[-_MOST_NAMES:])
 
 
-def _by_path(words: set[str], codebase: Codebase) -> Iterator[_Clue]:
+def _clues_from_mentions(mentions: Sequence[Mention]) -> Iterator[_Clue]:
+    for position, mention in enumerate(mentions, 1):
+        reason = f"in the traceback, line {mention.line}" if mention.line else "named in the goal"
+        yield _Clue(mention.path, (9.0 + 6.0 / position) / mention.matches, reason)
+
+
+def _clues_from_named_tests(text: str, mentions: Sequence[Mention], codebase: Codebase) -> Iterator[_Clue]:
+    """What a named test uses, the more so if the text has one of the names that it uses."""
+    mentioned = {mention.path for mention in mentions}
+    for use in codebase.uses(sorted(filter(is_test_code, mentioned))):
+        if use.used not in mentioned:
+            has_name = any(re.search(rf"\b{re.escape(name)}\b", text) for name in use.names)
+            yield _Clue(use.used, 6.0 if has_name else 3.0, f"used by {use.user}")
+
+
+def _clues_from_file_names(words: set[str], files: SourceFiles) -> Iterator[_Clue]:
+    """Files that have one of the words in their name. A word counts for less the more files have it."""
     if not words:
         return
-    hint = re.compile(any_of(words), re.IGNORECASE)
-    hits: dict[str, list[tuple[str, float, str]]] = {}
-    for path in codebase.files.blobs:
-        if hint.search(name_of(path)) or hint.search(module_name(path)):
-            own = words_of(module_name(path) or stem_of(path))
-            folders = {_root(word) for word in words_of(folder_of(path))}
-            for word in own:
-                if _root(word) in words:
-                    weight = (1.0 if language_of(path) else 0.4) * (1 + 0.5 * len(words & folders - {_root(word)}))
-                    hits.setdefault(_root(word), []).append((path, weight / math.sqrt(len(own)), word))
-    for found in hits.values():
-        for path, weight, word in found:
-            yield path, 5.0 * weight / math.log2(1 + len(found)), f'its name has "{word}"'
+    any_word = re.compile(any_of(words), re.IGNORECASE)
+    clues_by_word: dict[str, list[_Clue]] = {}
+    for path in files.paths:
+        if any_word.search(name_of(path)) or any_word.search(module_name(path)):
+            for word, clue in _clues_from_file_name(path, words):
+                clues_by_word.setdefault(word, []).append(clue)
+    for clues in clues_by_word.values():
+        for clue in clues:
+            yield clue._replace(score=5.0 * clue.score / math.log2(1 + len(clues)))
 
 
-def _by_symbol(text: str, words: set[str], codebase: Codebase, clues: list[_Clue]) -> list[_Clue]:
-    quoted = {name for found in _QUOTED.findall(text) for name in re.split(r"\W+", " ".join(found)) if len(name) > 2}
-    names = set(sorted(quoted | set(filter(is_distinctive, re.findall(r"\w+", text))), key=text.rfind)[-30:])
-    if not (needles := names | set(sorted(words, key=lambda word: (-len(word), word))[:12])):
-        return []
-    codebase.files.progress("Searching for the goal's words", 0, 0)
-    # Only files in which a definition seems to hold a needle are parsed, and only the likeliest of those.
-    defining = re.compile(
-        rf"\b(?:{'|'.join(_DEFINITION_KEYWORDS)})\b"
-        rf"[^\n=]{{0,80}}?({any_of(needles)})",
-        re.IGNORECASE,
-    )
-    hinted = {path for path, _, _ in clues}
-    holding = [path for path in codebase.files.source.search(needles, GRAPH_SUFFIXES, True) if not is_test_code(path)]
-    exact = {name.lower() for name in names}
-    rank: dict[str, int] = {}
-    for path, source in codebase.files.texts(sorted(holding, key=lambda path: (path not in hinted, path))[:3000]):
-        if seen := {needle.lower() for needle in defining.findall(source)}:
-            rank[path] = len(seen) + 5 * len(seen & exact) + (path in hinted)
-    outlines = codebase.files.outlines(sorted(rank, key=lambda path: (-rank[path], path))[:_MOST_PARSED])
-    definers = Counter(name for outline in outlines.values() for name in (outline.defines | outline.methods) & names)
-    matched = {
-        path: [(symbol, words & set(map(_root, words_of(symbol.name)))) for symbol in outline.symbols]
-        for path, outline in outlines.items()
-    }
-    spread = Counter(word for pairs in matched.values() for word in set().union(*(hit for _, hit in pairs)))
-    found: list[_Clue] = []
-    for path, outline in outlines.items():
-        for name in sorted((outline.defines | outline.methods) & names):
-            found.append((path, 8.0 / definers[name], f"defines {name}"))
-        scored = [(sum(2.5 / math.log2(1 + spread[w]) for w in sorted(hit)), s.name) for s, hit in matched[path] if hit]
-        if scored:
-            found.append((path, max(scored)[0], f"defines {max(scored)[1]}"))
-    return found
+def _clues_from_file_name(path: str, words: set[str]) -> Iterator[tuple[str, _Clue]]:
+    """A clue for each of the words in a file's name. Code, a short name and other words in its folders count more."""
+    name_words = words_of(module_name(path) or stem_of(path))
+    folder_words = words.intersection(map(_stemmed, words_of(folder_of(path))))
+    kind_weight = 1.0 if language_of(path) else 0.4
+    for word in name_words:
+        stem = _stemmed(word)
+        if stem in words:
+            weight = kind_weight * (1 + 0.5 * len(folder_words - {stem}))
+            yield stem, _Clue(path, weight / math.sqrt(len(name_words)), f'its name has "{word}"')
+
+
+def _clues_from_definitions(
+    names: set[str], words: set[str], files: SourceFiles, likely: Collection[str]
+) -> Iterator[_Clue]:
+    """Files that define one of the names, or something that has the words in its name."""
+    longest_words = sorted(words, key=lambda word: (-len(word), word))[:_MOST_WORDS]
+    if not names and not longest_words:
+        return
+    outlines = files.outlines(_likely_definers(names, longest_words, files, likely))
+    yield from _clues_from_exact_names(names, outlines)
+    yield from _clues_from_words_in_names(words, outlines)
+
+
+def _likely_definers(names: set[str], words: Iterable[str], files: SourceFiles, likely: Collection[str]) -> list[str]:
+    """The files worth parsing: the likeliest of those in which a definition seems to hold a name or a word."""
+    files.progress("Searching for the goal's words", 0, 0)
+    terms = names.union(words)
+    definition = re.compile(rf"\b{any_of(_DEFINITION_KEYWORDS)}\b[^\n=]{{0,80}}?({any_of(terms)})", re.IGNORECASE)
+    candidates = [path for path in files.search(terms, GRAPH_SUFFIXES, any_case=True) if not is_test_code(path)]
+    candidates.sort(key=lambda path: (path not in likely, path))
+    lower_names = {name.lower() for name in names}
+    ranks: dict[str, int] = {}
+    for path, source in files.texts(candidates[:_MOST_READ]):
+        defined = {term.lower() for term in definition.findall(source)}
+        if defined:
+            ranks[path] = len(defined) + 5 * len(defined & lower_names)
+            if path in likely:
+                ranks[path] += 1
+    return sorted(ranks, key=lambda path: (-ranks[path], path))[:_MOST_PARSED]
+
+
+def _clues_from_exact_names(names: set[str], outlines: Mapping[str, Outline]) -> Iterator[_Clue]:
+    """A name's score is shared among the files that define it."""
+    defined = {path: sorted((outline.defines | outline.methods) & names) for path, outline in outlines.items()}
+    definers: Counter[str] = Counter()
+    for own_names in defined.values():
+        definers.update(own_names)
+    for path, own_names in defined.items():
+        for name in own_names:
+            yield _Clue(path, 8.0 / definers[name], f"defines {name}")
+
+
+def _clues_from_words_in_names(words: set[str], outlines: Mapping[str, Outline]) -> Iterator[_Clue]:
+    """For each file, the definition whose name has most of the words. A word counts for less the more files have it."""
+    matches = {path: _words_by_symbol(words, outline) for path, outline in outlines.items()}
+    files_with: Counter[str] = Counter()
+    for by_symbol in matches.values():
+        files_with.update(set().union(*by_symbol.values()))
+    for path, by_symbol in matches.items():
+        clues = []
+        for name, matched in by_symbol.items():
+            score = sum(2.5 / math.log2(1 + files_with[word]) for word in sorted(matched))
+            clues.append(_Clue(path, score, f"defines {name}"))
+        if clues:
+            yield max(clues)
+
+
+def _words_by_symbol(words: set[str], outline: Outline) -> dict[str, set[str]]:
+    """For each definition that has any, the words that are in its name."""
+    by_symbol = {symbol.name: words.intersection(map(_stemmed, words_of(symbol.name))) for symbol in outline.symbols}
+    return {name: matched for name, matched in by_symbol.items() if matched}

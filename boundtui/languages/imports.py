@@ -1,12 +1,12 @@
-"""What the graph asks of a language."""
+"""What the import graph asks of a language, and what a language may ask in return."""
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from os.path import commonprefix
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from boundtui.languages.outline import Import, Outline
 
@@ -57,10 +57,15 @@ class SearchHints:
 
 
 class ImportResolver(ABC):
-    # Text that a file must hold to pass on another file's names.
-    forwarding: ClassVar[re.Pattern[str] | None] = None
-    # A type's methods may be defined in files that its users never import.
-    open_types: ClassVar[bool] = False
+    """Reads one language's imports, and finds the files that they mean. One is made for each state of a repository.
+
+    Where a method takes `among`, that only saves work: files outside it need not be found. None is no limit.
+    """
+
+    # Text that a file must hold to re-export another file's names; None if the language has no way to.
+    reexport_pattern: ClassVar[re.Pattern[str] | None] = None
+    # Whether a type's methods may be defined in files that its users never import.
+    methods_in_any_file: ClassVar[bool] = False
 
     def __init__(self, files: ProjectFiles, suffixes: tuple[str, ...]) -> None:
         self.files = files
@@ -68,35 +73,47 @@ class ImportResolver(ABC):
 
     @staticmethod
     @abstractmethod
-    def outline(root: "SgNode", grammar: str) -> Outline: ...
+    def outline(root: "SgNode", grammar: str) -> Outline:
+        """What a parsed file imports, defines and mentions."""
 
     @abstractmethod
     def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[ImportTarget]:
-        """The files that an import means. `among` only saves work: files outside it need not be found."""
+        """The files that one of the imports of `path` means."""
 
     @abstractmethod
-    def leads(self, path: str) -> SearchHints: ...
+    def search_hints(self, path: str) -> SearchHints:
+        """How to find every file that may use `path`, without parsing them all."""
 
-    def unimported(self, path: str, outline: Outline, among: Collection[str] | None) -> Iterable[ImportTarget]:
+    def user_pattern(self, paths: Collection[str], words: Collection[str]) -> str:
+        """A regular expression that matches the text of every user of the paths. `words` are from `search_hints`."""
+        return rf"\b{any_of(words)}\b"
+
+    def implicit_uses(self, path: str, outline: Outline, among: Collection[str] | None) -> Iterable[ImportTarget]:
         """What a file uses with no import, from its own package."""
         return ()
 
-    def may_forward(self, path: str) -> bool:
-        return self.forwarding is not None
-
-    def worth(self, paths: Collection[str], words: Collection[str]) -> str:
-        """A regular expression that the text of every user of the paths matches."""
-        return rf"\b{any_of(words)}\b"
+    def may_reexport(self, path: str) -> bool:
+        """Whether a file, going by its name, is worth reading for re-exports."""
+        return self.reexport_pattern is not None
 
 
 def any_of(words: Iterable[str], depth: int = 8) -> str:
-    """A regular expression, with shared beginnings factored out: `re` tries plain alternatives one by one."""
-    ordered = sorted(set(words), reverse=True)
+    """A regular expression for any of the words. Shared beginnings are factored out: `re` tries each choice in turn."""
+    ordered = sorted(set(words), reverse=True)  # so that a word is tried before its own beginning
+    if not ordered:
+        return "(?!)"
     if len(ordered) <= 8 or not depth:
-        return "(?:" + ("|".join(map(re.escape, ordered)) if ordered else "(?!)") + ")"
+        return "(?:" + "|".join(map(re.escape, ordered)) + ")"
     branches = []
     for _, grouped in groupby(ordered, key=lambda word: word[:1]):
         group = list(grouped)
         start = commonprefix(group)  # noqa: RUF071 - words, not paths
-        branches.append(re.escape(start) + any_of((word[len(start) :] for word in group), depth - 1))
+        endings = [word[len(start) :] for word in group]
+        branches.append(re.escape(start) + any_of(endings, depth - 1))
     return "(?:" + "|".join(branches) + ")"
+
+
+def table_in(document: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """A table of a parsed manifest, which is empty if the key is missing or holds anything else."""
+    value = document.get(key)
+    return value if isinstance(value, dict) else {}

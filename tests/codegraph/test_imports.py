@@ -209,7 +209,8 @@ def test_a_damaged_cache_is_reported_and_left_alone():
 @given(st.sets(st.text("ab.(", min_size=1, max_size=5), max_size=40), st.text("ab.(", max_size=5))
 def test_a_long_list_of_words_matches_those_words_only(words, other):
     pattern = re.compile(any_of(words))
-    assert [word for word in [*words, other] if pattern.fullmatch(word)] == [*words, *[other] * (other in words)]
+    assert all(pattern.fullmatch(word) for word in words)
+    assert bool(pattern.fullmatch(other)) == (other in words)
 
 
 def test_a_minified_file_is_not_parsed():

@@ -42,7 +42,11 @@ def test_the_consumers_of_a_write_set_leave_out_itself_and_tests():
 
 def callers(files, path, after, touched=()):
     found = untouched_callers(path, codebase(files), codebase({path: after}).files.outline(path), {path, *touched})
-    return {f.name + " gone" * f.removed: [(caller.path, caller.line) for caller in f.callers] for f in found}
+    places = {}
+    for function in found:
+        label = f"{function.name} gone" if function.removed else function.name
+        places[label] = [(caller.path, caller.line) for caller in function.callers]
+    return places
 
 
 def test_only_untouched_callers_of_the_changed_function_are_listed():
@@ -108,10 +112,10 @@ def test_a_traceback_puts_its_innermost_own_frame_first():
       File "/ci/.venv/lib/python3.11/site-packages/shop/mail.py", line 9, in send
     """
     found = suggest_write_set(text, codebase(SHOP))
-    assert [(one.path, one.reason) for one in found] == [
+    assert [(file.path, file.reason) for file in found] == [
         ("shop/money.py", "in the traceback, line 1"),
         ("shop/export.py", "in the traceback, line 4"),
     ]
-    assert [one.path for one in suggest_write_set(text, codebase(SHOP), lambda p: "money" not in p)] == [
+    assert [file.path for file in suggest_write_set(text, codebase(SHOP), lambda p: "money" not in p)] == [
         "shop/export.py"
     ]

@@ -1,3 +1,5 @@
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -102,3 +104,18 @@ print(*(found.path for found in suggest_write_set("Fix the cart's `total`", grap
 def test_the_graph_goes_by_names_for_a_language_with_no_resolver(with_a_new_language):
     script = f"import sys; sys.path.append({str(PACKAGE.parent)!r})\n{GRAPH_SCRIPT}"
     assert python(script, cwd=with_a_new_language) == "cart.ruby\n"
+
+
+def test_a_change_in_a_language_with_no_resolver_can_be_split(with_a_new_language, empty):
+    paths = [f"{folder}/m{number}.ruby" for folder in ("shop", "billing") for number in range(8)]
+    empty.commit(dict.fromkeys(paths, "def total; 1; end\n"))
+    empty.commit(dict.fromkeys(paths, "def total; 2; end\n"))
+    done = subprocess.run(
+        [sys.executable, "-m", "boundtui", "split", "--base", "HEAD~1", "--head", "HEAD", "--format", "json"],
+        cwd=empty.root,
+        env=os.environ | {"PYTHONPATH": str(with_a_new_language)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert sorted(part["name"] for part in json.loads(done.stdout)["parts"]) == ["billing", "shop"]

@@ -1,139 +1,115 @@
-"""Go: packages by go.mod, and within a package the files that define the names used."""
+"""Which files a Go import means: the package by go.mod, and within a package the files that define the names used."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from boundtui.languages.go.outline import read_outline
 from boundtui.languages.imports import ImportResolver, ImportTarget, ProjectFiles, SearchHints, any_of
-from boundtui.languages.outline import Import, Outline, Symbol, pairs_of, symbol_of
-from boundtui.languages.syntax import line_of, nodes_of, text_of, texts_of
+from boundtui.languages.outline import Import, Outline
 from boundtui.paths import folder_of, join, nearest
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_MODULE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
-_DECLARING = ("parameter_declaration", "variadic_parameter_declaration", "var_spec", "const_spec", "type_spec")
+_MODULE_LINE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
+# Names that many files may define, and none can use.
+_UNUSABLE_NAMES = frozenset({"_", "init", "main"})
 
 
 class GoImports(ImportResolver):
-    open_types = True
+    """A package is a folder, and its files see each other's names without an import."""
+
+    methods_in_any_file = True
 
     def __init__(self, files: ProjectFiles, suffixes: tuple[str, ...]) -> None:
         super().__init__(files, suffixes)
-        self._packages: dict[tuple[str, ...], dict[str, list[str]]] = {}
-        self._folders: dict[tuple[str, str], str | None] = {}
+        self._definers_by_sources: dict[tuple[str, ...], dict[str, list[str]]] = {}
+        self._package_folders: dict[tuple[str, str], str | None] = {}
 
     @staticmethod
     def outline(root: "SgNode", grammar: str) -> Outline:
-        dotted = pairs_of(root, "selector_expression", "qualified_type")
-        imports = [found for node in nodes_of(root, "import_spec") for found in _imports(node, dotted)]
-        symbols: list[Symbol] = []
-        names: set[str] = set()
-        package = ""
-        for node in root.named_children():
-            if node.kind() == "package_clause":
-                package = node.text().split()[-1]
-            elif node.kind() not in ("comment", "import_declaration"):
-                symbols += _symbols(node)
-                names |= _free_names(node)
-        return Outline(tuple(imports), tuple(symbols), frozenset(names), texts_of(root, "field_identifier"), package)
+        return read_outline(root)
 
     def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[ImportTarget]:
-        folder = self._folder(path, imported.module)
+        folder = self._package_folder(path, imported.module)
         if folder is None:
             return []
-        sources = tuple(other for other in self._sources(folder, among) if not other.endswith("_test.go"))
+        sources = tuple(source for source in self._sources(folder, among) if not _is_test(source))
         if not imported.name:
-            return [ImportTarget(other) for other in sources]
-        defined = self._defined(sources)
+            return [ImportTarget(source) for source in sources]
+        definers = self._definers(sources)
         names = self.files.outline(path).names if imported.name == "*" else [imported.name]
-        return [ImportTarget(other, name) for name in names for other in defined.get(name, ())]
+        targets = []
+        for name in names:
+            targets += [ImportTarget(definer, name) for definer in definers.get(name, ())]
+        return targets
 
-    def unimported(self, path: str, outline: Outline, among: Collection[str] | None) -> Iterable[ImportTarget]:
-        defined = self._defined(self._sources(folder_of(path), among))
-        for name in (outline.names - outline.defines) & defined.keys():
-            for other in defined[name]:
-                visible = path.endswith("_test.go") or not other.endswith("_test.go")
-                if visible and self.files.outline(other).package == outline.package:
-                    yield ImportTarget(other, name)
+    def implicit_uses(self, path: str, outline: Outline, among: Collection[str] | None) -> Iterable[ImportTarget]:
+        definers = self._definers(self._sources(folder_of(path), among))
+        for name in (outline.names - outline.defines) & definers.keys():
+            for definer in definers[name]:
+                is_visible = _is_test(path) or not _is_test(definer)
+                if is_visible and self.files.outline(definer).package == outline.package:
+                    yield ImportTarget(definer, name)
 
-    def leads(self, path: str) -> SearchHints:
+    def search_hints(self, path: str) -> SearchHints:
         folder = folder_of(path)
-        own = [(root, module) for root, module in self._modules.items() if not root or path.startswith(root + "/")]
-        words = [join(module, folder[len(root) :].strip("/")) + '"' for root, module in sorted(own)[-1:]]
-        return SearchHints(() if path.endswith("_test.go") else words, self._sources(folder, None))
+        same_package = self._sources(folder, None)
+        roots = [root for root in self._modules if not root or path.startswith(root + "/")]
+        if not roots or _is_test(path):
+            return SearchHints(paths=same_package)
+        root = max(roots)  # the innermost
+        import_path = join(self._modules[root], folder[len(root) :].strip("/"))
+        return SearchHints(words=[import_path + '"'], paths=same_package)
 
-    def worth(self, paths: Collection[str], words: Collection[str]) -> str:
-        names = {name for outline in self.files.outlines(paths).values() for name in outline.defines}
+    def user_pattern(self, paths: Collection[str], words: Collection[str]) -> str:
+        # A user mentions a name that the files define, or has a blank import of their package.
+        names: set[str] = set()
+        for outline in self.files.outlines(paths).values():
+            names |= outline.defines
         return rf'\b{any_of(names)}\b|_\s+"{any_of(words)}'
 
     def _sources(self, folder: str, among: Collection[str] | None) -> tuple[str, ...]:
-        return tuple(p for p in self.files.inside(folder) if (among is None or p in among) and p.endswith(".go"))
+        paths = self.files.inside(folder)
+        return tuple(path for path in paths if (among is None or path in among) and path.endswith(self.suffixes))
 
-    def _defined(self, sources: tuple[str, ...]) -> dict[str, list[str]]:
-        if sources not in self._packages:
-            defined: dict[str, list[str]] = {}
+    def _definers(self, sources: tuple[str, ...]) -> dict[str, list[str]]:
+        """For each name, those of the sources that define it."""
+        if sources not in self._definers_by_sources:
+            definers: dict[str, list[str]] = {}
             for path, outline in self.files.outlines(sources).items():
-                for name in outline.defines - {"_", "init", "main"}:
-                    defined.setdefault(name, []).append(path)
-            self._packages[sources] = defined
-        return self._packages[sources]
+                for name in outline.defines - _UNUSABLE_NAMES:
+                    definers.setdefault(name, []).append(path)
+            self._definers_by_sources[sources] = definers
+        return self._definers_by_sources[sources]
 
-    def _folder(self, path: str, module: str) -> str | None:
-        key = (folder_of(path), module)
-        if key not in self._folders:
-            options = [
-                join(root, module[len(name) + 1 :]) + "/"
-                for root, name in self._modules.items()
-                if module == name or module.startswith(name + "/")
-            ]
-            best = nearest(path, (folder for folder in options if self.files.inside(folder[:-1])))
-            self._folders[key] = best and best[:-1]
-        return self._folders[key]
+    def _package_folder(self, path: str, import_path: str) -> str | None:
+        key = (folder_of(path), import_path)
+        if key not in self._package_folders:
+            self._package_folders[key] = self._find_package_folder(path, import_path)
+        return self._package_folders[key]
+
+    def _find_package_folder(self, path: str, import_path: str) -> str | None:
+        candidates = []
+        for root, module in self._modules.items():
+            if import_path == module or import_path.startswith(module + "/"):
+                folder = join(root, import_path[len(module) + 1 :])
+                if self.files.inside(folder):
+                    candidates.append(folder + "/")  # `nearest` compares the folders above a path
+        best = nearest(path, candidates)
+        return None if best is None else best.removesuffix("/")
 
     @cached_property
     def _modules(self) -> dict[str, str]:
-        texts = self.files.settings(*self.files.named("go.mod"))
-        return {folder_of(path): found[1] for path, text in texts.items() if (found := _MODULE.search(text))}
+        """For each folder that has a go.mod, its module's path."""
+        modules = {}
+        for path, text in self.files.settings(*self.files.named("go.mod")).items():
+            if line := _MODULE_LINE.search(text):
+                modules[folder_of(path)] = line[1]
+        return modules
 
 
-def _imports(node: "SgNode", dotted: dict[str, dict[str, int]]) -> Iterator[Import]:
-    module, alias, line = text_of(node, "path")[1:-1], text_of(node, "name"), line_of(node)
-    last = re.sub(r"/v\d+$", "", module).rpartition("/")[2]
-    used = {rest.partition(".")[0] for rest in dotted.get(alias or last, ())}
-    # With no use in sight (a blank import, or a package not named like its folder), all of it may be meant.
-    for name in ["*"] if alias == "." else sorted(used) or [""]:
-        yield Import(module, name, line)
-
-
-def _symbols(node: "SgNode") -> Iterator[Symbol]:
-    if node.kind() == "function_declaration":
-        yield symbol_of(node, text_of(node, "name"), callable=True)
-    elif node.kind() == "method_declaration":
-        receiver = node.field("receiver")
-        owner = receiver.find(kind="type_identifier") if receiver else None
-        yield symbol_of(node, text_of(node, "name"), owner=owner.text() if owner else "?", callable=True)
-    else:
-        children = node.named_children()
-        for spec in [inner for child in children for inner in (child, *child.named_children())]:
-            if spec.kind() in ("var_spec", "const_spec", "type_spec", "type_alias"):
-                yield from (symbol_of(spec, name.text()) for name in spec.field_children("name") if name.is_named())
-                if (shape := spec.field("type")) and shape.kind() == "interface_type":
-                    for method in shape.named_children():
-                        if name := text_of(method, "name"):
-                            yield symbol_of(method, name, owner=text_of(spec, "name"), callable=True)
-
-
-def _free_names(node: "SgNode") -> set[str]:
-    """The names that a declaration uses, less its own variables, field keys and other packages' types."""
-    # Counted and subtracted: asking each name for its parent is quadratic in a generated table.
-    used = Counter(name.text() for name in nodes_of(node, "identifier", "type_identifier"))
-    used.subtract(text_of(other, "name") for other in nodes_of(node, "qualified_type"))
-    used.subtract(key.text() for pair in nodes_of(node, "keyed_element") if (key := pair.child(0)))
-    local = {name.text() for spec in nodes_of(node, *_DECLARING) for name in spec.field_children("name")}
-    for statement in nodes_of(node, "short_var_declaration", "range_clause"):
-        local.update(name.strip() for name in text_of(statement, "left").split(","))
-    return {name for name, times in used.items() if times > 0} - local
+def _is_test(path: str) -> bool:
+    return path.endswith("_test.go")

@@ -1,84 +1,101 @@
-"""Python: absolute imports from any source root, relative imports, and names passed on by `__init__.py`."""
+"""Which file a Python import means: from any source root, relative, or re-exported by an `__init__.py`."""
 
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from boundtui.languages.imports import ImportResolver, ImportTarget, ProjectFiles, SearchHints, any_of
-from boundtui.languages.outline import Import, ImportKind, Outline, Symbol, pairs_of, symbol_of
-from boundtui.languages.syntax import line_of, nodes_of, text_of, texts_of
+from boundtui.languages.outline import Import, Outline
+from boundtui.languages.python.outline import read_outline
 from boundtui.paths import folder_of, folders_above, join, name_of, nearest, stem_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
-_BLOCKS = frozenset({"if_statement", "elif_clause", "else_clause", "try_statement", "except_clause", "block"})
-_DYNAMIC = r"""^(importlib\.)?(import_module|__import__)\(\s*["'][\w.]+["']\s*\)$"""
+_SOURCE_FOLDERS = ("src", "lib", "python")
 
 
 class PythonImports(ImportResolver):
-    forwarding = re.compile(r"\bimport\b")
+    """A "root" is a folder that would be on `sys.path`. Which those are is guessed from the layout."""
+
+    reexport_pattern = re.compile(r"\bimport\b")
 
     def __init__(self, files: ProjectFiles, suffixes: tuple[str, ...]) -> None:
         super().__init__(files, suffixes)
-        self._found: dict[tuple[str, str], ImportTarget | None] = {}
+        self._resolved: dict[tuple[str, str], ImportTarget | None] = {}
 
     @staticmethod
     def outline(root: "SgNode", grammar: str) -> Outline:
-        dotted = pairs_of(root, "attribute")
-        imports: list[Import] = []
-        for node in nodes_of(root, "import_statement", "import_from_statement"):
-            imports += _imports(node, dotted)
-        for node in root.find_all(kind="call", regex=_DYNAMIC):
-            imports.append(Import(re.split("[\"']", node.text())[1], "", line_of(node), kind="lazy"))
-        members = frozenset(text_of(node, "attribute") for node in nodes_of(root, "attribute"))
-        return Outline(tuple(imports), tuple(_symbols(root, "")), texts_of(root, "identifier"), members)
+        return read_outline(root)
 
     def resolve(self, path: str, imported: Import, among: Collection[str] | None) -> Iterable[ImportTarget]:
         key = (folder_of(path), imported.module)
-        if key not in self._found:
-            self._found[key] = self._find(path, imported.module)
-        found = self._found[key]
-        return [ImportTarget(found.path, found.name or imported.name)] if found else []
+        if key not in self._resolved:
+            self._resolved[key] = self._find(path, imported.module)
+        target = self._resolved[key]
+        return [ImportTarget(target.path, target.name or imported.name)] if target else []
 
-    def may_forward(self, path: str) -> bool:
-        return stem_of(path) == "__init__"
+    def may_reexport(self, path: str) -> bool:
+        return _is_package(path)
 
-    def leads(self, path: str) -> SearchHints:
-        if stem_of(path) != "__init__":
-            return SearchHints([stem_of(path)])
-        return SearchHints([name_of(folder_of(path))], self.files.under(folder_of(path)))
+    def search_hints(self, path: str) -> SearchHints:
+        if _is_package(path):
+            return SearchHints(words=[name_of(folder_of(path))], paths=self.files.under(folder_of(path)))
+        return SearchHints(words=[stem_of(path)])
 
-    def worth(self, paths: Collection[str], words: Collection[str]) -> str:
-        # The name is on an import's line, on a line of its own in a list, or follows a dot.
+    def user_pattern(self, paths: Collection[str], words: Collection[str]) -> str:
         word = any_of(words)
-        relative = r"|\bfrom\s*\.+\s*import\b" if any(stem_of(path) == "__init__" for path in paths) else ""
-        return rf"(?m)\b(?:from|import\w*)\b.*\b{word}\b|\b{word}\s*(?:[,)#\\]|as\b|$)|\.{word}\b{relative}"
+        patterns = [
+            rf"\b(?:from|import\w*)\b.*\b{word}\b",  # on an import's line
+            rf"\b{word}\s*(?:[,)#\\]|as\b|$)",  # on a later line of its list
+            rf"\.{word}\b",
+        ]
+        if any(map(_is_package, paths)):
+            patterns.append(r"\bfrom\s*\.+\s*import\b")
+        return "(?m)" + "|".join(patterns)
 
     def _find(self, path: str, module: str) -> ImportTarget | None:
         parts = [part for part in module.split(".") if part]
-        if dots := len(module) - len(module.lstrip(".")):
-            above = list(folders_above(path))
-            return self._descend(above[dots - 1], parts, least=0) if dots <= len(above) else None
+        dots = len(module) - len(module.lstrip("."))
+        if dots:
+            return self._find_relative(path, dots, parts)
         if not parts:
             return None
         # A script sees its own folder, and a test its root; neither is a package.
-        own = [folder for folder in folders_above(path) if not folder or join(folder, "__init__.py") not in self.files]
+        own_roots = [folder for folder in folders_above(path) if self._may_be_root(folder)]
         if parts[0] in sys.stdlib_module_names:
-            return self._descend(own[0], parts) if own[0] == folder_of(path) else None
-        for root in own:
-            if found := self._descend(root, parts):
-                return found
-        options = {found.path: found for root in self._roots.get(parts[0], ()) if (found := self._descend(root, parts))}
-        # Namespace packages spread one name over several roots: the deepest match is the one meant.
-        best = nearest(path, [other for other, found in options.items() if not found.name] or options)
-        return options[best] if best else None
+            # Only a file beside a script can shadow the standard library.
+            return self._find_under(own_roots[0], parts) if own_roots[0] == folder_of(path) else None
+        for root in own_roots:
+            if target := self._find_under(root, parts):
+                return target
+        return self._find_in_other_roots(path, parts)
 
-    def _descend(self, root: str, parts: list[str], least: int = 1) -> ImportTarget | None:
-        for size in range(len(parts), least - 1, -1):
+    def _may_be_root(self, folder: str) -> bool:
+        return not folder or join(folder, "__init__.py") not in self.files
+
+    def _find_relative(self, path: str, dots: int, parts: list[str]) -> ImportTarget | None:
+        above = list(folders_above(path))
+        if dots > len(above):
+            return None
+        return self._find_under(above[dots - 1], parts, fewest_parts=0)
+
+    def _find_in_other_roots(self, path: str, parts: list[str]) -> ImportTarget | None:
+        targets = {}
+        for root in self._roots_by_name.get(parts[0], ()):
+            if target := self._find_under(root, parts):
+                targets[target.path] = target
+        # Namespace packages spread one name over several roots: a match of the whole name is the one meant.
+        whole_matches = [target.path for target in targets.values() if not target.name]
+        best = nearest(path, whole_matches or targets)
+        return targets[best] if best else None
+
+    def _find_under(self, root: str, parts: list[str], fewest_parts: int = 1) -> ImportTarget | None:
+        """The file for the longest run of leading parts. The part after them is a name in that file."""
+        for size in range(len(parts), fewest_parts - 1, -1):
             base = join(root, *parts[:size])
             modules = (f"{base}.py", f"{base}.pyi") if size else ()
             for candidate in (join(base, "__init__.py"), *modules, join(base, "__init__.pyi")):
@@ -87,65 +104,38 @@ class PythonImports(ImportResolver):
         return None
 
     @cached_property
-    def _roots(self) -> dict[str, list[str]]:
-        """For each top-level name, the source roots that hold it."""
-        roots: dict[str, list[str]] = {}
-        projects = {folder_of(path) for name in _PROJECT_FILES for path in self.files.named(name)}
+    def _roots_by_name(self) -> dict[str, list[str]]:
+        """For each top-level package or module, the roots that hold it."""
         code = [path for path in self.files.paths if path.endswith(self.suffixes)]
-        folders = {above for folder in {folder_of(path) for path in code} for above in folders_above(folder + "/")}
+        folders = _folders_holding(code)
         packages = {folder_of(path) for path in self.files.named("__init__.py")}
-        sources = {f for f in folders if f in projects or name_of(f) in ("src", "lib", "python")} - packages
+        source_roots = self._source_roots(folders) - packages
+        roots: dict[str, list[str]] = {}
         for folder in sorted(folders - {""}):
-            root = folder_of(folder)
-            if root in sources or (folder in packages and root not in packages):
-                roots.setdefault(name_of(folder), []).append(root)
+            parent = folder_of(folder)
+            is_outermost_package = folder in packages and parent not in packages
+            if parent in source_roots or is_outermost_package:
+                roots.setdefault(name_of(folder), []).append(parent)
         for path in code:
-            if folder_of(path) in sources:
+            if folder_of(path) in source_roots:
                 roots.setdefault(stem_of(path), []).append(folder_of(path))
         return roots
 
-
-def _imports(node: "SgNode", dotted: dict[str, dict[str, int]]) -> Iterator[Import]:
-    line, kind = line_of(node), _kind(node)
-    source = "".join(text_of(node, "module_name").split())
-    prefix = source + "." if source.strip(".") else source
-    if node.has(kind="wildcard_import"):
-        yield Import(source, "*", line, kind=kind, forwards=True)
-    for child in node.field_children("name"):
-        alias = text_of(child, "alias")
-        name = text_of(child, "name") if alias else child.text()
-        binds = alias or name.partition(".")[0]
-        yield Import(prefix + name, "", line, binds, kind, forwards=bool(source or alias))
-        bound = prefix + (name if alias else binds)
-        for rest in dotted.get(binds, ()):
-            yield Import(f"{bound}.{rest}", "", line, kind=kind)
+    def _source_roots(self, folders: set[str]) -> set[str]:
+        """Those of the folders that are the top of a project, or have a name such as `src`."""
+        projects: set[str] = set()
+        for name in _PROJECT_FILES:
+            projects.update(map(folder_of, self.files.named(name)))
+        return {folder for folder in folders if folder in projects or name_of(folder) in _SOURCE_FOLDERS}
 
 
-def _kind(node: "SgNode") -> ImportKind:
-    for above in node.ancestors():
-        kind = above.kind()
-        if kind == "function_definition" or (kind == "if_statement" and "TYPE_CHECKING" in text_of(above, "condition")):
-            return "lazy"
-    return "import"
+def _is_package(path: str) -> bool:
+    return stem_of(path) == "__init__"
 
 
-def _symbols(block: "SgNode", owner: str) -> Iterator[Symbol]:
-    # A stack, not recursion: generated code nests deeper than Python's own limit.
-    stack = [(node, owner) for node in reversed(block.named_children())]
-    while stack:
-        whole, owner = stack.pop()
-        node = whole.field("definition") or whole
-        kind = node.kind()
-        if kind == "function_definition":
-            yield symbol_of(whole, text_of(node, "name"), owner=owner, callable=True)
-        elif kind == "class_definition":
-            yield symbol_of(whole, text_of(node, "name"), owner=owner)
-            if body := node.field("body"):
-                stack.append((body, text_of(node, "name")))
-        elif kind in _BLOCKS:
-            stack += [(child, owner) for child in reversed(node.named_children())]
-        elif not owner and kind in ("expression_statement", "assignment", "type_alias_statement"):
-            first = node.child(0) if kind == "expression_statement" else node
-            if first and first.kind() in ("assignment", "type_alias_statement"):
-                names = (name.strip() for name in text_of(first, "left").split(","))
-                yield from (symbol_of(node, name) for name in names if name.isidentifier())
+def _folders_holding(paths: Iterable[str]) -> set[str]:
+    """Every folder that holds one of the files, at any depth."""
+    folders = set(map(folder_of, paths))
+    for folder in list(folders):
+        folders.update(folders_above(folder))
+    return folders
