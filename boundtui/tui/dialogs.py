@@ -1,7 +1,9 @@
 """The dialogs: pick a choice, type a line, read a text, answer a question; and the base of any other dialog.
 
-self.app.push_screen(Confirm("Undo the restore", "Bring back 3 files?"), self._answered)
-path = await app.push_screen_wait(Picker("Ticket", choices))
+A screen passes a callback for the answer, and a route awaits it:
+
+    self.app.push_screen(Confirm("Undo the restore", "Bring back 3 files?"), self._answered)
+    path = await app.push_screen_wait(Picker("Ticket", choices))
 """
 
 import re

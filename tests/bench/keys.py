@@ -41,7 +41,8 @@ def build(root):
     sets = json.dumps({"write": ["README.md"], "frozen": ["big.py"], "scoring_tests": []})
     stream = ["blob\nmark :1\ndata 6\nx = 1\n\n", commit("main"), put("review/session_sets.json", sets)]
     stream += [put("big.py", module(1)), put("README.md", "Bench\n")]
-    stream += [f"M 100644 :1 {folder}/file{at:04}.py\n" for folder in folders for at in range(ROWS // _FOLDERS)]
+    for folder in folders:
+        stream += [f"M 100644 :1 {folder}/file{at:04}.py\n" for at in range(ROWS // _FOLDERS)]
     stream += [commit("work", "from refs/heads/main\n"), put("big.py", module(2))]
     stream += [put(f"{folder}/file0000.py", "x = 2\n") for folder in folders]
     subprocess.run(["git", "init", "-q", root], check=True)
@@ -49,6 +50,8 @@ def build(root):
 
 
 class Terminal:
+    """Review, running on a pseudo-terminal."""
+
     def __init__(self, root, home):
         import pty
         import termios
@@ -73,6 +76,7 @@ class Terminal:
             pass
 
     def latency(self, key):
+        """Press a key, and return the milliseconds until its first frame was drawn."""
         began = time.perf_counter()
         os.write(self.fd, key.encode())
         assert self.read(10), f"{key!r} drew nothing"

@@ -17,11 +17,13 @@ class HistoryStep(Generic[State]):
 class History(Generic[State]):
     """The states before and after the present one, which the caller holds.
 
-    history.record(self.sets, "Froze tests/.")
-    self.sets = edited
+    Record the state before each edit, and take the one that `undo` or `redo` returns:
 
-    if step := history.undo(self.sets):
-        self.sets = step.state
+        history.record(self.sets, "Froze tests/.")
+        self.sets = edited
+
+        if step := history.undo(self.sets):
+            self.sets = step.state
     """
 
     def __init__(self) -> None:

@@ -94,7 +94,7 @@ def current_job() -> Job[Any]:
 
 
 class Jobs:
-    """The background jobs of one screen or widget. Call its methods on the screen's thread."""
+    """The background jobs of one screen or widget. Call its methods on the screen's thread, from `on_mount` on."""
 
     def __init__(self, owner: DOMNode) -> None:
         self._owner = owner

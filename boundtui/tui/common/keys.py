@@ -1,10 +1,14 @@
 """Key bindings: the one way to declare a key, and to name it in a message as the user has mapped it.
 
-BINDINGS: ClassVar[list[BindingType]] = [
-    bind("split.undo", "u", "undo", "Undo", "Take back the last edit", show=True),
-]
+A screen or a widget lists its keys:
 
-say(self, f"Press {key_label(self, 'split.undo')} to undo.")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        bind("split.undo", "u", "undo", "Undo", "Take back the last edit", show=True),
+    ]
+
+A message never spells a key out:
+
+    say(self, f"Press {key_label(self, 'split.undo')} to undo.")
 """
 
 from collections.abc import Iterator

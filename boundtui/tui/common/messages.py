@@ -1,7 +1,9 @@
 """The one way to show the user a passing message or an error. The text is sanitised, and never read as markup.
 
-say(self, "Nothing to undo.")
-show_error(self, error)
+From any screen or widget:
+
+    say(self, "Nothing to undo.")
+    show_error(self, error)
 """
 
 from textual.dom import DOMNode

@@ -82,7 +82,7 @@ class SplitScreen(Screen[Saved | None]):
             "enter",
             "details",
             "Why",
-            "Every tie of this file and part, the warnings, and the cycles",
+            "Every link of this file and part, the warnings, and the cycles",
             show=True,
         ),
         bind("split.back", "escape", "leave", "Back", "Leave this screen"),

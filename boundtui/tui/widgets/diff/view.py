@@ -23,7 +23,7 @@ from boundtui.tui.widgets.diff.painted import TOP, PaintedRows, ScreenLine
 from boundtui.tui.widgets.diff.rows import DiffRows
 
 SPLIT_FROM = 160  # columns of the whole terminal
-CONTEXTS = (0, 3, 10, 30, 10**9)
+CONTEXTS = (0, 3, 10, 30, 10**9)  # the choices of how many unchanged lines to show around an edit
 _UNFOLD = 15  # lines opened at each end of a fold
 _MARGIN = 3  # lines kept in sight around the cursor
 _SIDESTEP = 12  # columns scrolled by one key
@@ -64,10 +64,10 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         self.context = CONTEXTS[1]
         self.split: bool | None = None  # None follows the width
         self.query_text = ""
-        self.shift = 0
+        self.shift = 0  # columns scrolled off to the left
         self._lexer = BackgroundLexer(self, SyntaxColours("", self.diff), self._recolour)
         self._annotations: dict[LinePosition | None, list[LineAnnotation]] = {}
-        self._opened: list[range] = []
+        self._opened: list[range] = []  # the new lines that were unfolded by hand
         self._height = 1
         self._top = TOP  # the first line in sight
         self._last_top = TOP  # the first line in sight at the end of the diff
@@ -217,7 +217,7 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         if row.kind != "fold" or row.new is None:
             say(self, "Nothing is folded here. Move to a row that starts with @@.")
             return
-        start, end = row.new, row.new + row.hidden
+        start, end = row.new, row.new + row.hidden  # it opens at each end that borders on lines in sight
         if start:
             self._opened.append(range(start, min(end, start + _UNFOLD)))
         if end < len(self.diff.new) or not start:
@@ -274,9 +274,8 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
     def _draw(self) -> list[Strip]:
         palette = palette_of(self.app)
         cursor = palette.cursor if self.has_focus else palette.blurred_cursor
-        return [
-            self._painted.strips(row, cursor if row == self.cursor else None)[part] for row, part in self._in_sight()
-        ]
+        strips = self._painted.strips
+        return [strips(row, cursor if row == self.cursor else None)[part] for row, part in self._in_sight()]
 
     def _refresh_row(self, row: int) -> None:
         if lines := [y for y, line in enumerate(self._in_sight()) if line[0] == row]:
