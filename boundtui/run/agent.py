@@ -116,7 +116,9 @@ class _Agent:
             read_only=self._read_only_paths(launch),
         )
 
-    def execute(self, prompt_text: str, *, seconds: float, cancel: Event, show: Callable[[str], None]) -> CommandResult:
+    def run_once(
+        self, prompt_text: str, *, seconds: float, cancel: Event, show: Callable[[str], None]
+    ) -> CommandResult:
         prompt_file = self._scratch.folder / "prompt.md"
         write_atomically(prompt_file, encode(prompt_text), durable=False)
         return execute(
@@ -224,7 +226,7 @@ class _AgentRunner:
         )
         self._tell(f"Attempt {self.run.attempts} of {self._budget.attempts}: {shlex.join(self.run.command)}")
         self._transcript.add(f"--- the prompt\n{text}--- the agent's output\n")
-        result = self._agent.execute(text, seconds=seconds, cancel=self._listener.cancel, show=self._show)
+        result = self._agent.run_once(text, seconds=seconds, cancel=self._listener.cancel, show=self._show)
         ending = AgentEnding(read_question(self._agent.question_file), self._why_stopped(result), result.exit_code)
         self.run = replace(self.run, ending=ending)
         self._tell(ending.stopped or f"The agent ended with exit {result.exit_code} after {result.seconds:.1f} s.")

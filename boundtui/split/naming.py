@@ -26,11 +26,10 @@ def candidate_names(files: Sequence[str], links_of: Mapping[str, Sequence[Link]]
     """Names for a part, best first: the folder that holds most of it, and then its most used files."""
     if not files:
         return ["new"]
-    not_documents = [path for path in files if not is_document(path)]
-    code = [path for path in not_documents if is_main_code(path)]
-    main_files = code or not_documents or files
+    main_files = _main_files(files)
+    is_mostly_documents = sum(map(is_document, files)) * 2 > len(files)
     names = []
-    if not code and len(not_documents) * 2 < len(files):
+    if is_mostly_documents and not any(map(is_main_code, files)):
         names.append("docs")
     elif folder := _main_folder_name(main_files):
         names.append(folder)
@@ -54,11 +53,19 @@ def choose_names(current: Sequence[str], candidates: Mapping[int, Sequence[str]]
         else:
             name = next((option for option in options if option not in taken), "")
         while not name or name in taken:
-            number = last_number[options[0]] = last_number.get(options[0], 1) + 1
-            name = f"{options[0]}-{number}"
+            stem = options[0]
+            last_number[stem] = last_number.get(stem, 1) + 1
+            name = f"{stem}-{last_number[stem]}"
         taken.add(name)
         names[index] = name
     return names
+
+
+def _main_files(files: Sequence[str]) -> Sequence[str]:
+    """The files that a part is about: its code, or else all that is no document, or else all."""
+    code = [path for path in files if is_main_code(path)]
+    not_documents = [path for path in files if not is_document(path)]
+    return code or not_documents or files
 
 
 def _main_folder_name(files: Sequence[str]) -> str | None:

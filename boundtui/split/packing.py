@@ -164,7 +164,8 @@ class _Trader:
         steps = min(_MOST_TRADES, _TRADES_FOR_EACH_GROUP * groups)
         temperature = _START_TEMPERATURE if steps >= _FEWEST_TRADES_TO_ANNEAL * groups else 0.0
         best = list(self._part_of)
-        best_score = score = 0.0
+        best_score = 0.0
+        score = 0.0
         for step in range(steps):
             trade = self._try_random_trade()
             if trade is None:
@@ -182,7 +183,7 @@ class _Trader:
         return best if temperature else self._part_of  # with no temperature, every trade kept was a gain
 
     def _try_random_trade(self) -> _Trade | None:
-        """Make a trade that keeps the order, to be kept or undone. None if the dice chose no possible one."""
+        """Make a trade that keeps the order, to be kept or undone. None if the one drawn is not possible."""
         rng = self._rng
         group = rng.randrange(len(self._part_of))
         source = self._part_of[group]
