@@ -17,7 +17,7 @@ CHEATING = "printf 'def test_discount():\\n    pass\\n' > tests/test_cart.py"
 
 
 def declared(scratch, check=GREP, files=None, **keys):
-    """Commit sets with that check."""
+    """Commit the files, and sets with that check and any other keys."""
     scratch.commit({SETS_FILE: SETS | {"checks": {"tests": check}} | keys} | (files or {}))
     return scratch
 
@@ -30,18 +30,22 @@ def _report(ran):
 
 
 def verify(scratch, *flags):
+    """The JSON of `boundtui verify`, with its stderr under "err"."""
     return _report(scratch.run("verify", "--format", "json", *flags))
 
 
 def run(scratch, script, *flags):
+    """The same for `boundtui run`, with a shell script as the agent."""
     return _report(scratch.run("run", "--format", "json", *flags, "--", "sh", "-c", script))
 
 
 def statuses(report, check="tests"):
+    """The check's status on the base, delivered and bounded trees."""
     return [receipt["status"] for receipt in report["receipts"] if receipt["check"] == check]
 
 
 def until(condition, seconds=60):
+    """Wait for a function to return something true, and return that."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
@@ -54,17 +58,20 @@ def sleeper():
     seconds = f"120.{int.from_bytes(os.urandom(4))}"
 
     def running():
-        def is_one(file):
+        def is_sleeper(file):
             try:
                 return file.read_bytes() == f"sleep\0{seconds}\0".encode()
             except OSError:
                 return False
 
-        return sum(map(is_one, Path("/proc").glob("[0-9]*/cmdline")))
+        return sum(map(is_sleeper, Path("/proc").glob("[0-9]*/cmdline")))
 
     return f"sleep {seconds}", running
 
 
 def fingerprint(folder):
-    files = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    """The content of every file in a folder, by path."""
+    files = []
+    for parent, _, names in os.walk(folder):
+        files += [Path(parent, name) for name in names]
     return {str(file): file.read_bytes() for file in files if file.is_file()}

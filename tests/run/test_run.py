@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -32,21 +33,26 @@ def transcript(report):
     return Path(report["transcript"]).read_text()
 
 
-def users_own(shop):
-    kept = (f"{shop.root}/.git/objects", f"{shop.root}/.git/refs/heads/boundtui", f"{shop.root}/.git/logs/refs/heads/b")
-    return {path: data for path, data in fingerprint(shop.root).items() if not path.startswith(kept)}
+def users_files(shop):
+    """All in the checkout and its .git that a run must not change."""
+    may_change = (
+        f"{shop.root}/.git/objects",
+        f"{shop.root}/.git/refs/heads/boundtui",
+        f"{shop.root}/.git/logs/refs/heads/b",
+    )
+    return {path: data for path, data in fingerprint(shop.root).items() if not path.startswith(may_change)}
 
 
 def test_an_honest_agent_delivers_a_branch_and_touches_nothing_else(shop, either, home):
     declared(shop, goal="Apply the coupon once").write({"README.md": "mine", "notes.txt": "mine"})
-    before = users_own(shop)
+    before = users_files(shop)
     report = run(shop, f'cmp - "$BOUNDTUI_PROMPT" && grep -q "coupon once" "$BOUNDTUI_PROMPT" && {HONEST}')
     assert (report["outcome"], report["attempts"], report["branch"]) == ("DELIVERED", 1, "boundtui/CART-142")
     assert shop.git("diff", "--name-only", "main", report["branch"]) == "shop/cart.py"
     assert report["receipts"][1]["tree"] == shop.git("rev-parse", f"{report['branch']}^{{tree}}")
     assert ("detected, not enforced" in report["err"]) == (either == "bare")
     assert "checkout changed" not in report["err"]
-    assert users_own(shop) == before and not any((home / ".cache/boundtui/workspaces").iterdir())
+    assert users_files(shop) == before and not any((home / ".cache/boundtui/workspaces").iterdir())
     assert earlier_verification(shop.review(base="main", head=report["branch"])).outcome == "DELIVERED"
 
 
@@ -80,8 +86,10 @@ def test_the_real_output_goes_back_and_the_second_try_is_right(shop):
 
 
 def test_the_attempts_run_out_and_each_run_has_its_own_branch(shop):
-    first, second = run(declared(shop), "true"), run(declared(shop, budget={"attempts": 2}), "true")
-    assert [(one["outcome"], one["attempts"]) for one in (first, second)] == [("INCOMPLETE", 1), ("INCOMPLETE", 2)]
+    first = run(declared(shop), "true")
+    second = run(declared(shop, budget={"attempts": 2}), "true")
+    assert (first["outcome"], first["attempts"]) == ("INCOMPLETE", 1)
+    assert (second["outcome"], second["attempts"]) == ("INCOMPLETE", 2)
     assert (first["branch"], second["branch"]) == ("boundtui/CART-142", "boundtui/CART-142-2")
 
 
@@ -94,7 +102,7 @@ def test_the_attempts_run_out_and_each_run_has_its_own_branch(shop):
     ],
 )
 def test_on_a_no_nothing_launches(shop, tmp_path, keys, verdict):
-    shop.write({SETS_FILE: keys and SETS | keys})
+    shop.write({SETS_FILE: SETS | keys if keys else None})
     before = fingerprint(shop.root)
     report = run(shop, f"touch {tmp_path}/launched")
     assert (report["outcome"], report["verdict"], report["branch"]) == ("NEEDS_DECISION", verdict, None)
@@ -320,7 +328,7 @@ def test_ending_boundtui_loses_nothing_and_leaves_nothing_running(shop, sandbox,
         until(running)
         process.send_signal(getattr(signal, number))
         assert process.communicate()[0] == (b"" if number == "SIGKILL" else b"INCOMPLETE\n")
-    (record,) = until(lambda: [one for one in list_runs(shop.root) if one.branch])
+    (record,) = until(lambda: [record for record in list_runs(shop.root) if record.branch])
     assert shop.git("show", f"{record.branch}:shop/cart.py") == FIX.strip()
     assert record.ending.stopped and not running()
     until(lambda: not Path(record.workspace).exists())
@@ -335,3 +343,36 @@ def test_work_that_could_not_become_a_branch_is_rescued_by_the_next_run(shop):
     lock.unlink()
     assert "now on the branch boundtui/CART-142." in run(shop, "true")["err"]
     assert shop.git("show", "boundtui/CART-142:shop/cart.py") == FIX.strip()
+
+
+def test_committed_work_is_rescued_even_when_its_workspace_is_gone(shop, home):
+    lock = declared(shop).root / ".git/refs/heads/boundtui/CART-142.lock"
+    lock.parent.mkdir()
+    lock.touch()
+    assert shop.run("run", "--", "sh", "-c", HONEST).code == 2
+    lock.unlink()
+    shutil.rmtree(home / ".cache/boundtui/workspaces")
+    assert "now on the branch boundtui/CART-142." in run(shop, "true")["err"]
+    assert shop.git("show", "boundtui/CART-142:shop/cart.py") == FIX.strip()
+
+
+def test_leaks_that_cannot_be_committed_at_their_own_path_are_set_aside(shop):
+    declared(shop, checks={}, frozen=["tests/", "edited.log", "deleted.log"])
+    shop.write({"edited.log": "mine\n", "deleted.log": "mine\n"})
+    report = run(shop, "echo theirs > edited.log; rm deleted.log; ln -s uv.lock .gitmodules")
+    contents = {path: shop.git("show", f"{report['branch']}:{path}") for path in changed(shop, report)}
+    assert contents == {
+        f"{SET_ASIDE}/edited.log.aside": "theirs",
+        f"{SET_ASIDE}/deleted.log.aside": "The agent deleted this file.",
+        f"{SET_ASIDE}/.gitmodules.aside": "uv.lock",
+    }
+    assert checked_again(shop, report) == "D_LEAK"
+
+
+def test_uncommitted_copies_of_secrets_and_filtered_files_stay_out_of_the_run(shop):
+    declared(shop, checks={}, files={".gitattributes": "*.yaml filter=crypt\n"})
+    shop.write({".env": "hunter2", "shop/copy.py": "hunter2", "shop/prod.yaml": "hunter3", "shop/pricing.py": "mine"})
+    report = run(shop, "true")
+    assert shop.git("diff", "--name-only", "main", report["base"]) == "shop/pricing.py"
+    assert "see your uncommitted edits to shop/copy.py, shop/prod.yaml." in report["err"]
+    assert "hunter" not in shop.git("cat-file", "--batch-all-objects", "--batch")

@@ -17,9 +17,9 @@ def need(then, first, order=IMPORT, kind="import"):
 
 
 def plan_of(files, cap, before=None, renamed=None, commits=(), paths=None):
-    was = before and CodeBefore(codebase(before), renamed or {})
+    code_before = CodeBefore(codebase(before), renamed or {}) if before else None
     paths = paths or sorted({*files, *(before or ())} - set((renamed or {}).values()))
-    return propose(paths, SplitFacts(cap, links_among(paths, codebase(files), commits, was)))
+    return propose(paths, SplitFacts(cap, links_among(paths, codebase(files), commits, code_before)))
 
 
 def groups(plan):
@@ -29,11 +29,11 @@ def groups(plan):
 @st.composite
 def problems(draw, most=24):
     paths = [f"d{n % 3}/f{n}.py" for n in range(draw(st.integers(1, most)))]
-    one = st.sampled_from(paths)
+    any_path = st.sampled_from(paths)
     kinds = st.sampled_from(["import", "import", "symbol", "test", "lock", "history", "place"])
-    links = draw(st.lists(st.builds(need, one, one, st.integers(TIE, NEW), kinds), max_size=2 * len(paths)))
-    free = draw(st.frozensets(one, max_size=3))
-    return paths, SplitFacts(draw(st.integers(1, 8)), [link for link in links if link.then != link.first], free)
+    links = draw(st.lists(st.builds(need, any_path, any_path, st.integers(TIE, NEW), kinds), max_size=2 * len(paths)))
+    uncounted = draw(st.frozensets(any_path, max_size=3))
+    return paths, SplitFacts(draw(st.integers(1, 8)), [link for link in links if link.then != link.first], uncounted)
 
 
 @settings(max_examples=150)
@@ -45,10 +45,10 @@ def test_each_file_is_in_one_part_and_the_cap_and_the_order_hold(problem):
     assert all(part.files and len(set(part.files) - facts.uncounted) <= facts.cap for part in plan.parts)
     assert len({part.name for part in plan.parts}) == len(plan.parts)
     needs = nx.DiGraph((link.then, link.first) for link in facts.links if link.is_need)
-    large = [tangle for tangle in nx.strongly_connected_components(needs) if len(tangle - facts.uncounted) > facts.cap]
+    large = [files for files in nx.strongly_connected_components(needs) if len(files - facts.uncounted) > facts.cap]
     assert sorted(map(sorted, large)) == sorted(sorted(cycle.files) for cycle in plan.cycles)
     for then, first in needs.edges:
-        assert plan.part_of[first] <= plan.part_of[then] or any({then, first} <= tangle for tangle in large)
+        assert plan.part_of[first] <= plan.part_of[then] or any({then, first} <= files for files in large)
 
 
 @settings(max_examples=30)
@@ -60,7 +60,7 @@ def test_moves_keep_every_file_and_never_hide_a_broken_order(problem, chance):
         plan = plan.moved(chance.choice(paths), chance.randrange(len(plan.parts)))
         assert sorted(path for part in plan.parts for path in part.files) == sorted(paths)
         assert len({part.name for part in plan.parts}) == len(plan.parts)
-        late = [x for x in facts.links if x.is_need and plan.part_of[x.first] > plan.part_of[x.then]]
+        late = [link for link in facts.links if link.is_need and plan.part_of[link.first] > plan.part_of[link.then]]
         assert bool(plan.warnings()) == any(not plan.in_cycle(link) for link in late)
 
 

@@ -235,7 +235,7 @@ def test_junit_names_what_flipped_vanished_and_was_skipped(shop):
     check = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {PYTHON} -m pytest -q --junitxml=out/report.xml"
     fixed(shop, check, {"tests/test_cart.py": before}).write({"tests/test_cart.py": after})
     report = verify(shop)
-    assert {one["test"].rpartition("_")[2]: one["change"] for one in report["checks"][0]["tests"]} == {
+    assert {test["test"].rpartition("_")[2]: test["change"] for test in report["checks"][0]["tests"]} == {
         "fixed": "fixed",
         "broke": "broke",
         "gone": "vanished",

@@ -13,7 +13,7 @@ from tests.repos import FIX, Scratch, need
 from tests.trials import PYTHON, declared, fingerprint, run, statuses, verify
 
 BUG = "def total():\n    return 81\n"
-RIGHT = ["failed", "passed", "passed"]
+RIGHT = ["failed", "passed", "passed"]  # on the base, delivered and bounded trees
 CART = "src/shop/cart.py"
 PROJECT = {
     ".gitignore": ".venv/\n*.egg-info/\nbuild/\n",
@@ -26,7 +26,7 @@ PROJECT = {
 }
 PYTHON_SETS = {"read": ["src/"], "write": [CART]}
 PIP = "-m pip install -q --no-index --no-build-isolation --no-deps --ignore-installed"
-PIP_AT_HAND = {
+LOCAL_PIP_ENV = {
     "PYTHONPATH": os.pathsep.join(path for path in sys.path if path.endswith("site-packages")),
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
 }
@@ -37,7 +37,7 @@ def pip_install(root, environment, *flags):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
     done = subprocess.run(
         [environment / "bin" / "python", *PIP.split(), *flags, root],
-        env=os.environ | PIP_AT_HAND,
+        env=os.environ | LOCAL_PIP_ENV,
         capture_output=True,
     )
     assert done.returncode == 0, done.stderr
@@ -128,12 +128,12 @@ def test_an_editable_install_outside_any_venv(project, user_site, either):
 
 
 @pytest.fixture
-def pip_at_hand(monkeypatch):
-    for name, value in PIP_AT_HAND.items():
+def local_pip(monkeypatch):
+    for name, value in LOCAL_PIP_ENV.items():
         monkeypatch.setenv(name, value)
 
 
-def test_pip_may_not_point_the_users_python_at_a_workspace(project, user_site, pip_at_hand, monkeypatch):
+def test_pip_may_not_point_the_users_python_at_a_workspace(project, user_site, local_pip, monkeypatch):
     python, site = user_site
     monkeypatch.setenv("PIP_BREAK_SYSTEM_PACKAGES", "1")
     report = verify(declared(project, "true", setup=f"{python} {PIP} --user -e .", **PYTHON_SETS).seal())
@@ -141,7 +141,7 @@ def test_pip_may_not_point_the_users_python_at_a_workspace(project, user_site, p
     assert [file.name for file in site.iterdir()] == ["shop.pth"]
 
 
-def test_a_check_that_installs_gets_a_copy_of_the_active_environment(project, pip_at_hand, tmp_path, monkeypatch):
+def test_a_check_that_installs_gets_a_copy_of_the_active_environment(project, local_pip, tmp_path, monkeypatch):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
     activate(monkeypatch, tmp_path / "env")
     before = fingerprint(tmp_path / "env")
