@@ -7,7 +7,8 @@ from typing import Any
 
 from boundtui.text import some, visible, visible_lines
 from boundtui.verdict.review import Review
-from boundtui.verify.outcome import CheckOutcome, Verification
+from boundtui.verify.check_outcome import CheckOutcome
+from boundtui.verify.outcome import Verification
 from boundtui.verify.receipts import SUBJECTS, Proof, Receipt
 
 VERSION = 1

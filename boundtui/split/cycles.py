@@ -56,7 +56,7 @@ def _cut_cycle(needs: Graph, nodes: list[int], sizes: Sequence[int], cap: int, k
     needs.remove_edges_from(backward)
 
 
-class _Candidate(NamedTuple):
+class _NextBlock(NamedTuple):
     """A block that could be placed next. The least is the best."""
 
     breaks_edges: bool
@@ -73,10 +73,10 @@ def _order_blocks(blocks: Graph, wanted: list[tuple[int, int]]) -> Iterator[int]
         unmet[then] += 1
     waiting_for = dict(blocks.in_degree())  # the same for firm edges; a placed block is taken out
 
-    def candidate(block: int) -> _Candidate:
+    def candidate(block: int) -> _NextBlock:
         if not unmet[block]:
-            return _Candidate(False, 0, block)
-        return _Candidate(True, unmet[block] - len(followers[block]), block)
+            return _NextBlock(False, 0, block)
+        return _NextBlock(True, unmet[block] - len(followers[block]), block)
 
     heap = sorted(candidate(block) for block, firm_edges in waiting_for.items() if not firm_edges)
     while heap:
