@@ -44,11 +44,6 @@ def parse_entry(text: str) -> SetEntry:
         raise BoundError(f'"{text[:80]}" {problem}.', f"{remedy.capitalize()}.") from None
 
 
-def spelled_path(entry: SetEntry) -> str:
-    """The path that a literal entry names. A folder's ends in /."""
-    return entry.path + "/" if entry.folder else entry.path
-
-
 def assign_path(sets: Sets, path: str, target: Target, names: Sequence[str], *, unfreeze: bool = True) -> Sets:
     """As `assign`, for a file or folder of the tree, whose name may hold what an entry would take for a wildcard."""
     entry = parse_entry(entry_for(path))
@@ -68,7 +63,7 @@ def assign(sets: Sets, text: str, target: Target, names: Sequence[str], *, unfre
     entry = parse_entry(text)
     files = list(entry.among(names))
     if not files and entry.literal:
-        files = [spelled_path(entry)]  # planned: it does not exist yet
+        files = [entry.path_with_slash]  # planned: it does not exist yet
     lists = {key: list(getattr(sets, key)) for key in LIST_OF.values()}
     for key in _CONFLICTING_LISTS[target]:
         if unfreeze or key != "frozen":
@@ -110,7 +105,7 @@ def _holds_all(texts: list[str], entry: SetEntry, files: Sequence[str]) -> bool:
 
 def _is_redundant(other: SetEntry, entry: SetEntry, files: Sequence[str]) -> bool:
     """One that matches none of the files is still needed: it plans a file, or has the seal watch an ignored one."""
-    return _covers(entry, other) and (other.negated or any(other.among(files)))
+    return _covers(entry, other) and (other.negated or other.matches_any(files))
 
 
 def _excluding(texts: list[str], entry: SetEntry, files: Sequence[str]) -> list[str]:

@@ -240,7 +240,7 @@ class DeclareScreen(Screen[DeclareOutcome]):
             self._editor.read_all_consumers()
 
     def action_score_neighbours(self) -> None:
-        self._with_neighbours(self._editor.score_tests)
+        self._with_neighbours(self._editor.make_tests_score)
 
     def _with_neighbours(self, act: "Callable[[Neighbours], object]") -> None:
         self.model.with_neighbours(self.file_tree.path, self._while_active(act))

@@ -65,7 +65,7 @@ class Draft:
         self._history: History[Sets] = History()
 
     def change(self, sets: Sets, description: str, *, amend: bool = False) -> bool:
-        """Replace the sets, and return whether they differ. With `amend`, one undo takes back this and the last."""
+        """Replace the sets, and return whether they differ. With `amend`, it is undone with the last edit."""
         if sets.plain() == self.sets.plain():
             return False
         self._history.record(self.sets, description, amend=amend)

@@ -72,7 +72,7 @@ class DraftEditor:
             self._assign_path(folder, target, f"{folder} {_IS_NOW[target]}.")
             return
         key = model.key_label(_BINDING_IDS[target])
-        description = f"{folder} {_IS_NOW[target]}, but for {frozen:,} frozen: {key} again takes those too."
+        description = f"{folder} {_IS_NOW[target]}, except {frozen:,} frozen: {key} again takes those too."
         self._assign_path(folder, target, description, unfreeze=False)
         self._first_press = _FirstPress(folder, target, model.sets)
 
@@ -161,7 +161,7 @@ class DraftEditor:
         kept = [text for text in self._model.sets.read if text not in added]
         self._model.edit(partial(edited, read=[*kept, *added]), f"Now readable: {some(unreadable)}.")
 
-    def score_tests(self, neighbours: "Neighbours") -> None:
+    def make_tests_score(self, neighbours: "Neighbours") -> None:
         """Freeze the tests that reach a file, and name them as scoring tests."""
         bounds = self._model.bounds
         tests = [reach.test for reach in neighbours.tests if bounds.set_of(reach.test) in ("frozen", "read", "none")]

@@ -33,7 +33,7 @@ class RepoFiles:
     def planned_files(self, bounds: Bounds) -> frozenset[str]:
         """The writable files that do not exist yet. A planned folder has no file to show."""
         entries = [*bounds.write.literals(), *bounds.companions.literals()]
-        absent = {entry.path for entry in entries if not entry.folder and not any(entry.among(self.names))}
+        absent = {entry.path for entry in entries if not entry.folder and not entry.matches_any(self.names)}
         return frozenset(absent - self.ignored)
 
     def tree_paths(self, planned: frozenset[str]) -> list[str]:

@@ -131,20 +131,17 @@ class DeclareModel:
         return changed
 
     def undo(self) -> None:
-        description = self.draft.undo()
-        if description is None:
-            self.warn("Nothing to undo.")
-            return
-        self.say(f"Undone: {description}")
-        self._sets_changed()
+        self._after_history_step(self.draft.undo(), done="Undone", nothing="Nothing to undo.")
 
     def redo(self) -> None:
-        description = self.draft.redo()
+        self._after_history_step(self.draft.redo(), done="Redone", nothing="Nothing to redo.")
+
+    def _after_history_step(self, description: str | None, *, done: str, nothing: str) -> None:
         if description is None:
-            self.warn("Nothing to redo.")
-            return
-        self.say(f"Redone: {description}")
-        self._sets_changed()
+            self.warn(nothing)
+        else:
+            self.say(f"{done}: {description}")
+            self._sets_changed()
 
     def ask_questions(self) -> None:
         """Start answering the questions for the draft as it is now. All the other jobs follow from the answers."""

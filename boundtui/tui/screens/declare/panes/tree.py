@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 
 from boundtui.paths import name_of
-from boundtui.sets.editing import spelled_path
 from boundtui.text import count, some, visible
 from boundtui.tui.screens.declare.model.state import DeclareModel
 from boundtui.tui.widgets.tree.model import parents, span
@@ -28,12 +27,12 @@ class DraftTree(RepoTree):
         self.border_title = Text(visible(self._model.files.repo.root.name))
         self.remark(self._remark_on)
         self.follow_sets()
-        writable = [spelled_path(entry) for entry in self._model.bounds.write.literals()[:_MOST_OPENED]]
+        writable = [entry.path_with_slash for entry in self._model.bounds.write.literals()[:_MOST_OPENED]]
         self.open_around(writable)
         self.reveal_first([*writable, *self._source_folders()])
 
     def _source_folders(self) -> Sequence[str]:
-        """Largest first."""
+        """The folders that are suggested as source, largest first."""
         files = self._model.files
         source = [suggestion.entry for suggestion in files.suggestions if suggestion.reason == "source"]
         folders = [entry for entry in source if entry.endswith("/")]
