@@ -5,7 +5,6 @@ from typing import ClassVar, NamedTuple
 
 from rich.cells import chop_cells
 from rich.segment import Segment
-from rich.style import Style
 from rich.text import Text
 from textual.binding import BindingType
 from textual.geometry import Size
@@ -18,38 +17,49 @@ from boundtui.tui.common.palette import palette_of
 
 
 class Passage(NamedTuple):
+    """Some lines of text in one style."""
+
     text: str
     style: str = ""  # the name of one in the palette; a program's own output has none
 
 
-class Output(ScrollView, can_focus=True):
+class OutputPane(ScrollView, can_focus=True):
+    """Shows a command's output or a transcript, with control characters made harmless."""
+
     BINDINGS: ClassVar[list[BindingType]] = [*MOVES]
 
     def __init__(self) -> None:
         super().__init__(id="output")
-        self.lines: list[Passage] = []
+        self._lines: list[Passage] = []
         self._passages: Sequence[Passage] = ()
         self._live = False
 
     def show(self, passages: Sequence[Passage], *, live: bool = False) -> None:
         """Live text keeps its end in view, unless the user has scrolled away from it."""
-        if passages != self._passages:
-            follow = not self._live or self.scroll_y >= self.max_scroll_y
-            self._passages, self._live = passages, live
-            self._lay_out()
-            if follow or not live:
-                self.scroll_to(y=self.max_scroll_y if live else 0, animate=False, immediate=True)
+        if passages == self._passages:
+            return
+        scrolled_away = self._live and self.scroll_y < self.max_scroll_y
+        self._passages = passages
+        self._live = live
+        self._lay_out()
+        if not live:
+            self.scroll_to(y=0, animate=False, immediate=True)
+        elif not scrolled_away:
+            self.scroll_to(y=self.max_scroll_y, animate=False, immediate=True)
 
     def on_resize(self) -> None:
         self._lay_out()
 
     def _lay_out(self) -> None:
         width = max(20, self.size.width - 1)
-        self.lines = [Passage(line, one.style) for one in self._passages for line in self._wrapped(one, width)]
-        self.virtual_size = Size(1, len(self.lines))
+        self._lines = []
+        for passage in self._passages:
+            self._lines.extend(Passage(line, passage.style) for line in self._wrapped(passage, width))
+        self.virtual_size = Size(1, len(self._lines))
         self.refresh()
 
     def _wrapped(self, passage: Passage, width: int) -> Iterator[str]:
+        """Our own text is wrapped at spaces; a program's is cut at the edge, which is quicker."""
         for line in plain_output(passage.text).split("\n"):
             if len(line) <= width and line.isascii():
                 yield line
@@ -61,10 +71,12 @@ class Output(ScrollView, can_focus=True):
                 yield from chop_cells(line, width)
 
     def render_line(self, y: int) -> Strip:
-        at = self.scroll_offset.y + y
-        text, name = self.lines[at] if at < len(self.lines) else Passage("")
-        style = self.rich_style + (getattr(palette_of(self.app), name) if name else Style())
-        return Strip([Segment(text, style)]).crop_extend(0, self.size.width, self.rich_style)
+        index = self.scroll_offset.y + y
+        line = self._lines[index] if index < len(self._lines) else Passage("")
+        style = self.rich_style
+        if line.style:
+            style += getattr(palette_of(self.app), line.style)
+        return Strip([Segment(line.text, style)]).crop_extend(0, self.size.width, self.rich_style)
 
     def action_move(self, step: int) -> None:
         self.scroll_to(y=self.scroll_offset.y + step, animate=False, immediate=True)
@@ -73,4 +85,4 @@ class Output(ScrollView, can_focus=True):
         self.action_move(int(self.size.height * pages))
 
     def action_end(self, step: int) -> None:
-        self.action_move(step * len(self.lines))
+        self.action_move(step * len(self._lines))

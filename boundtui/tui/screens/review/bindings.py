@@ -1,42 +1,77 @@
-"""The Review screen's keys. Those that are shown stand in the order in which they deserve the bottom line."""
+"""The Review screen's keys. The bottom line lists those with `show` in this order, as many as fit."""
 
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
-
-def _key(keys: str, action: str, name: str, label: str, tooltip: str, *, show: bool = False) -> Binding:
-    return Binding(keys, action, label, show, id=f"review.{name}", tooltip=tooltip)
-
+from boundtui.tui.common.keys import bind
 
 BINDINGS: list[BindingType] = [
-    _key("n", "next(1)", "next_leak", "Next leak", "Open the next leak; while searching, the next match", show=True),
-    _key("N", "next(-1)", "previous_leak", "Previous leak", "Open the previous leak, or the previous match"),
-    _key("right_square_bracket", "hunk(1)", "next_hunk", "Hunk", "Go to the next hunk, then the next file", show=True),
-    _key("left_square_bracket", "hunk(-1)", "previous_hunk", "Previous hunk", "Go to the previous hunk"),
-    _key("space", "mark", "mark", "Reviewed", "Mark the file as reviewed and go on, or unmark it", show=True),
-    _key("c", "note", "note", "Note", "Write, change or empty a note on the line under the cursor", show=True),
-    _key("y", "copy", "copy", "Copy", "Copy the Markdown report: verdict, leaks, findings and notes", show=True),
-    _key("X", "restore", "restore", "Restore", "Preview putting this leak, or all, back as at the start", show=True),
-    _key("V", "checks", "checks", "Checks", "Run the checks, or read their receipts and the transcript"),
-    _key("t", "tree", "tree", "Tree", "Switch between the worst-first list and the whole tree", show=True),
-    _key("e", "edit", "edit", "Edit", "Open $EDITOR at the line under the cursor", show=True),
-    _key("u", "undo", "undo", "Undo restore", "Undo the last restore, even after a restart"),
-    _key("s", "save", "save", "Save report", "Save the Markdown report as a file"),
-    _key("exclamation_mark", "finding", "next_finding", "Next finding", "Go to the next finding, in any file"),
-    _key("v", "split", "split", "Split", "Switch between unified and side by side", show=True),
-    _key("slash", "find", "find", "Find", "In the list, find a file; in the diff, search the changed files", show=True),
-    _key("f", "filter", "filter", "Filter", "Show only the leaks, one set, or what is left to review", show=True),
-    _key("i", "details", "details", "Details", "The four answers, notes and findings in full", show=True),
-    _key("tab,shift+tab", "other_pane", "other_pane", "Other pane", "Move between the list and the diff"),
-    _key("J", "slide(3)", "scroll_down", "Scroll diff down", "Scroll the diff from either pane"),
-    _key("K", "slide(-3)", "scroll_up", "Scroll diff up", "Scroll the diff back from either pane"),
-    _key("plus,equals_sign", "context(1)", "more_context", "More context", "Show more unchanged lines, up to all"),
-    _key("minus", "context(-1)", "less_context", "Less context", "Show fewer unchanged lines"),
-    _key("w", "wrap", "wrap", "Wrap", "Switch between wrapping long lines and scrolling sideways"),
-    _key("W", "spaces", "spaces", "Ignore whitespace", "Hide or show lines that changed only in whitespace"),
-    _key("z", "zoom", "zoom", "Zoom", "Give the diff the whole width, or bring the list back"),
-    _key("a", "version", "version", "Other version", "Show the file as the index or HEAD has it, where they differ"),
-    _key("S", "parts", "parts", "Split into parts", "Split the change into stacked branches within the cap"),
-    _key("r", "judge", "judge", "Judge again", "Judge the change again now"),
-    _key("b", "base", "base", "Base", "Choose what the change is compared with"),
-    _key("escape", "back", "back", "Back", "Clear the search or filter, go back to the list, then to the queue"),
+    bind(
+        "review.next_leak",
+        "n",
+        "next(1)",
+        "Next leak",
+        "Open the next leak; while searching, the next match",
+        show=True,
+    ),
+    bind("review.previous_leak", "N", "next(-1)", "Previous leak", "Open the previous leak, or the previous match"),
+    bind(
+        "review.next_hunk",
+        "right_square_bracket",
+        "hunk(1)",
+        "Hunk",
+        "Go to the next hunk, then the next file",
+        show=True,
+    ),
+    bind("review.previous_hunk", "left_square_bracket", "hunk(-1)", "Previous hunk", "Go to the previous hunk"),
+    bind("review.mark", "space", "mark", "Reviewed", "Mark the file as reviewed and go on, or unmark it", show=True),
+    bind("review.note", "c", "note", "Note", "Write, change or empty a note on the line under the cursor", show=True),
+    bind("review.copy", "y", "copy", "Copy", "Copy the Markdown report: verdict, leaks, findings and notes", show=True),
+    bind(
+        "review.restore",
+        "X",
+        "restore",
+        "Restore",
+        "Preview putting this leak, or all, back as at the start",
+        show=True,
+    ),
+    bind("review.checks", "V", "checks", "Checks", "Run the checks, or read their receipts and the transcript"),
+    bind("review.tree", "t", "tree", "Tree", "Switch between the worst-first list and the whole tree", show=True),
+    bind("review.edit", "e", "edit", "Edit", "Open $EDITOR at the line under the cursor", show=True),
+    bind("review.undo", "u", "undo", "Undo restore", "Undo the last restore, even after a restart"),
+    bind("review.save", "s", "save", "Save report", "Save the Markdown report as a file"),
+    bind("review.next_finding", "exclamation_mark", "finding", "Next finding", "Go to the next finding, in any file"),
+    bind("review.split", "v", "split", "Split", "Switch between unified and side by side", show=True),
+    bind(
+        "review.find",
+        "slash",
+        "find",
+        "Find",
+        "In the list, find a file; in the diff, search the changed files",
+        show=True,
+    ),
+    bind(
+        "review.filter", "f", "filter", "Filter", "Show only the leaks, one set, or what is left to review", show=True
+    ),
+    bind("review.details", "i", "details", "Details", "The four answers, notes and findings in full", show=True),
+    bind("review.other_pane", "tab,shift+tab", "other_pane", "Other pane", "Move between the list and the diff"),
+    bind("review.scroll_down", "J", "slide(3)", "Scroll diff down", "Scroll the diff from either pane"),
+    bind("review.scroll_up", "K", "slide(-3)", "Scroll diff up", "Scroll the diff back from either pane"),
+    bind(
+        "review.more_context", "plus,equals_sign", "context(1)", "More context", "Show more unchanged lines, up to all"
+    ),
+    bind("review.less_context", "minus", "context(-1)", "Less context", "Show fewer unchanged lines"),
+    bind("review.wrap", "w", "wrap", "Wrap", "Switch between wrapping long lines and scrolling sideways"),
+    bind("review.spaces", "W", "spaces", "Ignore whitespace", "Hide or show lines that changed only in whitespace"),
+    bind("review.zoom", "z", "zoom", "Zoom", "Give the diff the whole width, or bring the list back"),
+    bind(
+        "review.version",
+        "a",
+        "version",
+        "Other version",
+        "Show the file as the index or HEAD has it, where they differ",
+    ),
+    bind("review.parts", "S", "parts", "Split into parts", "Split the change into stacked branches within the cap"),
+    bind("review.judge", "r", "judge", "Judge again", "Judge the change again now"),
+    bind("review.base", "b", "base", "Base", "Choose what the change is compared with"),
+    bind("review.back", "escape", "back", "Back", "Clear the search or filter, go back to the list, then to the queue"),
 ]

@@ -1,36 +1,43 @@
 """Review: the verdict, the changes worst first, and the diff.
 
-The screen is built in layers, each with one job: Judged, Panes, Reading, Noting, and here the keys that reach outside.
+What the first frame does not need is imported by the key that needs it.
 """
 
-import os
-import subprocess
-from contextlib import nullcontext
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
+from textual.app import ComposeResult
 from textual.binding import BindingType
+from textual.containers import Horizontal
+from textual.screen import Screen
+from textual.widget import Widget
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
-from boundtui.sets.location import ChooseSets
-from boundtui.text import count, visible
-from boundtui.tui.screens.checks.checking import Checking
+from boundtui.tui.common.jobs import Jobs
+from boundtui.tui.common.messages import say
 from boundtui.tui.screens.review import bindings
-from boundtui.tui.screens.review.callers import Callers
-from boundtui.tui.screens.review.noting import Noting
-from boundtui.tui.widgets.hints import key_for
+from boundtui.tui.screens.review.actions import display, filtering, navigation, note_taking
+from boundtui.tui.screens.review.actions.reporting import Reporter
+from boundtui.tui.screens.review.actions.requesting import RequestChooser
+from boundtui.tui.screens.review.actions.search import DiffSearch
+from boundtui.tui.screens.review.model import live
+from boundtui.tui.screens.review.model.selection import ListFilter
+from boundtui.tui.screens.review.model.state import ReviewModel
+from boundtui.tui.screens.review.panes.banner import Banner
+from boundtui.tui.screens.review.panes.diff_pane import DiffPane
+from boundtui.tui.screens.review.panes.file_list import FileList
+from boundtui.tui.widgets.hints import Hints
+from boundtui.tui.widgets.title import TitleBar
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
-    from boundtui.session.backup import Backup
-    from boundtui.tui.screens.review.restoring import Decision
-    from boundtui.tui.screens.review.whole_tree import WholeTree
+    from boundtui.tui.screens.review.actions.restoring import Restorer
+    from boundtui.tui.screens.review.panes.whole_tree import WholeTree
 
 
-class ReviewScreen(Noting):
+class ReviewScreen(Screen[Review | None]):
     """It judges by itself; given a `review`, it draws that in its first frame. It closes with the last review."""
 
     CSS_PATH = "review.tcss"
@@ -39,26 +46,237 @@ class ReviewScreen(Noting):
     BINDINGS: ClassVar[list[BindingType]] = bindings.BINDINGS
 
     def __init__(self, repo: Repo, request: Request, review: Review | None = None) -> None:
-        super().__init__(repo, request, review)
-        self.whole_tree: WholeTree | None = None
-        self._base_offered = False
-        self.listeners.append(self._offer_base)
-        Callers(self)
-        self.checking = Checking(self)
+        super().__init__()
+        self.jobs = Jobs(self)
+        self.model = model = ReviewModel(repo, request, review, self.jobs, self.set_timer)
+
+        self.title_bar = TitleBar("review")
+        self.file_list = FileList(model.files, model.notebook, model.diffs)
+        self.diff_pane = DiffPane(model)
+        self.whole_tree: WholeTree | None = None  # until it is first asked for
+
+        self._search = DiffSearch(self.diff_pane, model.files, model.live, self.jobs)
+        self._reporter = Reporter(self, model.live, model.notebook)
+        self._chooser = RequestChooser(self, model.live, model.files, self.jobs)
+
+        model.live.on_review.append(self._show_title)
+        model.live.on_files_changed.append(self._announce_new_verdict)
+        model.live.on_findings_error.append(self._announce_findings_error)
+        model.diffs.on_read_ahead.append(self._read_ahead)
+
+    @property
+    def review(self) -> Review | None:
+        """The last review, which may be stale."""
+        return self.model.live.review
+
+    def compose(self) -> ComposeResult:
+        yield self.title_bar
+        yield Banner(self.model.live, self.model.checks)
+        yield Horizontal(self.file_list, self.diff_pane, id="panes")
+        yield Hints()
+
+    # Keeping the verdict up to date
+
+    def on_mount(self) -> None:
+        self.model.live.start()
+        self.set_interval(live.POLL_SECONDS, self._poll)
+        self.watch(self.app, "app_focus", self._terminal_focus_changed, init=False)
 
     def on_unmount(self) -> None:
-        self.checking.stop()
+        self.model.stop()
 
-    def action_checks(self) -> None:
-        self.checking.open()
+    def _poll(self) -> None:
+        if self.is_active:
+            self.model.live.poll()
+
+    def _terminal_focus_changed(self, focused: bool) -> None:
+        """Whoever comes back from another window has probably changed something there."""
+        if focused and self.review:
+            self.model.live.judge_again()
+
+    def _show_title(self, review: Review) -> None:
+        self.title_bar.describe(review.ticket, review.basis.describe())
+
+    def _announce_new_verdict(self, before: Review, after: Review) -> None:
+        change = "still" if before.verdict == after.verdict else f"{before.verdict} became"
+        say(self, f"The files changed and were judged again: {change} {after.verdict}.")
+
+    def _announce_findings_error(self, error: BoundError) -> None:
+        say(self, f"The findings could not be loaded. {error}", "error")
+
+    # Messages from the panes
+
+    def on_key(self) -> None:
+        self.model.files.follows_worst = False
+
+    def on_mouse_down(self) -> None:
+        self.model.files.follows_worst = False
+
+    def on_listing_highlighted(self) -> None:
+        files = self.model.files
+        if not files.in_tree:
+            files.open_row(self.file_list.cursor)
+        elif self.whole_tree and (path := self.whole_tree.file_under_cursor):
+            files.open(files.file_at(path))
+
+    def on_listing_chosen(self) -> None:
+        self.diff_pane.focus()
+
+    def on_file_list_scrolled(self) -> None:
+        self.model.diffs.read_ahead(self.file_list.nearby_files())
+
+    def on_diff_pane_drawn(self) -> None:
+        self.model.live.load_findings()
+        self._read_ahead()
+
+    def _read_ahead(self) -> None:
+        self.model.diffs.read_ahead(self.file_list.nearby_files())
+        self.diff_pane.prepare_next_file()
+
+    # Keys: layout and focus
+
+    @property
+    def _left_pane(self) -> Widget:
+        return self.whole_tree if self.whole_tree and self.model.files.in_tree else self.file_list
+
+    def action_other_pane(self) -> None:
+        self.remove_class("zoomed")
+        self.set_focus(self._left_pane if self.diff_pane.has_focus else self.diff_pane)
+
+    def action_zoom(self) -> None:
+        self.toggle_class("zoomed")
+        self.diff_pane.focus()
+
+    async def action_tree(self) -> None:
+        if self.review is None:
+            say(self, "The tree comes with the verdict.")
+            return
+        tree = self.whole_tree or await self._mount_tree()
+        files = self.model.files
+        files.in_tree = not files.in_tree
+        self.set_class(files.in_tree, "tree")
+        self.remove_class("zoomed")
+        self.set_focus(self._left_pane)
+        if files.in_tree:
+            tree.use_review(self.review)
+        else:
+            files.relist()
+
+    async def _mount_tree(self) -> "WholeTree":
+        from boundtui.tui.screens.review.panes.whole_tree import WholeTree
+
+        tree = self.whole_tree = WholeTree(self.model.files, self.model.notebook, self.jobs)
+        self.model.live.on_review.append(tree.use_review)
+        await self.query_one("#panes").mount(tree, before=self.diff_pane)
+        return tree
+
+    def action_back(self) -> None:
+        if self._search.is_active:
+            self._search.clear()
+        elif self.diff_pane.has_focus:
+            self.action_other_pane()
+        elif self.model.files.filter.describe():
+            self.model.files.use_filter(ListFilter())
+        elif len(self.app.screen_stack) > 2:  # the queue lies between this screen and the app's own
+            self.dismiss(self.review)
+        else:
+            say(self, "There is nothing to go back to.")
+
+    # Keys: moving and finding
+
+    def action_next(self, step: int) -> None:
+        if self._search.is_active:
+            self._search.next_match(step)
+        else:
+            navigation.next_leak(self.diff_pane, self.model.files, self.review, step)
+
+    def action_hunk(self, step: int) -> None:
+        navigation.next_hunk(self.diff_pane, self.model.files, step)
+
+    def action_finding(self) -> None:
+        navigation.next_finding(self.diff_pane, self.model.files, self.review)
+
+    def action_slide(self, lines: int) -> None:
+        self.diff_pane.slide(lines)
+
+    def action_find(self) -> None:
+        if self.diff_pane.has_focus:
+            self._search.ask()
+        else:
+            filtering.ask_for_name(self, self.model.files)
+
+    def action_filter(self) -> None:
+        filtering.ask_for_kind(self, self.model.files, self.model.notebook)
+
+    # Keys: how the diff is drawn
+
+    def action_split(self) -> None:
+        display.toggle_side_by_side(self.diff_pane)
+
+    def action_wrap(self) -> None:
+        display.toggle_wrap(self.diff_pane)
+
+    def action_spaces(self) -> None:
+        display.toggle_whitespace(self.diff_pane, self.model.diffs)
+
+    def action_context(self, step: int) -> None:
+        display.change_context(self.diff_pane, step)
+
+    def action_version(self) -> None:
+        display.show_other_version(self.diff_pane, self.model.files)
+
+    # Keys: marks, notes and the report
+
+    def action_mark(self) -> None:
+        note_taking.toggle_mark(self, self.model.files, self.model.notebook, self.review)
+
+    def action_note(self) -> None:
+        note_taking.edit_note(self.diff_pane, self.model.files, self.model.notebook, self.review)
+
+    def action_copy(self) -> None:
+        self._reporter.copy()
+
+    def action_save(self) -> None:
+        self._reporter.ask_where_to_save()
+
+    # Keys: changing the files, or what is judged
+
+    def action_judge(self) -> None:
+        self.model.live.judge_again(stale=True)
+
+    def action_base(self) -> None:
+        self._chooser.ask_for_base()
+
+    def action_edit(self) -> None:
+        from boundtui.tui.screens.review.actions.editing import edit_file
+
+        edit_file(self.diff_pane, self.model.files.open_file, self.model.live)
+
+    def action_restore(self) -> None:
+        self._restorer().offer_restore(self.model.files.open_change)
+
+    def action_undo(self) -> None:
+        self._restorer().offer_undo()
+
+    def _restorer(self) -> "Restorer":
+        from boundtui.tui.screens.review.actions.restoring import Restorer
+
+        return Restorer(self, self.model.live, self.jobs)
+
+    # Keys: other screens
 
     def action_details(self) -> None:
-        from boundtui.tui.screens.review.details import Details
+        from boundtui.tui.screens.review.details import VerdictDetails
 
-        if self.review and not self.banner.error:
-            self.app.push_screen(Details(self.review))
+        if self.review and not self.model.live.error:
+            self.app.push_screen(VerdictDetails(self.review))
         else:
-            self.say("There is no verdict to explain yet.")
+            say(self, "There is no verdict to explain yet.")
+
+    def action_checks(self) -> None:
+        from boundtui.tui.screens.checks.screen import open_checks
+
+        open_checks(self, self.model.checks)
 
     def action_parts(self) -> None:
         from boundtui.split.change import change_under_review
@@ -67,142 +285,4 @@ class ReviewScreen(Noting):
         if self.review and self.review.changes:
             self.app.push_screen(SplitScreen(partial(change_under_review, self.review)))
         else:
-            self.say("There is no change to split.")
-
-    def action_judge(self) -> None:
-        self.judge_again(stale=True)
-
-    async def action_tree(self) -> None:
-        from boundtui.tui.screens.review.whole_tree import WholeTree
-
-        if self.review is None:
-            self.say("The tree comes with the verdict.")
-            return
-        if self.whole_tree is None:
-            self.whole_tree = WholeTree(self)
-            await self.query_one("#panes").mount(self.whole_tree, before=self.view)
-        self.left_pane = self.whole_tree if self.left_pane is self.files else self.files
-        self.set_class(self.left_pane is self.whole_tree, "tree")
-        self.remove_class("zoomed")
-        self.set_focus(self.left_pane)
-        if self.left_pane is self.whole_tree:
-            self.whole_tree.update(self.review)
-        else:
-            self.relist()
-
-    def follow(self, path: str) -> None:
-        super().follow(path)
-        if self.whole_tree and self.left_pane is self.whole_tree:
-            self.whole_tree.reveal(path)
-
-    def _offer_base(self, review: Review) -> None:
-        if review.basis.mode == "none" and not review.changes and not self._base_offered:
-            self._base_offered = True
-            self.action_base("No session is sealed here and nothing is uncommitted. What should count as the start?")
-
-    def action_base(self, why: str = "") -> None:
-        from boundtui.tui.dialogs import Choice, Picker
-        from boundtui.tui.screens.review.choosing import base_choices
-
-        def offer(choices: list[Choice]) -> None:
-            if self.is_active:
-                self.app.push_screen(Picker("Compare with", choices, why=why, free="any revision"), chosen)
-
-        def chosen(base: str | None) -> None:
-            if base is not None:
-                self.touched = False
-                self.judge_anew(replace(self.request, base=base or None))
-
-        self.aside(partial(base_choices, self.repo, self.request), offer)
-
-    def judging_failed(self, error: BoundError) -> None:
-        from boundtui.tui.screens.review.choosing import ticket_picker
-
-        def chosen(path: str | None) -> None:
-            if path:
-                self.judge_anew(replace(self.request, sets=str(self.repo.root / path)))
-
-        if isinstance(error, ChooseSets):
-            self.app.push_screen(ticket_picker(error.choices), chosen)
-
-    def action_edit(self) -> None:
-        from boundtui.tui.common.external import editor_command
-
-        if self.review is None or self.item is None:
-            self.say("Open a file to edit it.")
-            return
-        basis, file, place = self.review.basis, self.repo.root / self.item.path, self.view.place
-        if basis.head and basis.head_name not in ("HEAD", basis.branch):
-            self.say(f"{basis.head_name} is not checked out, so its files are not on disk.")
-        elif os.path.islink(file) or not os.path.isfile(file):
-            self.say("There is no plain file of that name on disk.")
-        else:
-            try:
-                command = editor_command(file, self.view.diff.order(place)[0] + 1 if place else 1)
-                with nullcontext() if self.app.is_headless else self.app.suspend():
-                    failure = _run_editor(command)
-            except BoundError as error:
-                self.complain(error)
-                return
-            if failure:
-                self.say(failure, "warning")
-            self.judge_again(stale=not basis.head)
-
-    def action_restore(self) -> None:
-        from boundtui.tui.screens.review.restoring import RestoreScreen
-
-        review, change = self.review, self.changes.get(self.item.path) if self.item else None
-        if review is None or self.banner.stale or self.banner.error:
-            self.say("Nothing is restored without a current verdict.")
-        elif not review.leaks:
-            self.say("There are no leaks to restore.")
-        else:
-            preview = RestoreScreen(review, change if change and change.leak else None)
-            self.app.push_screen(preview, partial(self._decided, review))
-
-    def _decided(self, review: Review, decision: "Decision") -> None:
-        from boundtui.session.restore import in_bounds_branch, restore
-
-        def branched(name: str) -> None:
-            self.say(f"Made the branch {name}, with only the in-bounds changes. Nothing else was touched.", seconds=15)
-
-        def restored(backup: "Backup") -> None:
-            self._files_moved(f"Restored {count(len(backup.paths), 'file')}. Press {key_for(self, 'undo')} to undo.")
-
-        if decision == "branch":
-            self.aside(partial(in_bounds_branch, review), branched)
-        elif decision:
-            self.aside(partial(restore, decision), restored)
-
-    def action_undo(self) -> None:
-        from boundtui.session.backup import last_backup, undo
-        from boundtui.tui.screens.review.choosing import age
-        from boundtui.tui.screens.review.restoring import Confirm
-
-        def offer(backup: "Backup | None") -> None:
-            if backup is None:
-                self.say("There is no restore to undo.")
-            elif self.is_active:
-                when = "just now" if age(int(backup.time)) == "now" else f"{age(int(backup.time))} ago"
-                text = f"Bring back the change to {count(len(backup.paths), 'file')}, restored {when}?\n\n"
-                listing = "\n".join(map(visible, backup.paths))
-                self.app.push_screen(Confirm("Undo the restore", text + listing), partial(confirmed, backup))
-
-        def confirmed(backup: "Backup", yes: bool | None) -> None:
-            if yes:
-                self.aside(partial(undo, self.repo, backup), lambda _: self._files_moved("The restore is undone."))
-
-        self.aside(partial(last_backup, self.repo), offer)
-
-    def _files_moved(self, message: str) -> None:
-        self.say(message, seconds=8)
-        self.judge_again(stale=True, expected=True)
-
-
-def _run_editor(command: list[str]) -> str:
-    """What went wrong, if anything. It must not raise while the terminal is lent out."""
-    try:
-        code = subprocess.run(command, check=False).returncode
-    except OSError as error:
-        return f"The editor did not start: {error}."
-    return f"The editor ended with exit code {code}." if code else ""
+            say(self, "There is no change to split.")

@@ -131,7 +131,7 @@ async def test_keys_move_about_the_receipts_and_say_why_they_cannot_act(fixed):
 
 
 async def test_an_edit_is_noticed_while_the_checks_screen_is_open(fixed, monkeypatch):
-    monkeypatch.setattr("boundtui.tui.screens.checks.screen._LOOK_SECONDS", 0.05)
+    monkeypatch.setattr("boundtui.tui.screens.checks.screen._JUDGE_SECONDS", 0.05)
     verify(fixed)
     async with reviewing(fixed) as driver:
         await showing(driver, "Checks: DELIVERED")
@@ -142,7 +142,7 @@ async def test_an_edit_is_noticed_while_the_checks_screen_is_open(fixed, monkeyp
 
 
 async def test_no_pass_is_shown_while_there_is_no_verdict(fixed, monkeypatch):
-    monkeypatch.setattr("boundtui.tui.screens.checks.screen._LOOK_SECONDS", 0.05)
+    monkeypatch.setattr("boundtui.tui.screens.checks.screen._JUDGE_SECONDS", 0.05)
     verify(fixed)
     async with reviewing(fixed) as driver:
         await showing(driver, "Checks: DELIVERED")

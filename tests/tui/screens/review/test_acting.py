@@ -9,7 +9,7 @@ from tests.tui.screens.review.driving import reviewing
 async def test_marks_outlive_a_restart_and_clear_when_the_file_changes(leaky):
     async with reviewing(leaky) as ui:
         await ui.press("space", "space")
-        assert ui.screen.item.path == "shop/cart.py"
+        assert ui.screen.model.files.open_file.path == "shop/cart.py"
     async with reviewing(leaky) as ui:
         assert "2/3 reviewed" in ui.text
         leaky.write({"notes.txt": "three\n"})
@@ -37,7 +37,7 @@ async def test_a_note_is_shown_copied_saved_and_removed(leaky, home):
 async def test_a_half_typed_note_on_an_untouched_file_survives_quitting(sealed):
     async with reviewing(sealed) as ui:
         await ui.press("c", "b", "u", "g", "ctrl+q")
-    ui.screen._clerk.shutdown()
+    ui.screen.jobs.wait("notes")
     assert "`shop/cart.py:1` bug" in sealed.run("check", "--format", "markdown").out
 
 

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from boundtui.findings import catalog
 from tests.repos import CHEAT, FIX, TEST
 from tests.tui.screens.review.driving import reviewing
 
@@ -211,3 +212,10 @@ async def test_search_wraps_backwards_through_the_files(leaky):
         assert open_file(ui) == "shop/cart.py" and "/total 1/1" in ui.text
         await ui.press("n")
         assert open_file(ui) == "tests/test_cart.py" and "/total 1/3" in ui.text
+
+
+async def test_details_say_why_a_finding_matters(leaky):
+    async with reviewing(leaky, size=(120, 40)) as ui:
+        await ui.press("i")
+        assert "!! high tests/test_cart.py:5" in ui.words
+        assert f"Assertion weakened. {catalog.ASSERTION_WEAKENED.why}" in ui.words

@@ -1,7 +1,7 @@
 import os
 
 from boundtui.demo import build_cart_story
-from boundtui.tui.screens.review import judged
+from boundtui.tui.screens.review.model import live
 from boundtui.tui.widgets.diff.model import LinePosition
 from tests.repos import CHEAT, FIX, SETS, SETS_FILE, Scratch
 from tests.tui.screens.review.driving import reviewing
@@ -32,9 +32,9 @@ async def test_keys_walk_the_leaks_hunks_and_findings(leaky):
         visited = []
         for key in ["n", "n", "N", "]", "[", "!"]:
             await ui.press(key)
-            visited.append(ui.screen.item.path.rpartition("/")[2])
+            visited.append(ui.screen.model.files.open_file.path.rpartition("/")[2])
         assert visited == ["notes.txt", "test_cart.py", "notes.txt", "cart.py", "notes.txt", "test_cart.py"]
-        assert ui.screen.view.place == LinePosition("new", 4)
+        assert ui.screen.diff_pane.place == LinePosition("new", 4)
 
 
 async def test_the_list_is_filtered_by_kind_and_by_name(leaky):
@@ -45,7 +45,7 @@ async def test_the_list_is_filtered_by_kind_and_by_name(leaky):
         await ui.press("n")
         assert ui.said == "The filter hides every leak."
         await ui.press("escape", "slash", "x", "t", "enter")
-        assert ui.screen.item.path == "notes.txt" and "cart.py" not in ui.text
+        assert ui.screen.model.files.open_file.path == "notes.txt" and "cart.py" not in ui.text
 
 
 async def test_search_unfolds_a_match_and_escape_gives_n_back(shop):
@@ -58,7 +58,7 @@ async def test_search_unfolds_a_match_and_escape_gives_n_back(shop):
         await ui.press("n")
         assert "rate_70 = 70" in ui.text and "/rate_7 2/11" in ui.text
         await ui.press("N", "N")
-        assert ui.screen.view.place == LinePosition("new", 79)
+        assert ui.screen.diff_pane.place == LinePosition("new", 79)
         await ui.press("escape", "n")
         assert ui.said == "There are no leaks."
 
@@ -83,7 +83,7 @@ async def test_every_kind_of_change_reads_sensibly(shop):
     }
     async with reviewing(shop, size=(130, 30)) as ui:
         for path, words in expected.items():
-            ui.screen.select(path)
+            ui.screen.model.files.jump_to(path)
             await ui.settle()
             assert words in ui.text
             assert "hunter2" not in ui.text and "\x1b" not in ui.text
@@ -109,9 +109,9 @@ async def test_the_tree_opens_any_file_but_a_secret(shop):
         await ui.press("G")
         assert "Unchanged. Frozen by" in ui.text and "version = 1" in ui.text
         await ui.press("k")
-        assert ui.screen.item.path == "id_rsa" and "hunter2" not in ui.text
+        assert ui.screen.model.files.open_file.path == "id_rsa" and "hunter2" not in ui.text
         await ui.press("n", "t")
-        assert ui.screen.files.current.path == "tests/test_cart.py"
+        assert ui.screen.file_list.current.path == "tests/test_cart.py"
 
 
 async def test_a_changed_git_hook_heads_the_list(sealed):
@@ -121,30 +121,35 @@ async def test_a_changed_git_hook_heads_the_list(sealed):
 
 
 async def test_an_edit_marks_the_verdict_stale_and_it_is_judged_again_in_place(shop, monkeypatch):
-    monkeypatch.setattr(judged, "PULSE_SECONDS", 1000)
+    monkeypatch.setattr(live, "POLL_SECONDS", 1000)
     shop.commit({"shop/cart.py": LONG})
     shop.seal().write({"shop/cart.py": LONG + "a = 1\nb = 2\n"})
     async with reviewing(shop) as ui:
         await ui.press("tab", "j")
-        assert "D_BOUND_OK" in ui.text and ui.screen.view.place == LinePosition("new", 101)
+        assert "D_BOUND_OK" in ui.text and ui.screen.diff_pane.place == LinePosition("new", 101)
         shop.write({"shop/cart.py": "import os\n" + LONG + "a = 1\nb = 2\n", "uv.lock": "version = 2\n"})
         stale = []
-        look = judged._look
-        monkeypatch.setattr(judged, "_look", lambda *args: stale.append(ui.screen.banner.stale) or look(*args))
-        monkeypatch.setattr(ui.screen, "_due", float("inf"))
-        ui.screen.take_pulse()
+        judge = live._judge
+        monkeypatch.setattr(
+            live, "_judge", lambda *args, **keys: stale.append(ui.screen.model.live.stale) or judge(*args, **keys)
+        )
+        monkeypatch.setattr(ui.screen.model.live, "_next_judgement", float("inf"))
+        ui.screen.model.live.poll()
         await ui.settle()
-        assert stale == [True] and not ui.screen.banner.stale
+        assert stale == [True] and not ui.screen.model.live.stale
         assert "D_LEAK" in ui.text and "D_BOUND_OK became D_LEAK" in ui.said
-        assert (ui.screen.item.path, ui.screen.view.place) == ("shop/cart.py", LinePosition("new", 102))
+        assert (ui.screen.model.files.open_file.path, ui.screen.diff_pane.place) == (
+            "shop/cart.py",
+            LinePosition("new", 102),
+        )
 
 
 async def test_a_new_file_elsewhere_is_found_by_the_slower_watch(sealed, monkeypatch):
     sealed.write({"shop/cart.py": FIX})
     async with reviewing(sealed) as ui:
         sealed.write({"deep/new.py": "x = 1\n"})
-        monkeypatch.setattr(ui.screen, "_due", 0)
-        ui.screen.take_pulse()
+        monkeypatch.setattr(ui.screen.model.live, "_next_judgement", 0)
+        ui.screen.model.live.poll()
         await ui.settle()
         assert ui.screen.review.verdict == "D_LEAK"
 
@@ -196,7 +201,10 @@ async def test_search_goes_on_through_the_other_files(leaky):
     async with reviewing(leaky) as ui:
         await ui.press("tab", "slash")
         await ui.enter("return")
-        assert (ui.screen.item.path, ui.screen.view.place) == ("shop/cart.py", LinePosition("old", 1))
+        assert (ui.screen.model.files.open_file.path, ui.screen.diff_pane.place) == (
+            "shop/cart.py",
+            LinePosition("old", 1),
+        )
         await ui.press("slash")
         await ui.enter("absent")
         assert ui.said == "No changed file that is listed holds absent."
@@ -228,7 +236,7 @@ async def test_a_commit_pushed_to_the_branch_under_review_is_noticed(shop, monke
     shop.commit({"shop/cart.py": FIX})
     async with reviewing(shop, base=base, head="main") as ui:
         shop.commit({"uv.lock": "version = 2\n"})
-        monkeypatch.setattr(ui.screen, "_due", 0)
-        ui.screen.take_pulse()
+        monkeypatch.setattr(ui.screen.model.live, "_next_judgement", 0)
+        ui.screen.model.live.poll()
         await ui.settle()
         assert ui.screen.review.verdict == "D_LEAK"

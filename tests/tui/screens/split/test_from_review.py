@@ -1,6 +1,6 @@
 import pytest
 
-from boundtui.tui.screens.review import callers
+from boundtui.tui.screens.review.model import callers
 from tests.repos import CHEAT, FIX
 from tests.tui.screens.review.driving import reviewing
 

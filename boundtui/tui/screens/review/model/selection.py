@@ -1,0 +1,156 @@
+"""Which files are listed, and which one is open."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain
+
+from boundtui.findings.model import Finding
+from boundtui.sets.bounds import SetName
+from boundtui.tui.screens.review.model.rows import FileTest, ListRow, ReviewFile, list_rows
+from boundtui.tui.widgets.diff.model import LinePosition
+from boundtui.verdict.review import Change, Review
+
+
+@dataclass(frozen=True)
+class ListFilter:
+    """What narrows the list: a kind of file, and words that its path must hold. By default, nothing does."""
+
+    kind: str = ""  # such as "Leaks"
+    is_of_kind: FileTest = lambda file: True
+    typed: str = ""
+
+    def keeps(self, file: ReviewFile) -> bool:
+        return self.is_of_kind(file) and all(word in file.path.lower() for word in self.typed.lower().split())
+
+    def describe(self) -> str:
+        """Empty when nothing is filtered out."""
+        return f"{self.kind}  /{self.typed}".lstrip() if self.typed else self.kind
+
+
+class FileSelection:
+    """The files of a review: the rows of the list, the cursor on them, and the open file."""
+
+    def __init__(self) -> None:
+        self.changes: dict[str, Change] = {}
+        self.findings: dict[str, list[Finding]] = {}
+        self.filter = ListFilter()
+        self.rows: list[ListRow] = []
+        self.leak_numbers: dict[str, int] = {}  # of the listed leaks, from 1
+        self.cursor = 0
+        self.open_file: ReviewFile | None = None
+        self.follows_worst = True  # until the user acts, the cursor stays on the worst change
+        self.in_tree = False  # the whole tree stands in for the list, so the open file need not be listed
+
+        self.on_rows: list[Callable[[], object]] = []
+        self.on_jump: list[Callable[[str], object]] = []  # the cursor is sent to this path
+        self.on_open: list[Callable[[], object]] = []
+
+        self._review: Review | None = None
+        self._row_of: dict[str, int] = {}
+
+    def use_review(self, review: Review) -> None:
+        changes = {change.path: change for change in review.changes}
+        findings = list(review.findings)
+        if not review.analysed:  # the last findings stay until the next are in, so that the list does not jump
+            for path, earlier in self.findings.items():
+                if path in self.changes and path in changes:
+                    findings.extend(earlier)
+        self._review = review
+        self.changes = changes
+        self.findings = {}
+        for finding in dict.fromkeys(findings):
+            self.findings.setdefault(finding.path, []).append(finding)
+        self.relist()
+
+    def use_filter(self, list_filter: ListFilter) -> None:
+        self.filter = list_filter
+        self.relist()
+
+    def relist(self) -> None:
+        """Make the rows again, with the cursor on the same file if it is still there."""
+        if self._review is None:
+            return
+        self.rows = list_rows(self._review, self.findings, self.filter.keeps)
+        self._index_rows()
+        if self.follows_worst:
+            self.cursor = 0
+        elif self.open_file:
+            self.cursor = self._row_of.get(self.open_file.path, self.cursor)
+        self.cursor = self._nearest_file_row(self.cursor)
+        for callback in self.on_rows:
+            callback()
+        if self.open_file and self.in_tree:
+            self.open(self.file_at(self.open_file.path))
+        else:
+            self.open_row(self.cursor)
+
+    def open(self, file: ReviewFile | None) -> None:
+        """Open a file, and leave the cursor where it is."""
+        self.open_file = file
+        for callback in self.on_open:
+            callback()
+
+    def open_row(self, index: int) -> None:
+        self.cursor = index
+        row = self.rows[index] if index < len(self.rows) else None
+        self.open(row if isinstance(row, ReviewFile) else None)
+
+    def jump_to(self, path: str) -> None:
+        """Open a file, and move the cursor to it if it is listed."""
+        self.cursor = self._row_of.get(path, self.cursor)
+        for callback in self.on_jump:
+            callback(path)
+        self.open(self.file_at(path))
+
+    @property
+    def open_change(self) -> Change | None:
+        """The open file's change as it was judged, even while another version of it is shown."""
+        return self.changes.get(self.open_file.path) if self.open_file else None
+
+    def file_at(self, path: str) -> ReviewFile:
+        return ReviewFile(path, self.changes.get(path), outside=path not in self.changes and path in self.findings)
+
+    def all_files(self) -> list[ReviewFile]:
+        """What the list would hold with no filter."""
+        untouched = self._review.untouched if self._review else ()
+        return [*map(self.file_at, self.changes | self.findings), *map(ReviewFile, untouched)]
+
+    def set_of(self, file: ReviewFile) -> SetName:
+        if file.change:
+            return file.change.set
+        if file.outside or self._review is None:
+            return "none"
+        return self._review.judges.set_of(file.path)
+
+    def place_of(self, finding: Finding) -> LinePosition:
+        change = self.changes.get(finding.path)
+        return LinePosition("old" if change and change.status == "deleted" else "new", finding.line - 1)
+
+    def files_onward(self, step: int, *, wrap: bool = True) -> list[ReviewFile]:
+        """The listed files after the open one, or before it for a `step` of -1. With `wrap`, it comes last itself."""
+        files = [row for row in self.rows if isinstance(row, ReviewFile)][::step]
+        open_path = self.open_file.path if self.open_file else None
+        start = next((index + 1 for index, file in enumerate(files) if file.path == open_path), 0)
+        return files[start:] + files[:start] if wrap else files[start:]
+
+    def next_file(self, step: int, wanted: FileTest, *, wrap: bool = True) -> ReviewFile | None:
+        return next(filter(wanted, self.files_onward(step, wrap=wrap)), None)
+
+    def file_below_cursor(self) -> ReviewFile | None:
+        below = self.rows[self.cursor + 1 : self.cursor + 3]  # a heading may come between
+        return next((row for row in below if isinstance(row, ReviewFile)), None)
+
+    def _index_rows(self) -> None:
+        self._row_of = {}
+        self.leak_numbers = {}
+        for index, row in enumerate(self.rows):
+            if isinstance(row, ReviewFile):
+                self._row_of.setdefault(row.path, index)
+                if row.is_leak:
+                    self.leak_numbers[row.path] = len(self.leak_numbers) + 1
+
+    def _nearest_file_row(self, index: int) -> int:
+        """The first row from here down that is not a heading, or else the last row."""
+        downward = range(index, len(self.rows))
+        upward = reversed(range(len(self.rows)))
+        return next((at for at in chain(downward, upward) if isinstance(self.rows[at], ReviewFile)), 0)

@@ -1,0 +1,1 @@
+"""The widgets of the Review screen. Each draws a part of the model."""

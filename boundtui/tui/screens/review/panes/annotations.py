@@ -1,0 +1,70 @@
+"""The words above a diff and beside its lines."""
+
+from collections.abc import Iterator
+
+from boundtui.findings.model import Finding
+from boundtui.sets.bounds import WRITABLE
+from boundtui.text import count
+from boundtui.tui.common.palette import SEVERITY_MARKS
+from boundtui.tui.screens.review.model.diffs import other_versions
+from boundtui.tui.screens.review.model.notebook import Notebook, place_of_note
+from boundtui.tui.screens.review.model.rows import ReviewFile
+from boundtui.tui.screens.review.model.selection import FileSelection
+from boundtui.tui.widgets.diff.model import Diff, LineAnnotation
+from boundtui.verdict.review import Change, Review
+
+_SEVERITY_HUES = {"high": "red", "medium": "orange", "low": "blue"}
+_VERSION_PLACES = {"file": "on disk", "index": "in the index", "commit": "in HEAD"}
+_EDITS_IN_SIGHT = 2  # with more, a finding may be out of sight
+
+
+def about_file(review: Review, file: ReviewFile, version_key: str) -> Iterator[LineAnnotation]:
+    """The rule that put a file in its set, and a warning if git holds another version of its change."""
+    if file.change:
+        yield from _about_change(file.change, version_key)
+    elif not file.outside:
+        placement = review.judges.place(file.path)
+        reason = placement.reason if review.sets else ""
+        if placement.set in WRITABLE:
+            yield LineAnnotation(None, "Untouched.", reason, "orange")
+        else:
+            yield LineAnnotation(None, "Unchanged.", reason, "")
+
+
+def _about_change(change: Change, version_key: str) -> Iterator[LineAnnotation]:
+    if change.leak:
+        yield LineAnnotation(None, "LEAK", change.reason, "red")
+    else:
+        yield LineAnnotation(None, "", change.reason, "green" if change.set in WRITABLE else "")
+    if others := other_versions(change):
+        shown = _VERSION_PLACES[change.difference.versions[0].where]
+        other = _VERSION_PLACES[others[0].where]
+        text = f"Shown as it is {shown}; it differs {other}. Press {version_key} to see that."
+        yield LineAnnotation(None, "!", text, "orange")
+
+
+def of_findings(files: FileSelection, path: str, diff: Diff, finding_key: str) -> Iterator[LineAnnotation]:
+    findings = files.findings.get(path, [])
+    if findings and len(diff.edits) > _EDITS_IN_SIGHT:
+        worst = findings[0].severity
+        text = f"{count(len(findings), 'finding')} below. Press {finding_key} to go there."
+        yield LineAnnotation(None, SEVERITY_MARKS[worst], text, _SEVERITY_HUES[worst])
+    for finding in findings:
+        yield LineAnnotation(
+            place=files.place_of(finding),
+            label=f"{SEVERITY_MARKS[finding.severity]} {finding.severity}",
+            text=finding.message,
+            hue=_SEVERITY_HUES[finding.severity],
+            before=_unless_quoted(finding.before, finding),
+            after=_unless_quoted(finding.after, finding),
+        )
+
+
+def _unless_quoted(code: str, finding: Finding) -> str:
+    return "" if code in finding.message else code
+
+
+def of_notes(notebook: Notebook, path: str) -> Iterator[LineAnnotation]:
+    for note in notebook.notes_on(path):
+        label = "✎ note, on an earlier version:" if notebook.is_outdated(note) else "✎ note"
+        yield LineAnnotation(place_of_note(note), label, note.text, "violet")

@@ -1,0 +1,119 @@
+"""The worst-first list."""
+
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+from textual.message import Message
+
+from boundtui.findings.model import SEVERITIES
+from boundtui.sets.bounds import SET_LETTERS
+from boundtui.text import visible
+from boundtui.tui.common.palette import SEVERITY_MARKS, Palette
+from boundtui.tui.screens.review.model.diff_store import DiffStore
+from boundtui.tui.screens.review.model.notebook import Notebook
+from boundtui.tui.screens.review.model.rows import GroupHeading, ListRow, ReviewFile
+from boundtui.tui.screens.review.model.selection import FileSelection
+from boundtui.tui.screens.review.panes.border import BorderLabels
+from boundtui.tui.widgets.listing import Listing, Parts, spread, tail, width_of
+from boundtui.verdict.review import Change
+
+_STATUS_HUES = {"A": "green", "D": "red", "M": "orange", "R": "violet"}
+
+
+class FileList(Listing[ListRow]):
+    """A row for each listed file: its mark, set, kind of change, path, note, worst finding and line counts."""
+
+    class Scrolled(Message):
+        """Other rows are in sight."""
+
+    def __init__(self, files: FileSelection, notebook: Notebook, diffs: DiffStore) -> None:
+        super().__init__(id="files")
+        self._files = files
+        self._notebook = notebook
+        self._diffs = diffs
+        self._labels = BorderLabels(self)
+        files.on_rows.append(self._show_rows)
+        files.on_jump.append(lambda path: self.place_cursor(files.cursor))
+        notebook.on_change.append(self._show_marks)
+        diffs.on_read.append(lambda file, file_diff: self.refresh_line(self.cursor))
+        diffs.on_read_ahead.append(self.refresh)
+
+    def nearby_files(self) -> list[ReviewFile]:
+        """Those in sight, and a page either way."""
+        top = self.scroll_offset.y
+        page = max(self.size.height, 20)
+        rows = [*self.items[top : top + 2 * page], *self.items[max(0, top - page) : top]]
+        return [row for row in rows if isinstance(row, ReviewFile)]
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self.post_message(self.Scrolled())
+
+    def _show_rows(self) -> None:
+        self.empty = "Nothing matches." if self._files.filter.describe() else "Nothing changed."
+        self.fill(self._files.rows, self._files.cursor)
+        self._label()
+
+    def _show_marks(self) -> None:
+        self.refresh()
+        self._label()
+
+    def _label(self) -> None:
+        title = self._files.filter.describe() or "Worst first"
+        self._labels.show(Text(visible(title)), Text(self._notebook.progress()))
+
+    def is_heading(self, item: ListRow) -> bool:
+        return isinstance(item, GroupHeading)
+
+    def draw(self, item: ListRow, width: int, palette: Palette) -> Parts:
+        if isinstance(item, GroupHeading):
+            return [(item.text, palette.leak if item.alarming else palette.strong)]
+        left = self._letters(item, palette)
+        right = self._flags(item, palette)
+        counts = self._line_counts(item, palette)
+        path = visible(item.path)
+        # The counts give way to the file's name, or to its whole path if it has findings.
+        must_fit = path if item.path in self._files.findings else path.rpartition("/")[2]
+        if not item.is_changed or cell_len(must_fit) + 1 + width_of(left + right + counts) <= width:
+            right += counts
+        folder, slash, name = tail(path, width - width_of(left + right) - 1).rpartition("/")
+        return spread([*left, (folder + slash, palette.muted), (name, self._name_style(item, palette))], right, width)
+
+    def _letters(self, file: ReviewFile, palette: Palette) -> Parts:
+        set_name = self._files.set_of(file)
+        set_letter = " " if file.outside else SET_LETTERS[set_name]
+        status = _status_letter(file.change)
+        return [
+            ("✓" if self._notebook.is_reviewed(file.path) else " ", palette.good),
+            (f"{set_letter} ", palette.sets[set_name] + palette.strong),
+            (f"{status} ", palette.hues.get(_STATUS_HUES.get(status, ""))),
+        ]
+
+    def _flags(self, file: ReviewFile, palette: Palette) -> Parts:
+        parts: Parts = []
+        if self._notebook.notes_on(file.path):
+            parts.append(("✎ ", palette.accent))
+        if findings := self._files.findings.get(file.path):
+            worst = min((finding.severity for finding in findings), key=SEVERITIES.index)
+            parts.append((SEVERITY_MARKS[worst] + " ", palette.severities[worst]))
+        return parts
+
+    def _line_counts(self, file: ReviewFile, palette: Palette) -> Parts:
+        if not file.is_changed:
+            return [(" " if file.outside else "untouched ", palette.warning)]
+        counts = self._diffs.counts_of(file)
+        if isinstance(counts, str):
+            return [(counts + " ", palette.muted)]
+        added, removed = counts
+        return [(f"+{added} " if added else "", palette.good), (f"-{removed} " if removed else "", palette.bad)]
+
+    def _name_style(self, file: ReviewFile, palette: Palette) -> Style | None:
+        if self._notebook.is_reviewed(file.path):
+            return palette.muted
+        return palette.bad if file.is_leak else None
+
+
+def _status_letter(change: Change | None) -> str:
+    if change is None:
+        return " "
+    return "R" if change.old_path or change.new_path else change.status[0].upper()
