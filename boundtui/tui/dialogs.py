@@ -175,7 +175,7 @@ class TextDialog(Dialog[str | None]):
     ]
     HINTS = "{move.down} {move.up} scroll   {dialog.back} back"
 
-    def __init__(self, title: str = "") -> None:
+    def __init__(self, title: str) -> None:
         super().__init__(title, VerticalScroll())
 
     def action_move(self, step: int) -> None:

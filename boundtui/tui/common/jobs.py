@@ -28,12 +28,10 @@ from functools import partial
 from typing import Any, TypeVar
 
 from textual.dom import DOMNode
-from textual.notifications import SeverityLevel
-from textual.screen import Screen
 
 from boundtui.errors import BoundError
 from boundtui.tui.common.compat import is_open
-from boundtui.tui.common.messages import say, show_error
+from boundtui.tui.common.messages import show_error
 from boundtui.tui.common.threads import WorkThread
 
 T = TypeVar("T")
@@ -175,31 +173,3 @@ class Jobs:
 
     def _show_error(self, error: BoundError) -> None:
         show_error(self._owner, error)
-
-
-Result = TypeVar("Result")
-
-
-class Working(Screen[Result]):
-    """The older interface to `Jobs` and `messages`, for the screens that still inherit it."""
-
-    def aside(
-        self,
-        work: Callable[[], T],
-        then: Callable[[T], object],
-        failed: Callable[[BoundError], object] | None = None,
-        *,
-        droppable: bool = False,
-    ) -> None:
-        if self.is_open:
-            Jobs(self).start(work, then, failed, droppable=droppable)
-
-    @property
-    def is_open(self) -> bool:
-        return is_open(self)
-
-    def say(self, text: str, severity: SeverityLevel = "information", seconds: float = 4) -> None:
-        say(self, text, severity, seconds)
-
-    def complain(self, error: BoundError) -> None:
-        show_error(self, error)

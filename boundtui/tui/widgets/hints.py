@@ -1,22 +1,15 @@
 """The bottom line: the keys worth knowing, as the user has mapped them."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
-from textual.screen import Screen
 from textual.widget import Widget
 
 from boundtui.tui.common.palette import palette_of
 
 _GAP = 2  # columns after each hint
-
-
-def key_for(screen: Screen[Any], action: str) -> str:
-    """The key that does an action, as the user has mapped it."""
-    bindings = (active.binding for active in screen.active_bindings.values())
-    return next((screen.app.get_key_display(binding) for binding in bindings if binding.action == action), "")
 
 
 class _Hint(NamedTuple):
