@@ -7,9 +7,7 @@ from itertools import combinations
 from typing import Literal
 
 from boundtui.codegraph.codebase import Codebase, Use
-from boundtui.codegraph.names import family_of as family_of
-from boundtui.codegraph.names import is_distinctive, short_names, subject_name
-from boundtui.codegraph.names import module_name as module_name
+from boundtui.codegraph.names import family_of, is_distinctive, module_name, short_names, subject_name
 from boundtui.languages.outline import Outline, changed_symbols
 from boundtui.languages.registry import MANIFESTS
 from boundtui.languages.testfiles import is_test_code, is_test_file

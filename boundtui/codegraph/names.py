@@ -6,8 +6,8 @@ from boundtui.languages.registry import LANGUAGES, language_of
 from boundtui.languages.testfiles import without_test_affixes
 from boundtui.paths import folder_of, name_of
 
-_INDEX_FILES = frozenset(stem for language in LANGUAGES for stem in language.index_files)
-_COMMON_METHODS = frozenset(name for language in LANGUAGES for name in language.common_methods)
+_INDEX_FILES = frozenset().union(*(language.index_files for language in LANGUAGES))
+_COMMON_METHODS = frozenset().union(*(language.common_methods for language in LANGUAGES))
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 
 

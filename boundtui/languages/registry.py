@@ -1,5 +1,7 @@
 """Every language that boundtui can parse. A language is one folder, and one entry in `LANGUAGES`."""
 
+from itertools import chain
+
 from boundtui.languages import go, java, javascript, python, rust, unparsed
 from boundtui.languages.language import Language
 
@@ -13,31 +15,34 @@ LANGUAGES = (
 
 # These two cover the languages that cannot be parsed as well.
 TEST_FILE_NAMINGS = (*(language.test_files for language in LANGUAGES), unparsed.TEST_FILES)
-MANIFESTS = (*(manifest for language in LANGUAGES for manifest in language.manifests), *unparsed.MANIFESTS)
-
-_BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.grammars}
-_GRAMMAR_BY_SUFFIX = {suffix: language.grammars[suffix] for suffix, language in _BY_SUFFIX.items()}
-_BY_GRAMMAR = {grammar: _BY_SUFFIX[suffix] for suffix, grammar in _GRAMMAR_BY_SUFFIX.items()}
+MANIFESTS = (*chain.from_iterable(language.manifests for language in LANGUAGES), *unparsed.MANIFESTS)
 
 _WITH_RESOLVER = [language for language in LANGUAGES if language.load_resolver]
-_IMPORT_SETTINGS = tuple(ending for language in _WITH_RESOLVER for ending in language.import_settings)
-_BY_IMPORTABLE_SUFFIX = {
-    suffix: language for language in _WITH_RESOLVER for suffix in (*language.assets, *language.suffixes)
-}
-
+_IMPORT_SETTINGS = tuple(chain.from_iterable(language.import_settings for language in _WITH_RESOLVER))
 # The suffixes of the files whose imports are read.
-GRAPH_SUFFIXES = tuple(suffix for language in _WITH_RESOLVER for suffix in language.suffixes)
+GRAPH_SUFFIXES = tuple(chain.from_iterable(language.suffixes for language in _WITH_RESOLVER))
+
+# An extension is a suffix without its dot, which is quicker to take from a path.
+_BY_EXTENSION: dict[str, Language] = {}
+_GRAMMAR_BY_EXTENSION: dict[str, str] = {}
+_BY_GRAMMAR: dict[str, Language] = {}
+for _language in LANGUAGES:
+    for _suffix, _grammar in _language.grammars.items():
+        _BY_EXTENSION[_suffix[1:]] = _language
+        _GRAMMAR_BY_EXTENSION[_suffix[1:]] = _grammar
+        _BY_GRAMMAR[_grammar] = _language
 
 
 def language_of(path: str) -> Language | None:
-    _, dot, ending = path.rpartition(".")
-    return _BY_SUFFIX.get(dot + ending)
+    """None for a file that boundtui cannot parse."""
+    _, dot, extension = path.rpartition(".")
+    return _BY_EXTENSION.get(extension) if dot else None
 
 
 def grammar_of(path: str) -> str | None:
     """The name of the ast-grep grammar that parses the file."""
-    _, dot, ending = path.rpartition(".")
-    return _GRAMMAR_BY_SUFFIX.get(dot + ending)
+    _, dot, extension = path.rpartition(".")
+    return _GRAMMAR_BY_EXTENSION.get(extension) if dot else None
 
 
 def language_with_grammar(grammar: str) -> Language:
@@ -56,5 +61,7 @@ def affects_imports(path: str) -> bool:
 
 def importing_language(path: str) -> Language | None:
     """The language whose files may import this one, if that language has an import resolver."""
-    _, dot, ending = path.rpartition(".")
-    return _BY_IMPORTABLE_SUFFIX.get(dot + ending)
+    language = language_of(path)
+    if language:
+        return language if language.load_resolver else None
+    return next((language for language in _WITH_RESOLVER if path.endswith(language.assets)), None)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain
 
 from boundtui.languages.registry import TEST_FILE_NAMINGS
 
 TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "spec", "testsuite", "e2e"})
 _DATA_FOLDER = re.compile(r"/(?:fixtures|__fixtures__|testdata|node_modules|vendor)/")
-_HINTS = tuple(dict.fromkeys(hint for naming in TEST_FILE_NAMINGS for hint in naming.hints))
-_HELPERS = frozenset(name for naming in TEST_FILE_NAMINGS for name in naming.helpers)
+_HINTS = tuple(dict.fromkeys(chain.from_iterable(naming.hints for naming in TEST_FILE_NAMINGS)))
+_HELPERS = frozenset(chain.from_iterable(naming.helpers for naming in TEST_FILE_NAMINGS))
 
 
 def is_test_file(path: str) -> bool:
@@ -50,4 +51,4 @@ def _affix_pattern() -> re.Pattern[str]:
 
 
 def _either(groups: Iterable[Iterable[str]]) -> str:
-    return "|".join(dict.fromkeys(pattern for patterns in groups for pattern in patterns))
+    return "|".join(dict.fromkeys(chain.from_iterable(groups)))
