@@ -14,7 +14,7 @@ from rich.cells import cell_len
 from boundtui.demo import build_cart_story, build_shop, cart_sets
 from boundtui.session.declare import DeclareFlags
 from boundtui.tui import routes
-from boundtui.tui.app import LIGHT
+from boundtui.tui.themes import LIGHT
 from boundtui.verdict.request import Request
 from tests.repos import SETS_FILE, Scratch
 from tests.tui.opening import opening

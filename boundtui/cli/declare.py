@@ -64,7 +64,7 @@ def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlag
     sets = flags.added_to(saved)
     declared = _declare_with_progress(repo, sets, location)
     explain_lines(question_lines(declared.answers.questions))
-    explain_lines(f"Note: {note}" for note in declared.facts.notes)
+    explain_lines(f"Note: {note}" for note in declared.survey.notes)
     if no := declared.answers.first_no:
         action = _action_for_flags(repo, declared, sets_are_saved=saved == sets) or no.action
         explain_lines([f"Nothing was written. Next: {action}"])
@@ -93,7 +93,7 @@ def _declare_with_progress(repo: "Repo", sets: "Sets", location: "SetsLocation")
 
 
 def _explain_seal(declared: "DeclareResult", location: "SetsLocation") -> None:
-    writable = [*declared.facts.writable, *declared.facts.planned]
+    writable = [*declared.survey.writable, *declared.survey.planned]
     lines = [f"Writable: {some(writable, 12) or 'nothing'}."]
     if declared.earlier_edits:
         lines.append(f"Edited before the seal, and not blamed: {some(declared.earlier_edits, 8)}.")
@@ -108,9 +108,9 @@ def _action_for_flags(repo: "Repo", declared: "DeclareResult", *, sets_are_saved
     from boundtui.sets.editing import sorted_names
     from boundtui.sets.suggest import entries_for_tests
 
-    if declared.facts.unfrozen:
+    if declared.survey.unfrozen:
         all_files = list_files(repo)[0]
-        entries = entries_for_tests(sorted_names(declared.facts.unfrozen), sorted_names(all_files))
+        entries = entries_for_tests(sorted_names(declared.survey.unfrozen), sorted_names(all_files))
         return "Freeze the scoring tests: add " + " ".join(shlex.join(["--frozen", entry]) for entry in entries)
     if declared.answers.verdict == "C_SPLIT_TICKET" and not sets_are_saved:
         return "Split the ticket: run this again without --yes, where one key proposes the parts."

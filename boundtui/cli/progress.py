@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from boundtui.cli.output import explain, wants_colour
-from boundtui.reports.outcome import cell, plain_output
+from boundtui.reports.outcome import plain_output, receipt_label
 from boundtui.text import visible
 from boundtui.verify.checks import VerifyListener, VerifyStep
 from boundtui.verify.receipts import Receipt
@@ -37,7 +37,7 @@ class ProgressPrinter:
 
     def _receipt(self, receipt: Receipt) -> None:
         how = f", the same tree as {receipt.same_as}" if receipt.same_as else f" in {receipt.seconds:.1f} s"
-        self.say(f"      {receipt.check} on {receipt.subject}: {cell(receipt)}{how}")
+        self.say(f"      {receipt.check} on {receipt.subject}: {receipt_label(receipt)}{how}")
 
     def _write(self, text: str) -> None:
         if text:

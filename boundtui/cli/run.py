@@ -52,7 +52,7 @@ def run(args: Namespace) -> int:
     launch = replace(launch, consumers=consumers_for_brief(repo, launch.bounds))
     with progress() as printer:
         finished = run_agent(repo, launch, command, sandbox, printer.listener, printer.say)
-    outcome = finished.verified.outcome
+    outcome = finished.verification.outcome
     explain("\n" + report.render(finished, colour=wants_colour()))
     result(as_json(report.as_dict(finished)) if wants_json else f"{outcome}\n")
     return 0 if outcome == "DELIVERED" else 1

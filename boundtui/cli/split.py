@@ -60,7 +60,7 @@ def run(args: Namespace) -> int:
     repo = open_repo()
     is_finished_change = args.base is not None or args.head is not None
     if has_terminal() and not args.yes and args.format is None:
-        from boundtui.tui.screens.split.launch import open_split
+        from boundtui.tui.launch import open_split
 
         load = _load_change if is_finished_change else _load_ticket
         return open_split(repo, lambda: load(repo, args))
@@ -157,8 +157,10 @@ def _check_branches(change: "FinishedChange", branches: "Sequence[StackedBranch]
     with progress() as printer:
         printer.say("Running each branch's code, in workspaces outside the checkout. Ctrl-C cancels.")
         results = verify_each(map(change.review_up_to, branches), printer.listener)
-        for made, verified in zip(branches, results, strict=False):  # the results stop early on Ctrl-C
-            checked.append(_CheckedBranch(made.branch, green=is_green(verified), summary=describe_result(verified)))
+        for made, verification in zip(branches, results, strict=False):  # the results stop early on Ctrl-C
+            checked.append(
+                _CheckedBranch(made.branch, green=is_green(verification), summary=describe_result(verification))
+            )
     for made in branches[len(checked) :]:
         checked.append(_CheckedBranch(made.branch, green=False, summary="Cancelled before it ran."))
     return checked

@@ -33,12 +33,12 @@ def run(args: Namespace) -> int:
     with progress() as printer:
         if checks_of(review):
             printer.say("Running the change's code, in workspaces outside the checkout. Ctrl-C cancels.")
-        verified = verify(review, printer.listener, seconds=args.timeout)
-    if verified.proof:
+        verification = verify(review, printer.listener, seconds=args.timeout)
+    if verification.proof:
         explain("\n")  # after the programs' output
-    explain(outcome.render(verified, colour=wants_colour()))
-    result(outcome.as_json(outcome.as_dict(verified)) if args.format == "json" else f"{verified.outcome}\n")
-    return 0 if verified.outcome == "DELIVERED" else 1
+    explain(outcome.render(verification, colour=wants_colour()))
+    result(outcome.as_json(outcome.as_dict(verification)) if args.format == "json" else f"{verification.outcome}\n")
+    return 0 if verification.outcome == "DELIVERED" else 1
 
 
 def _seconds(text: str) -> float:

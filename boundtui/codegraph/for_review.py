@@ -26,7 +26,7 @@ def consumers_for_brief(repo: Repo, bounds: Bounds) -> dict[str, list[str]]:
 def codebase_at_start(review: Review) -> Codebase:
     """The codebase that the change is measured from, with the edits that were made before the seal."""
     contents = review.contents
-    is_secret = review.judges.is_secret
+    is_secret = review.bounds.is_secret
     edits: dict[str, bytes | None] = {}
     to_read = []
     for path in contents.start.edits():

@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from boundtui.repo.attributes.rules import text_of
+from boundtui.repo.attributes.rules import read_git_file
 from boundtui.repo.git import Repo
 from boundtui.repo.revisions import Setting, settings
 
@@ -45,7 +45,7 @@ def fingerprints(repo: Repo) -> dict[str, str]:
     for hook in _hooks_in(_hooks_folder(repo, all_settings)):
         name = hook.relative_to(repo.root) if hook.is_relative_to(repo.root) else hook
         executable_bits = hook.stat().st_mode & 0o111
-        values[f"hook:{name.as_posix()}"] = [text_of(hook), str(executable_bits)]
+        values[f"hook:{name.as_posix()}"] = [read_git_file(hook), str(executable_bits)]
     return {name: hashlib.sha256(ascii(value).encode()).hexdigest() for name, value in values.items()}
 
 

@@ -33,7 +33,7 @@ def as_dict(verification: Verification) -> dict[str, Any]:
         "head": review.basis.head,
         "sets_source": review.sets_source,
         "stale": verification.stale,
-        "checks": [_check_as_dict(check) for check in verification.readings],
+        "checks": [_check_as_dict(check) for check in verification.checks],
         "receipts": [_receipt_as_dict(receipt) for receipt in verification.receipts],
         "setups": [_receipt_as_dict(receipt) for receipt in proof.setups] if proof else [],
         "notes": list(proof.notes) if proof else [],
@@ -63,7 +63,7 @@ def printable_lines(lines: Iterable[str]) -> str:
     return "".join(f"{visible(line)}\n" for line in lines)
 
 
-def cell(receipt: Receipt | None) -> str:
+def receipt_label(receipt: Receipt | None) -> str:
     """A receipt in a word or two, for a table."""
     if receipt is None:
         return "not run"
@@ -135,7 +135,7 @@ def _review_lines(review: Review) -> Iterator[str]:
 
 def _table_lines(verification: Verification, proof: Proof) -> list[str]:
     """A row for each check, and a column for each subject."""
-    checks = [outcome.check for outcome in verification.readings]
+    checks = [outcome.check for outcome in verification.checks]
     if not checks:  # a stale proof has receipts, but no outcomes
         checks = list(dict.fromkeys(receipt.check for receipt in proof.receipts))
     rows = [
@@ -143,7 +143,7 @@ def _table_lines(verification: Verification, proof: Proof) -> list[str]:
         ["tree", *(proof.trees[subject][:7] for subject in SUBJECTS)],
     ]
     for check in checks:
-        rows.append([visible(check), *(cell(proof.receipt(check, subject)) for subject in SUBJECTS)])
+        rows.append([visible(check), *(receipt_label(proof.receipt(check, subject)) for subject in SUBJECTS)])
     width = max(len(row[0]) for row in rows)
     lines = []
     for label, *cells in rows:
@@ -155,7 +155,7 @@ def _table_lines(verification: Verification, proof: Proof) -> list[str]:
 def _check_lines(verification: Verification) -> list[str]:
     """What there is to say of each check, beyond the summary."""
     lines = []
-    for check in verification.readings:
+    for check in verification.checks:
         if check.tests or check.sentence not in verification.summary:
             lines.append(check.sentence)
             lines += [f"  {line}" for line in test_lines(check, 10)]

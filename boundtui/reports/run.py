@@ -15,7 +15,7 @@ from boundtui.verdict.questions import Answers
 def as_dict(finished: FinishedRun) -> dict[str, Any]:
     """The keys of `verify`, and those of the run."""
     run = finished.run
-    report = outcome.as_dict(finished.verified)
+    report = outcome.as_dict(finished.verification)
     return report | {
         "branch": run.branch,
         "attempts": run.attempts,
@@ -23,7 +23,7 @@ def as_dict(finished: FinishedRun) -> dict[str, Any]:
         "agent_exit_code": run.ending.exit_code,
         "question": run.ending.question or None,
         "review": _review_command(finished),
-        "transcript": str(transcript_file(finished.verified.review.repo.root, run)),
+        "transcript": str(transcript_file(finished.verification.review.repo.root, run)),
         "notes": [*finished.notes, *report["notes"]],
     }
 
@@ -39,7 +39,7 @@ def render(finished: FinishedRun, *, colour: bool = False) -> str:
         f"The work is on the branch {run.branch}, after {count(run.attempts, 'attempt')}. Open it with:",
         f"  {_review_command(finished)}",
     ]
-    return outcome.render(finished.verified, colour=colour) + outcome.printable_lines(lines)
+    return outcome.render(finished.verification, colour=colour) + outcome.printable_lines(lines)
 
 
 def refusal_as_dict(answers: Answers) -> dict[str, Any]:
@@ -69,7 +69,7 @@ def _review_command(finished: FinishedRun) -> str:
     """The command that judges the branch as the run did, in any clone that has the branch."""
     run = finished.run
     command = ["boundtui", "review", "--base", run.base[:12], "--head", run.branch]
-    sets_file = run.sets_path or request_for(finished.verified.review.repo.root, run).sets or ""
+    sets_file = run.sets_path or request_for(finished.verification.review.repo.root, run).sets or ""
     if sets_file != DEFAULT_SETS_FILE:
         command += ["--sets", sets_file]
     return shlex.join(command)

@@ -40,7 +40,7 @@ class FinishedRun:
     """A run whose work is on a branch, with its outcome."""
 
     run: RunRecord
-    verified: Verification
+    verification: Verification
     notes: tuple[str, ...]
 
 

@@ -5,8 +5,9 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from boundtui.repo.attributes.rules import ignored_under
 from boundtui.repo.changes.start import start_at
-from boundtui.repo.export.changes import changed_in, ignored_among, store_files
+from boundtui.repo.export.changes import changes_in_export, store_files
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import FILE, Tree, TreeEntry, blob_id
 from boundtui.repo.revisions import tree_of
@@ -63,8 +64,12 @@ class _AgentChanges:
             *self._bounds.frozen.literals(),
         ]
         self._named_paths = {entry.path for entry in literals}
-        self._changed, self._ignored = changed_in(
-            repo, manifest.tree, self._rules, lent=manifest.dependency_paths, counts=self._counts_even_if_ignored
+        self._changed, self._ignored = changes_in_export(
+            repo,
+            manifest.tree,
+            self._rules,
+            dependencies=manifest.dependency_paths,
+            counts=self._counts_even_if_ignored,
         )
 
     def tree_edits(self) -> dict[str, TreeEntry | None]:
@@ -111,7 +116,7 @@ class _AgentChanges:
     def _users_ignored_files(self) -> set[str]:
         """The leaks at a path where the user has an ignored file. Checking them out would overwrite it silently."""
         new_paths = [path for path in self._changed if path not in self._base_files and not _DOT_GIT.search(path)]
-        ignored = ignored_among(self._repo, self._rules, new_paths)
+        ignored = ignored_under(self._repo, self._rules, new_paths)
         on_disk = [path for path in ignored if os.path.lexists(self._repo.root / path)]
         return {path for path in on_disk if not self._bounds.is_writable(path)}
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from boundtui.repo import revisions
-from boundtui.repo.attributes.rules import conversions_under
+from boundtui.repo.attributes.rules import conversions_under, ignored_under
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.snapshot import snapshot
 from boundtui.repo.changes.start import Start
-from boundtui.repo.export.changes import ignored_among
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import FILE, Tree, TreeEntry, read_blobs
 from boundtui.repo.worktree.files import stat_paths
@@ -62,7 +61,7 @@ def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
         return answers_in_order([QuestionReply(error.message, error.remedy)])
     bounds = trusted.sets.bounds(trusted.path)
     start, notes = _choose_start(repo, trusted, bounds)
-    tree = Tree(start.reading(repo), start.tree)
+    tree = Tree(start.with_objects(repo), start.tree)
     secret_ids = _secret_ids(start, tree, bounds)
 
     edits = [path for path in start.edits() if path != trusted.path and not bounds.is_secret(path)]
@@ -81,7 +80,7 @@ def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
         trusted=trusted,
         start=start,
         secret_ids=secret_ids,
-        notes=(*asked.facts.notes, *notes),
+        notes=(*asked.survey.notes, *notes),
         ignored=tuple(sorted(ignored)),
     )
 
@@ -150,7 +149,7 @@ def _named_but_ignored(repo: Repo, bounds: Bounds, start: Start) -> set[str]:
     named = [entry.path for entry in (*bounds.read.literals(), *bounds.frozen.literals())]
     on_disk = stat_paths(repo.root, [path for path in named if bounds.set_of(path) in ("read", "frozen")])
     files = [path for path, status in on_disk.items() if stat.S_ISREG(status.st_mode)]
-    return ignored_among(repo, start.rules, files)
+    return ignored_under(repo, start.rules, files)
 
 
 def _tree_with_edits(repo: Repo, launch: Launch) -> str:

@@ -95,7 +95,7 @@ def request_for(root: Path, run: RunRecord) -> Request:
     return Request(run.base[:12], run.branch, str(sets_file))
 
 
-def waiting_request(review: Review) -> Request | None:
+def unmerged_run_request(review: Review) -> Request | None:
     """What to open when a review found nothing: the newest run's branch, if it has neither moved nor been merged."""
     repo = review.repo
     run = next(delivered_runs(repo.root), None)

@@ -23,7 +23,7 @@ class ClosedSession:
     """The last review of a session, and the folder of what was rescued from its seal."""
 
     review: Review | None  # None when the seal was damaged
-    kept: Path | None  # holds the damaged seal; or the user's uncommitted files, where the session changed them
+    kept_folder: Path | None  # holds the damaged seal; or the user's uncommitted files, where the session changed them
 
 
 def close(repo: Repo) -> ClosedSession:
@@ -35,7 +35,7 @@ def close(repo: Repo) -> ClosedSession:
                 raise BoundError("No session is open in this worktree.", "Open one with `boundtui declare`.")
             review = judge(repo, Request())
         except DamagedSeal:
-            return ClosedSession(review=None, kept=_set_seal_aside(repo))
+            return ClosedSession(review=None, kept_folder=_set_seal_aside(repo))
         load_last_session(repo)  # raises for a record that cannot be read, which must not be overwritten
         kept = _keep_uncommitted_work(review)
         record_last_session(review)

@@ -60,7 +60,7 @@ class DeclareResult:
     """The answers to questions 1-3, and the seal if one was made."""
 
     answers: Answers
-    facts: Survey
+    survey: Survey
     seal: Seal | None = None  # None when a question said no, and nothing was written
     earlier_edits: tuple[str, ...] = ()
     advice: str = ""  # how to bind an agent that works elsewhere
@@ -96,7 +96,7 @@ def require_fresh_start(repo: Repo) -> None:
         )
 
 
-def require_place_for_seal(repo: Repo) -> None:
+def require_usable_state_folder(repo: Repo) -> None:
     """Refuse unless the state folder is writable, and outside the repository."""
     if Path(os.path.realpath(state_home())).is_relative_to(repo.root):
         raise BoundError(
@@ -111,7 +111,7 @@ def declare(
     repo: Repo, sets: Sets, location: SetsLocation, progress: Callable[[str], None] = lambda step: None
 ) -> DeclareResult:
     """Write the file and seal, or do neither. `progress` is called with each of the STEPS."""
-    require_place_for_seal(repo)
+    require_usable_state_folder(repo)
     revisions.require_head(repo)
     bounds = sets.bounds(location.repo_path)
     with worktree_lock(repo.root, "session", "declaring or closing"):

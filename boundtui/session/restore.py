@@ -10,8 +10,6 @@ from boundtui.errors import BoundError
 from boundtui.repo.attributes.rules import ignored_under
 from boundtui.repo.objects import TreeEntry, blob_sizes
 from boundtui.session.backup import Backup, FileContent, find_obstacle, replace_with_backup
-from boundtui.session.in_bounds import in_bounds_branch as in_bounds_branch
-from boundtui.session.in_bounds import in_bounds_changes as in_bounds_changes
 from boundtui.session.originals import original_files, original_index_entry
 from boundtui.verdict.review import Change, Review
 

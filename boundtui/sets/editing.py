@@ -173,27 +173,27 @@ def remove_entry(sets: Sets, key: str, index: int) -> Sets:
     return edited(sets, **{key: remaining})
 
 
-def describe_fix(facts: Survey) -> str:
+def describe_fix(survey: Survey) -> str:
     """What `with_tests_frozen` will do, in a few words."""
-    if facts.unfrozen:
+    if survey.unfrozen:
         return "freeze these tests"
-    if facts.overlap:
+    if survey.overlap:
         return "take them out of the write set"
-    if facts.unmatched:
+    if survey.unmatched:
         return "drop these entries"
     return "declare that no test scores"
 
 
-def with_tests_frozen(sets: Sets, facts: Survey, names: Sequence[str]) -> Sets:
+def with_tests_frozen(sets: Sets, survey: Survey, names: Sequence[str]) -> Sets:
     """Fix the first reason for a "no" to question 2."""
-    if facts.unfrozen:
-        for text in entries_for_tests(sorted_names(facts.unfrozen), names, only=sets.bounds().scores):
+    if survey.unfrozen:
+        for text in entries_for_tests(sorted_names(survey.unfrozen), names, only=sets.bounds().scores):
             sets = assign(sets, text, "frozen", names)
         return sets
-    if facts.overlap:
-        return _not_writable(sets, facts.overlap)
-    if facts.unmatched:
-        matched = [text for text in sets.scoring_tests or () if text not in facts.unmatched]
+    if survey.overlap:
+        return _not_writable(sets, survey.overlap)
+    if survey.unmatched:
+        matched = [text for text in sets.scoring_tests or () if text not in survey.unmatched]
         return edited(sets, scoring_tests=matched or None)
     return edited(sets, scoring_tests=[])
 

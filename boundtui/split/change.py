@@ -149,12 +149,12 @@ class FinishedChange:
 
     def _is_secret(self, path: str) -> bool:
         withheld = path in self.changes and self.changes[path].withheld
-        return withheld or self.bounds_review.judges.is_secret(path) or self.review.judges.is_secret(path)
+        return withheld or self.bounds_review.bounds.is_secret(path) or self.review.bounds.is_secret(path)
 
     def _is_companion(self, path: str) -> bool:
         """A renamed file must be one under both its names."""
         names = {path, self._old_names.get(path, path)}
-        return all(self.bounds_review.judges.set_of(name) == "companion" for name in names)
+        return all(self.bounds_review.bounds.set_of(name) == "companion" for name in names)
 
     def _contents_after(self) -> dict[str, bytes | None]:
         """The changed files, for the import graph: None for one that is gone, and empty for one that it never reads."""

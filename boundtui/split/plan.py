@@ -74,7 +74,7 @@ class SplitPlan:
         return [link for link in self.facts.links if link.is_need and part_of[link.first] > part_of[link.then]]
 
     @cached_property
-    def waiting(self) -> frozenset[str]:
+    def needing_later_part(self) -> frozenset[str]:
         """The files that need a later part."""
         return frozenset(link.then for link in self.backward_needs)
 
@@ -94,7 +94,7 @@ class SplitPlan:
         """How many of the part's files count towards the cap."""
         return sum(path not in self.facts.uncounted for path in self.parts[index].files)
 
-    def over(self, index: int) -> int:
+    def excess(self, index: int) -> int:
         """By how many files the part is over the cap. Leaks stay together however many they are."""
         if self.parts[index].leak:
             return 0
@@ -102,7 +102,7 @@ class SplitPlan:
 
     def require_within_cap(self) -> None:
         for index, part in enumerate(self.parts):
-            if excess := self.over(index):
+            if excess := self.excess(index):
                 raise BoundError(
                     f"Part {index + 1}, {part.name}, is over the cap of {self.facts.cap} by {excess}.",
                     "Move some of its files to another part.",

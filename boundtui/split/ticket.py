@@ -108,7 +108,7 @@ class OversizedTicket:
             files.append(PartFile(path, dump_sets(sets)))
         return files
 
-    def in_the_way(self, files: Sequence[PartFile]) -> list[str]:
+    def would_overwrite(self, files: Sequence[PartFile]) -> list[str]:
         """The files that saving would replace with something else."""
         return [file.path for file in files if self._read_existing(file.path) not in (None, file.data)]
 
@@ -126,7 +126,7 @@ class OversizedTicket:
 
     def save(self, files: Sequence[PartFile], *, replacing: Sequence[str] = ()) -> None:
         """Write all of the files, or none. Only those named in `replacing` may be overwritten."""
-        if taken := [path for path in self.in_the_way(files) if path not in replacing]:
+        if taken := [path for path in self.would_overwrite(files) if path not in replacing]:
             raise BoundError(
                 f"Nothing was written: {some(taken)} would be overwritten.",
                 "Remove or rename what is there, or save from the Split screen, which asks.",

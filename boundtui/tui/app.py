@@ -45,7 +45,7 @@ class BoundApp(QuietApp):
         if not os.environ.get("NO_COLOR"):
             os.environ.pop("NO_COLOR", None)  # an empty one means nothing, but Textual would heed it
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
-        self.parting: list[str] = []  # lines to print once the app has left the terminal
+        self.exit_messages: list[str] = []  # lines to print once the app has left the terminal
         self.sealed = False
         self.animation_level = "none"
         self._route = route
@@ -98,7 +98,7 @@ class BoundApp(QuietApp):
     def _warn(self, error: BoundError) -> None:
         """Report a problem with the settings, now and again after quitting."""
         say(self, visible(str(error)), "warning", seconds=15, replace=False)
-        self.parting.append(visible(f"boundtui: {error}"))
+        self.exit_messages.append(visible(f"boundtui: {error}"))
 
     def _check_key_ids(self) -> None:
         from boundtui.tui.help import every_binding

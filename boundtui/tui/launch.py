@@ -1,6 +1,7 @@
 """Opening the app. Textual takes as long to import as git takes to answer, so git is started first."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from boundtui.tui.common.threads import WorkThread
 if TYPE_CHECKING:
     from boundtui.session.declare import DeclareFlags
     from boundtui.tui.app import BoundApp, Route
+    from boundtui.tui.screens.split.saving import Splittable
     from boundtui.verdict.request import Request
 
 
@@ -42,6 +44,17 @@ def open_queue(repo: Repo, request: "Request", pattern: str) -> int:
     return 0
 
 
+def open_split(repo: Repo, load: "Callable[[], Splittable]") -> int:
+    """Open Split. If there can be no proposal at all, its error is raised, as it is without the screen."""
+    from boundtui.tui.screens.split.screen import SplitScreen
+
+    screen = SplitScreen(load)
+    run_app(repo, lambda app: app.push_screen_wait(screen))
+    if screen.refusal:
+        raise screen.refusal
+    return 0
+
+
 def _switch_threads_sooner() -> None:
     # By default each git command, and each frame drawn beside a job, waits 5 ms to get the interpreter back.
     sys.setswitchinterval(0.001)
@@ -54,7 +67,7 @@ def run_app(repo: Repo, route: "Route") -> "BoundApp":
     _switch_threads_sooner()
     app = BoundApp(repo.root, route)
     app.run()
-    for line in app.parting:
+    for line in app.exit_messages:
         print(line, file=sys.stderr)
     if app.failure:
         raise app.failure

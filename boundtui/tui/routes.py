@@ -55,9 +55,9 @@ def _waiting_run(found: Review) -> Request | None:
     """The request that shows the last `boundtui run`, if its work waits for review."""
     if not (worktree_folder(found.repo.root) / "runs").is_dir():  # so that most starts never import `run`
         return None
-    from boundtui.run.records import waiting_request
+    from boundtui.run.records import unmerged_run_request
 
-    return waiting_request(found)
+    return unmerged_run_request(found)
 
 
 async def declare(app: BoundApp, repo: Repo, given: str | None = None, flags: "DeclareFlags | None" = None) -> None:

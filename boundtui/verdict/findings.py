@@ -89,7 +89,7 @@ def _surroundings(review: Review) -> Surroundings:
     changed = {change.path: change for change in review.changes}
 
     def read(path: str, version: PathVersion) -> bytes | None:
-        if review.judges.is_secret(path) or (path in changed and changed[path].withheld):
+        if review.bounds.is_secret(path) or (path in changed and changed[path].withheld):
             return None
         [content] = contents.read([(path, version)], MAX_ANALYSED_BYTES)
         return content.data
@@ -106,6 +106,6 @@ def _surroundings(review: Review) -> Surroundings:
 
     @cache
     def scoring() -> list[str]:
-        return scoring_tests(review.judges.all[0], contents.paths)
+        return scoring_tests(review.bounds.all[0], contents.paths)
 
     return Surroundings(paths=lambda: contents.paths, scoring_tests=scoring, before=before, after=after)

@@ -112,7 +112,7 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
         trusted=tuple(sets.trusted),
         basis=basis,
         repo=repo,
-        judges=sets.bounds,
+        bounds=sets.bounds,
         contents=contents,
     )
 

@@ -144,7 +144,7 @@ class Review:
     trusted: tuple[TrustedSets, ...]  # empty with no sets
     basis: Basis = field(repr=False)
     repo: Repo = field(compare=False, repr=False)
-    judges: CombinedBounds = field(compare=False, repr=False)
+    bounds: CombinedBounds = field(compare=False, repr=False)
     contents: ContentReader = field(compare=False, repr=False)
 
     @property

@@ -23,7 +23,7 @@ def tree_with(review: Review, changes: Sequence[Change], writer: Repo, *, earlie
     earlier = {}
     if earlier_edits:
         for path, layers in start.earlier.items():
-            if path not in differences and not review.judges.is_secret(path):
+            if path not in differences and not review.bounds.is_secret(path):
                 earlier[path] = layers.file_entry
     conversions = conversions_under(review.contents.repo, start.rules, [*differences, *earlier])
 

@@ -190,9 +190,9 @@ class _CheckRunner:
         self._workspaces_made += 1
         folder = self._scratch.folder / str(self._workspaces_made) / workspace_name(review.repo.root)
         tree = export_tree(objects, self._subjects.trees[subject], folder, review.basis.start.rules)
-        fill_submodules(review.repo, tree, review.judges.is_secret, objects)
+        fill_submodules(review.repo, tree, review.bounds.is_secret, objects)
         self._workspace_notes += tree.gaps
-        bounds = review.judges.all[0]
+        bounds = review.bounds.all[0]
         return prepare_workspace(review.repo, tree, self._dependencies, bounds, copy_file=self._pool.share)
 
     def _run_setups(self, workspace: Workspace, subject: Subject) -> bool:

@@ -7,8 +7,7 @@ from typing import Literal, NamedTuple
 from boundtui.text import some
 from boundtui.verdict.review import Review
 from boundtui.verify.changed_tests import TestChange
-from boundtui.verify.check_outcome import CheckOutcome as CheckOutcome
-from boundtui.verify.check_outcome import check_outcomes
+from boundtui.verify.check_outcome import CheckOutcome, check_outcomes
 from boundtui.verify.receipts import Proof, Receipt
 from boundtui.verify.subjects import checks_of, paths_no_tree_covers
 
@@ -35,19 +34,19 @@ class Verification:
     outcome: Outcome
     summary: str
     next_action: str
-    readings: tuple[CheckOutcome, ...]  # one for each check, worst first; none without a current proof
+    checks: tuple[CheckOutcome, ...]  # one for each check, worst first; none without a current proof
     proof: Proof | None
     stale: bool  # the receipts describe other trees or other sets, and count for nothing
     review: Review = field(repr=False)
 
     @property
     def self_scoring(self) -> bool:
-        return not self.stale and any(check.kind == "self_scoring" for check in self.readings)
+        return not self.stale and any(check.kind == "self_scoring" for check in self.checks)
 
     @property
     def doubtful(self) -> bool:
         """Whether some test vanished, was skipped or fails, whatever the exit codes say."""
-        return bool(_doubtful_tests(self.readings))
+        return bool(_doubtful_tests(self.checks))
 
     @property
     def receipts(self) -> tuple[Receipt, ...]:
@@ -72,7 +71,7 @@ def conclude(
         outcome=decision.outcome,
         summary=decision.summary,
         next_action=decision.next_action,
-        readings=checks,
+        checks=checks,
         proof=proof,
         stale=stale,
         review=review,

@@ -21,9 +21,9 @@ def verify_each(reviews: Iterable[Review], listener: VerifyListener) -> Iterator
 
 def is_green(verification: Verification) -> bool:
     """Whether every check passes, as delivered and within the bounds. It says nothing of the verdict."""
-    return bool(verification.readings) and verification.readings[0].is_green
+    return bool(verification.checks) and verification.checks[0].is_green
 
 
 def describe_result(verification: Verification) -> str:
     """One sentence on the worst check, or on why there is no result."""
-    return verification.readings[0].sentence if verification.readings else verification.summary
+    return verification.checks[0].sentence if verification.checks else verification.summary

@@ -44,7 +44,7 @@ def subjects_of(review: Review, object_dir: Path) -> Subjects:
             tree = tree_with(review, [*pulled, *changes], objects)
         else:
             tree = start
-        return tree_without(objects, tree, review.judges.is_secret)
+        return tree_without(objects, tree, review.bounds.is_secret)
 
     base, secrets = build(())
     delivered = build(review.changes)[0] if review.changes else base

@@ -9,8 +9,7 @@ to the clone.
 import sys
 from collections import Counter
 
-from boundtui.languages.registry_of_imports import language_of
-
+from boundtui.languages.registry import has_readable_imports
 from boundtui.repo.git import open_repo
 from boundtui.repo.objects import diff_trees
 from boundtui.split.change import finished_change
@@ -23,7 +22,7 @@ def commits(repo, revision):
     found = 0
     for commit in repo.line("rev-list", "--min-parents=1", "--max-parents=1", revision).split():
         paths = diff_trees(repo, f"{commit}^", commit)
-        if 15 <= len(paths) <= 80 and sum(map(bool, map(language_of, paths))) >= 10:
+        if 15 <= len(paths) <= 80 and sum(map(has_readable_imports, paths)) >= 10:
             yield commit
             if (found := found + 1) == PER_CLONE:
                 return

@@ -128,13 +128,13 @@ def test_a_move_reorders_the_parts_or_warns():
     plan = propose(list("abcd"), SplitFacts(2, [need("b", "a"), need("d", "c")]))
     assert groups(plan) == [["a", "b"], ["c", "d"]]
     plan = plan.moved("a", 1)
-    assert (groups(plan), plan.over(0), plan.warnings()) == ([["a", "c", "d"], ["b"]], 1, [])
+    assert (groups(plan), plan.excess(0), plan.warnings()) == ([["a", "c", "d"], ["b"]], 1, [])
     assert plan.moved("c", 1).warnings() == ["Part 1 needs the later part 2: d imports c."]
 
 
 def test_leaks_are_set_apart_and_stay_there():
     plan = propose(list("abcd"), SplitFacts(1, [need("a", "d")]), leaks={"c", "d"})
-    assert (plan.parts[-1].files, plan.parts[-1].leak, plan.over(2)) == (("c", "d"), True, 0)
+    assert (plan.parts[-1].files, plan.parts[-1].leak, plan.excess(2)) == (("c", "d"), True, 0)
     assert "needs a leak: a imports d" in plan.warnings()[0]
     for edit in (lambda: plan.moved("c", 0), lambda: plan.moved("a", 2), lambda: plan.with_name(2, "fine")):
         with pytest.raises(BoundError):

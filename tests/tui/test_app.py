@@ -152,7 +152,7 @@ async def test_a_misspelt_id_is_named(shop):
     async with declaring(shop) as ui:
         ui.app._check_key_ids()
         await ui.app.workers.wait_for_complete([job for job in ui.app.workers if job.description == "job"])
-        assert "Did you mean declare.write?" in ui.app.parting[0]
+        assert "Did you mean declare.write?" in ui.app.exit_messages[0]
 
 
 async def test_the_theme_is_remembered_and_what_is_broken_is_left_alone(shop):

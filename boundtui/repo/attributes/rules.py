@@ -52,7 +52,7 @@ def is_rule_file(path: str) -> bool:
     return name_of(path) in (IGNORE_FILE, ATTRIBUTES_FILE)
 
 
-def text_of(file: Path) -> str:
+def read_git_file(file: Path) -> str:
     """The text of one of git's own files. As for git, one that is missing or unreadable is empty."""
     if os.path.isfile(file) and os.access(file, os.R_OK):
         return decode(file.read_bytes())
@@ -67,8 +67,8 @@ def is_on(value: str) -> bool:
 def user_file(repo: Repo, setting: str | None, default_name: str) -> str:
     """The text of `core.excludesFile` or `core.attributesFile`."""
     if setting is not None:
-        return text_of(repo.root / os.path.expanduser(setting))
-    return text_of(user_config_folder() / "git" / default_name)
+        return read_git_file(repo.root / os.path.expanduser(setting))
+    return read_git_file(user_config_folder() / "git" / default_name)
 
 
 class GitRuleMatcher:
@@ -81,7 +81,7 @@ class GitRuleMatcher:
     def learn(self, paths: Collection[str]) -> None:
         """Add the rule files among these paths, as they are on disk."""
         found = {
-            path: text_of(self._shadow.root / path)
+            path: read_git_file(self._shadow.root / path)
             for path in paths
             if is_rule_file(path) and not os.path.islink(self._shadow.root / path)
         }
@@ -147,7 +147,7 @@ class GitRuleMatcher:
     def _git(self) -> Repo:
         """A repository that holds the rules and nothing else."""
         folder = self._shadow.git_dir / "rules"
-        config = text_of(self._shadow.git_dir / "config")
+        config = read_git_file(self._shadow.git_dir / "config")
         for key, name in (("excludesFile", "ignores"), ("attributesFile", "attributes")):
             config = config.replace(f"{key} = {os.devnull}", f"{key} = ../{name}")
         self._write_files(

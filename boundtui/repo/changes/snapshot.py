@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from boundtui.repo.attributes.rules import GitRules, conversions_under, is_on, text_of, user_file
+from boundtui.repo.attributes.rules import GitRules, conversions_under, is_on, read_git_file, user_file
 from boundtui.repo.changes.start import PathLayers, Start, submodules_and_rule_files
 from boundtui.repo.changes.worktree_state import read_worktree
 from boundtui.repo.git import GitError, Repo, split_nul
@@ -42,11 +42,11 @@ def snapshot(repo: Repo, watch: WatchList) -> Start:
 
 def _rules_on_disk(repo: Repo, entries: Mapping[str, TreeEntry], config: Mapping[str, str]) -> GitRules:
     return GitRules(
-        files={path: text_of(repo.root / path) for path, entry in entries.items() if entry.is_file},
+        files={path: read_git_file(repo.root / path) for path, entry in entries.items() if entry.is_file},
         user_ignores=user_file(repo, config.get("core.excludesfile"), "ignore"),
-        local_ignores=text_of(repo.common_dir / "info" / "exclude"),
+        local_ignores=read_git_file(repo.common_dir / "info" / "exclude"),
         user_attributes=user_file(repo, config.get("core.attributesfile"), "attributes"),
-        local_attributes=text_of(repo.common_dir / "info" / "attributes"),
+        local_attributes=read_git_file(repo.common_dir / "info" / "attributes"),
         autocrlf=config.get("core.autocrlf", "false"),
         modes=is_on(config.get("core.filemode", "true")),
         symlinks=is_on(config.get("core.symlinks", "true")),

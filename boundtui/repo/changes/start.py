@@ -59,8 +59,6 @@ class Start:
         """The repository, able to find the start's objects even after `git gc`."""
         return repo.also_reading(self.store / "objects") if self.store else repo
 
-    reading = with_objects
-
     def layers(self, path: str, in_tree: TreeEntry | None) -> PathLayers:
         """A path at the start, given its entry in the start's tree."""
         return self.earlier.get(path) or PathLayers.clean(in_tree)

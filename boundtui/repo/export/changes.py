@@ -8,7 +8,7 @@ from pathlib import Path
 
 from boundtui.paths import folders_above
 from boundtui.repo.attributes.convert import to_blob
-from boundtui.repo.attributes.rules import Conversion, GitRuleMatcher, GitRules, conversions_under, ignored_under
+from boundtui.repo.attributes.rules import Conversion, GitRuleMatcher, GitRules, conversions_under
 from boundtui.repo.export.tree import ExportedTree, altered_files, entry_on_disk
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import OTHER, PATHS_PER_COMMAND, SUBMODULE, TreeEntry, blob_id
@@ -17,32 +17,30 @@ from boundtui.repo.worktree.files import list_folder, read_file, stat_paths
 from boundtui.repo.worktree.untracked import is_cache, walk_untracked
 from boundtui.repo.writing import write_blob
 
-ignored_among = ignored_under
 
-
-def changed_in(
-    repo: Repo, exported: ExportedTree, rules: GitRules, *, lent: Collection[str], counts: Callable[[str], bool]
+def changes_in_export(
+    repo: Repo, exported: ExportedTree, rules: GitRules, *, dependencies: Collection[str], counts: Callable[[str], bool]
 ) -> tuple[dict[str, TreeEntry | None], list[str]]:
     """Each path that differs from what was exported, with the id of its bytes; and the ignored files left out.
 
-    An ignored file is a change only if `counts` says so. `lent` paths are dependencies, and no change. No object is
+    An ignored file is a change only if `counts` says so. Nothing in `dependencies` is one. No object is
     written.
     """
     root = exported.root
     with shadow_repo(repo) as shadow:
-        new, skipped = walk_untracked(root, _new_top_paths(exported, lent), GitRuleMatcher(shadow, rules))
+        new, skipped = walk_untracked(root, _new_top_paths(exported, dependencies), GitRuleMatcher(shadow, rules))
     ignored = []
     for path in _files_outside_caches(root, skipped):
         if counts(path):
             new.append(path)
         else:
             ignored.append(path)
-    in_dependency = tuple(f"{folder}/" for folder in lent)
+    in_dependency = tuple(f"{folder}/" for folder in dependencies)
     new = [path for path in new if not path.startswith(in_dependency)]
     return _changed_entries(repo, exported, altered_files(repo, exported) + new), ignored
 
 
-def _new_top_paths(exported: ExportedTree, lent: Collection[str]) -> list[str]:
+def _new_top_paths(exported: ExportedTree, dependencies: Collection[str]) -> list[str]:
     """The top-most files and folders that were not exported."""
     known_folders = {f"{folder}/" for path in exported.files for folder in folders_above(path)}
     known_folders.update(f"{path}/" for path, entry in exported.files.items() if entry.mode == SUBMODULE)
@@ -52,7 +50,7 @@ def _new_top_paths(exported: ExportedTree, lent: Collection[str]) -> list[str]:
         for path in list_folder(exported.root, stack.pop()):
             if path in known_folders:
                 stack.append(path)
-            elif path not in exported.files and path.rstrip("/") not in lent:
+            elif path not in exported.files and path.rstrip("/") not in dependencies:
                 new.append(path)
     return new
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo.attributes.convert import lfs_object, to_file
-from boundtui.repo.attributes.rules import GitRules, conversions_under, text_of
+from boundtui.repo.attributes.rules import GitRules, conversions_under, read_git_file
 from boundtui.repo.changes.start import Start, start_at
 from boundtui.repo.git import Repo, open_repo
 from boundtui.repo.objects import OTHER, SUBMODULE, SYMLINK, Tree, TreeEntry, blob_hasher, blob_id
@@ -148,7 +148,7 @@ def worktree_roots(repo: Repo) -> list[Path]:
     if repo.common_dir.name == ".git":
         roots.append(repo.common_dir.parent)
     for pointer in repo.common_dir.glob("worktrees/*/gitdir"):
-        dot_git = pointer.parent / text_of(pointer).rstrip("\r\n")
+        dot_git = pointer.parent / read_git_file(pointer).rstrip("\r\n")
         roots.append(Path(os.path.realpath(dot_git)).parent)
     return [root for root in dict.fromkeys(roots) if os.path.lexists(root / ".git")]
 
@@ -156,7 +156,7 @@ def worktree_roots(repo: Repo) -> list[Path]:
 def object_folders(repo: Repo) -> list[Path]:
     """The folders that hold the repository's objects."""
     objects = repo.common_dir / "objects"
-    lines = text_of(objects / "info" / "alternates").splitlines()
+    lines = read_git_file(objects / "info" / "alternates").splitlines()
     borrowed = [Path(os.path.realpath(objects / line)) for line in lines if line and not line.startswith("#")]
     return [Path(os.path.realpath(repo.common_dir)), *filter(Path.is_dir, borrowed)]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from boundtui.repo.attributes.rules import is_on, text_of
+from boundtui.repo.attributes.rules import is_on, read_git_file
 from boundtui.repo.git import Repo, split_nul
 
 
@@ -14,7 +14,7 @@ def sparse_paths(repo: Repo, config: Mapping[str, str]) -> set[str]:
     from pathspec import PathSpec
 
     try:
-        wanted = PathSpec.from_lines("gitignore", text_of(patterns).splitlines(), backend="simple")
+        wanted = PathSpec.from_lines("gitignore", read_git_file(patterns).splitlines(), backend="simple")
     except ValueError:
         return set()
     flagged = (row[2:] for row in split_nul(repo.git("ls-files", "-z", "-t")) if row.startswith("S "))

@@ -9,13 +9,13 @@ from textual import events
 from textual.binding import BindingType
 from textual.message import Message
 
-from boundtui.reports.outcome import cell
+from boundtui.reports.outcome import receipt_label
 from boundtui.text import visible
 from boundtui.tui.common.keys import MOVES, bind
 from boundtui.tui.common.palette import Palette, palette_of
 from boundtui.tui.screens.checks.rows import ReceiptRow
 from boundtui.tui.widgets.fitting import Fitting
-from boundtui.verify.outcome import CheckOutcome
+from boundtui.verify.check_outcome import CheckOutcome
 from boundtui.verify.receipts import SUBJECTS, Receipt
 
 _MOST_SHOWN = 5
@@ -125,7 +125,7 @@ class ReceiptGrid(Fitting, can_focus=True):
                 words = "running…"
                 style = palette.warning
             else:
-                words = cell(receipt) if receipt else "-"
+                words = receipt_label(receipt) if receipt else "-"
                 style = self._style_of(receipt, palette)
             if (index, column) == (self.row, self.column):
                 style += palette.cursor if self.has_focus else palette.blurred_cursor

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from boundtui.tui.screens.checks.model import ChecksModel
 from boundtui.verdict.review import Review
+from boundtui.verify.check_outcome import CheckOutcome
 from boundtui.verify.checks import SETUP, VerifyStep
-from boundtui.verify.outcome import CheckOutcome
 from boundtui.verify.receipts import SUBJECTS, Proof, Receipt
 from boundtui.verify.subjects import checks_of, setups_of
 
@@ -35,7 +35,7 @@ def receipt_rows(checks: ChecksModel, review: Review) -> list[ReceiptRow]:
     elif verification and verification.proof:
         receipts = verification.proof.receipts
         setups = _setup_of_each_subject(verification.proof)
-    outcomes = {outcome.check: outcome for outcome in verification.readings} if verification else {}
+    outcomes = {outcome.check: outcome for outcome in verification.checks} if verification else {}
 
     rows = []
     if setups_of(review):

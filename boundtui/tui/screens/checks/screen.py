@@ -189,9 +189,9 @@ class ChecksScreen(Screen[None]):
         self._grid.display = bool(rows) and self._transcript is None
         if self._cursor_follows_run:
             self._grid.go_to_running()
-        if verification and verification.readings and verification is not self._cursor_placed_for:
+        if verification and verification.checks and verification is not self._cursor_placed_for:
             self._cursor_placed_for = verification
-            self._grid.go_to_evidence(verification.readings[0])  # the worst
+            self._grid.go_to_evidence(verification.checks[0])  # the worst
 
     def _fill_output(self) -> None:
         run = self._checks.agent_run

@@ -41,7 +41,7 @@ def _state_and_offer(checks: ChecksModel, review: Review, palette: Palette) -> t
 def _outcome(verification: "Verification", review: Review, palette: Palette) -> Text:
     if verification.stale:
         return Text.assemble((" STALE ", palette.warning_badge), " The only receipts are for an older tree.")
-    sentence = verification.readings[0].sentence if verification.readings and not review.ok else verification.summary
+    sentence = verification.checks[0].sentence if verification.checks and not review.ok else verification.summary
     token = "SELF-SCORED" if verification.self_scoring else verification.outcome
     return Text.assemble((f" {token} ", badge_style(verification, palette)), " ", visible(sentence))
 

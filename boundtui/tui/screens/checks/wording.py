@@ -8,7 +8,8 @@ from boundtui.reports.outcome import test_lines
 from boundtui.text import visible
 from boundtui.tui.screens.checks.output import Passage
 from boundtui.verdict.review import Review
-from boundtui.verify.outcome import CheckOutcome, Verification
+from boundtui.verify.check_outcome import CheckOutcome
+from boundtui.verify.outcome import Verification
 from boundtui.verify.receipts import Receipt, Subject
 from boundtui.verify.subjects import checks_of, setups_of
 

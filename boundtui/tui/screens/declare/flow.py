@@ -11,7 +11,7 @@ from rich.text import Text
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.session.close import close
-from boundtui.session.declare import DeclareFlags, require_fresh_start, require_place_for_seal, saved_sets
+from boundtui.session.declare import DeclareFlags, require_fresh_start, require_usable_state_folder, saved_sets
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER
 from boundtui.sets.file import edited
 from boundtui.sets.location import ChooseSets, SetsLocation, sets_file_on_disk
@@ -48,7 +48,9 @@ async def declare_sets(
         outcome = await _declare_ticket(app, repo, location, flags)
         if not isinstance(outcome, list):
             return outcome
-        app.parting.append(visible(f"Wrote {some(outcome, 6)}. Declare each with `boundtui declare --sets PATH`."))
+        app.exit_messages.append(
+            visible(f"Wrote {some(outcome, 6)}. Declare each with `boundtui declare --sets PATH`.")
+        )
         location = await _choose_ticket(app, repo, outcome, "The parts are saved, in merge order. Declare one now?")
         flags = DeclareFlags()  # they were for the whole ticket
     return None
@@ -84,7 +86,7 @@ async def _declare_ticket(app: BoundApp, repo: Repo, location: SetsLocation, fla
 
 def _why_sealing_is_refused(repo: Repo) -> BoundError | None:
     try:
-        require_place_for_seal(repo)
+        require_usable_state_folder(repo)
         require_fresh_start(repo)
     except BoundError as error:
         return error
@@ -105,9 +107,9 @@ async def _ask_about_refusal(app: BoundApp, repo: Repo, refusal: BoundError) -> 
 async def _close_session(app: BoundApp, repo: Repo) -> None:
     closed = await run_in_background(partial(close, repo))
     if closed.review:
-        app.parting.append(f"Closed the last session: {closed.review.verdict}.")
-    if closed.kept:
-        app.parting.append(visible(f"The files that only its seal held are kept in {closed.kept}."))
+        app.exit_messages.append(f"Closed the last session: {closed.review.verdict}.")
+    if closed.kept_folder:
+        app.exit_messages.append(visible(f"The files that only its seal held are kept in {closed.kept_folder}."))
 
 
 async def _show_screen(
@@ -128,7 +130,7 @@ async def _show_screen(
         return await app.push_screen_wait(DeclareScreen(files, draft, greeting))
     except asyncio.CancelledError:  # the user quit
         if draft.is_stored and not app.sealed:
-            app.parting.append("Nothing was sealed. Your draft is kept, and Declare opens on it next time.")
+            app.exit_messages.append("Nothing was sealed. Your draft is kept, and Declare opens on it next time.")
         raise
 
 

@@ -169,7 +169,7 @@ class SealPreview(Screen[AfterSeal | None]):
         summary = seal_draft(self._model.files, self._model.draft, report)
         if isinstance(app, BoundApp):
             app.sealed = True
-            app.parting += [summary.headline, *summary.lines, summary.advice]
+            app.exit_messages += [summary.headline, *summary.lines, summary.advice]
         return summary
 
     def _show_step(self, step: str) -> None:

@@ -262,10 +262,10 @@ class DeclareScreen(Screen[DeclareOutcome]):
 
     def _open_split(self) -> None:
         from boundtui.split.ticket import OversizedTicket
-        from boundtui.tui.screens.split.saving import Saved
+        from boundtui.tui.screens.split.saving import SavedSplit
         from boundtui.tui.screens.split.screen import SplitScreen
 
-        def closed(saved: Saved | None) -> None:
+        def closed(saved: SavedSplit | None) -> None:
             if saved:
                 self.dismiss(list(saved.made))
 

@@ -11,7 +11,8 @@ from textual.containers import Horizontal
 from textual.screen import Screen
 
 from boundtui.errors import BoundError
-from boundtui.session.restore import RestorePlan, in_bounds_changes, plan_restore
+from boundtui.session.in_bounds import in_bounds_changes
+from boundtui.session.restore import RestorePlan, plan_restore
 from boundtui.text import count, visible
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import bind, key_label

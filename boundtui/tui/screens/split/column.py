@@ -52,7 +52,7 @@ class PartColumn:
         return [self._top_border(border), *framed, self._bottom_border(border)]
 
     def _border_style(self) -> Style:
-        if self._part.leak or self.plan.over(self.index):
+        if self._part.leak or self.plan.excess(self.index):
             return self.palette.bad
         return self.palette.faint if self.cursor is None else self.palette.accent
 
@@ -77,7 +77,7 @@ class PartColumn:
         lead = Text(">" if under_cursor else " ", palette.accent)
         if mark := self._status_mark(path):
             lead.append(mark + " ", palette.hues[_MARK_HUES[mark]] if mark in _MARK_HUES else palette.muted)
-        flag = Text(" !", palette.warning + palette.strong) if path in self.plan.waiting else Text()
+        flag = Text(" !", palette.warning + palette.strong) if path in self.plan.needing_later_part else Text()
         shown = _shortened_path(visible(path), self._inner_width - lead.cell_len - flag.cell_len)
         folder, slash, name = shown.rpartition("/")
         return _fitted(Text.assemble(lead, (folder + slash, palette.muted), name, flag), self._inner_width)
@@ -104,7 +104,7 @@ class PartColumn:
         if self._part.leak:
             return Text(f" LEAK {len(self._part.files)} ", palette.bad_badge)
         size = f"{self.plan.size(self.index)}/{self.plan.facts.cap}"
-        if excess := self.plan.over(self.index):
+        if excess := self.plan.excess(self.index):
             return Text.assemble((size, palette.bad), " ", (f"OVER BY {excess}", palette.bad_badge))
         return Text(size, palette.good)
 

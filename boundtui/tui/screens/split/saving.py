@@ -19,13 +19,13 @@ Splittable = OversizedTicket | FinishedChange
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedSplit:
     """The report on a saved plan."""
 
     title: str
     body: Text
     made: Sequence[str]  # the sets files, from the repository root, or the branches
-    verify: "Callable[[ProgressCallback], Saved] | None" = None  # runs the checks on each branch, if there are any
+    verify: "Callable[[ProgressCallback], SavedSplit] | None" = None  # runs the checks on each branch, if there are any
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class SaveOffer:
     body: Text
     key: str
     verb: str
-    save: Callable[[ProgressCallback], Saved]
+    save: Callable[[ProgressCallback], SavedSplit]
 
 
 def offer_for(subject: Splittable, plan: SplitPlan, palette: Palette, progress: ProgressCallback) -> SaveOffer:
@@ -51,11 +51,11 @@ def _offer_sets_files(
 ) -> SaveOffer:
     files = ticket.part_files(plan, progress)
     paths = [file.path for file in files]
-    existing = ticket.in_the_way(files)
+    existing = ticket.would_overwrite(files)
 
-    def save(progress: ProgressCallback) -> Saved:
+    def save(progress: ProgressCallback) -> SavedSplit:
         ticket.save(files, replacing=existing)
-        return Saved("Saved", _joined([*_part_rows(plan, paths, palette), "", *ticket.advice(files)]), paths)
+        return SavedSplit("Saved", _joined([*_part_rows(plan, paths, palette), "", *ticket.advice(files)]), paths)
 
     rows = _part_rows(plan, paths, palette)
     for path, row in zip(paths, rows, strict=True):
@@ -82,7 +82,7 @@ def _offer_branches(change: FinishedChange, plan: SplitPlan, palette: Palette) -
     )
 
 
-def _make_branches(change: FinishedChange, plan: SplitPlan, palette: Palette, progress: ProgressCallback) -> Saved:
+def _make_branches(change: FinishedChange, plan: SplitPlan, palette: Palette, progress: ProgressCallback) -> SavedSplit:
     branches = change.make_branches(plan, progress)
     names = [stacked.branch for stacked in branches]
     checked = Text("The last branch's tree equals the original's.", palette.good)
@@ -91,12 +91,12 @@ def _make_branches(change: FinishedChange, plan: SplitPlan, palette: Palette, pr
     if change.has_checks:
         lines.append("Verifying runs each branch's code, with your rights, in workspaces outside the checkout.")
         verify = partial(_verify_branches, change, plan, branches, palette)
-    return Saved("Branches made", _joined(lines), names, verify)
+    return SavedSplit("Branches made", _joined(lines), names, verify)
 
 
 def _verify_branches(
     change: FinishedChange, plan: SplitPlan, branches: list[StackedBranch], palette: Palette, progress: ProgressCallback
-) -> Saved:
+) -> SavedSplit:
     from boundtui.verify.checks import VerifyListener, VerifyStep
     from boundtui.verify.stacks import describe_result, is_green, verify_each
 
@@ -114,7 +114,7 @@ def _verify_branches(
     lines = []
     for row, result in zip(_part_rows(plan, names, palette), results, strict=False):
         lines += [row, result]
-    return Saved("Checks on each part", _joined(lines), names)
+    return SavedSplit("Checks on each part", _joined(lines), names)
 
 
 def _part_rows(plan: SplitPlan, targets: Sequence[str], palette: Palette) -> list[Text]:

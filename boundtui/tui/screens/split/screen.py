@@ -26,7 +26,7 @@ from boundtui.tui.screens.split import wording
 from boundtui.tui.screens.split.board import PartsBoard
 from boundtui.tui.screens.split.explanation import ExplanationPanel
 from boundtui.tui.screens.split.progress import ProgressPanel, progress_of_current_job
-from boundtui.tui.screens.split.saving import Saved, SaveOffer, Splittable, offer_for
+from boundtui.tui.screens.split.saving import SavedSplit, SaveOffer, Splittable, offer_for
 from boundtui.tui.widgets.hints import Hints
 from boundtui.tui.widgets.title import TitleBar
 
@@ -43,7 +43,7 @@ class _BoardState(NamedTuple):
     row: int
 
 
-class SplitScreen(Screen[Saved | None]):
+class SplitScreen(Screen[SavedSplit | None]):
     """Closes with what was saved, if anything. `load` runs in the background."""
 
     CSS_PATH = "split.tcss"
@@ -95,7 +95,7 @@ class SplitScreen(Screen[Saved | None]):
         self.refusal: BoundError | None = None  # why there could be no proposal at all
         self._load = load
         self._subject: Splittable | None = None
-        self._saved: Saved | None = None
+        self._saved: SavedSplit | None = None
         self._unedited: SplitPlan | None = None  # as proposed or last saved: leaving it loses nothing
         self._history: History[_BoardState] = History()
         self._jobs = Jobs(self)
@@ -279,15 +279,15 @@ class SplitScreen(Screen[Saved | None]):
 
         self.app.push_screen(Notice(offer.title, offer.body, {offer.key: offer.verb}), answered)
 
-    def _note_saved(self, saved: Saved) -> None:
+    def _note_saved(self, saved: SavedSplit) -> None:
         self._saved = saved
         self._unedited = self.plan
         if isinstance(self.app, BoundApp):
-            self.app.parting.append(visible(f"{saved.title}: {', '.join(saved.made)}"))
+            self.app.exit_messages.append(visible(f"{saved.title}: {', '.join(saved.made)}"))
         self._describe()
         self._report(saved)
 
-    def _report(self, saved: Saved) -> None:
+    def _report(self, saved: SavedSplit) -> None:
         def answered(key: str | None) -> None:
             if key == "enter":
                 self.dismiss(self._saved)

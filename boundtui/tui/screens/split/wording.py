@@ -40,7 +40,7 @@ def alerts(plan: SplitPlan, palette: Palette) -> list[Text]:
     """What is wrong with the plan, the most pressing first, or that nothing is; then the notes."""
     found = []
     for index in range(len(plan.parts)):
-        if excess := plan.over(index):
+        if excess := plan.excess(index):
             found.append(
                 Text(f"Part {index + 1} is over the cap by {excess}. Move a file, or add a part.", palette.bad)
             )

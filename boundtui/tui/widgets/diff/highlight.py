@@ -12,7 +12,7 @@ from rich.style import Style
 from boundtui.text import visible
 from boundtui.tui.common.palette import Palette
 from boundtui.tui.widgets.diff.colours import SyntaxColours
-from boundtui.tui.widgets.diff.model import UNENDED, size
+from boundtui.tui.widgets.diff.model import UNENDED, format_size
 from boundtui.tui.widgets.diff.rows import DiffRow, DiffRows
 from boundtui.tui.widgets.diff.segments import Line
 from boundtui.tui.widgets.diff.words import Span, changed_words
@@ -62,7 +62,7 @@ class Highlighter:
             layers = self._syntax_layers(row, side, line)
         segments += self._styled(excerpt, side, layers)
         if excerpt.start + len(excerpt.text) < len(text):
-            segments.append(Segment(f" [cut: a line of {size(len(text))}]", palette.warning))
+            segments.append(Segment(f" [cut: a line of {format_size(len(text))}]", palette.warning))
         if stored.endswith(UNENDED):
             segments.append(Segment(" [no final newline]", palette.warning if row.kind == "edit" else palette.faint))
         return segments

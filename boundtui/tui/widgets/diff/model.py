@@ -104,7 +104,7 @@ def pattern(query: str) -> re.Pattern[str]:
 
 def compare(before: bytes | None, after: bytes | None) -> Diff:
     """The diff between two versions of a file. None is a side on which the file does not exist."""
-    sizes = " → ".join(size(len(side)) for side in (before, after) if side is not None)
+    sizes = " → ".join(format_size(len(side)) for side in (before, after) if side is not None)
     old_data = before or b""
     new_data = after or b""
     if _is_too_large(old_data) or _is_too_large(new_data):
@@ -131,7 +131,7 @@ def _split_lines(text: str) -> list[str]:
     return lines
 
 
-def size(number: int) -> str:
+def format_size(number: int) -> str:
     """A number of bytes, with its unit."""
     for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
         if number >= scale:
@@ -139,7 +139,7 @@ def size(number: int) -> str:
     return f"{number} B"
 
 
-def ignoring_spaces(diff: Diff) -> Diff:
+def ignoring_whitespace(diff: Diff) -> Diff:
     """The same diff, with lines that differ only in whitespace counted as unchanged."""
     if not diff.edits:
         return diff

@@ -85,24 +85,24 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         diff: Diff,
         colours: SyntaxColours,
         annotations: Iterable[LineAnnotation],
-        spot: ReadingPosition | None = None,
+        position: ReadingPosition | None = None,
     ) -> None:
-        """Show a diff. Without a spot to go back to, the cursor starts on the first change."""
+        """Show a diff. Without a position to go back to, the cursor starts on the first change."""
         self.diff = diff
         self._lexer.shown = colours
-        self._opened = list(spot.opened) if spot else []
-        if spot is None:
+        self._opened = list(position.opened) if position else []
+        if position is None:
             self.shift = 0
         self._index_annotations(annotations)
-        self._arrange(spot)
+        self._arrange(position)
 
     def annotate(self, annotations: Iterable[LineAnnotation]) -> None:
         """Replace the annotations, and keep the reader's place."""
-        spot = self.spot
+        position = self.reading_position
         previous = self._annotations
         self._index_annotations(annotations)
         if self._annotations != previous:
-            self._arrange(spot)
+            self._arrange(position)
 
     def _index_annotations(self, annotations: Iterable[LineAnnotation]) -> None:
         self._annotations = {}
@@ -112,7 +112,7 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
 
     def restyle(self) -> None:
         """Lay the rows out again after `wrap` or `split` was set."""
-        self._arrange(self.spot)
+        self._arrange(self.reading_position)
 
     def set_context(self, lines: int) -> None:
         """Show so many unchanged lines around each edit. Fewer also folds again what was unfolded by hand."""
@@ -135,7 +135,7 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         return None if row.new is None else LinePosition("new", row.new)
 
     @property
-    def spot(self) -> ReadingPosition | None:
+    def reading_position(self) -> ReadingPosition | None:
         """Where the reader is, for a later `show` to go back to."""
         if self._unsized:
             return self._asked
@@ -222,9 +222,9 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
             self._opened.append(range(start, min(end, start + _UNFOLD)))
         if end < len(self.diff.new) or not start:
             self._opened.append(range(max(start, end - _UNFOLD), end))
-        spot = self.spot
+        position = self.reading_position
         middle = LinePosition("new", (start + end) // 2)
-        self._arrange(ReadingPosition(middle, y=spot.y if spot else None, folded=True))
+        self._arrange(ReadingPosition(middle, y=position.y if position else None, folded=True))
 
     def slide(self, lines: int) -> None:
         """Scroll, and let the cursor follow only if it would leave the pane."""
@@ -250,7 +250,7 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
 
     def on_resize(self) -> None:
         if self._unsized or self._splits != self.rows.split:
-            self._arrange(self.spot)
+            self._arrange(self.reading_position)
         else:
             self._repaint()
             self._scroll_to_cursor()
@@ -306,13 +306,13 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
     def _splits(self) -> bool:
         return bool(self.wants_split and self.diff.old and self.diff.new and self.diff.edits)
 
-    def _arrange(self, spot: ReadingPosition | None) -> None:
-        """Work the rows out again, with the cursor at the spot or else on the first change."""
+    def _arrange(self, position: ReadingPosition | None) -> None:
+        """Work the rows out again, with the cursor at the position or else on the first change."""
         self._unsized = not self.size
-        self._asked = spot
-        place = self.diff.settle(self.diff.follow(spot.place, spot.text)) if spot else None
+        self._asked = position
+        place = self.diff.settle(self.diff.follow(position.place, position.text)) if position else None
         unfolded = list(self._annotations)
-        if spot and not spot.folded:
+        if position and not position.folded:
             unfolded.append(place)
         opened = [range(at.line, at.line + 1) for at in unfolded if at and at.side == "new"]
         self.rows = DiffRows(self.diff, split=self._splits, context=self.context, opened=self._opened + opened)
@@ -321,13 +321,13 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         self._repaint()
         first_change = self.rows.hunks[0] if self.rows.hunks else 0
         self._set_cursor(self.rows.index(place) if place else first_change)
-        self._scroll(self._painted.walk((self.cursor, 0), -self._lines_above_cursor(spot)))
+        self._scroll(self._painted.walk((self.cursor, 0), -self._lines_above_cursor(position)))
         self._scroll_to_cursor(margin=0)
 
-    def _lines_above_cursor(self, spot: ReadingPosition | None) -> int:
-        if spot and spot.y is not None:
-            return spot.y
-        if spot is None and self.context <= CONTEXTS[1]:
+    def _lines_above_cursor(self, position: ReadingPosition | None) -> int:
+        if position and position.y is not None:
+            return position.y
+        if position is None and self.context <= CONTEXTS[1]:
             return self._height  # as many as fit, to show the file's head
         return self._height // 3
 

@@ -30,7 +30,7 @@ async def test_the_lead_picks_one_file_and_seals(fresh):
         await ui.press("t", "ctrl+s", "y")
         assert "- shop/cart.py" in ui.app.clipboard and not (fresh.root / SETS_FILE).exists()
         await ui.press("enter")
-        assert "SEALED" in ui.text and "boundtui brief" in ui.app.parting[1]
+        assert "SEALED" in ui.text and "boundtui brief" in ui.app.exit_messages[1]
     sets = load_sets(fresh.root / SETS_FILE)
     assert (sets.write, sets.frozen, sets.new_tests) == (("shop/cart.py",), ("tests/", "*.lock"), ("tests/",))
     assert not draft_file(fresh.root, SetsLocation.inside(fresh.root, SETS_FILE)).exists()
@@ -97,7 +97,7 @@ async def test_what_was_typed_outlives_a_quit_in_the_middle_of_the_form(shop):
         await ui.press("e", *"T-1", "tab", "tab", "3", "tab", "tab", *"make")
         assert "\x1b" not in ui.text
         await ui.pilot.press("ctrl+q")
-    assert "draft is kept" in ui.app.parting[0] and shop.git("status", "--short") == ""
+    assert "draft is kept" in ui.app.exit_messages[0] and shop.git("status", "--short") == ""
     async with declaring(shop) as ui:
         sets = ui.screen.sets
         assert (sets.ticket, sets.max_write_files, sets.checks) == ("T-1", 3, {"tests": "make"})
@@ -143,7 +143,7 @@ async def test_a_refusal_comes_before_the_work(sealed):
     sealed.write({"tests/test_cart.py": CHEAT})
     async with declaring(sealed) as ui:
         await ui.press("C")
-        assert "The last session leaked" in ui.words and ui.app.parting == ["Closed the last session: D_LEAK."]
+        assert "The last session leaked" in ui.words and ui.app.exit_messages == ["Closed the last session: D_LEAK."]
 
 
 async def test_an_unwritable_state_folder_is_told_at_once_and_on_each_edit(shop, home):

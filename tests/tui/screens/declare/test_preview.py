@@ -25,7 +25,7 @@ async def test_the_preview_warns_scrolls_and_writes_nothing(shop):
         assert '"version"' in ui.text
         await ui.press("escape")
         assert "draft, not sealed" in ui.text
-    assert not load_seal(shop.root) and ui.app.parting == []
+    assert not load_seal(shop.root) and ui.app.exit_messages == []
 
 
 async def test_once_sealed_there_is_no_way_back_but_the_review_opens(shop):
@@ -81,7 +81,7 @@ async def test_quitting_waits_for_a_seal_under_way_and_reports_it(shop, monkeypa
         threading.Timer(0.3, may_finish.set).start()
         await ui.pilot.press("q")
     assert ui.app.sealed and load_seal(shop.root)
-    assert any(line.startswith("Sealed with") for line in ui.app.parting)
+    assert any(line.startswith("Sealed with") for line in ui.app.exit_messages)
 
 
 async def test_the_draft_can_be_taken_over_a_newer_file(shop):

@@ -10,9 +10,9 @@ OLD = "".join(f"value_{at} = {at}\n" for at in range(200))
 NEW = OLD.replace("= 50\n", "= 5000\n").replace("= 150\n", "= 0\n")
 
 
-def show(view, before, after, annotations=(), spot=None):
+def show(view, before, after, annotations=(), position=None):
     diff = compare(*(side.encode() if isinstance(side, str) else side for side in (before, after)))
-    view.show(diff, SyntaxColours("a.py", diff), annotations, spot)
+    view.show(diff, SyntaxColours("a.py", diff), annotations, position)
 
 
 @asynccontextmanager
@@ -100,7 +100,7 @@ async def test_the_cursor_keeps_its_line_when_the_file_grows_above_it():
     async with viewing(OLD, NEW) as (view, _):
         view.go_to(LinePosition("new", 151))
         y = rows(view).index(under_cursor(view))
-        show(view, OLD, "import a\nimport b\n" + NEW, spot=view.spot)
+        show(view, OLD, "import a\nimport b\n" + NEW, position=view.reading_position)
         assert view.place == LinePosition("new", 153) and rows(view).index(under_cursor(view)) == y
 
 

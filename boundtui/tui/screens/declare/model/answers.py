@@ -33,4 +33,4 @@ class AnsweredDraft:
 
 def answer_questions(files: RepoFiles, sets: Sets) -> AnsweredDraft:
     result = ask_first_questions(sets, files.location.repo_path, files.paths)
-    return AnsweredDraft(sets, result.answers, result.facts)
+    return AnsweredDraft(sets, result.answers, result.survey)

@@ -128,7 +128,7 @@ class DraftEditor:
 
     def freeze_tests(self, survey: Survey) -> None:
         """Fix the first reason for a "no" to question 2."""
-        change = partial(editing.with_tests_frozen, facts=survey, names=self._names)
+        change = partial(editing.with_tests_frozen, survey=survey, names=self._names)
         self._model.edit(change, f"Done: {editing.describe_fix(survey)}.")
 
     def edit_ticket(self, before: Sets, changes: Mapping[str, object]) -> None:

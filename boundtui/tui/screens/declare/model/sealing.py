@@ -43,7 +43,7 @@ def seal_draft(files: RepoFiles, draft: Draft, progress: Callable[[str], None]) 
 
 
 def _summarise(declared: DeclareResult, location: SetsLocation) -> SealSummary:
-    writable = some([*declared.facts.writable, *declared.facts.planned], 8) or "nothing"
+    writable = some([*declared.survey.writable, *declared.survey.planned], 8) or "nothing"
     headline = visible(f"Sealed with {location}. Writable: {writable}.")
     lines = []
     if declared.earlier_edits:

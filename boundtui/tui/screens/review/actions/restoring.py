@@ -5,7 +5,8 @@ from functools import partial
 from textual.widget import Widget
 
 from boundtui.session.backup import Backup, last_backup, undo
-from boundtui.session.restore import in_bounds_branch, restore
+from boundtui.session.in_bounds import in_bounds_branch
+from boundtui.session.restore import restore
 from boundtui.text import count, visible
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import key_label

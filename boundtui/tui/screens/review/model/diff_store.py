@@ -8,7 +8,7 @@ from boundtui.errors import BoundError
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.screens.review.model.diffs import FileDiff, LineCounts, failure, read_diff, read_small_diffs
 from boundtui.tui.screens.review.model.rows import ReviewFile
-from boundtui.tui.widgets.diff.model import ignoring_spaces
+from boundtui.tui.widgets.diff.model import ignoring_whitespace
 from boundtui.verdict.review import Change, Review
 
 _READ_AHEAD_BATCH = 40
@@ -51,7 +51,7 @@ class _DiffCache:
 
     def adjust(self, file_diff: FileDiff) -> FileDiff:
         """A diff as this cache keeps it. Slow."""
-        return replace(file_diff, diff=ignoring_spaces(file_diff.diff)) if self.ignore_whitespace else file_diff
+        return replace(file_diff, diff=ignoring_whitespace(file_diff.diff)) if self.ignore_whitespace else file_diff
 
 
 class DiffStore:

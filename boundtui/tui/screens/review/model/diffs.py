@@ -9,7 +9,7 @@ from boundtui.repo.changes.content import Content
 from boundtui.repo.objects import EXECUTABLE, FILE, SUBMODULE, SYMLINK, TreeEntry
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.widgets.diff.colours import SyntaxColours
-from boundtui.tui.widgets.diff.model import MAX_BYTES, Diff, compare, size
+from boundtui.tui.widgets.diff.model import MAX_BYTES, Diff, compare, format_size
 from boundtui.verdict.review import Change, Review
 
 LineCounts = tuple[int, int] | str  # lines added and removed, or a word in their place
@@ -128,13 +128,13 @@ def _diff_of_change(review: Review, change: Change, before: Content, after: Cont
         counts = "secret"
     elif before.unread or after.unread:
         diff = Diff(remarks=(_why_not_drawn(before, after),))
-        counts = size(after.size or before.size) if after.size or before.size else ""
+        counts = format_size(after.size or before.size) if after.size or before.size else ""
     elif before.data == after.data:
         diff = replace(compare(_as_lines(before, old), _as_lines(after, new)), remarks=("The content is the same.",))
         counts = "moved" if change.old_path else "mode"
     else:
         diff = compare(_as_lines(before, old), _as_lines(after, new))
-        counts = diff.counts if _has_lines(diff) else size(after.size or before.size)
+        counts = diff.counts if _has_lines(diff) else format_size(after.size or before.size)
     diff = replace(diff, remarks=(*_remarks(change, old, new), *diff.remarks))
     if change.new_path:
         counts = "moved"
@@ -148,7 +148,7 @@ def _has_lines(diff: Diff) -> bool:
 
 def _why_not_drawn(before: Content, after: Content) -> str:
     reason = before.unread or after.unread
-    sizes = " → ".join(size(side.size) for side in (before, after) if side.size)
+    sizes = " → ".join(format_size(side.size) for side in (before, after) if side.size)
     return f"Not drawn: it is {reason} ({sizes})." if sizes else f"Not drawn: it is {reason}."
 
 
@@ -183,7 +183,7 @@ def _kind_of(entry: TreeEntry) -> str:
 
 
 def _read_unchanged(review: Review, path: str) -> FileDiff:
-    if review.judges.is_secret(path):
+    if review.bounds.is_secret(path):
         return notice(_SECRET)
     entry = review.contents.entry_at_start(path)
     if entry is None:

@@ -120,7 +120,7 @@ class FileSelection:
             return file.change.set
         if file.outside or self._review is None:
             return "none"
-        return self._review.judges.set_of(file.path)
+        return self._review.bounds.set_of(file.path)
 
     def place_of(self, finding: Finding) -> LinePosition:
         change = self.changes.get(finding.path)

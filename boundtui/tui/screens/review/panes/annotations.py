@@ -23,7 +23,7 @@ def about_file(review: Review, file: ReviewFile, version_key: str) -> Iterator[L
     if file.change:
         yield from _about_change(file.change, version_key)
     elif not file.outside:
-        placement = review.judges.place(file.path)
+        placement = review.bounds.place(file.path)
         reason = placement.reason if review.sets else ""
         if placement.set in WRITABLE:
             yield LineAnnotation(None, "Untouched.", reason, "orange")

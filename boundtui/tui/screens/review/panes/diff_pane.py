@@ -65,8 +65,8 @@ class DiffPane(DiffView):
         self._label()
 
     def toggle_whitespace(self) -> None:
-        if self._shown_file and self.spot:
-            self._positions[self._shown_file.path] = replace(self.spot, folded=True)
+        if self._shown_file and self.reading_position:
+            self._positions[self._shown_file.path] = replace(self.reading_position, folded=True)
         self._shown_file = None
         self._model.diffs.toggle_whitespace()
         self._show_open_file()
@@ -92,7 +92,7 @@ class DiffPane(DiffView):
             self._update_annotations()
             self.call_after_refresh(self.post_message, self.Drawn())
             return
-        if self._shown_file and (position := self.spot):
+        if self._shown_file and (position := self.reading_position):
             self._positions[self._shown_file.path] = position
         file_diff = self._model.diffs.cached(file) if file else notice()
         if file_diff:

@@ -43,10 +43,10 @@ class WholeTree(RepoTree):
         if not self._files.in_tree:
             return
         self._label()
-        if review.judges is self._bounds:
+        if review.bounds is self._bounds:
             self._follow_open_file()
         else:
-            self._bounds = review.judges
+            self._bounds = review.bounds
             self._screen_jobs.start(partial(_all_paths, review), partial(self._show_paths, review), droppable=True)
 
     def on_key(self) -> None:
@@ -69,7 +69,7 @@ class WholeTree(RepoTree):
             self._follow(self._files.open_file.path)
 
     def _show_paths(self, review: Review, paths: list[str]) -> None:
-        if review.judges is not self._bounds:
+        if review.bounds is not self._bounds:
             return
         is_first = not self.paths
         if is_first:
@@ -77,11 +77,11 @@ class WholeTree(RepoTree):
                 self.opened.update(parents(change.path))
         untouched = set(review.untouched)
         self.show(paths)
-        self.colour(review.judges.set_of, "")
+        self.colour(review.bounds.set_of, "")
         self.mark({change.path: FileMark(change.status[0].upper(), change.leak) for change in review.changes})
         self.remark(lambda path: "untouched" if path in untouched else "")
-        work = partial(self._letters_of, review.judges, paths)
-        self._screen_jobs.start(work, partial(self._show_letters, review.judges), droppable=True)
+        work = partial(self._letters_of, review.bounds, paths)
+        self._screen_jobs.start(work, partial(self._show_letters, review.bounds), droppable=True)
         if is_first or not (self.path or "").endswith("/"):  # a cursor on a folder stays there
             self._follow_open_file()
 
