@@ -7,7 +7,7 @@ from pathlib import Path
 
 from boundtui.repo.attributes.rules import read_git_file
 from boundtui.repo.git import Repo
-from boundtui.repo.revisions import Setting, settings
+from boundtui.repo.revisions import GitSetting, settings
 
 _RUNS_A_PROGRAM = re.compile(
     r"""
@@ -28,7 +28,7 @@ def hooks_folder(repo: Repo) -> Path:
     return _hooks_folder(repo, settings(repo))
 
 
-def _hooks_folder(repo: Repo, all_settings: list[Setting]) -> Path:
+def _hooks_folder(repo: Repo, all_settings: list[GitSetting]) -> Path:
     given = [setting.value for setting in all_settings if setting.key == "core.hookspath"]
     if given:
         return repo.root / os.path.expanduser(given[-1])

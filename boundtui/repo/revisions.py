@@ -30,7 +30,7 @@ class Branch:
         return short_ref(self.ref)
 
 
-class Setting(NamedTuple):
+class GitSetting(NamedTuple):
     """One line of `git config --list --show-scope`."""
 
     scope: str
@@ -142,12 +142,12 @@ def paths_touched(repo: Repo, base: str, head: str) -> list[str]:
     return split_nul(repo.git("diff-tree", "--stdin", *flags, stdin=commits))
 
 
-def settings(repo: Repo) -> list[Setting]:
+def settings(repo: Repo) -> list[GitSetting]:
     """Every git setting in force, in the order read, except those that boundtui passes to git itself."""
     fields = split_nul(repo.git("config", "--list", "--show-scope", "-z"))
     found = []
     for scope, item in zip(fields[::2], fields[1::2], strict=True):
         key, has_value, value = item.partition("\n")
         if scope != "command":
-            found.append(Setting(scope, key, value if has_value else "true"))
+            found.append(GitSetting(scope, key, value if has_value else "true"))
     return found

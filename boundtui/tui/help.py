@@ -17,7 +17,7 @@ from boundtui import tui
 from boundtui.sets.bounds import SET_LETTERS
 from boundtui.tui.common.keys import bind, bindings_of, key_labels
 from boundtui.tui.common.palette import SET_NAMES, Palette, palette_of
-from boundtui.tui.dialogs import TextDialog
+from boundtui.tui.widgets.dialogs import TextDialog
 from boundtui.tui.widgets.fitting import Static
 
 _HEADINGS = {"move": "Moving", "app": "Everywhere"}

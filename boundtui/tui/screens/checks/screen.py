@@ -15,13 +15,13 @@ from boundtui.tui.common.compat import is_open
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import bind, key_label
 from boundtui.tui.common.messages import say
-from boundtui.tui.dialogs import Confirm
 from boundtui.tui.screens.checks import wording
 from boundtui.tui.screens.checks.grid import ReceiptGrid
 from boundtui.tui.screens.checks.headline import ChecksHeadline
 from boundtui.tui.screens.checks.model import ChecksModel, has_checks
 from boundtui.tui.screens.checks.output import OutputPane, Passage
 from boundtui.tui.screens.checks.rows import ReceiptRow, receipt_rows
+from boundtui.tui.widgets.dialogs import Confirm
 from boundtui.tui.widgets.hints import Hints
 from boundtui.tui.widgets.title import TitleBar
 from boundtui.verdict.review import Review

@@ -20,10 +20,10 @@ from boundtui.text import some, visible
 from boundtui.tui.app import BoundApp
 from boundtui.tui.common.jobs import run_in_background
 from boundtui.tui.common.palette import palette_of
-from boundtui.tui.dialogs import Choice, Notice, Picker
 from boundtui.tui.screens.declare.model.draft import Draft, draft_file, load_draft
 from boundtui.tui.screens.declare.model.repo_files import RepoFiles, load_repo_files
 from boundtui.tui.screens.declare.screen import DeclareOutcome, DeclareScreen
+from boundtui.tui.widgets.dialogs import Choice, Notice, Picker
 from boundtui.verdict.seal import load_seal
 
 # The keys that answer a refusal.

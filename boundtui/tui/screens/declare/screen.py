@@ -19,7 +19,6 @@ from boundtui.tui.common.compat import is_open
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.palette import palette_of
-from boundtui.tui.dialogs import Notice
 from boundtui.tui.screens.declare.bindings import DECLARE_BINDINGS
 from boundtui.tui.screens.declare.model.answers import AnsweredDraft
 from boundtui.tui.screens.declare.model.draft import Draft
@@ -32,6 +31,7 @@ from boundtui.tui.screens.declare.panes.path import PathPane
 from boundtui.tui.screens.declare.panes.questions import QuestionsPane
 from boundtui.tui.screens.declare.panes.ticket import TicketPane
 from boundtui.tui.screens.declare.panes.tree import DraftTree
+from boundtui.tui.widgets.dialogs import Notice
 from boundtui.tui.widgets.hints import Hints
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from boundtui.repo import revisions
 from boundtui.repo.git import Repo
-from boundtui.tui.dialogs import Choice, Picker
+from boundtui.tui.widgets.dialogs import Choice, Picker
 from boundtui.verdict.request import Request
 from boundtui.verdict.seal import load_seal
 

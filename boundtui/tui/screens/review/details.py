@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from boundtui.findings import catalog
 from boundtui.text import some, visible
 from boundtui.tui.common.palette import SEVERITY_MARKS, Palette, palette_of
-from boundtui.tui.dialogs import TextDialog
+from boundtui.tui.widgets.dialogs import TextDialog
 from boundtui.tui.widgets.fitting import Static
 from boundtui.verdict.review import Review
 

@@ -16,8 +16,8 @@ from boundtui.text import count, visible
 from boundtui.tui.common.jobs import Jobs, current_job
 from boundtui.tui.common.keys import bind
 from boundtui.tui.common.palette import Palette
-from boundtui.tui.finder import PathFinder
 from boundtui.tui.widgets.listing import Listing, Parts, width_of
+from boundtui.tui.widgets.tree.finder import PathFinder
 from boundtui.tui.widgets.tree.fuzzy import PathIndex
 from boundtui.tui.widgets.tree.model import TreeRow, parents, rows, span
 

@@ -14,10 +14,10 @@ from boundtui.sets.entries import SetEntry, entry_for
 from boundtui.text import count, some, visible
 from boundtui.tui.common.keys import bind
 from boundtui.tui.common.palette import Palette, palette_of
-from boundtui.tui.dialogs import Choice, Choices, Dialog
 from boundtui.tui.screens.declare.model.editor import DraftEditor
 from boundtui.tui.screens.declare.model.repo_files import RepoFiles
 from boundtui.tui.screens.declare.model.state import DeclareModel
+from boundtui.tui.widgets.dialogs import Choice, Choices, Dialog
 from boundtui.tui.widgets.fitting import Static
 from boundtui.tui.widgets.listing import Listing, Parts, tail
 

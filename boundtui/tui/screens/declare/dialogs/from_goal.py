@@ -14,9 +14,9 @@ from boundtui.codegraph.suggest import SuggestedFile, suggest_write_set
 from boundtui.text import visible, visible_lines
 from boundtui.tui.common.keys import bind
 from boundtui.tui.common.palette import palette_of
-from boundtui.tui.dialogs import Dialog
 from boundtui.tui.screens.declare.model.editor import DraftEditor
 from boundtui.tui.screens.declare.model.state import DeclareModel
+from boundtui.tui.widgets.dialogs import Dialog
 from boundtui.tui.widgets.fitting import Static
 
 PAUSE_SECONDS = 0.3  # in the typing, before a search starts

@@ -13,7 +13,7 @@ from textual.widgets import Input, TextArea
 from boundtui.sets.model import Sets
 from boundtui.text import visible_lines
 from boundtui.tui.common.keys import bind
-from boundtui.tui.dialogs import DIALOG_CSS, Dialog
+from boundtui.tui.widgets.dialogs import DIALOG_CSS, Dialog
 from boundtui.tui.widgets.fitting import Static
 
 

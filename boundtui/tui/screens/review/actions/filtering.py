@@ -18,7 +18,7 @@ _EVERYTHING = "Everything"
 
 def ask_for_kind(node: Widget, files: FileSelection, notebook: Notebook) -> None:
     """Offer the kinds of file that the review has."""
-    from boundtui.tui.dialogs import Choice, Picker
+    from boundtui.tui.widgets.dialogs import Choice, Picker
 
     def chosen(name: str | None) -> None:
         if name:

@@ -14,7 +14,7 @@ from boundtui.tui.screens.review.model.selection import FileSelection
 from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
-    from boundtui.tui.dialogs import Choice
+    from boundtui.tui.widgets.dialogs import Choice
 
 
 class RequestChooser:

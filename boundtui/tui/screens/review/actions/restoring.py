@@ -11,10 +11,10 @@ from boundtui.text import count, visible
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.messages import say
-from boundtui.tui.dialogs import Confirm
 from boundtui.tui.screens.review.choosing import age
 from boundtui.tui.screens.review.model.live import LiveReview
 from boundtui.tui.screens.review.restore_screen import RestoreDecision, RestoreScreen
+from boundtui.tui.widgets.dialogs import Confirm
 from boundtui.verdict.review import Change, Review
 
 

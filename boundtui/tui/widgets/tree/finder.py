@@ -13,7 +13,7 @@ from boundtui.text import visible
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import bind
 from boundtui.tui.common.palette import Palette
-from boundtui.tui.dialogs import Dialog
+from boundtui.tui.widgets.dialogs import Dialog
 from boundtui.tui.widgets.listing import Listing, Parts, tail
 from boundtui.tui.widgets.tree.fuzzy import PathIndex, matched
 

@@ -7,9 +7,9 @@ from rich.text import Text
 
 from boundtui.tui.app import BoundApp
 from boundtui.tui.common.keys import key_label
-from boundtui.tui.dialogs import Choice, Confirm, LineDialog, Notice, Picker
-from boundtui.tui.finder import PathFinder
 from boundtui.tui.help import Help
+from boundtui.tui.widgets.dialogs import Choice, Confirm, LineDialog, Notice, Picker
+from boundtui.tui.widgets.tree.finder import PathFinder
 from boundtui.tui.widgets.tree.fuzzy import PathIndex
 from tests.tui.opening import configure
 from tests.tui.screens.review.driving import Driver
