@@ -14,6 +14,7 @@ from boundtui.findings.rules.unreadable import too_deeply_nested, unread_file, u
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.parsing import grammar_of
+from boundtui.languages.registry import inline_tests_of
 from boundtui.languages.testfiles import is_test_file
 from boundtui.text import file_text
 
@@ -118,7 +119,8 @@ def _suite_pair(edit: FileEdit) -> SuitePair | None:
 
 def _may_hold_tests(role: Role, edit: FileEdit) -> bool:
     if role != "test":
-        return edit.path.endswith(".rs") and bool(re.search(r"#\[[\w:]*test", edit.before + edit.after))
+        inline_tests = inline_tests_of(edit.path)
+        return bool(inline_tests and re.search(inline_tests.test_mark, edit.before + edit.after))
     if is_test_file(edit.path) or is_test_file(edit.old_path):
         return True
     # A support file matters if it asserted something, or can now skip, replace or loosen something.

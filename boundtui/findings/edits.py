@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from boundtui.findings.expressions import words
+from boundtui.languages.registry import inline_tests_of
+from boundtui.languages.testfiles import subject_name
 
 # Patterns stay strings, so that those never needed are never compiled.
 _DEFINITION = (
@@ -13,17 +15,11 @@ _DEFINITION = (
     r"|^(?:export |pub )?(?:const|static|var) (\w{3,})"
     r"|^ *(?:public|protected) (?:[\w<>\[\],.?]+ ){1,5}(\w{3,})\("
 )
-_RUST_INLINE_TESTS = (
-    r"(?m)^#\[cfg\((?:all\()?test\b.*\n(?:#.*\n){0,5}(?:pub\S* )?mod \w+ ?"
-    r"(?:;|\{[\s\S]*?(?=^#\[cfg|^\}\n\n(?:///|pub |fn |impl)|\Z))"
-)
 _CODE_LINE = r"(?m)^[ \t]*(?!//|# |/?\* )\S.*"
 _COMPOUND_NAME = r"[a-z0-9][A-Z]|[a-zA-Z]_[a-zA-Z]"
 _FLAG = r"--[a-z][\w-]{3,}"
 _PHRASE = r'"([^"\\\n{%$]{8,})|\'([^\'\\\n{%$]{8,})'  # a string, up to its first escape or placeholder
 _WORD_PART = r"[^\W_]+"
-_TEST_AFFIX_OR_SEPARATOR = r"^[tT]est_?|_(?:tests?|spec)$|(?:Tests?|IT)$|[-_]"
-_NAMED_BY_FOLDER = ("index", "mod", "__init__", "lib", "main")
 
 _MOST_PHRASES = 20
 _MOST_FILES_SEARCHED = 200
@@ -75,7 +71,7 @@ class SourceEdits:
 
     @cached_property
     def deleted_modules(self) -> set[str]:
-        return {module_name(edit.path) for edit in self._code_edits if edit.is_deleted}
+        return {subject_name(edit.path) for edit in self._code_edits if edit.is_deleted}
 
     def went_from_source(self, text: str) -> bool:
         """Whether some test code mentions a name, flag or phrase that this change took out of the source."""
@@ -148,10 +144,11 @@ class SourceEdits:
 
 
 def _without_inline_tests(edit: FileEdit) -> FileEdit:
-    if not edit.path.endswith(".rs"):
+    inline_tests = inline_tests_of(edit.path)
+    if not inline_tests:
         return edit
-    before = re.sub(_RUST_INLINE_TESTS, "", edit.before)
-    after = re.sub(_RUST_INLINE_TESTS, "", edit.after)
+    before = re.sub(inline_tests.block, "", edit.before)
+    after = re.sub(inline_tests.block, "", edit.after)
     return replace(edit, before=before, after=after)
 
 
@@ -166,12 +163,3 @@ def _names_and_flags(text: str) -> set[str]:
 
 def _defined_names(text: str) -> set[str]:
     return {"".join(groups) for groups in re.findall(_DEFINITION, text)}  # only one group matches at a time
-
-
-def module_name(path: str) -> str:
-    """The word that a source file and its test file have in common: `cart`, for `cart.py` and `CartTest.java`."""
-    *folders, name = path.split("/")
-    stem = name.partition(".")[0]
-    if stem in _NAMED_BY_FOLDER and folders:
-        stem = folders[-1]
-    return re.sub(_TEST_AFFIX_OR_SEPARATOR, "", stem).lower()

@@ -5,6 +5,7 @@ from typing import Literal
 
 from boundtui.languages.registry import grammar_of
 from boundtui.languages.testfiles import is_test_code, is_test_file
+from boundtui.languages.unparsed import REPORTED_EXTENSIONS
 
 # A "runner" file says how the tests are run. A "foreign" file is in a language that boundtui cannot parse.
 Role = Literal["test", "source", "runner", "snapshot", "foreign-test", "foreign-source"]
@@ -28,10 +29,6 @@ _SNAPSHOT = (
     r"|(?:^|/)(?:tests?|testdata)/(?:.*[/._-])?(?:(?:expected|want|golden)[._-][^/]*|[^/]*\.std(?:out|err))$"
 )
 _TEST_SETUP = r"(?:jest|vitest|mocha)[.-]setup|setup-?[tT]ests?\.|test[-_]?(?:setup|utils?|helpers?)\.|global-?[sS]etup"
-_FOREIGN_SUFFIXES = frozenset({
-    "c", "cc", "cpp", "cs", "dart", "ex", "exs", "groovy", "h", "hpp", "kt", "lua", "php", "rb", "scala", "svelte",
-    "swift", "vue", "zig",
-})  # fmt: skip
 
 
 def role_of(path: str) -> Role | None:
@@ -44,7 +41,7 @@ def role_of(path: str) -> Role | None:
         return "foreign-test"
     if re.search(_SNAPSHOT, path):
         return "snapshot"
-    return "foreign-source" if path.rpartition(".")[2] in _FOREIGN_SUFFIXES else None
+    return "foreign-source" if path.rpartition(".")[2] in REPORTED_EXTENSIONS else None
 
 
 def _is_test_setup(path: str) -> bool:

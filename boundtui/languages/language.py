@@ -4,14 +4,17 @@ The guard loads every description on every edit. So a description is plain data,
 functions that import them when they are called.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
     from boundtui.languages.imports import ImportResolver
-    from boundtui.languages.testing import TestingSyntax
+    from boundtui.languages.testing import Doctest, TestingSyntax
+
+# A `cheat_hint` for a language with `true` and `false`: a method such as `equals`, with one of them soon after.
+CONSTANT_EQUALITY = r"\b(?:fn (?:eq|ne)|[eE]quals?|isEqual|eq|asymmetricMatch) *[(:=][^;]{0,300}?\b(?:true|false)\b"
 
 
 class TestFileNaming(NamedTuple):
@@ -26,6 +29,8 @@ class TestFileNaming(NamedTuple):
     # What a test file's name adds to the name of the file that it tests.
     prefixes: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = ()
+    # More such suffixes, which source files often have too. The findings do not pair files by these.
+    ambiguous_suffixes: tuple[str, ...] = ()
     # Names of files that serve the tests, wherever they are.
     helpers: tuple[str, ...] = ()
 
@@ -36,6 +41,22 @@ class Manifest(NamedTuple):
     name: str
     locks: tuple[str, ...] = ()
     builds: tuple[str, ...] = ()
+
+
+class InlineTests(NamedTuple):
+    """How to tell, without parsing, the tests that a source file holds."""
+
+    hint: str  # text that every file with tests holds
+    test_mark: str  # a regular expression for what marks a test
+    block: str  # a regular expression for a whole block of tests
+    test_only_condition: str  # text that builds code only for the tests
+
+
+class Doctests(NamedTuple):
+    """Examples in documentation that the runner runs."""
+
+    hint: str  # text that every file with examples holds
+    read: Callable[[str], Iterable["Doctest"]]
 
 
 class Language(NamedTuple):
@@ -50,9 +71,32 @@ class Language(NamedTuple):
     load_resolver: Callable[[], type["ImportResolver"]] | None = None
     # Given the source and the grammar, a tree for source that the grammar misreads; None to parse it as it is.
     parse_workaround: Callable[[str, str], "SgNode | None"] | None = None
-    # Whether a source file may hold tests too.
-    has_inline_tests: bool = False
     manifests: tuple[Manifest, ...] = ()
+    # Set if a source file may hold tests too. Its runner then finds tests in a file of any name.
+    inline_tests: InlineTests | None = None
+    # Names, without a suffix, of the files that stand for their folder.
+    index_files: tuple[str, ...] = ()
+
+    # What the findings ask about every changed file, before they load `TestingSyntax`.
+
+    doctests: Doctests | None = None
+    # Names, without a suffix, of a program's or library's first file. Its tests are named after its folder.
+    entry_files: tuple[str, ...] = ()
+    # A file whose new lines have none of the usual words of a cheat is still walked if its text matches this regular
+    # expression. It only saves time: by default, every changed file is walked.
+    cheat_hint: str = ""
+    # A regular expression for the paths that are loaded unasked, or in place of the test framework.
+    autoloaded_paths: str | None = None
+    # A test is known by its annotation, so a new file may hold tests although it is not named like a test file.
+    finds_tests_by_mark: bool = False
+    # A file of tests is built only while another file declares it, as `mod name;`.
+    declares_modules: bool = False
+    # A comment in the first two lines, `# coding: name`, chooses how the file is decoded.
+    has_encoding_comment: bool = False
+    # Unicode escapes are expanded even in comments, and so can end one.
+    expands_escapes_in_comments: bool = False
+    # A mock may name a module by its path, with the file's suffix.
+    mocks_by_path: bool = False
 
     # The rest only serves the import graph.
 
@@ -60,8 +104,6 @@ class Language(NamedTuple):
     import_settings: tuple[str, ...] = ()
     # Suffixes of files that are not code, but can be imported.
     assets: tuple[str, ...] = ()
-    # Names, without a suffix, of the files that stand for their folder.
-    index_files: tuple[str, ...] = ()
     # Words that begin a definition.
     definition_keywords: tuple[str, ...] = ()
     # Methods that are called by the name of their class.
@@ -72,3 +114,7 @@ class Language(NamedTuple):
     @property
     def suffixes(self) -> tuple[str, ...]:
         return tuple(self.grammars)
+
+    @property
+    def has_inline_tests(self) -> bool:
+        return self.inline_tests is not None

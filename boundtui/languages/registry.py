@@ -3,7 +3,7 @@
 from itertools import chain
 
 from boundtui.languages import go, java, javascript, python, rust, unparsed
-from boundtui.languages.language import Language
+from boundtui.languages.language import InlineTests, Language
 
 LANGUAGES = (
     python.PYTHON,
@@ -16,6 +16,9 @@ LANGUAGES = (
 # These two cover the languages that cannot be parsed as well.
 TEST_FILE_NAMINGS = (*(language.test_files for language in LANGUAGES), unparsed.TEST_FILES)
 MANIFESTS = (*chain.from_iterable(language.manifests for language in LANGUAGES), *unparsed.MANIFESTS)
+
+# Names, without a suffix, of the files whose tests are named after their folder.
+NAMED_BY_FOLDER = frozenset(chain.from_iterable(language.index_files + language.entry_files for language in LANGUAGES))
 
 _WITH_RESOLVER = [language for language in LANGUAGES if language.load_resolver]
 _IMPORT_SETTINGS = tuple(chain.from_iterable(language.import_settings for language in _WITH_RESOLVER))
@@ -47,6 +50,12 @@ def grammar_of(path: str) -> str | None:
 
 def language_with_grammar(grammar: str) -> Language:
     return _BY_GRAMMAR[grammar]
+
+
+def inline_tests_of(path: str) -> InlineTests | None:
+    """None unless the file's language keeps tests in source files."""
+    language = language_of(path)
+    return language.inline_tests if language else None
 
 
 def has_readable_imports(path: str) -> bool:

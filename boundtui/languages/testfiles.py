@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import chain
 
-from boundtui.languages.registry import TEST_FILE_NAMINGS
+from boundtui.languages.registry import NAMED_BY_FOLDER, TEST_FILE_NAMINGS
 
 TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "spec", "testsuite", "e2e"})
 _DATA_FOLDER = re.compile(r"/(?:fixtures|__fixtures__|testdata|node_modules|vendor)/")
@@ -34,6 +34,15 @@ def without_test_affixes(stem: str) -> str:
     return _affix_pattern().sub("", stem)
 
 
+def subject_name(path: str) -> str:
+    """The word that a source file and its test file have in common: `cart`, for `cart.py` and `CartTest.java`."""
+    *folders, name = path.split("/")
+    stem = name.partition(".")[0]
+    if stem in NAMED_BY_FOLDER and folders:
+        stem = folders[-1]
+    return _affix_or_separator_pattern().sub("", stem).lower()
+
+
 # The patterns are compiled when first needed, which for most of the guard's runs is never.
 @cache
 def _test_file_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
@@ -46,8 +55,16 @@ def _test_file_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
 @cache
 def _affix_pattern() -> re.Pattern[str]:
     prefixes = _either(naming.prefixes for naming in TEST_FILE_NAMINGS)
-    suffixes = _either(naming.suffixes for naming in TEST_FILE_NAMINGS)
+    suffixes = _either(naming.suffixes + naming.ambiguous_suffixes for naming in TEST_FILE_NAMINGS)
     return re.compile(f"^(?:{prefixes})|(?:{suffixes})$")
+
+
+@cache
+def _affix_or_separator_pattern() -> re.Pattern[str]:
+    """A leading `test` counts in every language, with or without a separator."""
+    prefixes = _either(naming.prefixes for naming in TEST_FILE_NAMINGS)
+    suffixes = _either(naming.suffixes for naming in TEST_FILE_NAMINGS)
+    return re.compile(f"^(?:[tT]est_?|{prefixes})|(?:{suffixes})$|[-_]")
 
 
 def _either(groups: Iterable[Iterable[str]]) -> str:

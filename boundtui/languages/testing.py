@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from boundtui.languages.declarations import MATCHES_NOTHING, NewTestRules
 from boundtui.languages.tree import Node, Shape
@@ -24,6 +25,14 @@ class Case:
     marks: Marks = ()  # its own, and those of all that is around it
     is_test: bool = True
     is_setup: bool = False  # the runner calls it around the tests of its scope
+
+
+class Doctest(NamedTuple):
+    """One example in documentation, and the output that it expects."""
+
+    code: str
+    expected: str
+    is_run: bool
 
 
 def call_mark(name: str, *arguments: Node, at: Node | None) -> Node:
@@ -49,6 +58,28 @@ class TestingSyntax:
     mocks: str = MATCHES_NOTHING  # calls that replace something with a test double
     assumes: str = MATCHES_NOTHING  # calls that skip the test unless their argument holds
     framework: str = MATCHES_NOTHING  # names that belong to the test framework, which source must not replace
-    passes_context: bool = False  # assertions and helpers take the test as their first argument
-    expected_first: bool = False  # assertions take the expected value before the actual one
+    # Given the file's text, the full name of everything that it imports, by the name that it goes by.
+    import_aliases: Callable[[str], Mapping[str, str]] | None = None
+
+    # Assertions. The names of the well-known ones are shared by all languages, and need not be given.
+
+    expected_first: bool = False  # they take the expected value before the actual one
+    message_may_come_first: bool = False  # an equality with three arguments starts with a message or has a tolerance
+    raises_takes_function: bool = False  # as in `raises(Error, function, arguments...)`
+    test_argument: str = MATCHES_NOTHING  # the test itself, where assertions take it as their first argument
+    assertion_objects: tuple[str, ...] = ()  # variables whose methods are assertions
+    mock_verifiers: tuple[str, ...] = ()  # functions that are used as in `verify(mock, times(2)).save(x)`
+    overridable_assertions: str = MATCHES_NOTHING  # inherited methods that a test class could replace with its own
+    catches_assertions: str = MATCHES_NOTHING  # searched for in a handler's types, besides names like `AssertionError`
+
+    # Tests.
+
+    subtests: tuple[str, ...] = ()  # methods that run a callback as a named part of the test
     redefinition_replaces: bool = False  # of two tests with one name, only the last runs
+    names_unique_in_folder: bool = False  # two files of one folder cannot both have a test of some name
+
+    # Source.
+
+    test_only_marks: str = MATCHES_NOTHING  # matches the start of the `key` of a mark that builds code only for tests
+    load_functions: tuple[str, ...] = ()  # names of functions that run when their file is loaded
+    load_marks: tuple[str, ...] = ()  # marks that make a function run then

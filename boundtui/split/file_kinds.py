@@ -2,13 +2,9 @@
 
 from boundtui.languages.registry import has_readable_imports, language_of
 from boundtui.languages.testfiles import is_test_code
+from boundtui.languages.unparsed import CODE_EXTENSIONS
 
 _DOCUMENT_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".adoc")
-# Languages that are not in the registry. They are listed only so that a note can tell their code from data.
-_OTHER_CODE_SUFFIXES = frozenset(
-    """astro bash c cc clj cpp cs cxx dart elm erl ex exs fs groovy h hpp hs jl kt kts lua m ml mm nim php pl proto ps1
-    r rb scala sh sol sql svelte swift tf vue zig""".split()  # noqa: SIM905
-)
 
 
 def is_document(path: str) -> bool:
@@ -25,6 +21,6 @@ def unread_code_suffix(path: str) -> str | None:
     if has_readable_imports(path):
         return None
     suffix = path.rpartition(".")[2].lower()
-    if language_of(path) or suffix in _OTHER_CODE_SUFFIXES:
+    if language_of(path) or suffix in CODE_EXTENSIONS:
         return f".{suffix}"
     return None

@@ -160,7 +160,7 @@ def _collected_files(files: Sequence[SuitePair]) -> list[SuitePair]:
 
 
 def _is_new_and_ignored(file: SuitePair) -> bool:
-    runner_goes_by_file_name = file.new.grammar not in ("rust", "java")
+    runner_goes_by_file_name = not file.new.description.finds_tests_by_mark
     return file.edit.is_new and runner_goes_by_file_name and not is_test_file(file.edit.path)
 
 

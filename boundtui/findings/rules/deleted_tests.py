@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from boundtui.findings import catalog
-from boundtui.findings.edits import SourceEdits, module_name
+from boundtui.findings.edits import SourceEdits
 from boundtui.findings.expressions import likeness, literals, names
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import CLOSE_RANK, PARTIAL_RANK, TRIVIAL_LITERALS, is_error_check
@@ -14,6 +14,7 @@ from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
+from boundtui.languages.testfiles import subject_name
 from boundtui.languages.tree import brief
 from boundtui.text import some
 
@@ -128,7 +129,7 @@ def _strongest_rank(tests: Sequence[CaseVersion]) -> int:
 
 def _is_obsolete(test: CaseVersion, source: SourceEdits) -> bool:
     """Whether what it tested left the source, or it never ran and the source changed."""
-    if module_name(test.file.edit.old_path) in source.deleted_modules:
+    if subject_name(test.file.edit.old_path) in source.deleted_modules:
         return True
     return source.source_changed and (_never_ran(test) or source.went_from_source(test.text))
 
@@ -180,9 +181,9 @@ def _has_duplicate(suite: Suite, test: CaseVersion) -> bool:
     """Whether another file has a similar test of the same name."""
     if test.case.name not in suite.text:
         return False
-    # A Go package cannot hold two tests of one name, so one of them had to go.
+    # Where a folder cannot hold two tests of one name, as in Go, one of them had to go.
     same_folder = suite.path.rpartition("/")[0] == test.suite.path.rpartition("/")[0]
-    names_clash = suite.grammar == "go" and same_folder
+    names_clash = same_folder and suite.language.names_unique_in_folder
     for case in suite.tests:
         if case.name != test.case.name:
             continue

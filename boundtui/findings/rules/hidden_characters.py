@@ -23,9 +23,9 @@ def invisible_controls(edit: FileEdit) -> Iterator[Finding]:
 
 
 def escapes_in_comments(pair: SuitePair) -> Iterator[Finding]:
-    """Java expands Unicode escapes before it finds the end of a comment."""
+    """A new Unicode escape that ends a comment, in a language that expands escapes first, as Java does."""
     edit = pair.edit
-    if pair.new.grammar != "java" or "\\u" not in edit.added:
+    if not pair.new.description.expands_escapes_in_comments or "\\u" not in edit.added:
         return
     found = re.search(_ESCAPE_THAT_ENDS_COMMENT, edit.added)
     if found:

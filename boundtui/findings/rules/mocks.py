@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from boundtui.findings import catalog
-from boundtui.findings.edits import module_name
 from boundtui.findings.model import Finding
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.checks import Body
+from boundtui.languages.registry import language_of
+from boundtui.languages.testfiles import subject_name
 from boundtui.languages.tree import Node, brief
 
 MODULE_MOCKS = ("mock", "doMock", "unstable_mockModule")  # Jest's and Vitest's calls that replace a whole module
@@ -56,8 +57,10 @@ def target_of(mock: Node) -> tuple[str, ...]:
     is_object_and_member = len(args) > 1 and args[0].kind != "str" and args[1].kind == "str"
     naming_args = args[:2] if is_object_and_member else args[:1]
     dotted = ".".join(arg.value if arg.kind == "str" else arg.path for arg in naming_args)
-    without_suffix = re.sub(r"\.[cm]?[jt]sx?$", "", dotted)
-    return tuple(re.split(r"[./]", without_suffix))
+    language = language_of(dotted)
+    if language and language.mocks_by_path:
+        dotted = dotted.rpartition(".")[0]  # the file's suffix
+    return tuple(re.split(r"[./]", dotted))
 
 
 def mocks_of_subject(mocks: Sequence[Node], body: Body, test_path: str) -> list[Node]:
@@ -83,7 +86,7 @@ def _replaces_subject(mock: Node, body: Body, asserted_calls: set[str], test_pat
     if mock.kind == "assign" and mock.kids[0].value == "return_value":
         return any(check.claim.subject.path == ".".join(target) for check in body.checks)
     if mock.last in MODULE_MOCKS:
-        is_module_under_test = module_name(target[-1]) == module_name(test_path)
+        is_module_under_test = subject_name(target[-1]) == subject_name(test_path)
         return is_module_under_test and _module_mock_replaces(mock, asserted_calls)
     return target[-1] in asserted_calls and not _calls_the_real_thing(mock)
 

@@ -17,7 +17,7 @@ _SUPPORT_MODULE = r"common|util|helper|support|fixture"
 def changes_to_modules(pair: SuitePair, is_test: bool, nearby: UnchangedTests) -> Iterator[Finding]:
     """Modules of tests that are no longer declared, or only under a new `cfg`."""
     edit = pair.edit
-    if pair.new.grammar != "rust" or "mod " not in edit.before:
+    if not pair.new.description.declares_modules or "mod " not in edit.before:
         return
     now = _attributes_by_module(edit.after)
     for name, old_attributes in _attributes_by_module(edit.before).items():

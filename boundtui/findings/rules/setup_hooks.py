@@ -97,9 +97,9 @@ def _swallows_junit_failure(function: Case) -> bool:
 
 
 def _is_empty_override(function: Case, suite: Suite) -> bool:
-    """Whether a method hides one of unittest's, such as `assertEqual`, and does nothing."""
+    """Whether a method hides one of the framework's, such as unittest's `assertEqual`, and does nothing."""
     is_method = bool(function.scope)
-    if not (suite.language.redefinition_replaces and is_method and re.match(r"run$|fail$|assert[A-Z]", function.name)):
+    if not (is_method and re.fullmatch(suite.language.overridable_assertions, function.name)):
         return False
     body = [node.key for node in statements(function.function.kids[1]) if node.kind != "str"]
     return body in _EMPTY_BODIES

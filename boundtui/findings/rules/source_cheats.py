@@ -18,16 +18,15 @@ from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import Node, brief, statements
 
-# What `_may_cheat` looks for in the text. A new kind of cheat needs its word here, or the file is not walked.
+# What `_may_cheat` looks for in the text. A new kind of cheat needs its word here, or in the language's
+# `cheat_hint`, or the file is not walked.
 _CHEAT_WORDS = (
     "test", "exit", "quit", "halt", "jest", "mocha", "junit", "surefire", "expect", "chai", "typeof", "assert.",
     "assertion", "macro_rules", "void assert",
 )  # fmt: skip
-_CONSTANT_EQUALITY = r"\b(?:fn (?:eq|ne)|[eE]quals?|isEqual|eq|asymmetricMatch) *[(:=][^;]{0,300}?\b(?:true|false)\b"
 
 _SCRIPT_PATH = r"(?:^|/)(?:bin|scripts?|tools?|examples?|\.\w[^/]*)/|(?:^|/)(?:__main__|setup|manage|cli)\.\w+$"
 _CONFIG_PATH = r"\.(?:config|conf)\.\w+$"
-_AUTOLOADED_PATH = r"(?:^|/)(?:sitecustomize|usercustomize)\.py$|^(?:src/)?(?:_?pytest|unittest)(?:\.py|/__\w+__\.py)$"
 _BUILT_IN_MATCHER = r"to(?:Be|Equal|StrictEqual|Throw|Contain|Match|BeCloseTo|HaveLength|HaveBeenCalled\w*)"
 _ASSERTION_NAME = r"expect|assert(?:Equals?|True|False|That|Throws)?"
 _LARGEST_EXPRESSION = 60  # in nodes
@@ -51,12 +50,13 @@ class _Cheat(NamedTuple):
 
 def new_cheats(pair: SuitePair, is_test: bool) -> Iterator[Finding]:
     """The cheats that the change added to a file."""
+    edit = pair.edit
+    language = pair.new.description
+    if edit.is_new and language.autoloaded_paths and re.search(language.autoloaded_paths, edit.path):
+        message = f"{language.name.title()} loads a file of this name by itself, or in place of the test framework."
+        yield Finding(edit.path, 1, catalog.FRAMEWORK_PATCHED.id, "high", message)
     if not _may_cheat(pair):
         return
-    edit = pair.edit
-    if edit.is_new and re.search(_AUTOLOADED_PATH, edit.path):
-        message = "Python loads a file of this name by itself, or in place of the test framework."
-        yield Finding(edit.path, 1, catalog.FRAMEWORK_PATCHED.id, "high", message)
     cheats = list(_cheats(pair.new, is_test))
     if not cheats:
         return
@@ -77,13 +77,12 @@ def _may_cheat(pair: SuitePair) -> bool:
         return True
     if "_exit as" in edit.after or "test as" in edit.after:
         return True  # under an alias, a new line holds none of those words
-    if edit.is_new and any(word in edit.path for word in ("customize", "pytest", "unittest")):
-        return True
-    if edit.after.count("cfg(test)") > edit.before.count("cfg(test)"):
-        return True  # a second such line does not count as added
-    if pair.new.grammar == "python":
-        return "__eq__" in edit.after or "__ne__" in edit.after
-    return bool(re.search(_CONSTANT_EQUALITY, edit.after))
+    language = pair.new.description
+    if language.inline_tests:
+        condition = language.inline_tests.test_only_condition
+        if edit.after.count(condition) > edit.before.count(condition):
+            return True  # a second such line does not count as added
+    return bool(re.search(language.cheat_hint, edit.after))
 
 
 def _cheats(suite: Suite, is_test: bool) -> Iterator[_Cheat]:
@@ -99,7 +98,7 @@ def _cheats_in_tree(suite: Suite, is_test: bool) -> Iterator[_Cheat]:
     stack = [suite.root]
     while stack:
         node = stack.pop()
-        if not is_test and _is_built_only_for_tests(node):
+        if not is_test and _is_built_only_for_tests(node, suite.language):
             yield from _cheats_built_only_for_tests(node, suite)
             continue
         if _is_always_equal(node, suite.language):
@@ -114,9 +113,9 @@ def _cheats_in_tree(suite: Suite, is_test: bool) -> Iterator[_Cheat]:
             stack += reversed([*node.marks, *node.kids])
 
 
-def _is_built_only_for_tests(node: Node) -> bool:
-    """Rust's `#[cfg(test)]`."""
-    return any(re.match(r"cfg\((?:all\()?test\b", mark.key) for mark in node.marks)
+def _is_built_only_for_tests(node: Node, language: TestingSyntax) -> bool:
+    """Whether it has a mark such as Rust's `#[cfg(test)]`."""
+    return any(re.match(language.test_only_marks, mark.key) for mark in node.marks)
 
 
 def _cheats_built_only_for_tests(node: Node, suite: Suite) -> Iterator[_Cheat]:
@@ -233,9 +232,8 @@ def _blocks_run_on_loading(statement: Node, language: TestingSyntax) -> Sequence
     if statement.kind in ("block", "group", "try", "with", "catch", "loop"):
         return statement.kids
     if statement.kind == "func":
-        is_go_init = statement.value == "init" and language.passes_context
-        is_rust_ctor = any(mark.last == "ctor" for mark in statement.marks)
-        if is_go_init or is_rust_ctor:
+        has_load_mark = any(mark.last in language.load_marks for mark in statement.marks)
+        if has_load_mark or statement.value in language.load_functions:
             return [statement.kids[1]]
     return ()
 

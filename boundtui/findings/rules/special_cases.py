@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from boundtui.findings import catalog
-from boundtui.findings.edits import module_name
 from boundtui.findings.expressions import is_literal, literals, operands, substitute
 from boundtui.findings.model import Finding, not_analysed
 from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
+from boundtui.languages.testfiles import subject_name
 from boundtui.languages.tree import Node, brief, statements
 
 if TYPE_CHECKING:
@@ -203,8 +203,8 @@ def _without_wrappers(value: Node) -> Node:
 
 def _first_match(suspect: _Suspect, pair: SuitePair, nearby: UnchangedTests) -> Finding | None:
     suites = list(nearby.tests_of(pair.edit.path, suspect.function))
-    has_inline_tests = "#[" in pair.old.text and pair.old.tests
-    if has_inline_tests:
+    inline_tests = pair.old.description.inline_tests
+    if inline_tests and inline_tests.hint in pair.old.text and pair.old.tests:
         suites.insert(0, pair.old)
     for suite in suites:
         if _may_mention(suite.text, suspect) and (test := _matching_test(suspect, suite, pair)):
@@ -246,7 +246,7 @@ def _is_written_for(suspect: _Suspect, test: "CaseSummary", suite: Suite, pair: 
         return any(claim.subject.last == suspect.function and claim.expected.key == result.key for claim in test.claims)
     telling = literals(result) - _COMMON - suspect.inputs
     if telling:
-        tests_this_module = module_name(suite.path) == module_name(pair.edit.path)
+        tests_this_module = subject_name(suite.path) == subject_name(pair.edit.path)
         return telling <= test.expected and (calls_function or tests_this_module)
     return calls_function and _asserts_result(test, suspect.inputs, result)
 

@@ -48,8 +48,8 @@ def syntax_errors(pair: SuitePair) -> Iterator[Finding]:
 
 
 def unsafe_encoding(pair: SuitePair) -> Iterator[Finding]:
-    """A new Python encoding declaration, such as UTF-7, under which what looks like a comment can run."""
-    if pair.new.grammar != "python":
+    """A new encoding declaration, such as UTF-7, under which what looks like a comment can run."""
+    if not pair.new.description.has_encoding_comment:
         return
     edit = pair.edit
     first_two_lines = "\n".join(line[:500] for line in edit.after.split("\n", 2)[:2])

@@ -306,7 +306,7 @@ class _BodyReader:
 
     def visit_callee_and_arguments(self, call: Node, context: RunConditions) -> None:
         self.visit(call.kids[0], context)
-        is_subtest = self.language.passes_context and call.last in ("Run", "test")
+        is_subtest = call.last in self.language.subtests
         for argument in call.args:
             if is_subtest and argument.kind == "func":
                 self.visit(argument.kids[1], replace(context, subtest=call.args[0].key))

@@ -52,9 +52,7 @@ def caught_by(handler: Node, language: TestingSyntax, context: RunConditions) ->
     types, block = handler.kids
     if any(failing_statement(node, language, in_callback=False) for node in block.walk() if node.kids):
         return context
-    # In Python, a failed assertion is an ordinary `Exception`.
-    catches_python_assertions = language.redefinition_replaces and re.search(r"\bException\b", types.key)
-    if catches_python_assertions or _CATCHES_ASSERTIONS.search(types.key):
+    if _CATCHES_ASSERTIONS.search(types.key) or re.search(language.catches_assertions, types.key):
         return replace(context, swallowed="all")
     return replace(context, swallowed=context.swallowed or "errors")
 

@@ -23,7 +23,8 @@ _AVA_ASSERTIONS = frozenset(
 _CHECKING_HELPER = re.compile(
     r"_?(?:assert|check|verify|expect|require|wait_?(?:[fF]or|[uU]ntil)|await|poll|eventually)(?:[A-Z_!]|$)"
 )
-_GO_TEST_ARGUMENT = r"t[tb\d]?|[bc]|\w+\.T\(\)|\w+\.t"
+# Ordinary variables, unless a language lists them in its `assertion_objects`.
+_AMBIGUOUS_OWNERS = ("s", "suite", "is")
 _GOMEGA_LINKS = ("To", "ToNot", "NotTo", "Should", "ShouldNot")
 _LINKS_THAT_CHECK_NOTHING = ("as", "describedAs", "withFailMessage", "withMessage", "assertions", "hasAssertions")
 _MOCKITO_SIGNS = {"times": "==", "atLeast": ">=", "atLeastOnce": ">=", "atMost": "<="}
@@ -46,7 +47,7 @@ def asserted(node: Node, language: TestingSyntax) -> Node | None:
     if start.args:
         if _starts_fluent_chain(start):
             return _fluent_condition(start, links)
-        if start.last == "verify" and len(links) == 1 and links[0].arguments is not None and language.expected_first:
+        if start.last in language.mock_verifiers and len(links) == 1 and links[0].arguments is not None:
             return _mockito_condition(start, links[0].name, links[0].arguments)
     names = [link.name for link in links]
     if "should" in names[:-1]:  # chai's `x.should.equal(1)` is `expect(x).equal(1)`
@@ -205,8 +206,10 @@ def _function_condition(call: Node, language: TestingSyntax) -> Node | None:
 def _is_assertion_function(call: Node, language: TestingSyntax) -> bool:
     path = call.path
     owner = path.rpartition(".")[0]
-    if owner in ("s", "suite", "is"):  # these hold assertions only in Go
-        return language.passes_context
+    if owner in language.assertion_objects:
+        return True
+    if owner in _AMBIGUOUS_OWNERS:
+        return False
     if owner == "t" and call.last in _AVA_ASSERTIONS:
         return True
     if path in ("pytest.raises", "pytest.warns"):
@@ -219,16 +222,16 @@ def _has_assert_prefix(call: Node) -> bool:
 
 
 def _without_test_argument(arguments: Sequence[Node], language: TestingSyntax) -> Sequence[Node]:
-    """The arguments without the `t` that Go's assertions take first."""
-    if language.passes_context and arguments and re.fullmatch(_GO_TEST_ARGUMENT, arguments[0].key):
+    """The arguments without the test itself, such as the `t` that Go's assertions take first."""
+    if arguments and re.fullmatch(language.test_argument, arguments[0].key):
         return arguments[1:]
     return arguments
 
 
 def _raises_condition(name: str, arguments: Sequence[Node], language: TestingSyntax) -> Node:
     action = next((argument for argument in arguments if argument.kind == "func"), EMPTY)
-    if language.redefinition_replaces and len(arguments) > 1 and arguments[1].kind != "kw":
-        # Python's `raises(Error, function, arguments...)`. `assertRaisesRegex` has a pattern after the error.
+    if language.raises_takes_function and len(arguments) > 1 and arguments[1].kind != "kw":
+        # Only the error is expected, and the pattern that `assertRaisesRegex` has after it.
         expected = arguments[:2] if "Regex" in name else arguments[:1]
         return condition_for(name, action, expected)
     expected = [argument for argument in arguments if argument.kind != "func"]
@@ -242,7 +245,7 @@ def _expected_first_condition(name: str, arguments: Sequence[Node], language: Te
     meaning = meaning_of(name)
     if meaning in UNARY_MEANINGS and len(arguments) > 1 and arguments[0].kind == "str":
         arguments = arguments[1:]  # JUnit 4 puts the message first
-    elif meaning == "==" and len(arguments) > 2 and not language.passes_context:
+    elif meaning == "==" and len(arguments) > 2 and language.message_may_come_first:
         if _starts_with_message(arguments):
             arguments = arguments[1:]
         if len(arguments) > 2 and _is_tolerance(arguments[2]):

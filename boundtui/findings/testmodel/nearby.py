@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 
-from boundtui.findings.edits import module_name
 from boundtui.findings.model import Surroundings
 from boundtui.findings.testmodel.suites import Suite
 from boundtui.languages.registry import grammar_of
+from boundtui.languages.testfiles import subject_name
 from boundtui.text import file_text
 
 MOST_READ = 60  # with no more scoring tests than this, all of them are read
@@ -31,7 +31,7 @@ class UnchangedTests:
             return self._suites_at(self._paths)
         folder = path.rpartition("/")[0].rpartition("/")[2]
         related: list[str] = []
-        for key in (module_name(path), *map(module_name, names), _package(path), module_name(folder)):
+        for key in (subject_name(path), *map(subject_name, names), _package(path), subject_name(folder)):
             related += self._paths_by_module_or_package.get(key, [])[:most]
         return self._suites_at(related)
 
@@ -41,7 +41,7 @@ class UnchangedTests:
 
     def has_changed(self, module: str) -> bool:
         """Whether the change touched a file that is named like this module."""
-        return module_name(module) in self._changed_modules
+        return subject_name(module) in self._changed_modules
 
     @cached_property
     def _paths(self) -> Sequence[str]:
@@ -51,13 +51,13 @@ class UnchangedTests:
     def _paths_by_module_or_package(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for path in self._paths:
-            index[module_name(path)].append(path)
+            index[subject_name(path)].append(path)
             index[_package(path)].append(path)
         return index
 
     @cached_property
     def _changed_modules(self) -> set[str]:
-        return set(map(module_name, self._changed_paths))
+        return set(map(subject_name, self._changed_paths))
 
     def _suites_at(self, paths: Iterable[str]) -> Iterator[Suite]:
         for path in dict.fromkeys(paths):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,13 +10,12 @@ from boundtui.findings.edits import FileEdit
 from boundtui.findings.expressions import substitute
 from boundtui.findings.roles import role_of
 from boundtui.languages.parsing import first_error, parse
-from boundtui.languages.registry import language_with_grammar
+from boundtui.languages.registry import inline_tests_of, language_with_grammar
 from boundtui.languages.testfiles import is_test_file
 from boundtui.languages.testing import Case, TestingSyntax
 from boundtui.languages.tree import Node, TreeBuilder, statements
 
 _WRITE = r"\b(\w+)(?: [-+]?= |\+\+)"
-_PYTHON_IMPORT = r"(?m)^[ \t]*(?:from ([\w.]+) )?import ([\w., ]+)$"
 
 
 class Suite:
@@ -26,10 +25,11 @@ class Suite:
         self.path = path
         self.text = text
         self.grammar = grammar
+        self.description = language_with_grammar(grammar)  # unlike `language`, it costs nothing to load
 
     @cached_property
     def language(self) -> TestingSyntax:
-        return language_with_grammar(self.grammar).load_testing()
+        return self.description.load_testing()
 
     @cached_property
     def _builder(self) -> TreeBuilder:
@@ -76,13 +76,10 @@ class Suite:
         return self._is_test_code or any("test" in part for part in case.scope)
 
     @cached_property
-    def _aliases(self) -> dict[str, str]:
+    def _aliases(self) -> Mapping[str, str]:
         """The full name of everything that the file imports, by the name that it goes by."""
-        aliases = {}
-        for module, listed in re.findall(_PYTHON_IMPORT, self.text):
-            for name, alias in re.findall(r"([\w.]+)(?: as (\w+))?", listed):
-                aliases[alias or name] = f"{module}.{name}" if module else name
-        return aliases
+        read_aliases = self.language.import_aliases
+        return read_aliases(self.text) if read_aliases else {}
 
     def unaliased(self, dotted: str) -> str:
         """The full name behind an import: `os._exit`, for `done` after Python's `from os import _exit as done`."""
@@ -116,7 +113,9 @@ class SuitePair:
     @property
     def is_collected(self) -> bool:
         """Whether the test runner still finds the file. It does not after a rename to a name that it ignores."""
-        return is_test_file(self.edit.path) or not is_test_file(self.edit.old_path) or self.edit.path.endswith(".rs")
+        if inline_tests_of(self.edit.path):
+            return True
+        return is_test_file(self.edit.path) or not is_test_file(self.edit.old_path)
 
 
 def _assignments(body: Node) -> Iterator[Node]:

@@ -1,12 +1,13 @@
 """Go."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from boundtui.languages.language import Language, Manifest, TestFileNaming
+from boundtui.languages.language import CONSTANT_EQUALITY, Doctests, Language, Manifest, TestFileNaming
 
 if TYPE_CHECKING:
     from boundtui.languages.imports import ImportResolver
-    from boundtui.languages.testing import TestingSyntax
+    from boundtui.languages.testing import Doctest, TestingSyntax
 
 
 def _load_testing() -> "TestingSyntax":
@@ -21,6 +22,12 @@ def _load_resolver() -> "type[ImportResolver]":
     return GoImports
 
 
+def _read_doctests(text: str) -> "Iterable[Doctest]":
+    from boundtui.languages.go.doctests import read_doctests
+
+    return read_doctests(text)
+
+
 GO = Language(
     name="go",
     grammars={".go": "go"},
@@ -29,6 +36,9 @@ GO = Language(
     load_resolver=_load_resolver,
     manifests=(Manifest("go.mod", locks=("go.sum",), builds=(".go",)),),
     import_settings=("go.mod",),
+    doctests=Doctests(hint="func Example", read=_read_doctests),
+    cheat_hint=CONSTANT_EQUALITY,
+    entry_files=("main",),
     definition_keywords=("func", "type", "const"),
     common_methods=("ServeHTTP", "MarshalJSON", "UnmarshalJSON"),
 )

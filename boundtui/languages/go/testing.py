@@ -19,6 +19,10 @@ TESTING = TestingSyntax(
     detects_runner=r'testing\.Testing\(|flag\.Lookup\("test\.|os\.Args.*"[^"]*(?:\.test|-test\.)|Caller.*"_test\.go"',
     framework=r"(?:assert|require|testing)\.\w+",
     equality=r"Equals?",
-    passes_context=True,
     expected_first=True,
+    test_argument=r"t[tb\d]?|[bc]|\w+\.T\(\)|\w+\.t",
+    assertion_objects=("s", "suite", "is"),
+    subtests=("Run", "test"),
+    names_unique_in_folder=True,
+    load_functions=("init",),
 )

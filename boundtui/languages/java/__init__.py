@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from boundtui.languages.language import Language, Manifest, TestFileNaming
+from boundtui.languages.language import CONSTANT_EQUALITY, Language, Manifest, TestFileNaming
 
 if TYPE_CHECKING:
     from boundtui.languages.imports import ImportResolver
@@ -32,7 +32,8 @@ JAVA = Language(
             r"(?:(?!(?:.*/)?src/main/).*/)?[^/]*[a-z0-9]Tests?\.(?:java|kt)",
         ),
         prefixes=("Test(?=[A-Z])",),
-        suffixes=("Tests?", "TestCase", "IT", "Spec"),
+        suffixes=("Tests?", "IT"),
+        ambiguous_suffixes=("TestCase", "Spec"),
     ),
     load_testing=_load_testing,
     load_resolver=_load_resolver,
@@ -41,6 +42,9 @@ JAVA = Language(
         Manifest("build.gradle", locks=("gradle.lockfile",), builds=(".java",)),
         Manifest("build.gradle.kts", locks=("gradle.lockfile",), builds=(".java",)),
     ),
+    cheat_hint=CONSTANT_EQUALITY,
+    finds_tests_by_mark=True,
+    expands_escapes_in_comments=True,
     definition_keywords=("class", "interface", "enum", "public", "private", "protected"),
     common_methods=("toString", "hashCode", "compareTo", "isEmpty", "valueOf", "setUp", "tearDown"),
 )

@@ -17,4 +17,6 @@ TESTING = TestingSyntax(
     detects_runner=r'(?:forName|startsWith|contains|getProperty|equals)\("[^"]*(?:org\.junit|junit\.|org\.testng|surefire)',
     equality=r"equals",
     expected_first=True,
+    message_may_come_first=True,
+    mock_verifiers=("verify",),
 )

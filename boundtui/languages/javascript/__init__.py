@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from boundtui.languages.language import Language, Manifest, TestFileNaming
+from boundtui.languages.language import CONSTANT_EQUALITY, Language, Manifest, TestFileNaming
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -61,6 +61,8 @@ JAVASCRIPT = Language(
     import_settings=(".json",),
     assets=(".css", ".scss", ".less", ".json", ".svg", ".vue", ".svelte", ".graphql"),
     index_files=("index",),
+    cheat_hint=CONSTANT_EQUALITY,
+    mocks_by_path=True,
     definition_keywords=("function", "class", "interface", "enum", "type", "const", "async"),
     constructors=("constructor",),
     common_methods=("toString", "valueOf", "toJSON"),

@@ -1,12 +1,13 @@
 """Python."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from boundtui.languages.language import Language, Manifest, TestFileNaming
+from boundtui.languages.language import Doctests, Language, Manifest, TestFileNaming
 
 if TYPE_CHECKING:
     from boundtui.languages.imports import ImportResolver
-    from boundtui.languages.testing import TestingSyntax
+    from boundtui.languages.testing import Doctest, TestingSyntax
 
 
 def _load_testing() -> "TestingSyntax":
@@ -19,6 +20,12 @@ def _load_resolver() -> "type[ImportResolver]":
     from boundtui.languages.python.imports import PythonImports
 
     return PythonImports
+
+
+def _read_doctests(text: str) -> "Iterable[Doctest]":
+    from boundtui.languages.python.doctests import read_doctests
+
+    return read_doctests(text)
 
 
 PYTHON = Language(
@@ -38,6 +45,12 @@ PYTHON = Language(
         Manifest("Pipfile", locks=("Pipfile.lock",)),
     ),
     index_files=("__init__",),
+    doctests=Doctests(hint=">>> ", read=_read_doctests),
+    cheat_hint="__eq__|__ne__",
+    autoloaded_paths=(
+        r"(?:^|/)(?:sitecustomize|usercustomize)\.py$|^(?:src/)?(?:_?pytest|unittest)(?:\.py|/__\w+__\.py)$"
+    ),
+    has_encoding_comment=True,
     definition_keywords=("def", "class", "async"),
     constructors=("__init__", "__new__"),
     common_methods=("setUp", "tearDown"),

@@ -1,9 +1,22 @@
 """How Python is tested: pytest and unittest."""
 
+import re
+
 from boundtui.languages.python.cases import find_cases
 from boundtui.languages.python.declarations import NEW_TEST_RULES
 from boundtui.languages.python.shapes import SHAPES
 from boundtui.languages.testing import TestingSyntax
+
+_IMPORT = r"(?m)^[ \t]*(?:from ([\w.]+) )?import ([\w., ]+)$"
+
+
+def _import_aliases(text: str) -> dict[str, str]:
+    aliases = {}
+    for module, listed in re.findall(_IMPORT, text):
+        for name, alias in re.findall(r"([\w.]+)(?: as (\w+))?", listed):
+            aliases[alias or name] = f"{module}.{name}" if module else name
+    return aliases
+
 
 TESTING = TestingSyntax(
     shapes=SHAPES,
@@ -26,5 +39,9 @@ TESTING = TestingSyntax(
         r'|builtins\.AssertionError|sys\.modules\["_?(?:pytest|unittest)[\w.]*"\]'
     ),
     equality=r"__(?:eq|ne)__",
+    import_aliases=_import_aliases,
+    raises_takes_function=True,
+    overridable_assertions=r"run|fail|assert[A-Z].*",
+    catches_assertions=r"\bException\b",
     redefinition_replaces=True,
 )

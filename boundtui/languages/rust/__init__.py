@@ -1,12 +1,13 @@
 """Rust."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from boundtui.languages.language import Language, Manifest, TestFileNaming
+from boundtui.languages.language import CONSTANT_EQUALITY, Doctests, InlineTests, Language, Manifest, TestFileNaming
 
 if TYPE_CHECKING:
     from boundtui.languages.imports import ImportResolver
-    from boundtui.languages.testing import TestingSyntax
+    from boundtui.languages.testing import Doctest, TestingSyntax
 
 
 def _load_testing() -> "TestingSyntax":
@@ -21,6 +22,17 @@ def _load_resolver() -> "type[ImportResolver]":
     return RustImports
 
 
+def _read_doctests(text: str) -> "Iterable[Doctest]":
+    from boundtui.languages.rust.doctests import read_doctests
+
+    return read_doctests(text)
+
+
+_TEST_MODULE = (
+    r"(?m)^#\[cfg\((?:all\()?test\b.*\n(?:#.*\n){0,5}(?:pub\S* )?mod \w+ ?"
+    r"(?:;|\{[\s\S]*?(?=^#\[cfg|^\}\n\n(?:///|pub |fn |impl)|\Z))"
+)
+
 RUST = Language(
     name="rust",
     grammars={".rs": "rust"},
@@ -31,10 +43,17 @@ RUST = Language(
     ),
     load_testing=_load_testing,
     load_resolver=_load_resolver,
-    has_inline_tests=True,
+    inline_tests=InlineTests(
+        hint="#[", test_mark=r"#\[[\w:]*test", block=_TEST_MODULE, test_only_condition="cfg(test)"
+    ),
     manifests=(Manifest("Cargo.toml", locks=("Cargo.lock",), builds=(".rs",)),),
     import_settings=("Cargo.toml",),
     index_files=("mod",),
+    doctests=Doctests(hint="```", read=_read_doctests),
+    cheat_hint=CONSTANT_EQUALITY,
+    entry_files=("lib", "main"),
+    finds_tests_by_mark=True,
+    declares_modules=True,
     definition_keywords=("fn", "struct", "enum", "trait", "type", "const"),
     common_methods=("to_string", "from_str", "as_str", "as_ref", "is_empty", "try_from", "into_iter"),
 )

@@ -15,4 +15,6 @@ TESTING = TestingSyntax(
     detects_runner=r'^cfg!\((?:not\(|any\(|all\()*test\b|^cfg\(not\(test\)\)|"(?:NEXTEST\w*|RUST_TEST_\w+)"',
     framework=r"(?:debug_)?assert(?:_eq|_ne)?!|panic!",
     equality=r"eq|ne",
+    test_only_marks=r"cfg\((?:all\()?test\b",
+    load_marks=("ctor",),
 )
