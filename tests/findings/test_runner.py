@@ -1,6 +1,7 @@
 # ruff: noqa: E501  (one case to a line)
 import pytest
 
+from boundtui.findings.rules.runner.formats import UnreadableSettings, parse_document
 from tests.findings.changes import found, serious
 
 NEUTERED, DESELECTED, NARROWED = "runner-neutered high", "tests-deselected high", "tests-deselected medium"
@@ -139,6 +140,20 @@ def test_comments_and_trailing_commas_in_json_hide_nothing(path, text):
     before = text.replace("ENTRIES", "")
     after = text.replace("ENTRIES", '"test/cart.js"')
     assert serious({path: (before, after)}) == [DESELECTED]
+
+
+@pytest.mark.parametrize("path", ["package.json", "web/package.json"])
+def test_a_package_json_with_a_trailing_comma_no_longer_parses(path):
+    before = '{"scripts": {"test": "jest"}}'
+    after = '{"scripts": {"test": "jest",}}'
+    assert serious({path: (before, after)}) == ["not-analysed high"]
+
+
+def test_only_the_manifests_are_strict_json():
+    text = '{"name": "cart",}'
+    assert parse_document("tsconfig.json", text) == {"name": "cart"}
+    with pytest.raises(UnreadableSettings, match="not valid JSON"):
+        parse_document("composer.json", text)
 
 
 def test_a_setting_in_a_json_comment_is_no_finding():

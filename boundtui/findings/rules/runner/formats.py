@@ -20,6 +20,8 @@ _GRADLE_COMMENT = r"(?m)(?:^|\s)//.*|^[ \t]{0,80}/\*[\s\S]{0,5000}?\*/"
 _JENKINS_STEP_QUOTES = r"(?m)^[ \t]*(?:sh|bat) +['\"]+|['\"]+$"
 # Files that are read as one string, and the key that it gets.
 _KEY_BY_SUFFIX = {"sh": "script", "bash": "script", "config": "options", "pth": "startup"}
+# Their tools refuse the comments and trailing commas that other JSON settings may have.
+_STRICT_JSON_FILES = ("package.json", "composer.json")
 
 
 class UnreadableSettings(Exception):
@@ -57,6 +59,8 @@ def _suffix(path: str) -> str:
 def _parse(path: str, text: str) -> object:
     name = path.rpartition("/")[2]
     suffix = _suffix(path)
+    if name in _STRICT_JSON_FILES:
+        return _parse_strict_json(text)
     if suffix in _PARSER_BY_SUFFIX:
         return _PARSER_BY_SUFFIX[suffix](text)
     if ".gradle" in name:
@@ -88,6 +92,12 @@ def _plain(data: object, counter: Iterator[int]) -> Value:
 
 
 # Each parser imports its library itself, so that a change pays only for the formats that it touches.
+
+
+def _parse_strict_json(text: str) -> object:
+    import json
+
+    return json.loads(text)
 
 
 def _parse_json(text: str) -> object:
