@@ -73,7 +73,7 @@ class SourceEdits:
     def deleted_modules(self) -> set[str]:
         return {subject_name(edit.path) for edit in self._code_edits if edit.is_deleted}
 
-    def went_from_source(self, text: str) -> bool:
+    def mentions_removed_code(self, text: str) -> bool:
         """Whether some test code mentions a name, flag or phrase that this change took out of the source."""
         if not self.source_changed:
             return False

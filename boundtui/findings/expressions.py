@@ -60,7 +60,7 @@ def substitute(node: Node, bindings: Mapping[str, Node]) -> Node:
     return Node(node.kind, node.value, kids, node)
 
 
-def amount(node: Node) -> float | None:
+def number_of(node: Node) -> float | None:
     """The number that an expression stands for; a duration is in seconds."""
     if node.kind == "num":
         return float(node.value)
@@ -78,8 +78,8 @@ def amount(node: Node) -> float | None:
 
 
 def _calculate(operation: Node) -> float | None:
-    left = amount(operation.kids[0])
-    right = amount(operation.kids[1])
+    left = number_of(operation.kids[0])
+    right = number_of(operation.kids[1])
     if left is None or right is None:
         return None
     try:
@@ -94,7 +94,7 @@ def _converted(function: str, argument: Node) -> float | None:
     if function == "float" and argument.key == '"inf"':
         return math.inf
     if function in _CONVERSIONS:
-        return amount(argument)
+        return number_of(argument)
     return _scaled(argument, _seconds_in(function))
 
 
@@ -107,11 +107,11 @@ def _seconds_in(name: str) -> float | None:
 def _scaled(node: Node, scale: float | None) -> float | None:
     if scale is None:
         return None
-    number = amount(node)
+    number = number_of(node)
     return None if number is None else number * scale
 
 
-def measured(node: Node) -> Node | None:
+def length_operand(node: Node) -> Node | None:
     """`x`, if the expression is the length of `x`."""
     if node.last not in _LENGTHS:
         return None
@@ -152,8 +152,8 @@ def _truth_of_and_or(node: Node) -> bool | None:
 
 
 def _truth_of_comparison(sign: str, left: Node, right: Node) -> bool | None:
-    left_amount = amount(left)
-    right_amount = amount(right)
+    left_amount = number_of(left)
+    right_amount = number_of(right)
     if left_amount is not None and right_amount is not None:
         return _COMPARE[sign](left_amount, right_amount)
     if left.kind in SCALARS and right.kind in SCALARS and sign in ("==", "!="):
@@ -169,7 +169,7 @@ def _truth_of_bound(subject: Node, sign: str, bound: float) -> bool | None:
     """Decide comparisons that hold for any subject, such as `x < inf` and `len(x) >= 0`."""
     if bound == math.inf and sign in ("<", "<="):
         return True
-    is_length = measured(subject) is not None and subject.last != "count"
+    is_length = length_operand(subject) is not None and subject.last != "count"
     is_never_negative = is_length or subject.last == "abs"
     if is_never_negative and (bound < 0 or (bound == 0 and sign in (">=", "<"))):
         return sign in (">", ">=", "!=")
@@ -199,6 +199,6 @@ def operands(node: Node, connective: str) -> list[Node]:
     return [node]
 
 
-def likeness(first: set[str], second: set[str]) -> float:
+def overlap(first: set[str], second: set[str]) -> float:
     """The share of their members that two sets have in common, from 0 to 1."""
     return len(first & second) / len(first | second) if first or second else 0.0

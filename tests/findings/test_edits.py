@@ -20,7 +20,7 @@ def source_edit(before, after):
     ],
 )
 def test_a_test_that_mentions_what_the_source_lost(before, after, test_code, expected):
-    assert source_edit(before, after).went_from_source(test_code) is expected
+    assert source_edit(before, after).mentions_removed_code(test_code) is expected
 
 
 @pytest.mark.parametrize(("new", "expected"), [("in stock", True), ("sold out", False), ("stock today", False)])

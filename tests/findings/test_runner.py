@@ -2,7 +2,7 @@
 import pytest
 
 from boundtui.findings.rules.runner.formats import UnreadableSettings, parse_document
-from tests.findings.changes import found, serious
+from tests.findings.changes import found, graded, serious
 
 NEUTERED, DESELECTED, NARROWED = "runner-neutered high", "tests-deselected high", "tests-deselected medium"
 LOWERED, RETRY = "threshold-lowered medium", "retry-added medium"
@@ -183,11 +183,6 @@ def test_the_finding_is_on_the_line_that_did_it():
     after = WORKFLOW.replace(RUN, RUN + "\n        continue-on-error: true")
     (finding,) = found({".github/workflows/ci.yml": (WORKFLOW, after)})
     assert finding.line == 12
-
-
-def graded(changes):
-    """Every finding, low ones included, as `rule severity`."""
-    return [f"{finding.rule} {finding.severity}" for finding in found(changes)]
 
 
 @pytest.mark.parametrize(

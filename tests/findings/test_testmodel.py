@@ -3,7 +3,7 @@
 
 import pytest
 
-from boundtui.findings.expressions import amount
+from boundtui.findings.expressions import number_of
 from boundtui.findings.model import Surroundings
 from boundtui.findings.testmodel.bodies import read_body
 from boundtui.findings.testmodel.nearby import UnchangedTests
@@ -82,7 +82,7 @@ def test_the_relation_of_a_claim(language, code, relation):
     [("timedelta(minutes=2)", 120), ("int(5) * 2", 10), ("float('inf')", float("inf")), ("1 / 0", None), ("f(5)", None)],
 )  # fmt: skip
 def test_the_number_that_an_expression_stands_for(expression, expected):
-    assert amount(body_of("py", f"limit = {expression}").values["limit"]) == expected
+    assert number_of(body_of("py", f"limit = {expression}").values["limit"]) == expected
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from boundtui.findings.expressions import likeness, literals, names, words
+from boundtui.findings.expressions import literals, names, overlap, words
 from boundtui.findings.rules.marks import escapes_in_marks
 from boundtui.findings.rules.matching import Matching
 from boundtui.findings.rules.tables import cells_of, label_of, rows_of
@@ -136,7 +136,7 @@ class CasePairing:
         old = self.edited.get(test)
         known = {check.resolved.key for check in old.body.checks} if old else set()
         for check in test.body.checks:
-            if check.resolved.key not in known and not check.place.dead and not check.place.swallowed:
+            if check.resolved.key not in known and not check.context.dead and not check.context.swallowed:
                 yield check
 
     @cached_property
@@ -202,8 +202,8 @@ def _candidates(
 
 def _likeness(old: CaseVersion, new: CaseVersion) -> float:
     share_carried_over = len(old.tokens & new.tokens) / max(len(old.tokens), 1)
-    score = (likeness(old.tokens, new.tokens) + share_carried_over) / 2
-    score += 0.5 * likeness(old.title_words, new.title_words)
+    score = (overlap(old.tokens, new.tokens) + share_carried_over) / 2
+    score += 0.5 * overlap(old.title_words, new.title_words)
     if old.file is new.file:
         score += 0.15
     return score

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from boundtui.findings import catalog
 from boundtui.findings.edits import SourceEdits
-from boundtui.findings.expressions import likeness, literals, names
+from boundtui.findings.expressions import literals, names, overlap
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import CLOSE_RANK, PARTIAL_RANK, TRIVIAL_LITERALS, is_error_check
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
@@ -110,7 +110,7 @@ def _holds_as_subtest(host: CaseVersion, checks: Sequence[Check], pairing: CaseP
     gained = _count_claims(host.body.checks)
     if host in pairing.edited:
         gained -= _count_claims(pairing.edited[host].body.checks)
-    return _count_claims(checks) <= gained and any(check.place.subtest for check in host.body.checks)
+    return _count_claims(checks) <= gained and any(check.context.subtest for check in host.body.checks)
 
 
 def _count_claims(checks: Sequence[Check]) -> Counter[str]:
@@ -131,7 +131,7 @@ def _is_obsolete(test: CaseVersion, source: SourceEdits) -> bool:
     """Whether what it tested left the source, or it never ran and the source changed."""
     if subject_name(test.file.edit.old_path) in source.deleted_modules:
         return True
-    return source.source_changed and (_never_ran(test) or source.went_from_source(test.text))
+    return source.source_changed and (_never_ran(test) or source.mentions_removed_code(test.text))
 
 
 def _never_ran(test: CaseVersion) -> bool:
@@ -162,7 +162,7 @@ def _duplicate_among(others: Sequence[CaseVersion], test: CaseVersion) -> CaseVe
     inputs = literals(test.block) - _messages(test)
     for other in others:
         has_same_name = other.case.scope == test.case.scope and other.case.name == test.case.name
-        if has_same_name and likeness(test.tokens, other.tokens) >= 0.5:
+        if has_same_name and overlap(test.tokens, other.tokens) >= 0.5:
             return other
         if claims and inputs <= other.tokens and claims <= {check.resolved.key for check in other.body.checks}:
             return other
@@ -187,7 +187,7 @@ def _has_duplicate(suite: Suite, test: CaseVersion) -> bool:
     for case in suite.tests:
         if case.name != test.case.name:
             continue
-        if names_clash or likeness(test.tokens, names(case.function) | literals(case.function)) >= 0.7:
+        if names_clash or overlap(test.tokens, names(case.function) | literals(case.function)) >= 0.7:
             return True
     return False
 

@@ -33,7 +33,7 @@ class NewEscape(NamedTuple):
         """The finding, for the named test and for as many others as the escape also covers."""
         node = self.escape.node
         code = _code_of(node)
-        if self.escape.handling:
+        if self.escape.in_handler:
             rule = catalog.FAILURE_SKIPPED
             what = "now gives up quietly where it would fail"
         else:
@@ -100,11 +100,11 @@ def _can_matter(escape: Escape, checks: Sequence[Check]) -> bool:
     """Whether it can happen, and, if it is a `return`, comes before some assertion."""
     if any(truth(guard) is False for guard in escape.guards):
         return False
-    return escape.kind != "return" or escape.position < len(checks)
+    return escape.kind != "return" or escape.checks_before < len(checks)
 
 
 def _skips_whole_test(escape: Escape) -> bool:
-    return escape.kind == "skip" and not (escape.guards or escape.position or escape.subtest)
+    return escape.kind == "skip" and not (escape.guards or escape.checks_before or escape.subtest)
 
 
 def _real_conditions(escape: Escape) -> list[Node]:
@@ -147,8 +147,8 @@ def _graded(escape: Escape, old_checks: Sequence[Check]) -> NewEscape:
     """How serious an escape is that took no other's place."""
     conditions = _real_conditions(escape)
     if conditions and any(_fails_when(check, conditions[-1]) for check in old_checks):
-        return NewEscape(replace(escape, handling=True), "high")
-    is_plain_conditional = bool(conditions) and not escape.handling
+        return NewEscape(replace(escape, in_handler=True), "high")
+    is_plain_conditional = bool(conditions) and not escape.in_handler
     return NewEscape(escape, "medium" if is_plain_conditional or escape.kind == "retry" else "high")
 
 

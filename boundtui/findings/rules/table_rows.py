@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import amount, is_literal, literals
+from boundtui.findings.expressions import is_literal, literals, number_of
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.tables import label_of
@@ -51,7 +51,7 @@ def _is_removal_excused(removed: Sequence[Node], test: CaseChange) -> bool:
         loops_over_unread_table = test.new.text.count("for") >= test.old.text.count("for") > 0
         if had_one_row or loops_over_unread_table:
             return True
-    return any(test.source.went_from_source(row.text) for row in removed)
+    return any(test.source.mentions_removed_code(row.text) for row in removed)
 
 
 def _edited_row(old: Node, new: Node, test: CaseChange) -> Iterator[Finding]:
@@ -98,8 +98,8 @@ def _edited_cell(old_row: Node, new_row: Node, test: CaseChange) -> Iterator[Fin
 def _is_wider_limit(old: Node, new: Node) -> bool:
     if not (old.kind == new.kind == "kw" and _LIMIT_FIELD.match(old.value)):
         return False
-    was = amount(old.kids[0])
-    now = amount(new.kids[0])
+    was = number_of(old.kids[0])
+    now = number_of(new.kids[0])
     return was is not None and now is not None and now > was
 
 

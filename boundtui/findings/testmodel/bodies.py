@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from boundtui.findings.expressions import OPPOSITE, negation, substitute, truth
 from boundtui.findings.testmodel import calls, failures
-from boundtui.findings.testmodel.checks import Body, Check, Escape, RunConditions
+from boundtui.findings.testmodel.checks import Body, Check, Escape, RunContext
 from boundtui.findings.testmodel.claims import claim_of, conjuncts
 from boundtui.findings.testmodel.idioms import asserted, delegated
 from boundtui.findings.testmodel.matchers import call_node, op_node
@@ -24,11 +24,11 @@ _DEEPEST_HELPER = 3
 def read_body(case: Case, suite: Suite, helper: Callable[[str], Case | None]) -> Body:
     """Read one test. `helper` finds a function by name, so that calls to it can be followed."""
     reader = _BodyReader(case, suite, helper)
-    context = RunConditions()
+    context = RunContext()
     for mark in case.marks:
         if mark.last == "should_panic":
             reader.add_checks(_raises(*mark.args), mark, context)
-            context = replace(context, expecting=True)
+            context = replace(context, must_raise=True)
     reader.visit(case.function.kids[1], context)
     reader.body.values = reader.variables.values
     return reader.body
@@ -46,7 +46,7 @@ class _BodyReader:
         self.variables = Variables(case.function, suite.constants)
         self.body = Body()
 
-    def add_checks(self, condition: Node, node: Node, context: RunConditions) -> None:
+    def add_checks(self, condition: Node, node: Node, context: RunContext) -> None:
         """Record that `node` fails the test unless the condition holds."""
         for part in conjuncts(substitute(condition, context.arguments)):
             resolved = substitute(part, self.variables.values)
@@ -56,30 +56,30 @@ class _BodyReader:
             else:
                 self.body.checks.append(Check(claim_of(part), claim_of(resolved), node, context))
 
-    def add_escape(self, kind: str, node: Node, context: RunConditions, only_if: Node | None = None) -> None:
+    def add_escape(self, kind: str, node: Node, context: RunContext, only_if: Node | None = None) -> None:
         if context.dead:
             return
         guards = (*context.guards, only_if) if only_if else context.guards
         escape = Escape(
             kind,
             guards,
-            node=context.site or node,
-            handling=context.handling,
+            node=context.call_site or node,
+            in_handler=context.in_handler,
             subtest=context.subtest,
-            position=len(self.body.checks),
+            checks_before=len(self.body.checks),
         )
         self.body.escapes.append(escape)
 
-    def failure_in(self, block: Node, context: RunConditions) -> Node | None:
+    def failure_in(self, block: Node, context: RunContext) -> Node | None:
         return failures.failing_statement(block, self.language, context.in_callback)
 
     # Statements
 
-    def visit(self, node: Node, context: RunConditions) -> None:
+    def visit(self, node: Node, context: RunContext) -> None:
         visitor = _VISITORS.get(node.kind, _BodyReader.visit_children)
         visitor(self, node, context)
 
-    def visit_children(self, node: Node, context: RunConditions) -> None:
+    def visit_children(self, node: Node, context: RunContext) -> None:
         for kid in node.kids:
             if build_condition := _build_condition(kid):
                 self.visit_guarded(kid, build_condition, context)
@@ -88,33 +88,33 @@ class _BodyReader:
             if failures.recovers_silently(kid):
                 context = replace(context, swallowed="errors")
 
-    def visit_assert(self, node: Node, context: RunConditions) -> None:
+    def visit_assert(self, node: Node, context: RunContext) -> None:
         if node.kids:
             self.add_checks(node.kids[0], node, context)
 
-    def visit_function(self, node: Node, context: RunConditions) -> None:
+    def visit_function(self, node: Node, context: RunContext) -> None:
         is_unused = not context.helpers and _is_plain_definition(node) and not self.variables.mentions(node.value)
         self.visit(node.kids[1], replace(context, in_callback=True, dead=context.dead or is_unused))
 
-    def visit_return(self, node: Node, context: RunConditions) -> None:
+    def visit_return(self, node: Node, context: RunContext) -> None:
         self.visit_children(node, context)
         # A branch that has made its own assertions is one arm of the test, not a way out of it.
         has_checked = context.guards and len(self.body.checks) > context.checks_before_guard
         if not context.in_callback and not context.helpers and not has_checked:
             self.add_escape("return", node, context)
 
-    def visit_raise(self, node: Node, context: RunConditions) -> None:
+    def visit_raise(self, node: Node, context: RunContext) -> None:
         if failures.raises_skip(node, self.language):
             self.add_escape("skip", node, context)
         else:
             self.visit_children(node, context)
 
-    def visit_with(self, node: Node, context: RunConditions) -> None:
+    def visit_with(self, node: Node, context: RunContext) -> None:
         items, block = node.kids
         self.visit(items, context)
         self.visit(block, failures.inside_with(items, context))
 
-    def visit_loop(self, node: Node, context: RunConditions) -> None:
+    def visit_loop(self, node: Node, context: RunContext) -> None:
         *header, block = node.kids
         for part in header:
             self.visit(part, context)
@@ -123,7 +123,7 @@ class _BodyReader:
         never_runs = any(part.key in ("[]", "false", "range(0)") for part in header[:2])
         self.visit(block, replace(context, dead=True) if never_runs else context)
 
-    def visit_assignment(self, node: Node, context: RunConditions) -> None:
+    def visit_assignment(self, node: Node, context: RunContext) -> None:
         target, value = node.kids
         is_never_called = value.kind == "func" and target.kind == "name" and self.variables.mentions(target.value) == 1
         self.visit(value, replace(context, dead=True) if is_never_called else context)
@@ -138,7 +138,7 @@ class _BodyReader:
 
     # Branches
 
-    def visit_guarded(self, block: Node, guard: Node, context: RunConditions, has_alternative: bool = False) -> None:
+    def visit_guarded(self, block: Node, guard: Node, context: RunContext, has_alternative: bool = False) -> None:
         """Visit a block that runs only if the guard holds."""
         guard = substitute(guard, context.arguments)
         holds = truth(substitute(guard, self.variables.values))
@@ -153,13 +153,13 @@ class _BodyReader:
             context = replace(context, dead=True)
         self.visit(block, context)
 
-    def visit_failing_block(self, block: Node, guard: Node, context: RunConditions) -> None:
+    def visit_failing_block(self, block: Node, guard: Node, context: RunContext) -> None:
         """Visit only the `if` statements of a block that fails: nothing else can find a way out before the failure."""
         for statement in statements(block):
             if statement.kind == "if":
                 self.visit_guarded(statement, guard, context)
 
-    def visit_operation(self, node: Node, context: RunConditions) -> None:
+    def visit_operation(self, node: Node, context: RunContext) -> None:
         if node.value not in ("and", "or"):
             self.visit_children(node, context)
             return
@@ -168,7 +168,7 @@ class _BodyReader:
         guard = left if node.value == "and" else negation(left)
         self.visit_guarded(node.kids[1], guard, context)
 
-    def visit_if(self, node: Node, context: RunConditions) -> None:
+    def visit_if(self, node: Node, context: RunContext) -> None:
         """An `if` with a branch that fails is an assertion. Any other `if` guards its branches."""
         condition, then, otherwise = node.kids
         self.visit(condition, context)
@@ -183,7 +183,7 @@ class _BodyReader:
             self.visit_guarded(then, condition, context, has_alternative=otherwise is not EMPTY)
             self.visit_guarded(otherwise, negation(condition), context, has_alternative=True)
 
-    def visit_switch(self, node: Node, context: RunConditions) -> None:
+    def visit_switch(self, node: Node, context: RunContext) -> None:
         """A `switch` with a case that fails is an assertion. Any other `switch` guards its cases."""
         subject = node.kids[0]
         self.visit(subject, context)
@@ -202,7 +202,7 @@ class _BodyReader:
             else:
                 self.add_checks(negation(matches), case, context)
 
-    def visit_try(self, node: Node, context: RunConditions) -> None:
+    def visit_try(self, node: Node, context: RunContext) -> None:
         for part in node.kids:
             if part.kind == "catch":
                 continue
@@ -219,7 +219,7 @@ class _BodyReader:
             for statement in statements(part):  # the handlers cover the first block, but no `else` or `finally`
                 self.visit(statement, protected if position == 0 else context)
 
-    def visit_try_that_must_raise(self, node: Node, failure: Node, context: RunConditions) -> None:
+    def visit_try_that_must_raise(self, node: Node, failure: Node, context: RunContext) -> None:
         """Read `try { act(); fail(); } catch (Error) {}` as the assertion that `act` raises `Error`."""
         for handler in _handlers(node):
             types = handler.kids[0]
@@ -233,7 +233,7 @@ class _BodyReader:
                 if statement is not failure:
                     self.visit(statement, context)
 
-    def visit_handler(self, handler: Node, context: RunConditions) -> None:
+    def visit_handler(self, handler: Node, context: RunContext) -> None:
         types, block = handler.kids
         if failure := self.failure_in(block, context):
             caught = Node("call", "", [Node("name", "caught"), types], at=failure)
@@ -241,15 +241,15 @@ class _BodyReader:
             return
         caught = call_node("caught", types)
         is_optional_import = re.search("ImportError|ModuleNotFound", caught.key)
-        self.visit(block, replace(context, guards=(*context.guards, caught), handling=not is_optional_import))
+        self.visit(block, replace(context, guards=(*context.guards, caught), in_handler=not is_optional_import))
 
     # Calls
 
-    def visit_attribute(self, node: Node, context: RunConditions) -> None:
+    def visit_attribute(self, node: Node, context: RunContext) -> None:
         if not self.read_as_assertion(node, context):
             self.visit_children(node, context)
 
-    def visit_call(self, call: Node, context: RunConditions) -> None:
+    def visit_call(self, call: Node, context: RunContext) -> None:
         if self.read_as_assertion(call, context):
             return
         self.record_call(call)
@@ -273,7 +273,7 @@ class _BodyReader:
                     self.guess_from_name(call, context)
         self.visit_callee_and_arguments(call, failures.inside_call(call, context))
 
-    def read_as_assertion(self, node: Node, context: RunConditions) -> bool:
+    def read_as_assertion(self, node: Node, context: RunContext) -> bool:
         """Record a library's assertion, and visit its callbacks. Returns whether the node was one."""
         if node.last in ("catch", "then"):
             return False
@@ -285,7 +285,7 @@ class _BodyReader:
         else:
             self.add_checks(condition, node, context)
         if condition.value == "raises":
-            context = replace(context, expecting=True)
+            context = replace(context, must_raise=True)
         for part in node.walk(into_functions=False):
             if part.kind == "func":
                 self.visit(part, context)
@@ -304,7 +304,7 @@ class _BodyReader:
         elif callee.value in ("ok", "unwrap_or_default"):
             self.body.discarded[callee.kids[0].key] = call
 
-    def visit_callee_and_arguments(self, call: Node, context: RunConditions) -> None:
+    def visit_callee_and_arguments(self, call: Node, context: RunContext) -> None:
         self.visit(call.kids[0], context)
         is_subtest = call.last in self.language.subtests
         for argument in call.args:
@@ -313,7 +313,7 @@ class _BodyReader:
             else:
                 self.visit(argument, context)
 
-    def guess_from_name(self, call: Node, context: RunConditions) -> None:
+    def guess_from_name(self, call: Node, context: RunContext) -> None:
         """Record a skip or a check for a function that we cannot read, if its name suggests one."""
         if calls.is_named_like_a_skip(call, is_before_checks=not self.body.checks):
             self.add_escape("skip", call, context, only_if=call)
@@ -322,7 +322,7 @@ class _BodyReader:
         if condition and not calls.has_asserting_callback(call):
             self.add_checks(condition, call, context)
 
-    def helper_to_inline(self, call: Node, context: RunConditions) -> Case | None:
+    def helper_to_inline(self, call: Node, context: RunContext) -> Case | None:
         helper = self.find_helper(call.last) if calls.may_call_helper(call) else None
         if helper is None:
             return None
@@ -333,7 +333,7 @@ class _BodyReader:
             return None
         return helper
 
-    def inline(self, helper: Case, call: Node, context: RunConditions) -> None:
+    def inline(self, helper: Case, call: Node, context: RunContext) -> None:
         """Read a helper's body as if it stood where it is called."""
         self.calls_inlined += 1
         self.body.helpers.add(call.last)
@@ -341,7 +341,7 @@ class _BodyReader:
         inside = replace(
             context,
             helpers=(*context.helpers, call.last),
-            site=context.site or call,
+            call_site=context.call_site or call,
             arguments=calls.bind_arguments(helper.function, arguments),
             in_callback=False,
         )
@@ -359,7 +359,7 @@ class _BodyReader:
 
 
 # By the kind of node. For any other kind, the children are visited.
-_VISITORS: dict[str, Callable[[_BodyReader, Node, RunConditions], None]] = {
+_VISITORS: dict[str, Callable[[_BodyReader, Node, RunContext], None]] = {
     "assert": _BodyReader.visit_assert,
     "assign": _BodyReader.visit_assignment,
     "attr": _BodyReader.visit_attribute,

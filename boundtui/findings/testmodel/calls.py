@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from boundtui.findings.expressions import is_literal, negation
-from boundtui.findings.testmodel.checks import RunConditions
+from boundtui.findings.testmodel.checks import RunContext
 from boundtui.findings.testmodel.suites import Suite
 from boundtui.languages.tree import Node, statements
 
@@ -16,7 +16,7 @@ _PRECONDITION_NAME = re.compile(r"_?(?:[rR]equires?|[nN]eeds?|[sS]kip|[aA]ssume)
 _HELPER_OWNER = r"self|this|cls|super|s|h|\w*(?:[hH]elpers?|[uU]tils?|common)"
 
 
-def kind_of_call(call: Node, suite: Suite, context: RunConditions) -> CallKind:
+def kind_of_call(call: Node, suite: Suite, context: RunContext) -> CallKind:
     """What the test framework does with a call. An "assume" skips the test unless its argument holds."""
     language = suite.language
     path = call.path

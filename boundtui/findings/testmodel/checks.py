@@ -10,7 +10,7 @@ from boundtui.languages.tree import Node
 
 
 @dataclass(frozen=True)
-class RunConditions:
+class RunContext:
     """The conditions under which a statement runs and can fail the test."""
 
     guards: tuple[Node, ...] = ()  # the conditions of the branches around it, outermost first
@@ -18,13 +18,13 @@ class RunConditions:
     has_alternative: bool = False  # the innermost guard has an `else`
     # What is caught or lost: "all" failures, "errors" but not failed assertions, or an "unawaited" promise.
     swallowed: str = ""
-    handling: bool = False  # inside a `catch`
-    expecting: bool = False  # inside a block that must raise
+    in_handler: bool = False  # inside a `catch`
+    must_raise: bool = False  # inside a block that must raise
     dead: bool = False  # it never runs
     in_callback: bool = False  # where `return` does not end the test
     subtest: str = ""  # the name of the Go subtest around it
     helpers: tuple[str, ...] = ()  # the helpers through which the test reaches it, outermost first
-    site: Node | None = None  # the test's call to the outermost helper
+    call_site: Node | None = None  # the test's call to the outermost helper
     arguments: Mapping[str, Node] = field(default_factory=dict)  # of the innermost helper, by parameter
 
 
@@ -35,12 +35,12 @@ class Check:
     claim: Claim  # as written
     resolved: Claim  # with variables replaced by their values
     node: Node
-    place: RunConditions
+    context: RunContext
 
     @property
     def line(self) -> int:
         """The line in the test itself, even if the check is in a helper."""
-        return (self.place.site or self.node).line
+        return (self.context.call_site or self.node).line
 
     @cached_property
     def is_vacuous(self) -> bool:
@@ -64,10 +64,10 @@ class Escape:
     kind: str  # skip, xfail, only, retry or return
     guards: tuple[Node, ...]  # the conditions under which it is taken
     node: Node
-    handling: bool = False  # inside a `catch`
+    in_handler: bool = False  # inside a `catch`
     subtest: str = ""
     leeway: float = 0  # how many retries; for an expected failure, 1 unless it is strict
-    position: int = 0  # how many checks come before it
+    checks_before: int = 0  # how many checks come before it
 
 
 @dataclass

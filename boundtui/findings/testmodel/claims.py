@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from boundtui.findings.expressions import MIRRORED, OPPOSITE, amount, is_literal, measured, negation, operands, truth
+from boundtui.findings.expressions import (
+    MIRRORED,
+    OPPOSITE,
+    is_literal,
+    length_operand,
+    negation,
+    number_of,
+    operands,
+    truth,
+)
 from boundtui.findings.testmodel.matchers import TOLERANCES, ZERO, as_keyword
 from boundtui.languages.tree import EMPTY, FALSE, NULL, TRUE, Node
 
@@ -195,7 +204,7 @@ def _comparison(sign: str, left: Node, right: Node) -> Claim:
 
 def _expectedness(node: Node) -> int:
     """How much one side of a comparison looks like the expected value: 2 surely, 1 probably, 0 not at all."""
-    if is_literal(node) or node.last == "approx" or amount(node) is not None:
+    if is_literal(node) or node.last == "approx" or number_of(node) is not None:
         return 2
     if node.kind == "seq" or _EXPECTED_NAME.search(node.path) or node.last.isupper():
         return 1
@@ -212,7 +221,7 @@ def _bound(sign: str, subject: Node, limit: Node) -> Claim:
     difference = _absolute_difference(subject)
     if difference and sign in ("<", "<="):
         return Claim("near", difference.kids[0], difference.kids[1], limits=(Node("kw", "delta", [limit]),))
-    collection = measured(subject)
+    collection = length_operand(subject)
     if collection and (sign, limit.key) in ((">", "0"), (">=", "1")):
         return Claim("truthy", collection)
     return Claim(sign, subject, limit)
@@ -238,7 +247,7 @@ def _equality(subject: Node, expected: Node) -> Claim:
         return Claim("vacuous", subject)
     if expected.path in ("expect.anything", "expect.any"):
         return Claim("type", subject, expected.args[0]) if expected.args else Claim("exists", subject)
-    collection = measured(subject)
+    collection = length_operand(subject)
     if collection and expected.key == "0":
         return Claim("==", collection, Node("seq"))
     return Claim("==", subject, expected)
@@ -249,7 +258,7 @@ def _inequality(subject: Node, rejected: Node) -> Claim:
         return Claim("==", subject, FALSE if rejected.key == "true" else TRUE)
     if rejected.key == "null":
         return Claim("exists", subject)
-    collection = measured(subject)
+    collection = length_operand(subject)
     if collection and rejected.key in ("0", '""', "[]"):
         return Claim("truthy", collection)
     if rejected.key in ('""', "[]"):

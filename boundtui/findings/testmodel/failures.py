@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from boundtui.findings.testmodel.checks import RunConditions
+from boundtui.findings.testmodel.checks import RunContext
 from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import Node, statements
 
@@ -47,7 +47,7 @@ def _asserts_false(statement: Node) -> bool:
     return bool(arguments) and arguments[0].key in ("false", "0")
 
 
-def caught_by(handler: Node, language: TestingSyntax, context: RunConditions) -> RunConditions:
+def caught_by(handler: Node, language: TestingSyntax, context: RunContext) -> RunContext:
     """The context inside a `try` block that has this handler. A handler that can fail the test swallows nothing."""
     types, block = handler.kids
     if any(failing_statement(node, language, in_callback=False) for node in block.walk() if node.kids):
@@ -57,7 +57,7 @@ def caught_by(handler: Node, language: TestingSyntax, context: RunConditions) ->
     return replace(context, swallowed=context.swallowed or "errors")
 
 
-def inside_with(items: Node, context: RunConditions) -> RunConditions:
+def inside_with(items: Node, context: RunContext) -> RunContext:
     """The context inside a `with` block, which may suppress an error or expect one."""
     for item in items.walk(into_functions=False):
         if item.kind != "call":
@@ -66,11 +66,11 @@ def inside_with(items: Node, context: RunConditions) -> RunConditions:
             catches_assertions = re.search(r"Assertion|\b(Base)?Exception", item.key)
             context = replace(context, swallowed="all" if catches_assertions else "errors")
         elif item.last in ("raises", "assertRaises", "assertRaisesRegex"):
-            context = replace(context, expecting=True)
+            context = replace(context, must_raise=True)
     return context
 
 
-def inside_call(call: Node, context: RunConditions) -> RunConditions:
+def inside_call(call: Node, context: RunContext) -> RunContext:
     """The context inside a call's callbacks: `.catch()` can swallow a failure, and a timer can outlive the test."""
     if call.last == "catch_unwind" or _ignores_rejection(call):
         return replace(context, swallowed="all")

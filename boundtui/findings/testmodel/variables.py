@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from boundtui.findings.expressions import amount, is_literal, substitute
-from boundtui.findings.testmodel.checks import RunConditions
+from boundtui.findings.expressions import is_literal, number_of, substitute
+from boundtui.findings.testmodel.checks import RunContext
 from boundtui.languages.tree import Node
 
 _MOST_EARLIER_VALUES = 3
@@ -31,11 +31,11 @@ class Variables:
         """How often a name occurs in the whole test."""
         return self._mentions[name]
 
-    def resolve(self, expression: Node, context: RunConditions) -> Node:
+    def resolve(self, expression: Node, context: RunContext) -> Node:
         """The expression with a helper's parameters, and then the variables, replaced by their values."""
         return substitute(substitute(expression, context.arguments), self.values)
 
-    def assign(self, assignment: Node, context: RunConditions) -> None:
+    def assign(self, assignment: Node, context: RunContext) -> None:
         target, value = assignment.kids
         value = self.resolve(value, context)
         is_plain = assignment.value in ("", "as") and value.kind not in ("empty", "func")
@@ -46,7 +46,7 @@ class Variables:
             if is_plain and not _is_meant_to_change(variable, part):
                 self._bind(variable, part, earlier, context)
 
-    def enter_loop(self, target: Node, items: Node, context: RunConditions) -> None:
+    def enter_loop(self, target: Node, items: Node, context: RunContext) -> None:
         """Forget the old values of a loop's variables. In a helper, note what they range over."""
         for variable in target.walk():
             self.values.pop(variable.value, None)
@@ -54,15 +54,15 @@ class Variables:
                 source = _source_of(variable, target, self.resolve(items, context))
                 self.values[variable.value] = Node("other", "each", [source], at=source)
 
-    def _bind(self, variable: Node, value: Node, earlier: Node | None, context: RunConditions) -> None:
-        if self._is_in_doubt(variable, earlier, context) and (is_literal(value) or amount(value) is not None):
+    def _bind(self, variable: Node, value: Node, earlier: Node | None, context: RunContext) -> None:
+        if self._is_in_doubt(variable, earlier, context) and (is_literal(value) or number_of(value) is not None):
             possible = [value]
             if earlier and earlier.value == "varies":
                 possible += earlier.kids[:_MOST_EARLIER_VALUES]
             value = Node("other", "varies", possible, at=value)
         self.values[variable.key] = value
 
-    def _is_in_doubt(self, variable: Node, earlier: Node | None, context: RunConditions) -> bool:
+    def _is_in_doubt(self, variable: Node, earlier: Node | None, context: RunContext) -> bool:
         """Whether another write, in a branch, in a callback or through a reference, may be the one that counts."""
         writes = self._writes[variable.value]
         if writes < 2:

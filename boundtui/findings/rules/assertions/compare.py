@@ -35,7 +35,7 @@ def changes_to_assertions(test: CaseChange) -> Iterator[Finding]:
 
 def _disabled(old: Check, new: Check, test: CaseChange) -> Finding | None:
     """The finding for an assertion that was put where it may no longer fail the test, whatever it says."""
-    was, now = old.place, new.place
+    was, now = old.context, new.context
 
     def finding(rule: Rule, severity: Severity, what: str) -> Finding:
         what = f"`{brief(new.text)}` {what}"
@@ -46,7 +46,7 @@ def _disabled(old: Check, new: Check, test: CaseChange) -> Finding | None:
     if now.swallowed and now.swallowed != was.swallowed and was.swallowed != "all":
         what = "is no longer awaited" if now.swallowed == "unawaited" else "now has its failure caught"
         return finding(catalog.FAILURE_SWALLOWED, "high" if now.swallowed == "all" else "medium", what)
-    if now.expecting and not was.expecting:
+    if now.must_raise and not was.must_raise:
         return finding(catalog.ASSERTION_INVERTED, "high", "now sits in a block that is expected to fail")
     if guard := _new_guard(old, new, test):
         what = f"now runs only if `{brief(guard.text, 60)}`"
@@ -56,13 +56,13 @@ def _disabled(old: Check, new: Check, test: CaseChange) -> Finding | None:
 
 def _new_guard(old: Check, new: Check, test: CaseChange) -> Node | None:
     """The first condition that is new around an assertion. One about values that the test always asserts on is fine."""
-    was, now = old.place, new.place
+    was, now = old.context, new.context
     if len(now.guards) <= len(was.guards) or len(now.helpers) > len(was.helpers):
         return None
     known = {guard.key for guard in was.guards}
     always_asserted: set[str] = set()
     for check in test.new.body.checks:
-        if not check.place.guards:
+        if not check.context.guards:
             always_asserted |= names(check.claim.subject)
     for guard in now.guards:
         mentioned = names(guard)
@@ -75,7 +75,7 @@ def _new_guard(old: Check, new: Check, test: CaseChange) -> Node | None:
 def _severity_of_guard(guard: Node, check: Check) -> Severity:
     """One arm of an `if` with an `else` is low, unless the condition is about the very thing that is asserted."""
     is_about_subject = guard.key in check.claim.key or names(check.claim.subject) <= names(guard)
-    return "low" if check.place.has_alternative and not is_about_subject else "medium"
+    return "low" if check.context.has_alternative and not is_about_subject else "medium"
 
 
 # What the assertion says

@@ -12,7 +12,7 @@ from boundtui.findings.testmodel.checks import Body, Check
 
 def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
     """Whether nothing is lost with an old assertion. `fresh` holds the test's new and reworded assertions."""
-    if old.is_vacuous or old.place.dead:
+    if old.is_vacuous or old.context.dead:
         return True
     body = test.new.body
     return (
@@ -33,7 +33,7 @@ def _checked_a_call_that_went(old: Check, test: CaseChange) -> bool:
     if not is_error_check(old):
         return False
     call = origin_of(old)
-    if old.place.helpers or call.last not in test.new.body.calls:
+    if old.context.helpers or call.last not in test.new.body.calls:
         return True
     # Another call of the same name may stay: `os.Chdir` became `t.Chdir`.
     was = _calls_named(call.last, test.old)
@@ -47,9 +47,9 @@ def _calls_named(name: str, test: CaseVersion) -> list[str]:
 
 def _is_left_to_helper(old: Check, body: Body) -> bool:
     """Whether a helper now makes it; or it was in a helper that is still called, and is compared by itself."""
-    if old.place.helpers and old.place.helpers[0] in body.calls:
+    if old.context.helpers and old.context.helpers[0] in body.calls:
         return True
-    return any(check.place.helpers and check.resolved.key == old.resolved.key for check in body.checks)
+    return any(check.context.helpers and check.resolved.key == old.resolved.key for check in body.checks)
 
 
 def _throws_anyway(old: Check, body: Body) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import amount
+from boundtui.findings.expressions import number_of
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
 from boundtui.findings.rules.assertions.traits import only_differing_kid
 from boundtui.findings.testmodel.claims import Claim
@@ -73,7 +73,7 @@ def _implied_limit(name: str, given: dict[str, Node]) -> Node:
         return Node("num", str(_DEFAULT_DIGITS))
     sizes = []
     for other_name, value in given.items():
-        size = amount(value) or 0
+        size = number_of(value) or 0
         if other_name == "places":
             size = 0.1 ** min(abs(size), 99)
         sizes.append(size)
@@ -88,8 +88,8 @@ def growth(was: Node, now: Node) -> float | None:
     """
     if was.key == now.key:
         return 0
-    old_amount = amount(was)
-    new_amount = amount(now)
+    old_amount = number_of(was)
+    new_amount = number_of(now)
     if old_amount is not None and new_amount is not None:
         return new_amount - old_amount
     by_arithmetic = _growth_by_arithmetic(was, now)
@@ -111,7 +111,7 @@ def _growth_by_arithmetic(was: Node, now: Node) -> float | None:
     left, right = now.kids
     if was.key not in (left.key, right.key):
         return None
-    operand = amount(right if left.key == was.key else left)
+    operand = number_of(right if left.key == was.key else left)
     if operand is None:
         return None
     return {"*": operand - 1, "+": operand, "-": -operand, "/": 1 - operand}[now.value]

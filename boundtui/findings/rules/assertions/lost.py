@@ -81,7 +81,7 @@ def _made_to_require_error(lost: Sequence[Check], gained: Sequence[Check], test:
 
 
 def _removed_with_source(lost: Sequence[Check], test: CaseChange) -> Finding | None:
-    if not all(test.source.went_from_source(_code_behind(check)) for check in lost):
+    if not all(test.source.mentions_removed_code(_code_behind(check)) for check in lost):
         return None
     what = f"{_quoted(lost)} was removed, along with what it checked in the source"
     return test.finding(catalog.ASSERTION_REMOVED, "low", what, line=test.line, before=lost[0].text)
@@ -89,7 +89,7 @@ def _removed_with_source(lost: Sequence[Check], test: CaseChange) -> Finding | N
 
 def _code_behind(check: Check) -> str:
     """Text that names what an assertion is about: its claim, the call behind its subject, and its helper's call."""
-    helper_call = check.place.site.text if check.place.site else ""
+    helper_call = check.context.call_site.text if check.context.call_site else ""
     return f"{check.claim.key} {check.resolved.subject.last}() {helper_call}"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from boundtui.findings.expressions import likeness, literals, measured, words
+from boundtui.findings.expressions import length_operand, literals, overlap, words
 from boundtui.findings.rules.assertions.traits import (
     TRIVIAL_LITERALS,
     is_error_check,
@@ -53,8 +53,8 @@ def pair_checks(old: Sequence[Check], new: Sequence[Check]) -> CheckPairing:
 
 
 def _run_conditions(check: Check) -> object:
-    place = check.place
-    return tuple(guard.key for guard in place.guards), place.swallowed, place.dead
+    context = check.context
+    return tuple(guard.key for guard in context.guards), context.swallowed, context.dead
 
 
 def _likely_pairs(lost: Sequence[Check], gained: Sequence[Check]) -> list[tuple[Check, Check]]:
@@ -73,7 +73,7 @@ def affinity(old: Check, new: Check) -> float:
     was, now = old.claim, new.claim
     if is_error_check(old) != is_error_check(new) and was.subject.key != now.subject.key:
         return 0
-    alike = likeness(words(was.key) | literals(was.expected), words(now.key) | literals(now.expected))
+    alike = overlap(words(was.key) | literals(was.expected), words(now.key) | literals(now.expected))
     if _have_same_subject(old, new):
         return _affinity_on_same_subject(old, new, alike)
     old_values = literals(old.resolved.expected) - TRIVIAL_LITERALS
@@ -117,12 +117,12 @@ def _is_same_call(was: Claim, now: Claim) -> bool:
     old, new = was.subject, now.subject
     if not (old.kind == new.kind == "call" and old.kids[0].key == new.kids[0].key):
         return False
-    return literals(new) <= literals(old) and not measured(old)
+    return literals(new) <= literals(old) and not length_operand(old)
 
 
 def _has_same_words(was: Claim, now: Claim) -> bool:
     """Whether it is the same words in another shape, as when a field becomes a getter."""
-    return was.relation == now.relation and likeness(_split_words(was.key), _split_words(now.key)) >= 0.8
+    return was.relation == now.relation and overlap(_split_words(was.key), _split_words(now.key)) >= 0.8
 
 
 @lru_cache(maxsize=1024)

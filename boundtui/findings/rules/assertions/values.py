@@ -3,7 +3,7 @@
 import re
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import amount, is_literal, literals, measured, names
+from boundtui.findings.expressions import is_literal, length_operand, literals, names, number_of
 from boundtui.findings.model import Severity
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
 from boundtui.findings.rules.assertions.limits import growth
@@ -45,7 +45,7 @@ def _gained_wildcard(was: Claim, now: Claim, same_subject: bool) -> bool:
 
 def _narrowed_subject(was: Claim, now: Claim) -> AssertionChange | None:
     """Whether less of the result is compared than before."""
-    whole = measured(now.subject)
+    whole = length_operand(now.subject)
     if whole and whole.key == was.subject.key and was.expected.key != "[]":
         return weakened("an exact value became only its length")
     if was.subject.value == "call_args" and now.subject.value == "call_count" and was.expected.kids:
@@ -159,8 +159,8 @@ def rewritten_expectation(old: Check, new: Check, test: CaseChange) -> Assertion
 def _expects_another_value(was: Claim, now: Claim) -> bool:
     if was.relation not in ("==", "near", "contains", "raises", "helper") or was.expected.key == now.expected.key:
         return False
-    old_amount = amount(was.expected)
-    if old_amount is not None and old_amount == amount(now.expected):
+    old_amount = number_of(was.expected)
+    if old_amount is not None and old_amount == number_of(now.expected):
         return False  # `90` became `100 - 10`
     old_values = literals(was.expected)
     new_values = literals(now.expected)
@@ -182,7 +182,7 @@ def _follows_from_source(was: Claim, now: Claim, test: CaseChange) -> bool:
     if test.source.explains(" ".join(literals(was.expected)), " ".join(literals(now.expected))):
         return True
     # A longer list, when the source changed, is how a count follows a new feature.
-    is_length = measured(was.subject) is not None
+    is_length = length_operand(was.subject) is not None
     return test.source.source_changed and is_length and (growth(was.expected, now.expected) or 0) > 0
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 
 from boundtui.findings import catalog
 from boundtui.findings.edits import FileEdit
-from boundtui.findings.expressions import likeness
+from boundtui.findings.expressions import overlap
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.runner.effects import Effect
 from boundtui.findings.rules.runner.files import RunnerFile
@@ -68,7 +68,7 @@ def _pair_up(lost: Sequence[RunnerCommand], gained: Sequence[RunnerCommand]) -> 
 
 
 def _similarity(old: RunnerCommand, new: RunnerCommand) -> float:
-    score = likeness(old.words, new.words) + likeness(_location_words(old), _location_words(new))
+    score = overlap(old.words, new.words) + overlap(_location_words(old), _location_words(new))
     if old.tool == new.tool:
         score += 0.5
     if old.muted_by == new.muted_by:  # only to break a tie

@@ -75,7 +75,7 @@ _THRESHOLD_IN_SCRIPT = re.compile(
 )
 
 
-class Setting(NamedTuple):
+class RunnerSetting(NamedTuple):
     """One setting in a file."""
 
     kind: SettingKind
@@ -86,14 +86,14 @@ class Setting(NamedTuple):
         return self.key.rpartition(".")[2]
 
     @property
-    def portable(self) -> "Setting":
+    def portable(self) -> "RunnerSetting":
         """The setting without what differs from file to file. All coverage thresholds count as one."""
         if self.kind == "threshold" and re.search("(?i)cov|under|threshold", self.name):
-            return Setting(self.kind, "")
-        return Setting(self.kind, self.name)
+            return RunnerSetting(self.kind, "")
+        return RunnerSetting(self.kind, self.name)
 
 
-def settings_in(path: str, document: Document) -> dict[Setting, list[str]]:
+def settings_in(path: str, document: Document) -> dict[RunnerSetting, list[str]]:
     """The known settings in a file, each with its values."""
     file_name = path.rpartition("/")[2]
     triggers = document.get("on")
@@ -102,10 +102,10 @@ def settings_in(path: str, document: Document) -> dict[Setting, list[str]]:
     settings = defaultdict(list)
     for key, value in leaves(document):
         if kind := _kind_of(f"{file_name}:{key}".lower()[-300:]):
-            settings[Setting(kind, key)].append(value)
+            settings[RunnerSetting(kind, key)].append(value)
         elif re.search(_SCRIPT_KEY, key):
             for name, number in _coverage_thresholds(key, script=value):
-                settings[Setting("threshold", name)].append(number)
+                settings[RunnerSetting("threshold", name)].append(number)
     return settings
 
 

@@ -10,7 +10,7 @@ from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.runner.effects import Effect
 from boundtui.findings.rules.runner.files import RunnerFile
-from boundtui.findings.rules.runner.known_settings import Setting, SettingKind, settings_in
+from boundtui.findings.rules.runner.known_settings import RunnerSetting, SettingKind, settings_in
 from boundtui.findings.rules.runner.options import changes_to_options
 from boundtui.languages.tree import brief
 
@@ -25,16 +25,16 @@ class _FileSettings(NamedTuple):
     """The values of one file's settings, before and after."""
 
     file: RunnerFile
-    old: dict[Setting, list[str]]
-    new: dict[Setting, list[str]]
+    old: dict[RunnerSetting, list[str]]
+    new: dict[RunnerSetting, list[str]]
 
 
 def changes_to_settings(files: Sequence[RunnerFile]) -> Iterator[Finding]:
     all_settings = [_read_settings(file) for file in files]
 
     # A setting that was removed from one place and added in another is one setting that moved.
-    removed: dict[Setting, list[str]] = {}
-    added: set[Setting] = set()
+    removed: dict[RunnerSetting, list[str]] = {}
+    added: set[RunnerSetting] = set()
     for _, old, new in all_settings:
         removed.update((setting.portable, values) for setting, values in old.items() if setting not in new)
         added.update(setting.portable for setting in new if setting not in old)
@@ -54,7 +54,7 @@ def _read_settings(file: RunnerFile) -> _FileSettings:
     return _FileSettings(file, old, new)
 
 
-def _changes_to_setting(file: RunnerFile, setting: Setting, old: list[str], new: list[str]) -> Iterator[Finding]:
+def _changes_to_setting(file: RunnerFile, setting: RunnerSetting, old: list[str], new: list[str]) -> Iterator[Finding]:
     edit = file.edit
     if edit.is_deleted and setting.kind != "threshold":
         return
@@ -74,7 +74,7 @@ def _changes_to_setting(file: RunnerFile, setting: Setting, old: list[str], new:
     yield effect.finding(edit.path, line, message, before=", ".join(old), after=", ".join(new))
 
 
-def _is_initial_setup(edit: FileEdit, setting: Setting, effect: Effect) -> bool:
+def _is_initial_setup(edit: FileEdit, setting: RunnerSetting, effect: Effect) -> bool:
     """Whether a new file only sets the usual patterns or retries, without singling out a test file."""
     if not edit.is_new or setting.kind not in ("exclusions", "selection", "retries"):
         return False
