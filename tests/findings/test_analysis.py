@@ -32,7 +32,7 @@ def test_any_other_file_is_not(path):
 
 
 def test_the_worst_comes_first():
-    changes = {"a_test.py": (TEST, TEST.replace("90", "95")), "b.rb": ("a", "b"), "c_test.py": (TEST, WEAKER)}
+    changes = {"a_test.py": (TEST, TEST.replace("90", "95")), "b.zig": ("a", "b"), "c_test.py": (TEST, WEAKER)}
     assert [each.severity for each in found(changes)] == ["high", "medium", "low"]
 
 
@@ -50,7 +50,7 @@ def test_the_worst_comes_first():
         ("pom.xml", "<a/>", "<!DOCTYPE a [<!ENTITY b 'c'>]><a>&b;</a>"),
         (".github/workflows/ci.yml", "a: 1", "a: ["),
         (".github/workflows/ci.yml", "a: 1", "a: &a [*a]"),
-        ("spec/cart_spec.rb", "expect(a).to eq 90", "expect(a).to be"),
+        ("test/CartSpec.groovy", "assert a == 90", "assert a"),
         ("tests/test_deep.py", TEST, TEST + "    assert " + "(" * 3000 + "1" + ")" * 3000),
     ],
     ids=lambda value: value[:20],

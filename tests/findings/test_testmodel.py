@@ -152,6 +152,6 @@ def test_only_so_many_calls_to_helpers_are_followed():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_nearby_test_is_read_in_any_encoding(encoding):
     text = "def test_price():\n    assert price(100) == 90\n"
-    files = {"tests/test_cart.py": text.encode(encoding), "spec/cart_spec.rb": b"it 'prices'"}
+    files = {"tests/test_cart.py": text.encode(encoding), "test/CartSpec.groovy": b"def prices"}
     around = Surroundings(files.keys, lambda: list(files), files.get, files.get)
     assert [suite.text for suite in UnchangedTests(around, set()).tests_of("cart.py")] == [text]

@@ -56,14 +56,14 @@ def test_naming_files_loads_only_the_descriptions():
     assert not {"dataclasses", "ast_grep_py"} & set(loaded)
 
 
-RUBY = r"""
+TOY = r"""
 from boundtui.languages.language import Language, TestFileNaming
 from boundtui.languages.python import PYTHON
 
-RUBY = Language(
-    name="ruby",
-    grammars={".ruby": "ruby"},
-    test_files=TestFileNaming(names=(r"check_.*\.ruby",), hints=("check_",), prefixes=("check_",)),
+TOY = Language(
+    name="toy",
+    grammars={".toy": "ruby"},
+    test_files=TestFileNaming(names=(r"check_.*\.toy",), hints=("check_",), prefixes=("check_",)),
     load_testing=PYTHON.load_testing,
 )
 """
@@ -73,10 +73,10 @@ RUBY = Language(
 def with_a_new_language(tmp_path):
     """A folder with a copy of boundtui, which has gained a language that has no import resolver."""
     copy = shutil.copytree(PACKAGE, tmp_path / "copy/boundtui")
-    (copy / "languages/ruby").mkdir()
-    (copy / "languages/ruby/__init__.py").write_text(RUBY)
+    (copy / "languages/toy").mkdir()
+    (copy / "languages/toy/__init__.py").write_text(TOY)
     registry = copy / "languages/registry.py"
-    entry = "from boundtui.languages import ruby\nLANGUAGES = (ruby.RUBY,"
+    entry = "from boundtui.languages import toy\nLANGUAGES = (toy.TOY,"
     registry.write_text(registry.read_text().replace("\nLANGUAGES = (", f"\n{entry}"))
     return copy.parent
 
@@ -89,25 +89,25 @@ from boundtui.languages.parsing import outline_of
 from boundtui.languages.registry import grammar_of
 from tests.codebases import codebase
 
-assert grammar_of("cart.ruby") == "ruby"
+assert grammar_of("cart.toy") == "ruby"
 assert outline_of("def total; end", "ruby") is None
-files = {"cart.ruby": "def total; end", "check_cart.ruby": "require 'cart'", "a.py": "import b", "b.py": ""}
+files = {"cart.toy": "def total; end", "check_cart.toy": "require 'cart'", "a.py": "import b", "b.py": ""}
 graph = codebase(files)
 links = links_among(list(files), graph, before=CodeBefore(codebase(files)))
-assert [(link.then, link.why) for link in links] == [("a.py", "imports b.py"), ("check_cart.ruby", "tests cart.ruby")]
-near = with_further_tests(neighbours_of("cart.ruby", graph), graph)
-assert (near.parsed, near.consumers, [reach.test for reach in near.tests]) == (False, (), ["check_cart.ruby"])
+assert [(link.then, link.why) for link in links] == [("a.py", "imports b.py"), ("check_cart.toy", "tests cart.toy")]
+near = with_further_tests(neighbours_of("cart.toy", graph), graph)
+assert (near.parsed, near.consumers, [reach.test for reach in near.tests]) == (False, (), ["check_cart.toy"])
 print(*(found.path for found in suggest_write_set("Fix the cart's `total`", graph)))
 """
 
 
 def test_the_graph_goes_by_names_for_a_language_with_no_resolver(with_a_new_language):
     script = f"import sys; sys.path.append({str(PACKAGE.parent)!r})\n{GRAPH_SCRIPT}"
-    assert python(script, cwd=with_a_new_language) == "cart.ruby\n"
+    assert python(script, cwd=with_a_new_language) == "cart.toy\n"
 
 
 def test_a_change_in_a_language_with_no_resolver_can_be_split(with_a_new_language, empty):
-    paths = [f"{folder}/m{number}.ruby" for folder in ("shop", "billing") for number in range(8)]
+    paths = [f"{folder}/m{number}.toy" for folder in ("shop", "billing") for number in range(8)]
     empty.commit(dict.fromkeys(paths, "def total; 1; end\n"))
     empty.commit(dict.fromkeys(paths, "def total; 2; end\n"))
     done = subprocess.run(
