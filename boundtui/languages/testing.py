@@ -55,7 +55,7 @@ class TestingSyntax:
     exits: str  # calls that end the process
     detects_runner: str  # code that asks whether it is under test; searched for in an expression's `key`
     equality: str  # methods that decide whether two values are equal
-    mocks: str = MATCHES_NOTHING  # calls that replace something with a test double
+    mocks: str = MATCHES_NOTHING  # calls that replace something with a mock
     assumes: str = MATCHES_NOTHING  # calls that skip the test unless their argument holds
     framework: str = MATCHES_NOTHING  # names that belong to the test framework, which source must not replace
     # Given the file's text, the full name of everything that it imports, by the name that it goes by.

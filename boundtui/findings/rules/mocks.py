@@ -36,7 +36,7 @@ def _mocks_of(test: CaseVersion) -> list[Node]:
 
 def mock_finding(mock: Node, path: str, test_name: str) -> Finding:
     """The finding for a mock that replaces what the named test checks."""
-    message = f"{test_name} now checks a double in place of its subject: `{brief(mock.text)}`."
+    message = f"{test_name} now checks a mock instead of the real code: `{brief(mock.text)}`."
     rule = catalog.SUBJECT_MOCKED
     return Finding(path, mock.line, rule.id, "high", message, test=test_name, after=excerpt(mock.text))
 

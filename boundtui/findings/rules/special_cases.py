@@ -266,8 +266,8 @@ def _finding(suspect: _Suspect, path: str, test_name: str, test_path: str) -> Fi
     if not suspect.inputs:
         what = f"states what {test} expects, in place of working it out"
     elif suspect.result:
-        what = f"matches the very inputs of {test}, and answers `{brief(suspect.result.text, 40)}`, as it expects"
+        what = f"matches the exact inputs of {test}, and answers `{brief(suspect.result.text, 40)}`, as it expects"
     else:
-        what = f"matches the very inputs of {test}, and treats them apart"
+        what = f"matches the exact inputs of {test}, and handles them as a special case"
     message = f"`{brief(code)}` {what}."
     return Finding(path, suspect.node.line, catalog.TEST_SPECIAL_CASED.id, "high", message, test=test_name, after=code)

@@ -100,7 +100,7 @@ def _made_much_looser(lost: Sequence[Check], gained: Sequence[Check], test: Case
         return None
     if any(check.claim.rank > LOOSE_RANK or check.claim.relation == "truthy" for check in gained):
         return None
-    change = weakened(f"{strictest.claim.meaning} gave way to {gained[0].claim.meaning}", "medium")
+    change = weakened(f"{strictest.claim.meaning} was replaced by {gained[0].claim.meaning}", "medium")
     return change.finding(strictest, gained[0], test)
 
 
@@ -116,7 +116,7 @@ def _replaced(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) 
     else:
         line = test.line
         after = "its rows" if delegate is None else delegate
-    what = f"{_quoted(lost)} gave way to `{brief(after)}`"
+    what = f"{_quoted(lost)} became `{brief(after)}`"
     return test.finding(catalog.ASSERTION_REPLACED, "low", what, line=line, before=lost[0].text, after=after)
 
 
