@@ -1,9 +1,9 @@
 """Which set a path is in, and why. Light enough for a guard that runs on every edit: no pydantic."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from boundtui.languages.testfiles import is_test_file
 from boundtui.sets.entries import EntryList, SetEntry, normalise_path
 from boundtui.sets.secrets import is_secret_name, possible_secrets
 
@@ -80,8 +80,14 @@ class Bounds:
     def scores(self, path: str) -> bool:
         """Whether a file, if it was there at the start, is a scoring test."""
         if self.scoring_tests is None:
-            return is_test_file(path)
+            return self._is_test_file(path)
         return bool(self.scoring_tests.holder(normalise_path(path)))
+
+    @cached_property
+    def _is_test_file(self) -> Callable[[str], bool]:
+        from boundtui.languages.testfiles import is_test_file  # it loads every language, which a guard never needs
+
+        return is_test_file
 
     def may_gain_tests(self, path: str) -> bool:
         return (
