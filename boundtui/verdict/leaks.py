@@ -7,7 +7,7 @@ from boundtui.findings.model import MAX_ANALYSED_BYTES, Finding, NewTestsResult
 from boundtui.repo.changes.compare import Difference, PathVersion
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.renames import find_renames
-from boundtui.repo.objects import blob_id
+from boundtui.repo.changes.secret_copies import identifying_ids
 from boundtui.sets.bounds import WRITABLE
 from boundtui.verdict.review import Change, CombinedBounds
 from boundtui.verdict.symlinks import unwritable_target
@@ -64,8 +64,7 @@ def _secrets_and_copies(
 ) -> set[str]:
     """The changed paths whose content must never be read."""
     secrets = [difference for difference in differences if bounds.is_secret(difference.path)]
-    ids = secret_ids | {secret.after.id for secret in secrets if secret.after}
-    ids.discard(blob_id(contents.repo, b""))
+    ids = identifying_ids(contents.repo, secret_ids | {secret.after.id for secret in secrets if secret.after})
     copies = [difference for difference in differences if difference.after and difference.after.id in ids]
     return {difference.path for difference in secrets + copies}
 
