@@ -1,5 +1,6 @@
 """Opening the app. Textual takes as long to import as git takes to answer, so git is started first."""
 
+import gc
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -60,11 +61,18 @@ def _switch_threads_sooner() -> None:
     sys.setswitchinterval(0.001)
 
 
+def _keep_collections_short() -> None:
+    # A collection stalls a frame. These never look at the modules again, and come before much has piled up.
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 def run_app(repo: Repo, route: "Route") -> "BoundApp":
     """Run the app until it ends. An exception that ended it is raised here, once the terminal is back as it was."""
     from boundtui.tui.app import BoundApp
 
     _switch_threads_sooner()
+    _keep_collections_short()
     app = BoundApp(repo.root, route)
     app.run()
     for line in app.exit_messages:
