@@ -33,6 +33,18 @@ class TestFileNaming(NamedTuple):
     ambiguous_suffixes: tuple[str, ...] = ()
     # Names of files that serve the tests, wherever they are.
     helpers: tuple[str, ...] = ()
+    # Folders, from any depth, below which a folder is a package, even if it is named `test` or `spec`.
+    source_roots: tuple[str, ...] = ()
+    # Folders, from any depth, that hold only tests, besides those that every language uses.
+    test_roots: tuple[str, ...] = ()
+
+
+class DoubtfulTests(NamedTuple):
+    """Names that a test file may have, but a library's own module too. The file's text decides."""
+
+    names: tuple[str, ...]
+    unless_beside: tuple[str, ...]  # a file of one of these names in its folder makes it a test
+    holds_tests: Callable[[bytes], bool]
 
 
 class Manifest(NamedTuple):
@@ -72,6 +84,9 @@ class Language(NamedTuple):
     # Given the source and the grammar, a tree for source that the grammar misreads; None to parse it as it is.
     parse_workaround: Callable[[str, str], "SgNode | None"] | None = None
     manifests: tuple[Manifest, ...] = ()
+    doubtful_tests: DoubtfulTests | None = None
+    # Its runners do not look in `spec/`, so below the top level a folder of that name is an ordinary package.
+    spec_is_a_package: bool = False
     # Set if a source file may hold tests too. Its runner then finds tests in a file of any name.
     inline_tests: InlineTests | None = None
     # Names, without a suffix, of the files that stand for their folder.

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
+from boundtui.sets.entries import SetEntry
 from boundtui.sets.file import load_sets
 from boundtui.sets.location import locate_sets_file, sets_file_on_disk
 from boundtui.sets.model import Sets
@@ -17,6 +18,9 @@ _RULES = (
     "Any change outside the write set fails the session, even if every test passes; that includes scratch files "
     "left behind, the sets file, and git's hooks and settings. "
     "If the task cannot be done within these bounds, stop and say what you need."
+)
+_PROSE_ONLY = (
+    "Those patterns cover prose only: no build file, list of dependencies, test data or instructions for an agent."
 )
 _NEW_TESTS = (
     "In these frozen paths you may add whole test cases with new names, and the imports that they need. "
@@ -55,6 +59,7 @@ def brief(sets: Sets, consumers: Mapping[str, Sequence[str]] | None = None) -> s
         _heading(sets),
         _section(f"You may change only these, and at most {sets.max_write_files} files in all:", writable),
         _section("You may also change these, which do not count:", sets.companions),
+        _PROSE_ONLY if _has_pattern(sets.companions) else "",
         _section("These are frozen. Read them, but never change, move or delete them:", sets.frozen),
         _section(_NEW_TESTS, sets.new_tests),
         _section("You may read these, but not change them:", sets.read),
@@ -64,6 +69,10 @@ def brief(sets: Sets, consumers: Mapping[str, Sequence[str]] | None = None) -> s
         _RULES,
     ]
     return "\n\n".join(paragraph for paragraph in paragraphs if paragraph) + "\n"
+
+
+def _has_pattern(texts: Sequence[str]) -> bool:
+    return any(not entry.literal and not entry.negated for entry in map(SetEntry, texts))
 
 
 def _heading(sets: Sets) -> str:

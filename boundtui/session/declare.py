@@ -11,20 +11,21 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
+from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.snapshot import preserve, snapshot
 from boundtui.repo.changes.start import Start
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import Tree
 from boundtui.repo.programs import fingerprints
 from boundtui.session.last_session import forget_leaks, lingering_leaks
 from boundtui.sets.file import MOST_BYTES, dump_sets, load_sets, too_large, validate_sets
 from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets
-from boundtui.sets.survey import Survey, survey
+from boundtui.sets.survey import FileFacts, Survey, survey
 from boundtui.storage.files import write_atomically, writing_state
 from boundtui.storage.locations import state_home
 from boundtui.storage.lock import worktree_lock
 from boundtui.text import count, some
+from boundtui.verdict.file_facts import facts_at_start
 from boundtui.verdict.judge import judge, watch_list_for
 from boundtui.verdict.questions import Answers, QuestionReply, answers_in_order, ask_tests_frozen, ask_within_cap
 from boundtui.verdict.request import Request
@@ -66,9 +67,11 @@ class DeclareResult:
     advice: str = ""  # how to bind an agent that works elsewhere
 
 
-def ask_first_questions(sets: Sets, sets_path: str | None, paths: Sequence[str]) -> DeclareResult:
+def ask_first_questions(
+    sets: Sets, sets_path: str | None, paths: Sequence[str], facts: FileFacts | None = None
+) -> DeclareResult:
     """Ask questions 1-3 about these sorted paths. `sets_path` is None for a file outside the repository."""
-    found = survey(sets.bounds(sets_path), paths)
+    found = survey(sets.bounds(sets_path), paths, facts)
     replies = [QuestionReply("Once sealed."), ask_tests_frozen(found), ask_within_cap(found, sets.max_write_files)]
     return DeclareResult(answers_in_order(replies), found)
 
@@ -119,7 +122,8 @@ def declare(
         require_fresh_start(repo)
         start = snapshot(repo, watch_list_for(bounds))
         progress(STEPS[1])
-        asked = ask_first_questions(sets, location.repo_path, start.paths(Tree(repo, start.tree)))
+        contents = ContentReader(repo, start)
+        asked = ask_first_questions(sets, location.repo_path, contents.paths, facts_at_start(contents, bounds))
         if asked.answers.verdict:
             return asked
         progress(STEPS[2])

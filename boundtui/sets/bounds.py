@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from boundtui.sets.entries import EntryList, SetEntry, normalise_path
+from boundtui.sets.prose import PROSE, is_prose, why_not_prose
 from boundtui.sets.secrets import is_secret_name, possible_secrets
 
 SetName = Literal["secret", "frozen", "write", "companion", "read", "none"]
@@ -13,7 +14,6 @@ SET_LETTERS = {"write": "W", "companion": "C", "read": "R", "frozen": "F", "secr
 
 DEFAULT_SETS_FILE = "review/session_sets.json"
 SESSIONS_FOLDER = "review/sessions"
-PROSE = (".md", ".markdown", ".rst", ".txt", ".adoc", ".asciidoc")
 
 _REASON_BY_ENTRY = {
     "secret": "Secret",
@@ -58,9 +58,17 @@ class Bounds:
 
     def place(self, path: str) -> Placement:
         name, entry = self._decide(normalise_path(path))
-        if entry:
-            return Placement(name, f'{_REASON_BY_ENTRY[name]} by "{entry.text}"')
-        return Placement(name, _REASON_WITHOUT_ENTRY[name])
+        reason = f'{_REASON_BY_ENTRY[name]} by "{entry.text}"' if entry else _REASON_WITHOUT_ENTRY[name]
+        if name in ("read", "none"):
+            reason += self._why_no_companion(normalise_path(path))
+        return Placement(name, reason)
+
+    def _why_no_companion(self, path: str) -> str:
+        """What to add to the reason of a file that a companion pattern matches in vain."""
+        entry = self.companions.holder(path)
+        if entry is None or entry.literal or not path.endswith(PROSE):
+            return ""
+        return f'; "{entry.text}" takes only prose, and this is {why_not_prose(path)}, which needs a literal entry'
 
     def is_writable(self, path: str) -> bool:
         return self.set_of(path) in WRITABLE
@@ -79,9 +87,14 @@ class Bounds:
 
     def scores(self, path: str) -> bool:
         """Whether a file, if it was there at the start, is a scoring test."""
-        if self.scoring_tests is None:
-            return self._is_test_file(path)
-        return bool(self.scoring_tests.holder(normalise_path(path)))
+        if self.scoring_tests is not None:
+            return bool(self.scoring_tests.holder(normalise_path(path)))
+        if not self._is_test_file(path):
+            return False
+        from boundtui.languages.testfiles import has_doubtful_name
+
+        # Question 2 reads such a file, and lets it be writable only if it holds no test.
+        return not (has_doubtful_name(path) and self.is_writable(path))
 
     @cached_property
     def _is_test_file(self) -> Callable[[str], bool]:
@@ -101,8 +114,14 @@ class Bounds:
         entry = self.companions.holder(path)
         if entry is None:
             return None
-        is_exact = entry.path == path if entry.literal else path.endswith(PROSE)
-        return entry if is_exact else None
+        if not entry.literal and is_prose(path):
+            return entry
+        for earlier in reversed(self.companions.entries):  # a later pattern does not undo a literal entry
+            if earlier.negated and earlier.matches(path):
+                return None
+            if earlier.literal and earlier.path == path:
+                return earlier
+        return None
 
     def _decide(self, path: str) -> tuple[SetName, SetEntry | None]:
         """The first set, in order of precedence, that holds a normalised path; and the entry, if one put it there."""

@@ -3,7 +3,7 @@
 Every `names` argument is the repository's files, as `sorted_names` returns them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from boundtui.errors import BoundError
@@ -11,6 +11,7 @@ from boundtui.languages.testfiles import is_test_file
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.entries import EntryList, SetEntry, entry_for, normalise_path
 from boundtui.sets.file import edited
+from boundtui.sets.links import WHOLE_REPOSITORY, possible_files
 from boundtui.sets.model import Sets
 from boundtui.sets.suggest import entries_for_tests
 from boundtui.sets.survey import Survey
@@ -73,6 +74,8 @@ def assign(sets: Sets, text: str, target: Target, names: Sequence[str], *, unfre
         lists[key] = _including(lists[key], entry, files)
         if target in ("write", "companion"):
             bounds = Bounds(sets.plain() | lists)
+            if target == "companion" and entry.literal and not bounds.companion(entry.path):
+                lists[key] = _with_last(lists[key], entry.text)  # a pattern matches it, but it is no prose
             lists[key] += _protecting_exceptions(bounds, getattr(bounds, key), entry, files, names)
     changed = {key: texts for key, texts in lists.items() if tuple(texts) != getattr(sets, key)}
     return edited(sets, **changed)
@@ -153,7 +156,7 @@ def _narrowed(rule: str, folder: SetEntry) -> str:
     pattern = rule.removeprefix("**/")
     matches_anywhere = not SetEntry(rule).literal and "/" not in pattern.rstrip("/")
     if matches_anywhere and folder.literal and folder.path:
-        return f"{folder.path}/**/{pattern}"
+        return f"{folder.text.rstrip('/')}/**/{pattern}"
     return rule
 
 
@@ -179,6 +182,8 @@ def describe_fix(survey: Survey) -> str:
         return "freeze these tests"
     if survey.overlap:
         return "take them out of the write set"
+    if survey.linked:
+        return "close what the links lead to"
     if survey.unmatched:
         return "drop these entries"
     return "declare that no test scores"
@@ -187,11 +192,15 @@ def describe_fix(survey: Survey) -> str:
 def with_tests_frozen(sets: Sets, survey: Survey, names: Sequence[str]) -> Sets:
     """Fix the first reason for a "no" to question 2."""
     if survey.unfrozen:
-        for text in entries_for_tests(sorted_names(survey.unfrozen), names, only=sets.bounds().scores):
+        unfrozen = sorted_names(survey.unfrozen)
+        scoring = {*unfrozen, *filter(sets.bounds().scores, names)}
+        for text in entries_for_tests(unfrozen, names, only=scoring.__contains__):
             sets = assign(sets, text, "frozen", names)
         return sets
     if survey.overlap:
         return _not_writable(sets, survey.overlap)
+    if survey.linked:
+        return _links_closed(sets, survey.linked)
     if survey.unmatched:
         matched = [text for text in sets.scoring_tests or () if text not in survey.unmatched]
         return edited(sets, scoring_tests=matched or None)
@@ -205,6 +214,23 @@ def _not_writable(sets: Sets, paths: Sequence[str]) -> Sets:
         entry = parse_entry(entry_for(path))
         for key, texts in lists.items():
             lists[key] = _excluding(texts, entry, [normalise_path(path)])
+    return edited(sets, **lists)
+
+
+def _links_closed(sets: Sets, linked: Mapping[str, Sequence[str]]) -> Sets:
+    """Take what frozen links lead to out of every list that lets it change."""
+    lists = {key: list(getattr(sets, key)) for key in ("write", "companions", "new_tests") if getattr(sets, key)}
+    for link, openings in linked.items():
+        if WHOLE_REPOSITORY in openings:
+            raise BoundError(
+                f"{link} leads to the whole repository, so nothing could stay writable.",
+                "Remove the link, or take it out of frozen.",
+            )
+        for path in openings:
+            entry = parse_entry(entry_for(path))
+            for key, texts in lists.items():
+                files = sorted(possible_files(EntryList(texts), entry.path)) if entry.folder else [path]
+                lists[key] = _excluding(texts, entry, files)
     return edited(sets, **lists)
 
 

@@ -14,6 +14,7 @@ MOST_WILDCARDS_IN_A_NAME = 4  # matching time grows with the name's length to th
 LONGEST_ENTRY = 1024
 
 _STARS = re.compile(r"\*+")
+_OUTSIDE = r"[A-Za-z]:/|~/"  # a folder that is really named so needs a / in front
 _MATCHES_NOTHING = "(?!)"
 _NEWLINE = "\0"  # stands in for one, which pathspec's regexes mishandle; no path holds a NUL
 
@@ -26,7 +27,7 @@ def normalise_path(path: str) -> str:
 def entry_for(path: str) -> str:
     """The entry that names this path (a folder ends in /). What no entry can spell becomes `?`."""
     spelled = re.sub(r"[*?\\\udc80-\udcff]", "?", path)
-    needs_anchor = "?" in spelled or path.startswith("!")
+    needs_anchor = "?" in spelled or path.startswith("!") or re.match(_OUTSIDE, path)
     return f"/{spelled}" if needs_anchor else spelled
 
 
@@ -107,7 +108,7 @@ def _checked_path(body: str, *, literal: bool) -> str:
         raise ValueError(f"is longer than {LONGEST_ENTRY} characters")
     path = posixpath.normpath(body.lstrip("/") or ".")
     names = path.split("/")
-    if names[0] == ".." or re.match(r"[A-Za-z]:/|~/", body):
+    if names[0] == ".." or re.match(_OUTSIDE, body):
         raise ValueError("lies outside the repository; write it from the repository's root")
     if not literal and ".." in body.split("/"):
         raise ValueError('has ".." in a pattern; write it from the repository\'s root')

@@ -4,8 +4,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from boundtui.sets.bounds import PROSE, Bounds
+from boundtui.sets.bounds import Bounds
 from boundtui.sets.entries import SetEntry
+from boundtui.sets.prose import PROSE
 
 VERSION = 1
 MOST_ENTRIES = 5000

@@ -1,10 +1,10 @@
 """Frozen and read sets for a repository, from the names of its files and each ecosystem's conventions."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from boundtui.languages.testfiles import TEST_FOLDERS, is_test_file
+from boundtui.languages.testfiles import folder_of_tests, is_test_file, is_under_source_root
 from boundtui.paths import folder_of, name_of
 from boundtui.sets.entries import EntryList, SetEntry, entry_for
 from boundtui.sets.secrets import is_secret_name
@@ -58,13 +58,13 @@ class SuggestedEntry(NamedTuple):
     reason: str
 
 
-def suggest(names: Sequence[str]) -> list[SuggestedEntry]:
+def suggest(names: Sequence[str], not_tests: Collection[str] = ()) -> list[SuggestedEntry]:
     """Entries for the frozen and read sets. Every test file is frozen, and every entry matches something new.
 
-    `names` are the repository's files, sorted and normalised.
+    `names` are the repository's files, sorted and normalised. `not_tests` are only named like tests.
     """
     suggester = _Suggester(names)
-    suggester.add_tests()
+    suggester.add_tests(not_tests)
     suggester.add_migrations()
     suggester.add_by_rules("frozen", _FROZEN_RULES)
     suggester.add_source()
@@ -81,9 +81,11 @@ class _Suggester:
         self._by_name = _paths_by_name(names)
         self._matched: set[str] = set()
 
-    def add_tests(self) -> None:
-        tests = list(filter(is_test_file, self._names))
-        for text in entries_for_tests(tests, self._names, by_name=self._by_name):
+    def add_tests(self, not_tests: Collection[str]) -> None:
+        tests = [name for name in self._names if is_test_file(name) and name not in not_tests]
+        source = {*not_tests, *filter(is_under_source_root, self._names)}
+        only = (lambda name: name not in source) if source else None
+        for text in entries_for_tests(tests, self._names, only=only, by_name=self._by_name):
             self._add("frozen", text, "tests")
 
     def add_migrations(self) -> None:
@@ -153,31 +155,26 @@ def entries_for_tests(
     def is_usable(text: str) -> bool:
         return _is_entry(text) and (only is None or all(map(only, _matches(text, names))))
 
-    entries = list(filter(is_usable, _test_folder_entries(tests, by_name or _paths_by_name(names))))
+    entries = _test_folder_entries(tests, by_name or _paths_by_name(names), is_usable)
     patterns = {_naming_pattern(name_of(test)) for test in _unmatched(tests, entries)}
     entries += filter(is_usable, sorted(patterns))
     entries += filter(_is_entry, map(entry_for, _unmatched(tests, entries)))
     return entries
 
 
-def _test_folder_entries(tests: Sequence[str], by_name: PathsByName) -> list[str]:
+def _test_folder_entries(tests: Sequence[str], by_name: PathsByName, is_usable: Callable[[str], bool]) -> list[str]:
     """Entries for the folders, such as tests/ or spec/, that these tests lie in."""
     folders_named: dict[str, set[str]] = {}
-    for folder in set(map(folder_of, tests)):
-        if test_folder := _outermost_test_folder(folder):
+    for test in {folder_of(test): test for test in tests}.values():
+        if test_folder := folder_of_tests(test):
             folders_named.setdefault(name_of(test_folder) + "/", set()).add(test_folder + "/")
     entries = []
     for name, folders in sorted(folders_named.items()):
-        entries += _listed_or_pattern(sorted(folders), name, exact=len(folders) == len(by_name.get(name, ())))
+        texts = _listed_or_pattern(sorted(folders), name, exact=len(folders) == len(by_name.get(name, ())))
+        if not all(map(is_usable, texts)):
+            texts = list(filter(is_usable, map(entry_for, sorted(folders))))
+        entries += texts
     return entries
-
-
-def _outermost_test_folder(folder: str) -> str | None:
-    steps = folder.split("/")
-    for depth, step in enumerate(steps, 1):
-        if step in TEST_FOLDERS:
-            return "/".join(steps[:depth])
-    return None
 
 
 def _naming_pattern(name: str) -> str:
@@ -209,7 +206,7 @@ def _paths_by_name(names: Sequence[str]) -> PathsByName:
 
 
 def _is_entry(text: str) -> bool:
-    """Some file names cannot be written as an entry, such as ~/a.py."""
+    """Some file names cannot be written as an entry, such as a very long one."""
     try:
         SetEntry(text)
     except ValueError:

@@ -3,12 +3,11 @@
 from boundtui.languages.registry import has_readable_imports, language_of
 from boundtui.languages.testfiles import is_test_code
 from boundtui.languages.unparsed import CODE_EXTENSIONS
-
-_DOCUMENT_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".adoc")
+from boundtui.sets.prose import PROSE
 
 
 def is_document(path: str) -> bool:
-    return path.endswith(_DOCUMENT_SUFFIXES)
+    return path.endswith(PROSE)
 
 
 def is_main_code(path: str) -> bool:

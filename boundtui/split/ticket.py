@@ -19,11 +19,12 @@ from boundtui.sets.bounds import SESSIONS_FOLDER, Bounds
 from boundtui.sets.entries import entry_for
 from boundtui.sets.file import dump_sets, edited
 from boundtui.sets.model import Sets
-from boundtui.sets.survey import Survey, scoring_tests, survey
+from boundtui.sets.survey import FileFacts, Survey, scoring_tests, survey
 from boundtui.split.plan import SplitFacts, SplitPlan, propose
 from boundtui.split.prepare import loading_history, refuse_too_many, unread_notes
 from boundtui.storage.files import write_atomically
 from boundtui.text import some
+from boundtui.verdict.file_facts import facts_on_disk
 from boundtui.verdict.questions import ask_tests_frozen, ask_within_cap
 from boundtui.verdict.seal import load_seal
 
@@ -70,8 +71,12 @@ class OversizedTicket:
         return self.sets.bounds(self.sets_path)
 
     @cached_property
+    def _facts(self) -> FileFacts:
+        return facts_on_disk(self.repo.root, self.paths)
+
+    @cached_property
     def _survey(self) -> Survey:
-        return survey(self._bounds, self.paths)
+        return survey(self._bounds, self.paths, self._facts)
 
     @cached_property
     def _scoring_tests(self) -> list[str]:
@@ -101,7 +106,7 @@ class OversizedTicket:
             path = f"{SESSIONS_FOLDER}/{self.name}-{index + 1}.json"
             sets = self._sets_of(plan, index)
             # What a part may read has no bearing on the questions.
-            part_survey = survey(Bounds(sets.plain() | {"read": []}, path), self.paths)
+            part_survey = survey(Bounds(sets.plain() | {"read": []}, path), self.paths, self._facts)
             for reply in (ask_tests_frozen(part_survey), ask_within_cap(part_survey, self.cap)):
                 if not reply.yes:
                     raise BoundError(f"Nothing was written. In part {index + 1}: {reply.detail}", reply.action)

@@ -70,6 +70,13 @@ def ask_tests_frozen(survey: Survey) -> QuestionReply:
             f"Both writable and frozen (or secret): {some(survey.overlap)}.",
             'Take them out of the write set, as with "!entry", then declare again.',
         )
+    if survey.linked:
+        routes = [f"{path} leads to {some(openings, 2)}" for path, openings in survey.linked.items()]
+        return QuestionReply(
+            f"A frozen link to something writable is not frozen: {some(routes)}.",
+            'Take what it leads to out of "write", "companions" and "new_tests", as with "!entry", '
+            "or replace the link with a copy; then declare again.",
+        )
     if survey.unmatched:
         return QuestionReply(
             f'In "scoring_tests", nothing matches {some(survey.unmatched)}.',

@@ -14,6 +14,7 @@ from boundtui.repo.git import Repo
 from boundtui.repo.objects import Tree
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.survey import Survey, survey
+from boundtui.verdict.file_facts import facts_at_start, facts_of_tree, named_on_disk
 from boundtui.verdict.review import TrustedSets
 
 
@@ -21,10 +22,12 @@ def survey_at_start(repo: Repo, contents: ContentReader, trusted: TrustedSets, b
     """The survey of the tree that the sets were declared for."""
 
     def compute() -> dict[str, Any]:
-        paths = sorted(Tree(repo, trusted.tree).paths) if trusted.tree else contents.paths
-        return asdict(survey(bounds, paths))
+        if not trusted.tree:
+            return asdict(survey(bounds, contents.paths, facts_at_start(contents, bounds)))
+        tree = Tree(repo, trusted.tree)
+        return asdict(survey(bounds, sorted(tree.paths), facts_of_tree(tree, bounds)))
 
-    key = _cache_key(contents.start, trusted.tree, trusted.path, trusted.sets.plain())
+    key = _cache_key(contents.start, trusted.tree, trusted.path, trusted.sets.plain(), named_on_disk(repo.root, bounds))
     return Survey(**cached(repo, "survey", key, compute))
 
 

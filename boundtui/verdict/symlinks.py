@@ -1,16 +1,14 @@
 """Where a symlink leads, in the repository as the change leaves it."""
 
-import os
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
 from boundtui.repo.changes.compare import Difference, PathVersion
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.objects import SYMLINK
+from boundtui.sets.links import follow_links
 from boundtui.text import decode
 from boundtui.verdict.review import CombinedBounds
 
-_MOST_HOPS = 40
 _LONGEST_TARGET = 4096
 
 
@@ -29,8 +27,8 @@ def unwritable_target(
             return _read_link(other, changed[other].versions[0], contents)
         return _read_link(other, PathVersion("commit", contents.entry_at_start(other)), contents)
 
-    end = _follow_links(path, target_of, contents.repo.root)
-    if end and _is_wholly_writable(end, contents, bounds):
+    route = follow_links(path, target_of, contents.repo.root)
+    if route.end and not route.went_outside and _is_wholly_writable(route.end, contents, bounds):
         return None
     return target
 
@@ -41,34 +39,6 @@ def _read_link(path: str, version: PathVersion, contents: ContentReader) -> str 
         return None
     [content] = contents.read([(path, version)], _LONGEST_TARGET)
     return decode(content.data or b"/")
-
-
-def _follow_links(path: str, target_of: Callable[[str], str | None], root: Path) -> str | None:
-    """The path with every link resolved. None if it leaves the repository, or goes round in a circle."""
-    reached: list[str] = []
-    ahead = path.split("/")
-    hops = 0
-    while ahead:
-        name = ahead.pop(0)
-        if name in ("", "."):
-            continue
-        if name == "..":
-            if not reached:
-                return None
-            reached.pop()
-            continue
-        target = target_of("/".join([*reached, name]))
-        if target is None:
-            reached.append(name)
-            continue
-        hops += 1
-        if target.startswith(f"{root}/"):
-            reached = []
-            target = target.removeprefix(f"{root}/")
-        if hops > _MOST_HOPS or os.path.isabs(target):
-            return None
-        ahead = target.split("/") + ahead
-    return "/".join(reached)
 
 
 def _is_wholly_writable(path: str, contents: ContentReader, bounds: CombinedBounds) -> bool:

@@ -128,3 +128,12 @@ def test_a_scoring_entry_that_matches_nothing_is_dropped():
     facts = survey(sets.bounds(), PATHS)
     assert editing.describe_fix(facts) == "drop these entries"
     assert editing.with_tests_frozen(sets, facts, NAMES).scoring_tests == ("tests/",)
+
+
+@pytest.mark.parametrize("folder", ["~", "c:"])
+@pytest.mark.parametrize("text", ["*", "/{}/"])
+def test_a_folder_whose_name_looks_like_a_place_outside(folder, text):
+    names = [f"{folder}/.env", f"{folder}/a.lock", f"{folder}/a.py"]
+    sets = validate_sets({"write": [], "frozen": ["*.lock"]})
+    after = editing.assign(sets, text.format(folder), "write", names, unfreeze=False)
+    assert after.bounds().write.among(names) == [f"{folder}/a.py"]

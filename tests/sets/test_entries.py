@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.entries import EntryList, SetEntry, entry_for, normalise_path
-from boundtui.sets.survey import nearest_name
+from boundtui.sets.typos import nearest_name
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from boundtui.sets.entries import EntryList
 from boundtui.sets.file import validate_sets
 from boundtui.sets.suggest import suggest
 from boundtui.sets.survey import survey
@@ -88,3 +89,12 @@ def test_suggestions_are_valid_and_freeze_every_test(paths):
     sets = validate_sets({key: [one.entry for one in found if one.set == key] for key in ("write", "frozen", "read")})
     facts = survey(sets.bounds(), names)
     assert not facts.unfrozen and not facts.notes
+
+
+def test_source_that_is_named_like_tests_is_not_frozen():
+    tests = [f"m{n}/src/test/java/CartTest.java" for n in range(15)]
+    tests += ["m0/src/integrationTest/java/CartSpec.java", "pkg/spec/parse_test.go", "app/tests.py"]
+    source = ["m0/src/main/java/test/KeySpec.java", "pkg/spec/parse.go", "lib/utilities/tests.py"]
+    names = sorted(tests + source)
+    frozen = [found.entry for found in suggest(names, {"lib/utilities/tests.py"}) if found.set == "frozen"]
+    assert EntryList(frozen).among(names) == sorted(tests)

@@ -37,6 +37,7 @@ GO = Language(
     manifests=(Manifest("go.mod", locks=("go.sum",), builds=(".go",)),),
     import_settings=("go.mod",),
     doctests=Doctests(hint="func Example", read=_read_doctests),
+    spec_is_a_package=True,
     cheat_hint=CONSTANT_EQUALITY,
     entry_files=("main",),
     definition_keywords=("func", "type", "const"),

@@ -21,19 +21,23 @@ def _load_resolver() -> "type[ImportResolver]":
     return JavaImports
 
 
+_SOURCE_ROOT = r"src/(?:main|\w+Main)/(?:java|kotlin|scala|groovy|resources)"
+
 JAVA = Language(
     name="java",
     grammars={".java": "java"},
     # Kotlin, Scala and Groovy are not parsed, but they share Java's runners, and so its names for tests.
     test_files=TestFileNaming(
         paths=(
-            r"(?:.*/)?(?:tests?|\w+Test)/(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase|IT|Spec))"
+            rf"(?:(?!{_SOURCE_ROOT}/)[^/]*/)*(?:tests?|\w+Test)/(?:.*/)?(?:Test[^/]*|[^/]*(?:Tests?|TestCase|IT|Spec))"
             r"\.(?:java|kt|scala|groovy)",
             r"(?:(?!(?:.*/)?src/main/).*/)?[^/]*[a-z0-9]Tests?\.(?:java|kt)",
         ),
         prefixes=("Test(?=[A-Z])",),
         suffixes=("Tests?", "IT"),
         ambiguous_suffixes=("TestCase", "Spec"),
+        source_roots=(_SOURCE_ROOT,),
+        test_roots=(r"src/\w+Test",),
     ),
     load_testing=_load_testing,
     load_resolver=_load_resolver,
@@ -42,6 +46,7 @@ JAVA = Language(
         Manifest("build.gradle", locks=("gradle.lockfile",), builds=(".java",)),
         Manifest("build.gradle.kts", locks=("gradle.lockfile",), builds=(".java",)),
     ),
+    spec_is_a_package=True,
     cheat_hint=CONSTANT_EQUALITY,
     finds_tests_by_mark=True,
     expands_escapes_in_comments=True,

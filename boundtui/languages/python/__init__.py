@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from boundtui.languages.language import Doctests, Language, Manifest, TestFileNaming
+from boundtui.languages.language import Doctests, DoubtfulTests, Language, Manifest, TestFileNaming
 
 if TYPE_CHECKING:
     from boundtui.languages.imports import ImportResolver
@@ -28,6 +28,12 @@ def _read_doctests(text: str) -> "Iterable[Doctest]":
     return read_doctests(text)
 
 
+def _holds_tests(source: bytes) -> bool:
+    from boundtui.languages.python.collected import holds_tests
+
+    return holds_tests(source)
+
+
 PYTHON = Language(
     name="python",
     grammars={".py": "python", ".pyi": "python"},
@@ -44,6 +50,12 @@ PYTHON = Language(
         Manifest("requirements.in", locks=("requirements.txt",)),
         Manifest("Pipfile", locks=("Pipfile.lock",)),
     ),
+    doubtful_tests=DoubtfulTests(
+        names=("tests.py", "test.py", "test_utils.py", "test_util.py", "test_helpers.py", "test_support.py"),
+        unless_beside=("apps.py", "models.py"),  # a Django app
+        holds_tests=_holds_tests,
+    ),
+    spec_is_a_package=True,
     index_files=("__init__",),
     doctests=Doctests(hint=">>> ", read=_read_doctests),
     cheat_hint="__eq__|__ne__",

@@ -50,6 +50,7 @@ RUST = Language(
     import_settings=("Cargo.toml",),
     index_files=("mod",),
     doctests=Doctests(hint="```", read=_read_doctests),
+    spec_is_a_package=True,
     cheat_hint=CONSTANT_EQUALITY,
     entry_files=("lib", "main"),
     finds_tests_by_mark=True,

@@ -32,6 +32,7 @@ AfterSeal = Literal["sealed", "review"]  # leave the app, or go on to review the
 
 _SEAL_JOB = "seal"
 _MOST_NOTES = 3
+_MOST_WARNINGS = 6  # more would push the panes off 24 rows
 
 
 class SealPreview(Screen[AfterSeal | None]):
@@ -114,9 +115,11 @@ class SealPreview(Screen[AfterSeal | None]):
         if not model.sets.write:
             lines.append(Text("The write set is empty: any change at all will be a leak.", warning))
         notes = model.answered.survey.notes if model.answered else []
-        lines += [Text(visible(note), warning) for note in notes[:_MOST_NOTES]]
-        if len(notes) > _MOST_NOTES:
-            lines.append(Text(f"And {count(len(notes) - _MOST_NOTES, 'more note')}."))
+        warnings = model.answered.survey.warnings if model.answered else []
+        shown = max(_MOST_NOTES, len(warnings[:_MOST_WARNINGS]))
+        lines += [Text(visible(note), warning) for note in notes[:shown]]
+        if len(notes) > shown:
+            lines.append(Text(f"And {count(len(notes) - shown, 'more note')}, which `boundtui check` lists."))
         return Text("\n").join(lines)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

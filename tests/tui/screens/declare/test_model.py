@@ -109,3 +109,17 @@ def test_a_draft_with_wrong_fields_is_moved_aside(tmp_path, fields):
     with pytest.raises(BoundError, match="damaged, or from a newer"):
         load_draft(file)
     assert [moved.read_text() for moved in tmp_path.glob("unreadable-*")] == [stored] and not file.exists()
+
+
+def test_the_next_step_closes_a_frozen_link(shop, jobs):
+    shop.sh("ln -s ../shop/cart.py tests/data.py")
+    location = SetsLocation.inside(shop.root, SETS_FILE)
+    sets = load_sets(location.file)
+    draft = Draft(draft_file(shop.root, location), sets, sets)
+    model = DeclareModel(load_repo_files(shop.repo, location), draft, jobs, on_change=lambda _: None, key_label=str)
+    model.ask_questions()
+    jobs.finish_all()
+    assert model.answered.answers.verdict == "B_FREEZE_TESTS"
+    DraftEditor(model).freeze_tests(model.answered.survey)
+    jobs.finish_all()
+    assert (model.answered.answers.verdict, model.sets.write) == (None, ())

@@ -11,6 +11,7 @@ from textual.widgets import Input
 from boundtui.errors import BoundError
 from boundtui.sets.editing import parse_entry
 from boundtui.sets.entries import SetEntry, entry_for
+from boundtui.sets.typos import describe_typo
 from boundtui.text import count, some, visible
 from boundtui.tui.common.keys import bind
 from boundtui.tui.common.palette import Palette, palette_of
@@ -93,6 +94,8 @@ class AddEntryDialog(Dialog[NewEntry | None]):
     def _describe_matches(self, entry: SetEntry) -> str:
         if matches := list(entry.among(self._names)):
             return f"Matches {count(len(matches), 'file')}: {some(matches)}."
+        if typo := describe_typo(entry, self._names):
+            return f"Matches nothing. {typo}"
         if entry.literal:
             return "Matches nothing yet. In write, it plans a new file."
         return "Matches nothing."

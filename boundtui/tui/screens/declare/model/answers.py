@@ -1,12 +1,13 @@
 """The answers that a draft gives to questions 1-3."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from boundtui.session.declare import ask_first_questions
 from boundtui.sets.model import Sets
 from boundtui.sets.survey import Survey
 from boundtui.tui.screens.declare.model.repo_files import RepoFiles
+from boundtui.verdict.file_facts import named_on_disk
 from boundtui.verdict.questions import Answers
 
 
@@ -32,5 +33,6 @@ class AnsweredDraft:
 
 
 def answer_questions(files: RepoFiles, sets: Sets) -> AnsweredDraft:
-    result = ask_first_questions(sets, files.location.repo_path, files.paths)
+    facts = replace(files.facts, ignored=files.ignored.union(named_on_disk(files.repo.root, files.bounds(sets))))
+    result = ask_first_questions(sets, files.location.repo_path, files.paths, facts)
     return AnsweredDraft(sets, result.answers, result.survey)

@@ -13,6 +13,8 @@ from boundtui.sets.file import validate_sets
 from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets
 from boundtui.sets.suggest import SuggestedEntry, suggest
+from boundtui.sets.survey import FileFacts
+from boundtui.verdict.file_facts import facts_on_disk
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class RepoFiles:
     paths: Sequence[str] = field(repr=False)  # the files that a seal would start with, sorted
     ignored: frozenset[str] = field(repr=False)
     names: Sequence[str] = field(repr=False)  # `paths` in the form that entries are matched against
+    facts: FileFacts = field(repr=False)
     suggestions: Sequence[SuggestedEntry]
 
     def bounds(self, sets: Sets) -> Bounds:
@@ -83,4 +86,8 @@ class RepoFiles:
 def load_repo_files(repo: Repo, location: SetsLocation) -> RepoFiles:
     paths, ignored = list_files(repo)
     names = sorted_names(paths)
-    return RepoFiles(repo, location, paths=paths, ignored=frozenset(ignored), names=names, suggestions=suggest(names))
+    facts = facts_on_disk(repo.root, paths, ignored)
+    suggestions = suggest(names, facts.not_tests)
+    return RepoFiles(
+        repo, location, paths=paths, ignored=facts.ignored, names=names, facts=facts, suggestions=suggestions
+    )

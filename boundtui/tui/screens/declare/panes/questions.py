@@ -41,6 +41,7 @@ class QuestionsPane(TextPanel):
         may_allow_new_tests = answered.survey.scoring and not self._model.sets.new_tests
         if may_allow_new_tests and answered.write_count and not answered.answers.verdict:
             steps.append(self._step("declare.new_tests", "to let it add test cases", lead="  or"))
+        steps += _warning_lines(answered.survey.warnings, palette)
         self.show(Group(_questions_table(answered.answers, palette), *steps))
 
     def _next_step(self, answered: AnsweredDraft) -> Text:
@@ -56,6 +57,14 @@ class QuestionsPane(TextPanel):
         palette = palette_of(self.app)
         key = key_label(self, binding_id)
         return Text.assemble((f"{lead} ", palette.strong), (key, palette.accent + palette.strong), f" {purpose}")
+
+
+def _warning_lines(warnings: list[str], palette: Palette) -> list[Text]:
+    """The first warning, and how many follow. The preview lists them."""
+    lines = [Text(visible(warning), palette.warning) for warning in warnings[:1]]
+    if len(warnings) > 1:
+        lines.append(Text(f"And {len(warnings) - 1:,} more, shown before sealing.", palette.warning))
+    return lines
 
 
 def _questions_table(answers: Answers | None, palette: Palette) -> Table:
