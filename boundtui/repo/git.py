@@ -1,6 +1,7 @@
 """Finding a repository, and the one way that git is run."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -37,6 +38,14 @@ _ENVIRONMENT = {
     **{f"GIT_TRACE{kind}": "0" for kind in ("", "2", "2_PERF", "2_EVENT", "_PERFORMANCE", "_SETUP")},
     **{f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")},
 }
+# How git's commands say that an object is not there.
+_NO_SUCH_OBJECT = re.compile(
+    r"promisor remote|lazy fetching disabled|bad (tree )?object|missing (blob|tree|commit) object|invalid object"
+    r"|not a tree object|failed to unpack tree object|is not a valid ('\w+' )?object|could not parse (commit|object)"
+    r"|(not a valid (object|commit) name|(unable to|could not) (read|access)( blob| tree| object| sha1 file of .*)*)"
+    r" \(?[0-9a-f]{40}",
+    re.IGNORECASE,
+)
 
 
 class GitError(BoundError):
@@ -50,10 +59,35 @@ class GitError(BoundError):
         self.said = said
 
 
+class MissingObjects(GitError):
+    """Git lacks an object: a partial clone never fetched it, or `git gc` dropped it once history was rewritten."""
+
+    def __init__(self, repo: "Repo", what: str = "files or commits that this needs", said: str = "") -> None:
+        if repo.is_partial_clone:
+            message = f"This is a partial clone that lacks {what}, and boundtui fetches nothing."
+            remedy = (
+                "Run `git fetch --refetch --no-filter` (git 2.36 or newer), or clone again without --filter; "
+                "in GitHub Actions, take `filter` and `sparse-checkout` out of the checkout step. "
+                "If a sealed commit was since rewritten, no fetch brings it back: judge with --base REV."
+            )
+        else:
+            message = (
+                f"The repository no longer has {what}. Either `git gc` ran after an amend, rebase or reset, "
+                "or the repository is damaged."
+            )
+            remedy = (
+                "If a session was sealed on a commit that is now gone, judge from one that is still there with "
+                "--base REV, or run `boundtui close` and declare again. If `git fsck` reports damage, clone afresh."
+            )
+        BoundError.__init__(self, message, remedy)
+        self.said = said
+
+
 @dataclass(frozen=True)
 class RunningGit:
     """A git command that works while Python does something else."""
 
+    repo: "Repo"
     command: str
     handle: Any  # GitPython's wrapper, which ends the process when it is dropped
 
@@ -62,8 +96,15 @@ class RunningGit:
         process: subprocess.Popen[bytes] = self.handle.proc
         out, err = process.communicate(stdin)
         if process.returncode not in ok or (silent and err):
-            raise GitError(self.command, decode(err))
+            raise self._failure(decode(err))
+        if self.command == "merge-base" and _NO_SUCH_OBJECT.search(decode(err)):
+            raise self._failure(decode(err))  # it answers from the commits that it could read
         return out
+
+    def _failure(self, said: str) -> GitError:
+        if _NO_SUCH_OBJECT.search(said):
+            return MissingObjects(self.repo, said=said)
+        return GitError(self.command, said)
 
 
 @dataclass(frozen=True)
@@ -76,6 +117,13 @@ class Repo:
     index_file: Path
     object_format: str = "sha1"
     env: Mapping[str, str] = field(default_factory=dict, compare=False)
+    shadowed: "Repo | None" = field(default=None, compare=False)  # the real repository, if this is its shadow
+
+    @property
+    def is_partial_clone(self) -> bool:
+        if self.shadowed:
+            return self.shadowed.is_partial_clone
+        return any((self.common_dir / "objects" / "pack").glob("*.promisor"))
 
     def git(self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,), silent: bool = False) -> bytes:
         """Run git, and return its output. An exit code outside `ok` is an error; with `silent`, so is a warning."""
@@ -94,7 +142,7 @@ class Repo:
             istream=subprocess.PIPE if piped else None,
             env={**_ENVIRONMENT, **self._locations(), **self.env},
         )
-        return RunningGit(args[0], handle)
+        return RunningGit(self, args[0], handle)
 
     def with_env(self, **env: str) -> "Repo":
         return replace(self, env={**self.env, **env})

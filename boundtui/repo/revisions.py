@@ -1,12 +1,14 @@
 """Questions about commits and refs."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from boundtui.errors import BoundError
-from boundtui.repo.git import GitError, Repo, split_nul
+from boundtui.repo.git import GitError, MissingObjects, Repo, split_nul
 from boundtui.text import decode
 
+_COMMIT_ID = re.compile("[0-9a-f]{7,64}")
 _DEFAULT_BRANCHES = (
     "refs/remotes/origin/HEAD",
     "refs/remotes/origin/main",
@@ -74,12 +76,19 @@ def resolve(repo: Repo, revision: str) -> str:
     if commit.isalnum():
         return commit
     require_head(repo)
+    if _COMMIT_ID.fullmatch(revision) and not is_shallow(repo):
+        raise BoundError(
+            f"Unknown revision: {revision}. It was never fetched, or `git gc` dropped it after an amend or a rebase.",
+            "Fetch it, or name a commit that is still there: `git log --all` lists them.",
+        )
     fetch = "This is a shallow clone: run `git fetch --unshallow`" if is_shallow(repo) else "Fetch it"
     raise BoundError(f"Unknown revision: {revision}.", f"{fetch}, or check the spelling with `git branch --all`.")
 
 
 def tree_of(repo: Repo, commit: str) -> str:
-    return repo.line("rev-parse", "--verify", f"{commit}^{{tree}}")
+    if tree := repo.line("rev-parse", "--verify", "--quiet", f"{commit}^{{tree}}", ok=(0, 1)):
+        return tree
+    raise MissingObjects(repo, f"the files of commit {commit[:7]}")
 
 
 def is_shallow(repo: Repo) -> bool:

@@ -27,7 +27,7 @@ def shadow_repo(repo: Repo, *, modes: bool = True) -> Iterator[Repo]:
             f"excludesFile = {os.devnull}\nattributesFile = {os.devnull}\n"
             f"[extensions]\nobjectFormat = {repo.object_format}\n"
         )
-        shadow = replace(repo, git_dir=folder, common_dir=folder, index_file=folder / "index")
+        shadow = replace(repo, git_dir=folder, common_dir=folder, index_file=folder / "index", shadowed=repo)
         yield shadow.with_env(
             GIT_CONFIG_NOSYSTEM="1",
             GIT_CONFIG_GLOBAL=os.devnull,

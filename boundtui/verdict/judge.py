@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 
+from boundtui.findings.model import Finding
 from boundtui.repo.changes.compare import Baseline, Difference, differences_to_commit, differences_to_worktree
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.start import Start
@@ -12,6 +14,7 @@ from boundtui.repo.git import GitError, Repo
 from boundtui.repo.worktree.untracked import WatchList
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.survey import Survey
+from boundtui.verdict.as_merged import with_merge_leaks
 from boundtui.verdict.basis import Basis, choose_basis, pulled_entries
 from boundtui.verdict.findings import with_findings
 from boundtui.verdict.leaks import classify_changes
@@ -55,7 +58,9 @@ def judge(repo: Repo, request: Request, *, given: TrustedSets | None = None) -> 
         if basis.start.store and not _has_tree(repo, basis.start):
             raise DamagedSeal(basis.start.store) from error
         raise
-    return with_findings(review) if request.strict else review
+    if review.verdict == "C_SPLIT_TICKET":
+        _require_both_ends_of_renames(review)
+    return _with_deciding_findings(review) if request.strict else review
 
 
 def rejudge(review: Review) -> Review | None:
@@ -79,9 +84,7 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
         baseline = Baseline(basis.start, pulled_entries(repo, basis, request.upstream), sets.bounds.is_secret)
         head, differences = _find_differences(repo, basis, baseline, worktree)
 
-    changes, new_test_findings = classify_changes(
-        differences, contents, sets.bounds, sets.secret_ids, declared=bool(sets.trusted), to_now=not basis.head
-    )
+    changes, new_test_findings = _classify(differences, basis, contents.insisting(), sets)
     findings = program_findings + new_test_findings
     replies = _ask_questions(sets, changes)
     answers = answers_in_order(replies)
@@ -146,6 +149,21 @@ def _find_differences(
     return now.head, differences_to_worktree(repo, baseline, now)
 
 
+def _classify(
+    differences: Sequence[Difference], basis: Basis, contents: ContentReader, sets: _SetsInForce
+) -> tuple[list[Change], list[Finding]]:
+    """Each change, judged where it is and where a merge would put it; and a finding for each new test let in."""
+    classify = partial(classify_changes, bounds=sets.bounds, secret_ids=sets.secret_ids, declared=bool(sets.trusted))
+    changes, findings = classify(differences, contents, to_now=not basis.head)
+
+    def classify_merged(merged: Sequence[Difference], at_tip: ContentReader) -> list[Change]:
+        return classify(merged, at_tip, to_now=False)[0]
+
+    if sets.trusted:
+        changes = with_merge_leaks(changes, basis, contents, sets.bounds, classify_merged)
+    return changes, findings
+
+
 def _ask_questions(sets: _SetsInForce, changes: Sequence[Change]) -> list[QuestionReply]:
     """A reply to each question that can be asked. With two sets of bounds, a "no" from either decides."""
     if sets.missing:
@@ -165,6 +183,20 @@ def _ask_questions(sets: _SetsInForce, changes: Sequence[Change]) -> list[Questi
 
 def _strictest(replies: Sequence[QuestionReply]) -> QuestionReply:
     return next((reply for reply in replies if not reply.yes), replies[0])
+
+
+def _with_deciding_findings(review: Review) -> Review:
+    """Where the findings decide the verdict, content that the clone lacks could hide one."""
+    contents = review.contents.insisting() if review.ok else review.contents
+    return replace(with_findings(replace(review, contents=contents)), contents=review.contents)
+
+
+def _require_both_ends_of_renames(review: Review) -> None:
+    """A rename counts once towards the cap, and only its content shows it to be one."""
+    unpaired = [change for change in review.changes if not change.old_path and not change.new_path]
+    if {"added", "deleted"} <= {change.status for change in unpaired}:
+        ends = [change for change in unpaired if change.status != "modified"]
+        replace(review, contents=review.contents.insisting()).sides(ends, limit=0)
 
 
 def _untouched(survey: Survey, changes: Sequence[Change]) -> list[str]:

@@ -19,11 +19,13 @@ Verdict = Literal["A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICKET", "D_LEAK"
 Answer = Literal["yes", "no", "not_reached"]
 Status = Literal["added", "modified", "deleted"]
 
+MERGE_LEAKS = "LEAK: ONCE MERGED"
 # The headings under which changes are listed, worst first.
 GROUPS = (
     "LEAK: SECRET",
     "LEAK: FROZEN",
     "LEAK: LINK OUT OF THE WRITE SET",
+    MERGE_LEAKS,
     "LEAK: OUT OF SCOPE",
     "LEAK: READ ONLY",
     "WRITE SET",
@@ -97,7 +99,7 @@ class Change:
     leak: bool
     reason: str  # the rule that put it in its set, and anything else that decided
     group: str  # one of GROUPS
-    scoring: bool = False  # it was a scoring test at the start
+    scoring: bool = False  # it was a scoring test at the start, or would be merged into one
     withheld: bool = False  # a secret, or a copy of one: its content is never read
     old_path: str | None = None  # on the new end of a rename
     new_path: str | None = None  # on the old end

@@ -32,17 +32,17 @@ def tree_with(review: Review, changes: Sequence[Change], writer: Repo, *, earlie
         if path in start.absent:
             edits[path] = entry
         else:
-            edits[path] = _store(writer, path, entry, conversions[path], review.contents.kept(path))
+            edits[path] = store_reviewed_file(writer, path, entry, conversions[path], review.contents.kept(path))
     for path, difference in differences.items():
         after = difference.after
         if difference.where == "file" or (after and after.mode == OTHER):
-            edits[path] = _store(writer, path, after, conversions[path])
+            edits[path] = store_reviewed_file(writer, path, after, conversions[path])
         else:
             edits[path] = after
     return write_tree(writer, start.tree, edits)
 
 
-def _store(
+def store_reviewed_file(
     writer: Repo, path: str, entry: TreeEntry | None, conversion: Conversion, copy: bytes | None = None
 ) -> TreeEntry | None:
     """Write the blob of a file that was reviewed as `entry`, from the seal's `copy` or else from the disk."""

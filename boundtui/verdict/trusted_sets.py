@@ -4,8 +4,7 @@ import shlex
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
-from boundtui.repo.changes.start import missing_content
-from boundtui.repo.git import Repo
+from boundtui.repo.git import MissingObjects, Repo
 from boundtui.repo.objects import Tree, TreeEntry, blob_sizes, read_blobs
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER, Bounds
 from boundtui.sets.file import MOST_BYTES, SetsError, load_sets, parse_sets, too_large, validate_sets
@@ -56,16 +55,33 @@ def _sets_of_range(repo: Repo, basis: Basis, tip: str, named_path: str | None) -
     path = named_path or DEFAULT_SETS_FILE
     entry = _entry(repo, basis.base, path)
     if entry is None:
-        if named_path is None and (choices := ticket_files(Tree(repo, basis.base).under(SESSIONS_FOLDER))):
+        if named_path is None and (choices := _open_tickets(repo, basis.base, tip)):
             raise ChooseSets(choices)
         return _why_no_sets(repo, basis, tip, path, named=named_path is not None)
-    at_merge_base = _committed_sets(repo, basis.base, path, entry)
     tip_entry = entry if tip == basis.base else _entry(repo, tip, path)
-    if tip_entry and tip_entry != entry:
+    if tip_entry is None or (entry.is_file and not tip_entry.is_file):
+        return _withdrawn(basis, tip, path)
+    at_merge_base = _committed_sets(repo, basis.base, path, entry)
+    if tip_entry != entry:
         at_tip = _committed_sets(repo, tip, path, tip_entry, revisions.tree_of(repo, tip))
         if at_tip.sets != at_merge_base.sets:
             return [at_merge_base, at_tip]
     return [at_merge_base]
+
+
+def _open_tickets(repo: Repo, merge_base: str, tip: str) -> list[str]:
+    """The tickets at the merge base that the base's tip still has."""
+    at_tip = Tree(repo, tip).under(SESSIONS_FOLDER)
+    return [path for path in ticket_files(Tree(repo, merge_base).under(SESSIONS_FOLDER)) if path in at_tip]
+
+
+def _withdrawn(basis: Basis, tip: str, path: str) -> NoSets:
+    """The agent chooses where it forks, so sets that the base has since dropped must stop counting."""
+    base = basis.base_name
+    return NoSets(
+        f"{path} is at the merge base, but {base} ({tip[:7]}) has since deleted it, moved it or made it a link.",
+        f"If the ticket is still open, commit its sets to {base} again. If they moved, rebase and give --sets.",
+    )
 
 
 def sealed_sets(seal: Seal) -> TrustedSets:
@@ -87,7 +103,7 @@ def _committed_sets(repo: Repo, commit: str, path: str, entry: TreeEntry, tree: 
         return TrustedSets(parse_sets(data, name), name, path, tree)
     if blob_sizes(repo, [entry.id]):
         raise too_large(name)
-    raise missing_content(path, commit)
+    raise MissingObjects(repo, f"the content of {name}")
 
 
 def _why_no_sets(repo: Repo, basis: Basis, tip: str, path: str, *, named: bool) -> NoSets:

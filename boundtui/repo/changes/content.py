@@ -1,6 +1,7 @@
 """The bytes on either side of a change."""
 
 from collections.abc import Sequence
+from copy import copy as shallow_copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,7 @@ from boundtui.repo.attributes.convert import to_blob
 from boundtui.repo.attributes.rules import Conversion, conversions_under
 from boundtui.repo.changes.compare import PathVersion
 from boundtui.repo.changes.start import Start
-from boundtui.repo.git import Repo
+from boundtui.repo.git import MissingObjects, Repo
 from boundtui.repo.objects import OTHER, SUBMODULE, Tree, TreeEntry, blob_id, blob_sizes, read_blobs
 from boundtui.repo.worktree.files import read_file, stat_paths
 from boundtui.text import encode
@@ -41,6 +42,13 @@ class ContentReader:
         self.repo = start.with_objects(repo)
         self.start = start
         self.tree = Tree(self.repo, start.tree)
+        self._insists = False
+
+    def insisting(self, insists: bool = True) -> "ContentReader":
+        """A reader for what decides a verdict: content that git lacks is an error, not merely unread."""
+        reader = shallow_copy(self)
+        reader._insists = insists
+        return reader
 
     @cached_property
     def paths(self) -> list[str]:
@@ -117,6 +125,8 @@ class ContentReader:
         was_uncommitted = path in self.start.earlier and entry == self.entry_at_start(path)
         copy = self.kept(path) if was_uncommitted else None
         size = batch.blob_sizes.get(entry.id) if copy is None else len(copy)
+        if size is None and self._insists:
+            raise MissingObjects(self.repo, f"the content of {path}")
         if size is None:
             return Content(unread="not in this clone")
         if size > batch.limit:

@@ -57,7 +57,7 @@ def _similar_files(
     """The most similar pairs are taken first."""
     wanted = [(path, PathVersion("commit", entry)) for path, entry in deleted.items()]
     wanted.extend(added.items())
-    read = contents.read(wanted, _MOST_BYTES)
+    read = contents.insisting(False).read(wanted, _MOST_BYTES)  # unpaired, both ends are still judged
     data = {path: content.data or b"" for (path, _), content in zip(wanted, read, strict=True)}
     candidates = _candidates({path: data[path] for path in deleted}, {path: data[path] for path in added})
     candidates.sort(key=lambda pair: (-pair.similarity, pair.new_path, pair.old_path))

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from boundtui.errors import BoundError
 from boundtui.repo.answer_cache import cached
 from boundtui.repo.attributes.rules import ATTRIBUTES_FILE, IGNORE_FILE, GitRules, is_on, is_rule_file, user_file
-from boundtui.repo.git import Repo
+from boundtui.repo.git import MissingObjects, Repo
 from boundtui.repo.objects import SUBMODULE, Tree, TreeEntry, read_blobs
 from boundtui.repo.revisions import settings, tree_of
 from boundtui.repo.worktree.files import FileIdentity, same_file
@@ -125,7 +124,7 @@ def _read_rule_files(repo: Repo, commit: str, entries: Mapping[str, TreeEntry]) 
     texts = {}
     for path, id in ids.items():
         if id not in blobs:
-            raise missing_content(path, commit)
+            raise MissingObjects(repo, f"the content of {path} at {commit[:7]}")
         texts[path] = decode(blobs[id])
     return texts
 
@@ -136,10 +135,3 @@ def _disk_keeps_no_modes(repo: Repo) -> bool:
         return True
     own_files = (repo.git_dir / "HEAD", repo.common_dir / "config")
     return all(os.path.exists(file) and os.stat(file).st_mode & stat.S_IXUSR for file in own_files)
-
-
-def missing_content(path: str, commit: str) -> BoundError:
-    return BoundError(
-        f"This clone lacks the content of {path} at {commit[:7]}, and boundtui fetches nothing.",
-        "If it is a partial clone, run `git fetch --refetch --no-filter`; otherwise `git fsck`.",
-    )
