@@ -6,6 +6,7 @@ record is a whole backup, and one without is a restore that never began, or that
 """
 
 import os
+import shutil
 import stat
 import time
 from collections.abc import Iterator, Mapping
@@ -16,11 +17,12 @@ from typing import NamedTuple
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import TreeEntry, blob_id, read_blobs
-from boundtui.repo.worktree.editing import index_entries, put_file, remove_file, stage
+from boundtui.repo.worktree.editing import index_entries, index_obstacles, put_file, remove_file, stage
 from boundtui.repo.worktree.files import read_file, stat_paths
 from boundtui.repo.writing import write_blob
 from boundtui.session.backup_record import BACKUP_FORMAT, BackupRecord, SavedPath
-from boundtui.storage.files import write_state, writing_state
+from boundtui.storage.drafts import remove_leftover_drafts
+from boundtui.storage.files import naming, remedy_for, write_state, writing_state
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.lock import worktree_lock
 from boundtui.text import some
@@ -57,6 +59,7 @@ class Backup:
 def replace_with_backup(repo: Repo, files: NewFiles, staged: NewIndexEntries) -> Backup:
     """Back up what is at these paths, then replace it."""
     with worktree_lock(repo.root, "restore", "restoring"):
+        _require_room_in_index(repo, staged)
         backup = _make_backup(repo, files, staged)
         _require_no_edit_during_backup(repo, backup)
         _write_to_worktree(repo, files, staged)
@@ -78,9 +81,10 @@ def undo(repo: Repo, backup: Backup) -> None:
     It changes nothing if that would overwrite newer work, or if a copy is damaged.
     """
     with worktree_lock(repo.root, "restore", "restoring"):
-        _require_no_newer_work(repo, backup)
-        files = _files_before(repo, backup)
+        remove_leftover_drafts(repo.root)
         staged = {path: saved.staged_before for path, saved in backup.saved.items() if saved.changes_index}
+        _require_no_newer_work(repo, backup, staged)
+        files = _files_before(repo, backup)
         _return_blobs_to_git(repo, backup, staged)
         _write_to_worktree(repo, files, staged)
         _set_exact_permissions(repo, files)
@@ -103,8 +107,24 @@ def _backups_folder(repo: Repo) -> Path:
     return worktree_folder(repo.root) / "backups"
 
 
+def _require_room_in_index(repo: Repo, staged: NewIndexEntries) -> None:
+    """The plan has seen to this, but something may have been staged since the preview."""
+    if obstacles := sorted(set(index_obstacles(repo, staged).values())):
+        raise BoundError(
+            f"Nothing was restored: {some(obstacles)} is staged, and in the way.", "Unstage that, then try again."
+        )
+
+
 def _make_backup(repo: Repo, files: NewFiles, staged: NewIndexEntries) -> Backup:
     folder = _backups_folder(repo) / f"{time.time_ns():020}"  # padded, so that names sort by age
+    try:
+        return _fill_backup(repo, folder, files, staged)
+    except BoundError as error:
+        shutil.rmtree(folder, ignore_errors=True)  # half a backup is of no use, and may be what fills the disk
+        raise BoundError(f"Nothing was restored. {error.message}", error.remedy) from error
+
+
+def _fill_backup(repo: Repo, folder: Path, files: NewFiles, staged: NewIndexEntries) -> Backup:
     paths = {*files, *staged}
     index = index_entries(repo, paths)
 
@@ -114,7 +134,7 @@ def _make_backup(repo: Repo, files: NewFiles, staged: NewIndexEntries) -> Backup
         _save_copy(repo, folder, blob)
 
     saved = {}
-    for path in paths:
+    for path in sorted(paths):
         before = _read_from_disk(repo, path)
         after = files.get(path, before)
         if before is not None:
@@ -147,10 +167,10 @@ def _require_no_edit_during_backup(repo: Repo, backup: Backup) -> None:
 # Undoing
 
 
-def _require_no_newer_work(repo: Repo, backup: Backup) -> None:
+def _require_no_newer_work(repo: Repo, backup: Backup, staged: NewIndexEntries) -> None:
     index = index_entries(repo, set(backup.saved))
     removed = {path for path, saved in backup.saved.items() if saved.file_before is None}
-    newer = []
+    newer = list(index_obstacles(repo, staged).values())
     for path, saved in backup.saved.items():
         if _has_changed_since(repo, path, saved, index.get(path)):
             newer.append(path)
@@ -159,7 +179,8 @@ def _require_no_newer_work(repo: Repo, backup: Backup) -> None:
     if newer:
         raise BoundError(
             f"Nothing was undone: {some(sorted(set(newer)))} changed since the restore.",
-            f"Move that work aside first, or take the copies from {backup.folder} by hand (see {_RECORD}).",
+            f"Move that work aside first, or take the copies from {backup.folder} by hand: "
+            f'in {_RECORD} there, "file" names the copy of each path, and "staged" that of its index entry.',
         )
 
 
@@ -240,14 +261,22 @@ def _blockers(root: Path, path: str) -> Iterator[str]:
 def _write_to_worktree(repo: Repo, files: NewFiles, staged: NewIndexEntries) -> None:
     """Removals go before writes, since a removed file may stand in the way of a written one."""
     stage(repo, staged)
+    removals_first = sorted(files, key=lambda path: files[path] is not None)
     try:
-        to_remove = [path for path, content in files.items() if content is None and _read_from_disk(repo, path)]
-        for path in to_remove:
-            remove_file(repo.root, path)
-        for path, content in files.items():
-            if content is not None:
-                put_file(repo.root, path, content.data, content.permissions)
+        for path in removals_first:
+            with naming(path):
+                _write_path(repo, path, files[path])
     except OSError as error:
         raise BoundError(
-            f"Stopped part-way, at {error.filename}: {error.strerror}.", "The backup is whole: fix that, then undo."
+            f"Stopped part-way, at {error.filename}: {error.strerror}.",
+            f"The backup is whole. {remedy_for(error, 'Fix that.')} Then undo.",
         ) from error
+
+
+def _write_path(repo: Repo, path: str, content: FileContent | None) -> None:
+    if _read_from_disk(repo, path) == content:
+        return  # so that an undo needs no room for what a full disk kept the restore from replacing
+    if content is None:
+        remove_file(repo.root, path)
+    else:
+        put_file(repo.root, path, content.data, content.permissions)

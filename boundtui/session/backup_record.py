@@ -64,4 +64,5 @@ BACKUP_FORMAT = RecordFormat(
     remedy="Copy the files in its folder back by hand.",
     to_fields=_to_fields,
     from_fields=_from_fields,
+    readable=True,
 )

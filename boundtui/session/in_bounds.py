@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from boundtui.errors import BoundError
 from boundtui.repo.attributes.rules import conversions_under
+from boundtui.repo.worktree.editing import file_folder_clashes
 from boundtui.repo.writing import commit_tree, create_branches, free_branch_name
 from boundtui.text import count, some, visible
 from boundtui.verdict.review import Change, Review
@@ -13,13 +14,25 @@ from boundtui.verdict.trees import tree_with
 
 def in_bounds_changes(review: Review) -> list[Change]:
     """The changes that go on the branch. A rename is kept or left out whole: half of one would lose a file."""
-    leaked = {leak.path for leak in review.leaks}
-    kept = []
-    for change in review.changes:
-        ends = (change.path, change.old_path, change.new_path)
-        if not change.withheld and leaked.isdisjoint(ends):
-            kept.append(change)
-    return kept
+    left_out = {change.path for change in review.changes if change.leak}
+    while True:
+        kept = [change for change in review.changes if _can_keep(change, left_out)]
+        clashes = _clashes(review, kept)
+        if not clashes:
+            return kept
+        left_out.update(clashes)
+
+
+def _can_keep(change: Change, left_out: set[str]) -> bool:
+    return not change.withheld and left_out.isdisjoint((change.path, change.old_path, change.new_path))
+
+
+def _clashes(review: Review, kept: Sequence[Change]) -> set[str]:
+    """The new files for which git would drop a file that must stay, as it would `a` for `a/k`."""
+    kept_paths = {change.path for change in kept}
+    staying = [change.path for change in review.changes if change.difference.before and change.path not in kept_paths]
+    added = [change.path for change in kept if change.difference.after]
+    return set(file_folder_clashes(added, staying))
 
 
 def in_bounds_branch(review: Review) -> str:

@@ -3,12 +3,13 @@
 `plan_restore` decides and changes nothing. `restore` carries the plan out, behind a backup.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from boundtui.errors import BoundError
 from boundtui.repo.attributes.rules import ignored_under
 from boundtui.repo.objects import TreeEntry, blob_sizes
+from boundtui.repo.worktree.editing import index_obstacles
 from boundtui.session.backup import Backup, FileContent, find_obstacle, replace_with_backup
 from boundtui.session.originals import original_files, original_index_entry
 from boundtui.verdict.review import Change, Review
@@ -131,15 +132,27 @@ def _refusals(review: Review, plans: Sequence[_PathPlan]) -> dict[str, str]:
         if reason := _why_not_restorable(review, plan):
             refused[plan.path] = reason
 
-    # Only now is it known which files will be removed, and so be out of the way of the others.
-    on_disk = [plan for plan in plans if plan.on_disk and plan.path not in refused]
-    removed = {plan.path for plan in on_disk if plan.original_file is None}
-    for plan in on_disk:
-        if plan.path in removed:
-            continue
-        if obstacle := find_obstacle(review.repo.root, plan.path, removed):
-            refused[plan.path] = f"{obstacle} is in the way"
+    # A path that stays may be in the way of the next.
+    while blocked := _blocked(review, [plan for plan in plans if plan.path not in refused], refused):
+        refused.update(blocked)
     return refused
+
+
+def _blocked(review: Review, plans: Sequence[_PathPlan], refused: Collection[str]) -> dict[str, str]:
+    """Those of the plans that cannot be carried out while the refused paths stay as they are."""
+    blocked = {}
+    staged = {plan.path: plan.original_entry for plan in plans if plan.in_index}
+    for path, entry in index_obstacles(review.repo, staged).items():
+        blocked[path] = f"{entry} is staged, and in the way"
+
+    removed = {plan.path for plan in plans if plan.on_disk and plan.original_file is None}
+    for plan in plans:
+        if plan.change.old_path in refused:
+            blocked[plan.path] = f"it was renamed from {plan.change.old_path}, which cannot be brought back"
+        is_written = plan.on_disk and plan.path not in removed
+        if is_written and (obstacle := find_obstacle(review.repo.root, plan.path, removed)):
+            blocked[plan.path] = f"{obstacle} is in the way"
+    return blocked
 
 
 def _why_not_restorable(review: Review, plan: _PathPlan) -> str | None:

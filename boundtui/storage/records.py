@@ -40,6 +40,7 @@ class RecordFormat(Generic[T]):
     `migrations[0]` turns the fields of version 1 into those of version 2, and so on.
     With `checksum_key`, the fields are stored under that key, beside their checksum.
     `durable=False` skips the flush to disk, for what is saved on every keystroke.
+    `readable=True` lays the file out for a person, whom an error may send to it.
     """
 
     def __init__(
@@ -52,6 +53,7 @@ class RecordFormat(Generic[T]):
         migrations: Sequence[Migration] = (),
         checksum_key: str | None = None,
         durable: bool = True,
+        readable: bool = False,
     ) -> None:
         self._title = title
         self._remedy = remedy
@@ -60,6 +62,7 @@ class RecordFormat(Generic[T]):
         self._migrations = migrations
         self._checksum_key = checksum_key
         self._durable = durable
+        self._readable = readable
         self.version = len(migrations) + 1
 
     def save(self, path: Path, value: T) -> None:
@@ -68,7 +71,9 @@ class RecordFormat(Generic[T]):
         if self._checksum_key:
             fields = {"checksum": digest(fields), self._checksum_key: fields}
         stored = {"version": self.version, **fields}
-        write_state(path, json.dumps(stored).encode(), durable=self._durable)
+        text = json.dumps(stored, indent=2, ensure_ascii=False) + "\n" if self._readable else json.dumps(stored)
+        data = text.encode(errors="backslashreplace")  # a byte that is not UTF-8 becomes its JSON escape
+        write_state(path, data, durable=self._durable)
 
     def load(self, path: Path) -> T | None:
         """None when there is no such file. An older version is migrated in memory; the file is never changed."""

@@ -1,15 +1,16 @@
 """Changing the user's files and index. Only a restore that the user confirmed, and its undo, come here."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from boundtui.paths import folders_above
 from boundtui.repo.git import Repo, split_nul
 from boundtui.repo.objects import TreeEntry
 from boundtui.repo.revisions import settings
 from boundtui.repo.writing import index_info
-from boundtui.storage.files import write_atomically
+from boundtui.storage.files import link_atomically, write_atomically
 
 
 def index_entries(repo: Repo, paths: set[str]) -> dict[str, TreeEntry]:
@@ -21,6 +22,29 @@ def index_entries(repo: Repo, paths: set[str]) -> dict[str, TreeEntry]:
             mode, id, _ = about.split()
             entries[path] = TreeEntry(mode, id)
     return entries
+
+
+def index_obstacles(repo: Repo, entries: Mapping[str, TreeEntry | None]) -> dict[str, str]:
+    """For each path to be staged, an entry that git would drop to make room, and that `entries` does not remove."""
+    added = {path for path, entry in entries.items() if entry is not None}
+    if not added:
+        return {}
+    staying = [path for path in split_nul(repo.git("ls-files", "-z")) if path not in entries]
+    return file_folder_clashes(added, staying)
+
+
+def file_folder_clashes(paths: Collection[str], others: Collection[str]) -> dict[str, str]:
+    """For each path, one of `others` that no tree can hold beside it: one is a file where the other needs a folder."""
+    wanted = set(paths)
+    taken = set(others)
+    clashes = {}
+    for path in wanted:
+        for folder in taken.intersection(folders_above(path)):
+            clashes[path] = folder
+    for other in others:
+        for path in wanted.intersection(folders_above(other)):
+            clashes.setdefault(path, other)
+    return clashes
 
 
 def stage(repo: Repo, entries: Mapping[str, TreeEntry | None]) -> None:
@@ -58,8 +82,5 @@ def put_file(root: Path, path: str, data: bytes, permissions: int | None) -> Non
             os.rmdir(folder)
     if permissions is not None:
         write_atomically(file, data, mode=permissions)
-        return
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".boundtui-{os.urandom(6).hex()}.tmp")
-    os.symlink(os.fsdecode(data), draft)
-    os.replace(draft, file)
+    else:
+        link_atomically(file, os.fsdecode(data))
