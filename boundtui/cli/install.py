@@ -46,6 +46,7 @@ def run(args: Namespace) -> int:
     plan = _plan_removal(repo, args.target) if args.remove else _plan_install(repo, args)
     if not plan.steps:
         explain(f"Nothing to change: {args.target} is {'not' if args.remove else 'already'} set up here.\n")
+        explain_lines(f"Note: {note}" for note in plan.notes)
         return 0
 
     result(plan.as_diff(repo.root))

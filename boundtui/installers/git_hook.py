@@ -7,10 +7,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from boundtui.errors import BoundError
+from boundtui.installers.hook_scripts import SHELL_SHEBANG, reads_itself, why_name_matters
 from boundtui.installers.launcher import FLAGS, interpreter, interpreter_warnings
-from boundtui.installers.plan import FileMove, FileWrite, InstallPlan, display_path, plan_write, read_text
+from boundtui.installers.plan import (
+    FileUnwrap,
+    FileWrap,
+    FileWrite,
+    InstallPlan,
+    are_alike,
+    display_path,
+    plan_write,
+    read_text,
+)
 from boundtui.repo.git import Repo
 from boundtui.repo.programs import hooks_folder
+from boundtui.text import some
 
 # Installed hooks are recognised by their text, so none of the text that this module writes may change.
 _BEGIN = "# >>> boundtui (`boundtui install git-hook --remove` takes this out)"
@@ -23,23 +34,27 @@ if [ -x "$earlier" ]; then exec "$earlier" "$@"; fi
 """
 
 _BLOCK = re.compile(rf"^{re.escape(_BEGIN)}\n.*?^{re.escape(_END)}\n", re.MULTILINE | re.DOTALL)
-_SHELL_SHEBANG = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-S[ \t]+)?|\S*/)(?:ba|da|k|z)?sh(?:[ \t][^\r\n]*)?\n")
 _HOOK_MANAGER = re.compile(r"pre-commit\.com|husky|lefthook|\$0\"\)/h\"")
 
 
 def install(repo: Repo) -> InstallPlan:
-    """Write a new hook, add the guard's block to a shell script, or wrap a hook of any other kind."""
+    """Write a new hook, add the guard's block to a shell script, or wrap a hook that can bear a new name."""
     hook = _hook_file(repo)
     python = interpreter()
     block = _guard_block(python)
     notes = (*_notes_on_location(repo, hook), *interpreter_warnings(python, repo.root))
     if not os.path.lexists(hook):
+        _require_none_set_aside(hook)
         return InstallPlan((FileWrite(hook, None, _OWN_START + block, executable=True),), notes)
 
     text = _editable_text(hook)
     if _BLOCK.search(text):
-        return plan_write(hook, text, _BLOCK.sub(lambda _: block, text), notes)
-    if shebang := _SHELL_SHEBANG.match(text):
+        upgrade = plan_write(hook, text, _BLOCK.sub(lambda _: block, text), notes)
+        return InstallPlan(upgrade.steps, (*upgrade.notes, *_notes_on_wrapped_hook(hook, text)))
+    if shebang := SHELL_SHEBANG.match(text):
+        _require_one_job(hook)
+        if reads_itself(text):
+            raise _left_alone(hook, "it reads its own text, so added lines could break it")
         # The guard goes first, since a script may end in `exit` or `exec`.
         guarded = shebang[0] + block + text[shebang.end() :]
         return plan_write(hook, text, guarded, (*notes, *_notes_on_hook_manager(text)))
@@ -56,16 +71,25 @@ def remove(repo: Repo) -> InstallPlan:
     hook = _hook_file(repo)
     text = _text_with_guard(hook)
     if text is None:
-        return InstallPlan()
+        return _finish_interrupted(hook)
     rest = _BLOCK.sub("", text)
     if hook.is_symlink() or rest not in (_OWN_START, _OWN_START + _RUN_EARLIER):
         return plan_write(Path(os.path.realpath(hook)), text, rest)
 
-    delete = FileWrite(hook, text, None)
     earlier = hook.with_name(_EARLIER)
     if _RUN_EARLIER in rest and os.path.lexists(earlier):
-        return InstallPlan((delete, FileMove(earlier, hook)))
-    return InstallPlan((delete,))
+        return InstallPlan((FileUnwrap(hook, earlier, text),))
+    return InstallPlan((FileWrite(hook, text, None),))
+
+
+def _finish_interrupted(hook: Path) -> InstallPlan:
+    """Take back what an install that was cut short left: the hook under its second name, with or without the first."""
+    earlier = hook.with_name(_EARLIER)
+    if os.path.lexists(earlier) and not os.path.lexists(hook):
+        return InstallPlan((FileUnwrap(hook, earlier, None),))
+    if hook.is_file() and are_alike(hook, earlier):
+        return plan_write(earlier, read_text(earlier), None)
+    return InstallPlan()
 
 
 def _editable_text(hook: Path) -> str:
@@ -84,13 +108,51 @@ def _text_with_guard(hook: Path) -> str | None:
 
 
 def _wrap(hook: Path, block: str, notes: Sequence[str]) -> InstallPlan:
-    """Rename the hook, and write one that runs the guard and then it."""
+    """Keep the hook under another name, and write one that runs the guard and then it."""
     earlier = hook.with_name(_EARLIER)
-    if os.path.lexists(earlier):
+    if os.path.lexists(earlier) and not are_alike(hook, earlier):
         raise BoundError(f"Both {hook} and {_EARLIER} beside it exist.", "Keep one of them, then install again.")
-    wrapper = FileWrite(hook, None, _OWN_START + block + _RUN_EARLIER, executable=True)
+    text = read_text(hook) or ""
+    _require_one_job(hook)
+    is_off_for_good = not hook.is_symlink() and not os.access(hook, os.X_OK)
+    if not is_off_for_good and (reason := why_name_matters(text)):
+        raise _left_alone(hook, f"it would have to be renamed, and {reason}")
     kept = f"The hook that was there is kept as {_EARLIER}, and runs after the guard."
-    return InstallPlan((FileMove(hook, earlier), wrapper), (*notes, kept))
+    return InstallPlan((FileWrap(hook, earlier, text, _OWN_START + block + _RUN_EARLIER),), (*notes, kept))
+
+
+def _require_none_set_aside(hook: Path) -> None:
+    if os.path.lexists(hook.with_name(_EARLIER)):
+        raise BoundError(
+            f"Your hook was set aside as {hook.with_name(_EARLIER)}, and nothing runs it.",
+            "Put it back with `boundtui install git-hook --remove`, or delete it. Then install again.",
+        )
+
+
+def _require_one_job(hook: Path) -> None:
+    """The guard would run in every hook that is a link to this one, and could stop it."""
+    links = [other.name for other in sorted(hook.parent.iterdir()) if _leads_to(other, hook)]
+    if links:
+        raise _left_alone(hook, f"it is also run as {some(links)}, where the guard does not belong")
+
+
+def _leads_to(link: Path, hook: Path) -> bool:
+    """Whether a chain of links passes through the hook, which may be a link itself."""
+    seen = set()
+    while link.is_symlink() and link not in seen:
+        seen.add(link)
+        target = link.parent / link.readlink()
+        link = Path(os.path.realpath(target.parent), target.name)
+        if link == hook:
+            return True
+    return False
+
+
+def _left_alone(hook: Path, reason: str) -> BoundError:
+    return BoundError(
+        f"{hook} was left as it is: {reason}.",
+        "Have that hook, or its manager, run `boundtui hook git` before a commit, and stop if that fails.",
+    )
 
 
 def _hook_file(repo: Repo) -> Path:
@@ -124,6 +186,20 @@ def _notes_on_location(repo: Repo, hook: Path) -> list[str]:
     if hook.is_relative_to(repo.root):
         return [f"core.hooksPath leads to {name}, which now holds a path of this machine: do not commit those lines."]
     return [f"core.hooksPath leads to {name}, so the guard runs in every repository that uses that folder."]
+
+
+def _notes_on_wrapped_hook(hook: Path, text: str) -> list[str]:
+    """An earlier release renamed any hook, and the target of a link may have changed since."""
+    earlier = hook.with_name(_EARLIER)
+    if _RUN_EARLIER not in text or not earlier.is_file() or not os.access(earlier, os.R_OK | os.X_OK):
+        return []
+    reason = why_name_matters(read_text(earlier) or "")
+    if reason is None:
+        return []
+    return [
+        f"Your own hook may not work as {_EARLIER}: {reason}. Put it back with "
+        "`boundtui install git-hook --remove`, and have it run `boundtui hook git`."
+    ]
 
 
 def _notes_on_hook_manager(text: str) -> list[str]:
