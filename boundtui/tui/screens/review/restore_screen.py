@@ -1,5 +1,6 @@
 """The preview of a restore."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Literal
@@ -32,7 +33,7 @@ RestoreDecision = RestorePlan | Literal["branch"] | None
 
 @dataclass(frozen=True)
 class RestoreRow:
-    """A leak, and what a restore would do with it."""
+    """A leak, or the old end of its rename, and what a restore would do with it."""
 
     change: Change
     verb: str
@@ -134,7 +135,7 @@ class RestoreScreen(Screen[RestoreDecision]):
 
         lines = []
         if plan.steps:
-            lines.append(offer("restore.confirm", f"restores {count(len(plan.steps), 'leak')}; a backup can undo it."))
+            lines.append(offer("restore.confirm", f"restores {self._counted(plan.steps)}; a backup can undo it."))
         if plan.committed:
             committed = count(len(plan.committed), "leak is", "leaks are")
             lines.append(Text(f"{committed} committed: no commit is rewritten."))
@@ -142,11 +143,15 @@ class RestoreScreen(Screen[RestoreDecision]):
                 words = f"makes a new branch with only the {count(kept, 'in-bounds change')}."
                 lines.append(offer("restore.branch", words))
         if plan.refused:
-            lines.append(Text(f"{count(len(plan.refused), 'leak')} cannot be restored here.", palette.warning))
+            lines.append(Text(f"{self._counted(plan.refused)} cannot be restored here.", palette.warning))
         leaks = len(self._review.leaks)
-        if not self._every_leak and leaks > len(self._list.items):
+        if not self._every_leak and leaks > sum(row.change.leak for row in self._list.items):
             lines.append(Text(f" {key_label(self, 'restore.scope')}  lists all {leaks:,} leaks.", palette.muted))
         return Text("\n").join(lines)
+
+    def _counted(self, paths: Collection[str]) -> str:
+        leaks = {leak.path for leak in self._review.leaks}
+        return count(len(paths), "leak" if leaks.issuperset(paths) else "file")
 
     def _read_diff(self) -> None:
         row = self._list.current
@@ -163,14 +168,14 @@ class RestoreScreen(Screen[RestoreDecision]):
         view.border_title = Text(tail(visible(row.change.path), max(20, view.size.width - 5)))
         if row.why_not:
             blank = notice()
-            view.show(blank.diff, blank.colours, [LineAnnotation(None, "", row.why_not, "orange")])
+            view.show(blank.diff, blank.colours, [LineAnnotation(None, "", visible(row.why_not), "orange")])
         else:
             view.show(file_diff.diff, file_diff.colours, [LineAnnotation(None, "", "What restoring would do:", "")])
 
 
 def _rows_of(plan: RestorePlan, review: Review) -> list[RestoreRow]:
-    leaks = {change.path: change for change in review.leaks}
-    rows = [RestoreRow(leaks[path], verb) for path, verb in plan.steps.items()]
-    rows += [RestoreRow(leaks[path], "stays", f"Not restored: {why}.") for path, why in plan.refused.items()]
-    rows += [RestoreRow(leaks[path], "committed", "Not restored: it is in a commit.") for path in plan.committed]
+    changes = {change.path: change for change in review.changes}  # the old end of a rename may be no leak
+    rows = [RestoreRow(changes[path], verb) for path, verb in plan.steps.items()]
+    rows += [RestoreRow(changes[path], "stays", f"Not restored: {why}.") for path, why in plan.refused.items()]
+    rows += [RestoreRow(changes[path], "committed", "Not restored: it is in a commit.") for path in plan.committed]
     return rows

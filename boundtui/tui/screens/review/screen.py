@@ -268,8 +268,10 @@ class ReviewScreen(Screen[Review | None]):
     def action_details(self) -> None:
         from boundtui.tui.screens.review.details import VerdictDetails
 
-        if self.review and not self.model.live.error:
-            self.app.push_screen(VerdictDetails(self.review))
+        if review := self.model.live.current:
+            self.app.push_screen(VerdictDetails(review))
+        elif self.model.live.stale:
+            say(self, "The verdict is stale. Its details come with the next one.")
         else:
             say(self, "There is no verdict to explain yet.")
 

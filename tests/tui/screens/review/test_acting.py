@@ -3,6 +3,7 @@ import pytest
 from boundtui.session.notes import load_notes
 from boundtui.tui.common.external import editor_command
 from tests.repos import CHEAT, FIX, TEST
+from tests.session.restoring import state
 from tests.tui.screens.review.driving import reviewing
 
 
@@ -91,3 +92,40 @@ def test_each_editor_is_told_the_line_in_its_own_way(name, tail, home, monkeypat
     (home / name).touch(0o755)
     monkeypatch.setenv("VISUAL", f"{home / name} --wait")
     assert editor_command(home.parents[-1] / "r/-a b", 7)[1:] == ["--wait", *tail]
+
+
+@pytest.mark.parametrize(
+    "rename",
+    [
+        "mv shop/cart.py cart.py",
+        "git mv shop/cart.py tests/cart.py",
+        "mv shop store",
+        "git mv uv.lock new.lock",
+        "git mv tests/test_cart.py shop/new.py",
+    ],
+)
+async def test_each_kind_of_rename_is_previewed_restored_and_undone(shop, rename):
+    shop.seal(write=["shop/cart.py", "shop/new.py"]).sh(rename)
+    before = state(shop)
+    async with reviewing(shop) as ui:
+        await ui.press("X", "j", "a", "j", "j", "j", "b", "y")
+        assert shop.leaks() == [] and (shop.root / "shop/cart.py").exists()
+        await ui.press("u", "y")
+    assert state(shop) == before
+
+
+async def test_a_committed_rename_out_of_the_write_set_is_left_off_the_branch(shop):
+    shop.seal(write=["shop/cart.py", "shop/pricing.py"]).git("mv", "shop/pricing.py", "pricing.py")
+    shop.commit({"shop/cart.py": FIX})
+    async with reviewing(shop) as ui:
+        await ui.press("X", "b")
+    assert shop.git("diff", "--name-only", "HEAD~1", "in-bounds/main") == "shop/cart.py"
+
+
+async def test_a_stale_verdict_has_no_details(leaky, monkeypatch):
+    async with reviewing(leaky) as ui:
+        live = ui.screen.model.live
+        monkeypatch.setattr(live, "poll", lambda: None)
+        live.stale = True
+        await ui.press("i")
+        assert ui.app.screen is ui.screen and "stale" in ui.said
