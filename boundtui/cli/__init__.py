@@ -9,10 +9,14 @@ import os
 import sys
 from collections.abc import Sequence
 from types import ModuleType
+from typing import NoReturn
 
 from boundtui import __version__
 from boundtui.cli.output import explain_lines, prepare_streams, result
 from boundtui.errors import BoundError
+from boundtui.reports.ci_log import inert
+from boundtui.storage.locations import state_home
+from boundtui.text import visible
 
 COMMANDS = {
     "review": "open the verdict and the diff, worst leak first",
@@ -42,6 +46,13 @@ examples:
 exit codes: 0 yes, 1 a "no", 2 could not check"""
 
 
+class _Parser(argparse.ArgumentParser):
+    """Its errors quote the arguments, which in CI may be a branch's name or a label."""
+
+    def error(self, message: str) -> NoReturn:
+        super().error(inert(visible(message)))
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit code. Every failure is exit 2, with a message."""
     prepare_streams()
@@ -52,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except OSError as error:
-        explain_lines([f"boundtui: {error}.", "Check that path's permissions and the free disk space."])
+        explain_lines(_about_system_error(error))
     except SystemExit:
         raise
     except BaseException as error:  # a crash, even a Rust library's panic, must never read as a verdict
@@ -66,7 +77,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def build_parser(configured: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParser:
     """The whole command line; only the `configured` commands are imported and given their flags."""
     style = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="boundtui",
         description="Declare what a coding agent may change, then review what it did.",
         epilog=_EXAMPLES,
@@ -88,6 +99,14 @@ def build_parser(configured: Sequence[str] = tuple(COMMANDS)) -> argparse.Argume
             _command_module(name).configure(command)
     parser.set_defaults(build_parser=build_parser, summaries=COMMANDS)  # for `completion`, which describes them all
     return parser
+
+
+def _about_system_error(error: OSError) -> list[str]:
+    """A failed write names no file. Those to the user's files and the state folder are named where they happen."""
+    if error.filename is not None:
+        return [f"boundtui: {error}.", "Check that path's permissions and the free disk space."]
+    temporary = os.environ.get("TMPDIR") or "/tmp"
+    return [f"boundtui: {error.strerror or error}.", f"Check the free disk space in {temporary} and in {state_home()}."]
 
 
 def _dispatch(argv: list[str]) -> int:

@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from boundtui.cli.options import add_sets
-from boundtui.cli.output import explain_lines, result
+from boundtui.cli.output import exact_result, explain_lines, result
+from boundtui.reports.ci_log import inert_shell
 from boundtui.text import some
 
 
@@ -29,7 +30,7 @@ def run(args: Namespace) -> int:
         arguments = aider_arguments(repo, trusted, Path.cwd())
         if arguments.left_out:
             explain_lines([f"Left out, for the control characters in their names: {some(arguments.left_out)}."])
-        result(f"{arguments.line}\n")
+        exact_result(f"{inert_shell(arguments.line)}\n")
     else:
         from boundtui.codegraph.for_review import consumers_for_brief
 

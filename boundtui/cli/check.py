@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from boundtui.cli.options import add_judging, request_from
-from boundtui.cli.output import explain, result, wants_colour
+from boundtui.cli.output import exact_result, explain, json_result, result, wants_colour
 
 if TYPE_CHECKING:
     from boundtui.verdict.review import Review
@@ -44,7 +44,7 @@ def _print_text(review: "Review") -> None:
 def _print_json(review: "Review") -> None:
     from boundtui.reports import json
 
-    result(json.render(review))
+    json_result(json.render(review))
 
 
 def _print_markdown(review: "Review") -> None:
@@ -56,7 +56,7 @@ def _print_markdown(review: "Review") -> None:
 def _print_sarif(review: "Review") -> None:
     from boundtui.reports import sarif
 
-    result(sarif.render(review))
+    json_result(sarif.render(review))
 
 
 def _print_github(review: "Review") -> None:
@@ -64,7 +64,7 @@ def _print_github(review: "Review") -> None:
 
     if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
         github.append_summary(review, Path(summary_file))
-    result(github.render(review))
+    exact_result(github.render(review))
 
 
 # Each imports its own report, so that no format pays for another's imports.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from shlex import quote
 from typing import Literal, NamedTuple
 
-from boundtui.cli.output import result
+from boundtui.cli.output import exact_result
 
 ValueKind = Literal["none", "choice", "file", "folder", "ref", "text"]
 
@@ -49,7 +49,7 @@ def run(args: Namespace) -> int:
     program = CommandSyntax("", "", _arguments(parser))
     commands = [CommandSyntax(name, summary, _arguments(subparsers[name])) for name, summary in args.summaries.items()]
     script = _SCRIPTS[args.shell](program, commands)
-    result("".join(f"{line}\n" for line in script))
+    exact_result("".join(f"{line}\n" for line in script))
     return 0
 
 

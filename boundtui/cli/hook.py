@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from boundtui.cli.output import explain, explain_lines, result
+from boundtui.cli.output import explain, explain_lines, json_result
 from boundtui.errors import BoundError
 from boundtui.guards.protocols import AGENTS, AgentProtocol
 from boundtui.text import visible
@@ -51,7 +51,7 @@ def _answer_agent(agent: AgentProtocol) -> int:
         return 2
     # There is no "allow" decision in this, since one would skip the agent's own permission prompts.
     output = {"systemMessage": reply.message_for_user} if reply.message_for_user else {}
-    result(json.dumps(output) + "\n")
+    json_result(json.dumps(output) + "\n")
     return 0
 
 

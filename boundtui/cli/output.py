@@ -1,4 +1,7 @@
-"""Results go to stdout and explanations to stderr. A closed pipe changes no exit code."""
+"""Results go to stdout and explanations to stderr. A closed pipe changes no exit code.
+
+Either may be a CI log, so nothing passes here that a CI system would take for a command.
+"""
 
 import io
 import os
@@ -7,6 +10,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from boundtui.errors import BoundError
+from boundtui.reports.ci_log import inert, inert_json
 from boundtui.text import visible
 
 
@@ -19,12 +23,28 @@ def prepare_streams() -> None:
 
 def result(text: str) -> None:
     """Write to stdout."""
-    _write(sys.stdout, text)
+    exact_result(inert(text))
+
+
+def json_result(text: str) -> None:
+    """Write JSON to stdout, with every value as it is."""
+    exact_result(inert_json(text))
+
+
+def exact_result(text: str) -> None:
+    """Write to stdout what its maker has already made safe for a log."""
+    try:
+        _write(sys.stdout, text)
+    except OSError as error:
+        _discard(sys.stdout)
+        raise BoundError(
+            f"Cannot write to stdout: {error.strerror or error}.", "Free some disk space, or send it elsewhere."
+        ) from error
 
 
 def explain(text: str) -> None:
     """Write to stderr."""
-    _write(sys.stderr, text)
+    _write(sys.stderr, inert(text))
 
 
 def explain_lines(lines: Iterable[str]) -> None:
@@ -38,8 +58,13 @@ def _write(stream: TextIO | None, text: str) -> None:
     try:
         stream.write(text)
         stream.flush()
-    except BrokenPipeError:  # Python would flush again at exit, and complain
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    except BrokenPipeError:
+        _discard(stream)
+
+
+def _discard(stream: TextIO) -> None:
+    """Python would flush again at exit, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def wants_colour() -> bool:

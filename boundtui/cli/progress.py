@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from boundtui.cli.output import explain, wants_colour
+from boundtui.reports.ci_log import split_unfinished
 from boundtui.reports.outcome import plain_output, receipt_label
 from boundtui.text import visible
 from boundtui.verify.checks import VerifyListener, VerifyStep
@@ -17,23 +18,30 @@ class ProgressPrinter:
 
     def __init__(self) -> None:
         self._mid_line = False
+        self._held = ""  # the end of the output so far, if more could make it a command to a CI system
         self.listener = VerifyListener(self._step, self._output, self._receipt)
 
     def say(self, line: str) -> None:
         """Print a line of boundtui's own."""
-        if self._mid_line:
-            self._write("\n")
+        self.end_line()
         if wants_colour():
             self._write(f"\x1b[1m{visible(line)}\x1b[0m\n")
         else:
             self._write(f"{visible(line)}\n")
+
+    def end_line(self) -> None:
+        """Finish the line that a program left open."""
+        if self._mid_line or self._held:
+            self._write(f"{self._held}\n")
+            self._held = ""
 
     def _step(self, step: VerifyStep) -> None:
         if step.command:
             self.say(f"[{step.done + 1}/{step.total}] {step.check} on {step.subject}: {step.command}")
 
     def _output(self, text: str) -> None:
-        self._write(plain_output(text))
+        ready, self._held = split_unfinished(self._held + plain_output(text))
+        self._write(ready)
 
     def _receipt(self, receipt: Receipt) -> None:
         how = f", the same tree as {receipt.same_as}" if receipt.same_as else f" in {receipt.seconds:.1f} s"
@@ -56,6 +64,7 @@ def progress() -> Iterator[ProgressPrinter]:
     try:
         yield printer
     finally:
+        printer.end_line()
         for number, handler in old_handlers.items():
             signal.signal(number, handler)
 

@@ -4,7 +4,7 @@ from argparse import REMAINDER, ArgumentParser, Namespace
 from dataclasses import replace
 
 from boundtui.cli.options import add_sets
-from boundtui.cli.output import explain, result, wants_colour
+from boundtui.cli.output import explain, json_result, result, wants_colour
 from boundtui.errors import BoundError
 
 
@@ -37,11 +37,12 @@ def run(args: Namespace) -> int:
     if not command:
         raise BoundError("There is no command to run.", "Give the agent after --, as in `boundtui run -- my-agent`.")
     wants_json = args.format == "json"
+    print_result = json_result if wants_json else result
     repo = open_repo()
     launch = plan_launch(repo, args.sets)
     if not isinstance(launch, Launch):
         explain(report.render_refusal(launch))
-        result(as_json(report.refusal_as_dict(launch)) if wants_json else "NEEDS_DECISION\n")
+        print_result(as_json(report.refusal_as_dict(launch)) if wants_json else "NEEDS_DECISION\n")
         return 1
     sandbox = find_sandbox()
     if args.require_sandbox and not sandbox.program:
@@ -54,5 +55,5 @@ def run(args: Namespace) -> int:
         finished = run_agent(repo, launch, command, sandbox, printer.listener, printer.say)
     outcome = finished.verification.outcome
     explain("\n" + report.render(finished, colour=wants_colour()))
-    result(as_json(report.as_dict(finished)) if wants_json else f"{outcome}\n")
+    print_result(as_json(report.as_dict(finished)) if wants_json else f"{outcome}\n")
     return 0 if outcome == "DELIVERED" else 1

@@ -3,7 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from boundtui.cli.output import result
+from boundtui.cli.output import json_result
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,5 +17,5 @@ def run(args: Namespace) -> int:
 
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Sets.model_json_schema()}
     schema["title"] = "boundtui sets"
-    result(json.dumps(schema, indent=2) + "\n")
+    json_result(json.dumps(schema, indent=2) + "\n")
     return 0

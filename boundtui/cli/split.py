@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from boundtui.cli.options import add_range, request_from
-from boundtui.cli.output import explain_lines, has_terminal, result
+from boundtui.cli.output import explain_lines, has_terminal, json_result, result
 from boundtui.errors import BoundError
 from boundtui.text import count, some
 
@@ -100,7 +100,7 @@ def _split_ticket(ticket: "OversizedTicket", args: Namespace) -> int:
     except TestsNotFrozen as refusal:
         explain_lines([refusal.message, f"Nothing was written. Next: {refusal.remedy}"])
         if args.format == "json":
-            result(json.dumps({"version": 1, "verdict": "B_FREEZE_TESTS", "parts": []}) + "\n")
+            json_result(json.dumps({"version": 1, "verdict": "B_FREEZE_TESTS", "parts": []}) + "\n")
         else:
             result("B_FREEZE_TESTS\n")
         return 1
@@ -179,7 +179,7 @@ def _print_plan(
 
     if output_format == "json":
         report = as_json(plan, part_keys or [{} for _ in plan.parts])
-        result(json.dumps(report, indent=2) + "\n")
+        json_result(json.dumps(report, indent=2) + "\n")
     else:
         result(as_text(plan, name))
     explain_lines(["", *cautions(plan), *closing])

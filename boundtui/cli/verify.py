@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from boundtui.cli.options import add_judging, request_from
-from boundtui.cli.output import explain, result, wants_colour
+from boundtui.cli.output import explain, json_result, result, wants_colour
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -37,7 +37,10 @@ def run(args: Namespace) -> int:
     if verification.proof:
         explain("\n")  # after the programs' output
     explain(outcome.render(verification, colour=wants_colour()))
-    result(outcome.as_json(outcome.as_dict(verification)) if args.format == "json" else f"{verification.outcome}\n")
+    if args.format == "json":
+        json_result(outcome.as_json(outcome.as_dict(verification)))
+    else:
+        result(f"{verification.outcome}\n")
     return 0 if verification.outcome == "DELIVERED" else 1
 
 

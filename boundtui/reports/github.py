@@ -5,6 +5,7 @@ from pathlib import Path
 from boundtui.errors import BoundError
 from boundtui.reports import markdown
 from boundtui.reports.annotations import Annotation, annotations, general_notes, headline
+from boundtui.reports.ci_log import inert, inert_beyond_github
 from boundtui.text import visible
 from boundtui.verdict.review import Review
 
@@ -36,8 +37,12 @@ def _file_command(annotation: Annotation) -> str:
 
 
 def _command(name: str, text: str, **properties: str) -> str:
-    listed = ",".join(f"{key}={visible(value).translate(_PROPERTY_ESCAPES)}" for key, value in properties.items())
-    return f"::{name} {listed}::{visible(text).translate(_TEXT_ESCAPES)}\n"
+    listed = ",".join(f"{key}={_property(value)}" for key, value in properties.items())
+    return f"::{name} {listed}::{inert(visible(text)).translate(_TEXT_ESCAPES)}\n"
+
+
+def _property(value: str) -> str:
+    return inert_beyond_github(visible(value)).translate(_PROPERTY_ESCAPES)
 
 
 def append_summary(review: Review, file: Path) -> None:

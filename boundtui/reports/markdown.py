@@ -15,7 +15,8 @@ _SPAN_OR_WORD = re.compile(r"`[^`]+`[.,:;]?(?= |$)|[^ ]+")
 # Any word but a plain one could be markup, a link, a mention or an emoji.
 _PLAIN_WORD = re.compile(r"""[("']?[A-Za-z0-9]+(?:[-',][A-Za-z0-9]+)*["')]*[.,:;?]?""")
 _SPAN_AND_PUNCTUATION = re.compile(r"`([^`]+)`([.,:;]?)")
-_WORD_AND_PUNCTUATION = re.compile(r"(.+?)([.,:;]?)")
+# A run of marks, as in `:::` or `...`, is not the sentence's punctuation, and stays whole.
+_WORD_AND_PUNCTUATION = re.compile(r"(.+?)((?<![.,:;])[.,:;]|)")
 
 
 def render(review: Review) -> str:
@@ -53,7 +54,8 @@ def code(text: str) -> str:
         return ""
     longest_run = max((len(run) for run in re.findall("`+", shown)), default=0)
     fence = "`" * (longest_run + 1)
-    if shown.strip("` ") != shown:  # a backtick would join the fence, and Markdown strips one space from each end
+    # A backtick would join the fence, and Markdown strips one space from each end, unless there is nothing else.
+    if shown.strip("` ") != shown and shown.strip(" "):
         shown = f" {shown} "
     return f"{fence}{shown}{fence}"
 

@@ -10,6 +10,7 @@ import pytest
 
 import boundtui
 from boundtui.sets.model import Sets
+from tests.killing import command, run_python, with_size_limit
 from tests.repos import SETS
 
 COMMAND = [sys.executable, "-m", "boundtui"]
@@ -58,3 +59,9 @@ def test_no_module_imports_what_only_posix_has():
                 assert POSIX_ONLY.isdisjoint(alias.name for alias in statement.names), file
             elif isinstance(statement, ast.ImportFrom):
                 assert statement.module not in POSIX_ONLY, file
+
+
+def test_a_failed_write_with_no_name_says_where_to_look(sealed, home):
+    done = run_python(sealed, with_size_limit(0) + "import tempfile; tempfile.tempdir = '/tmp'\n" + command("check"))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "File too large" in done.stderr and str(home / "state") in done.stderr
