@@ -6,7 +6,6 @@ from typing import NamedTuple
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.entries import SetEntry
 from boundtui.sets.typos import describe_typo, nearest_name
-from boundtui.text import count
 
 _MOST_NOTES = 10  # besides the warnings, of which none is left out
 _MOST_WITH_NEAREST_NAME = 20  # finding it is slow
@@ -34,8 +33,6 @@ def idle_entries(bounds: Bounds, names: Sequence[str], ignored: Sequence[str]) -
         elif key != "scoring_tests" or entry.negated:  # question 2 names the others
             harmless.append((key, entry))
     notes = [_note(key, entry, names) for key, entry in harmless[:_MOST_NOTES]]
-    if left_out := len(harmless[_MOST_NOTES:]):
-        notes.append(f"{count(left_out, 'more entry matches', 'more entries match')} nothing yet.")
     return IdleEntries(warnings, notes)
 
 

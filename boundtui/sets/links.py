@@ -25,6 +25,7 @@ class Route(NamedTuple):
 
     end: str | None  # None outside the repository, or in a circle; empty for the root, or a folder above it
     links: list[str]  # the repository's links on the way
+    steps: list[str]  # every path in the repository that the way touches
     went_outside: bool
 
 
@@ -34,6 +35,7 @@ def follow_links(path: str, target_of: Callable[[str], str | None], root: Path) 
     reached = list(top)
     ahead = path.split("/")
     links: list[str] = []
+    steps: list[str] = []
     went_outside = False
     hops = 0
     while ahead:
@@ -46,18 +48,19 @@ def follow_links(path: str, target_of: Callable[[str], str | None], root: Path) 
         if name == ".." or inside == "":
             continue
         target = target_of(inside) if inside else _target_on_disk(Path(root.anchor, *reached))
+        steps += [inside] if inside else []
         if target is None:
             continue
         hops += 1
         if hops > _MOST_HOPS:
-            return Route(None, links, went_outside)
+            return Route(None, links, steps, went_outside)
         if inside:
             links.append(inside)
         reached, target = _start_of_target(target, reached[:-1], root)
         ahead = target.split("/") + ahead
     if _below(reached, top):
-        return Route("", links, went_outside=True)
-    return Route(_below(top, reached), links, went_outside)
+        return Route("", links, steps, went_outside=True)
+    return Route(_below(top, reached), links, steps, went_outside)
 
 
 def _below(folder: list[str], names: list[str]) -> str | None:
@@ -131,7 +134,7 @@ class _LinkSearch:
         self._names = names
         self._targets = {normalise_path(link): target for link, target in targets.items()}
         self._links = sorted(self._targets)
-        self._root = root
+        self._root = Path(normalise_path(str(root)))
 
     def protected_paths(self) -> set[str]:
         """The frozen and scoring paths that are links, or lie behind a linked folder."""
@@ -158,9 +161,18 @@ class _LinkSearch:
             if route.end is None:
                 continue
             yield from self._openings_at(route.end, gains_tests=gains_tests)
+            yield from self._replaceable_folders(route, route.end)
             further = [link for link in _within(route.end, self._links) if link not in seen]
             seen.update(further)
             ahead += further
+
+    def _replaceable_folders(self, route: Route, end: str) -> Iterator[str]:
+        """The folders on the way that a change could turn into links. One that holds the end is settled with it."""
+        for folder in filter(self._bounds.is_writable, route.steps):
+            files = _within(folder, self._names)
+            holds_end = f"{end}/".startswith(f"{folder}/") and (self._exists(end) or _within(end, self._names))
+            if not holds_end and all(map(self._bounds.is_writable, files)):
+                yield folder
 
     def _openings_at(self, end: str, *, gains_tests: bool) -> Iterator[str]:
         """Those at the end of a route. A path that may itself gain tests may lead to another that may."""
@@ -230,17 +242,13 @@ class _LinkSearch:
         return path in self._names[at : at + 1]
 
     def _follow(self, path: str) -> Route:
-        route = follow_links(path, self._target_of, self._root)
-        return Route(
-            route.end and normalise_path(route.end), list(map(normalise_path, route.links)), route.went_outside
-        )
+        return follow_links(path, self._target_of, self._root)
 
     def _target_of(self, path: str) -> str | None:
         """A link that could not be read leads to itself: it is on the route, which has no end."""
-        path = normalise_path(path)
         if path not in self._targets:
             return None
-        return self._targets[path] or name_of(path)
+        return normalise_path(self._targets[path] or name_of(path))
 
     def _require_readable(self, route: Route) -> None:
         for link in route.links:

@@ -48,7 +48,7 @@ def test_warnings_come_first_and_none_is_left_out():
     lists = {"write": [f"new{n}.py" for n in range(30)], "secrets": [f"gone{n}" for n in range(30)]}
     notes = survey(Bounds(lists), PATHS).notes
     assert all(f'"gone{n}" in secrets' in notes[n] for n in range(30))
-    assert notes[-1] == "20 more entries match nothing yet."
+    assert len(notes) == 40
 
 
 def test_a_secret_that_matches_nothing_is_named_by_every_command(shop):

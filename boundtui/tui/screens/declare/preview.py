@@ -119,7 +119,7 @@ class SealPreview(Screen[AfterSeal | None]):
         shown = max(_MOST_NOTES, len(warnings[:_MOST_WARNINGS]))
         lines += [Text(visible(note), warning) for note in notes[:shown]]
         if len(notes) > shown:
-            lines.append(Text(f"And {count(len(notes) - shown, 'more note')}, which `boundtui check` lists."))
+            lines.append(Text(f"And {count(len(notes) - shown, 'more note')}."))
         return Text("\n").join(lines)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -109,3 +109,12 @@ async def test_a_new_ticket_is_named_after_its_file(shop):
         assert "CART-7 draft" in ui.words and "Frozen and read are suggested." in ui.text
         await ui.press("ctrl+s")
         assert "Sealing writes the sets file" in ui.text and "review/sessions/CART-7.json" in ui.text
+
+
+async def test_an_entry_that_protects_nothing_shows_on_both_screens(shop):
+    idle = {"read": [f"gone{number}/" for number in range(30)], "secrets": ["*.{md,lock}"]}
+    shop.commit({SETS_FILE: SETS | idle})
+    async with declaring(shop, size=(80, 24)) as ui:
+        assert '"*.{md,lock}" in secrets' in ui.text
+        await ui.press("ctrl+s")
+        assert 'write "*.md", "*.lock".' in ui.words
