@@ -10,7 +10,8 @@ from boundtui.errors import BoundError
 from boundtui.repo.objects import blob_id
 from boundtui.session.in_bounds import in_bounds_branch
 from boundtui.session.restore import plan_restore, restore
-from tests.repos import FILES, FIX, SETS, SETS_FILE, TEST
+from tests.repos import FILES, FIX, SETS, SETS_FILE, TEST, Scratch
+from tests.tui.screens.review.driving import reviewing
 
 WIDE = SETS | {"read": ["docs/"], "write": ["shop/"], "max_write_files": 20}
 CHECKS = "shop/lib/checks.py"
@@ -177,6 +178,24 @@ def test_restore_and_the_in_bounds_branch_take_out_the_edit_that_would_be_carrie
     restore(plan_restore(review, review.leaks))
     assert (empty.read(CHECKS), empty.read("shop/cart.py")) == (BODY, FIX)
     assert empty.review(base="main").verdict == "D_BOUND_OK"
+
+
+@pytest.mark.parametrize("on_agent", [EDIT, f"rm {CHECKS}", f"mv {CHECKS} shop/moved.py"])
+async def test_the_screen_shows_the_leak_and_restores_it(empty, on_agent):
+    diverge(empty, INTO_TESTS, on_agent, commit=False)
+    async with reviewing(empty, base="main") as ui:
+        assert "ONCE MERGED" in ui.text
+        await ui.press("X", "y")
+    assert (ui.app.failure, empty.read(CHECKS)) == (None, BODY)
+
+
+@pytest.mark.parametrize("flag", ["--depth=2", "--filter=blob:none"])
+def test_in_a_clone_that_holds_only_part(empty, tmp_path, flag):
+    empty.commit({"README.md": "older"})
+    diverge(empty, f"echo x >> {CHECKS}; {INTO_TESTS}", EDIT).git("config", "uploadpack.allowFilter", "true")
+    empty.git("clone", "-q", flag, "--no-single-branch", empty.root.as_uri(), tmp_path / "clone")
+    ran = Scratch(tmp_path / "clone").run("check", "--base", "origin/main")
+    assert ran.out == "D_LEAK\n" if "depth" in flag else "partial clone" in ran.err
 
 
 @pytest.mark.parametrize(
