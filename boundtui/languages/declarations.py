@@ -15,6 +15,8 @@ from boundtui.languages.tree import brief
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from boundtui.languages.old_files import OldFiles
+
 MATCHES_NOTHING = "(?!)"
 
 # A "group" is a class, module or `describe` block. A "preamble" belongs at the top of its file or group, as a
@@ -37,6 +39,8 @@ class Declaration:
     bindings: Mapping[str, str] = field(default_factory=dict)
     # Those of the bindings that are imported only for their side effects.
     side_effect_bindings: frozenset[str] = frozenset()
+    # For a preamble: whether it would mean something else with code above it.
+    must_stay_first: bool = True
 
 
 def unnamed_binding(symbol: str, origin: str) -> str:
@@ -59,6 +63,35 @@ def quoted(code: str) -> str:
 
 
 @dataclass(frozen=True)
+class ExitSyntax:
+    """How a language ends the process and binds names. An exit is given as `module.function`, or a built-in's name."""
+
+    ends: Sequence[str] = ()  # end or replace the process
+    raises: Sequence[str] = ()  # end it by an exception, which a test may catch
+    signals: Sequence[str] = ()  # end it unless they are aimed at a child
+    builders: Sequence[str] = ()  # types whose methods return the same type, as in `Command::new(x).arg(y).exec()`
+    same_object: Sequence[str] = ()  # members that lead back to their owner
+    lookups: str = MATCHES_NOTHING  # a regular expression for the functions that take a name, or code, as a string
+    import_kinds: Sequence[str] = ()
+    argument_kinds: Sequence[str] = ()
+    function_kinds: Sequence[str] = ()  # whatever has the field `parameters`, `parameter` or `alias`
+    # For each kind of node that binds a name: the fields with the name and with its value, or "" for the whole node.
+    assignments: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Addition:
+    """A name that a file gains: that of a test, a group or an import."""
+
+    path: str
+    old_text: str
+    scope: tuple[str, ...]
+    is_in_old_scope: bool
+    name: str
+    raw: "SgNode"
+
+
+@dataclass(frozen=True)
 class NewTestRules:
     """What the `new_tests` rule must be told about a language."""
 
@@ -74,6 +107,11 @@ class NewTestRules:
     check_line: Callable[[str], str] | None = None
     # Given the old text, the new text and the new root: a sentence on why the tree cannot be trusted, or "".
     check_file: Callable[[str, str, "SgNode"], str] | None = None
+    exits: ExitSyntax = field(default_factory=ExitSyntax)
+    # What a new name could replace in another file, as the end of "Line 3 adds ...", or "".
+    check_name: Callable[[Addition, "OldFiles"], str] | None = None
+    # Given a new file's path: a sentence on what it could be loaded in place of, or "".
+    check_path: Callable[[str, "OldFiles"], str] | None = None
 
 
 @dataclass(frozen=True)

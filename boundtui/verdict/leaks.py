@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from boundtui.findings.model import MAX_ANALYSED_BYTES, Finding, NewTestsResult
+from boundtui.languages.old_files import OldFiles
+from boundtui.languages.testfiles import is_test_code
 from boundtui.repo.changes.compare import Difference, PathVersion
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.renames import find_renames
 from boundtui.repo.changes.secret_copies import identifying_ids
+from boundtui.repo.worktree.files import LARGE
 from boundtui.sets.bounds import WRITABLE
 from boundtui.verdict.review import Change, CombinedBounds
 from boundtui.verdict.symlinks import unwritable_target
@@ -43,6 +47,8 @@ def classify_changes(
     old_paths = {new: old for new, old in renames.items() if new not in withheld}
     new_paths = {old: new for new, old in old_paths.items()}
 
+    old_files = OldFiles(lambda: contents.paths, partial(_texts_at_start, contents, bounds), is_test_code)
+
     changes = []
     findings: list[Finding] = []
     for path, difference in by_path.items():
@@ -52,7 +58,7 @@ def classify_changes(
         elif not change.leak:
             change = _leak_if_it_links_out(change, contents, by_path, bounds)
         elif bounds.may_gain_tests(path):
-            change, new_tests = _no_leak_if_it_only_gained_tests(change, contents)
+            change, new_tests = _no_leak_if_it_only_gained_tests(change, contents, old_files)
             findings += new_tests
         reason = _full_reason(change, to_now=to_now)
         changes.append(replace(change, reason=reason, old_path=old_paths.get(path), new_path=new_paths.get(path)))
@@ -92,15 +98,17 @@ def _leak_if_it_links_out(
     return change
 
 
-def _no_leak_if_it_only_gained_tests(change: Change, contents: ContentReader) -> tuple[Change, Sequence[Finding]]:
-    result = _check_every_version(change, contents)
+def _no_leak_if_it_only_gained_tests(
+    change: Change, contents: ContentReader, old_files: OldFiles
+) -> tuple[Change, Sequence[Finding]]:
+    result = _check_every_version(change, contents, old_files)
     if result.refusal:
         return replace(change, reason=f"{change.reason}; it may only gain tests: {result.refusal.rstrip('.')}"), ()
     let_in = replace(change, leak=False, group="NEW TESTS", reason=f"{change.reason}; it only gained tests")
     return let_in, result.findings
 
 
-def _check_every_version(change: Change, contents: ContentReader) -> NewTestsResult:
+def _check_every_version(change: Change, contents: ContentReader, old_files: OldFiles) -> NewTestsResult:
     """The file, the index and HEAD must each pass: a harmless file could cover for a commit that is not."""
     from boundtui.verdict.new_tests import check_new_tests
 
@@ -118,8 +126,23 @@ def _check_every_version(change: Change, contents: ContentReader) -> NewTestsRes
             return NewTestsResult(f"It is {content.unread}.")
 
     old, *new = [content.data for content in read]
-    results = [check_new_tests(change.path, old, data) for data in dict.fromkeys(new)]
+    results = [check_new_tests(change.path, old, data, old_files) for data in dict.fromkeys(new)]
     return next((result for result in results if result.refusal), results[0])
+
+
+def _texts_at_start(contents: ContentReader, bounds: CombinedBounds, paths: Sequence[str]) -> dict[str, str]:
+    """The text of files that a new test could replace part of. A secret is not read, and counts as empty."""
+    from boundtui.verdict.new_tests import UnreadableFileError
+
+    texts = dict.fromkeys(paths, "")
+    readable = [path for path in paths if not bounds.is_secret(path)]
+    entries = [contents.start.layers(path, contents.tree.entries.get(path)).file_entry for path in readable]
+    wanted = [(path, PathVersion("commit", entry)) for path, entry in zip(readable, entries, strict=True)]
+    for path, content in zip(readable, contents.read(wanted, LARGE), strict=True):
+        if content.unread:
+            raise UnreadableFileError(f"`{path}` is {content.unread}, so what the new test replaces there is unknown.")
+        texts[path] = (content.data or b"").decode(errors="replace")
+    return texts
 
 
 def _full_reason(change: Change, *, to_now: bool) -> str:

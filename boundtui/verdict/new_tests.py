@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from boundtui.findings import catalog
 from boundtui.findings.model import MAX_ANALYSED_BYTES, Finding, NewTestsResult
 from boundtui.languages.declarations import (
+    Addition,
     Member,
     NewTestRules,
     count_names,
@@ -20,11 +21,13 @@ from boundtui.languages.declarations import (
     members_of,
     quoted,
 )
+from boundtui.languages.exits import ExitFinder
 from boundtui.languages.language import Language
+from boundtui.languages.old_files import OldFiles
 from boundtui.languages.parsing import first_error, parse
 from boundtui.languages.registry import grammar_of, language_with_grammar
 from boundtui.languages.syntax import COMMENTS
-from boundtui.languages.testfiles import is_test_file
+from boundtui.languages.testfiles import is_test_code, is_test_file
 from boundtui.languages.testing import Scope, TestingSyntax
 from boundtui.languages.tree import Node, TreeBuilder
 
@@ -40,6 +43,10 @@ _FRAMEWORK_BASE = re.compile(
 _SKIPS_OTHER_TESTS = r"(?:it|test|describe)\.only"
 
 
+class UnreadableFileError(Exception):
+    """An old file that a new test could replace part of cannot be read. The message says which, and why."""
+
+
 class _RefusalError(Exception):
     """The change is more than new tests. The message says why, in one sentence."""
 
@@ -48,17 +55,23 @@ def _may_not_add(member: Member, what: str) -> _RefusalError:
     return _RefusalError(f"Line {member.line} adds {what}.")
 
 
-def check_new_tests(path: str, before: bytes | None, after: bytes | None) -> NewTestsResult:
-    """Whether a file did nothing but gain whole tests. `None` is a side on which it does not exist."""
+def check_new_tests(
+    path: str, before: bytes | None, after: bytes | None, files: OldFiles | None = None
+) -> NewTestsResult:
+    """Whether a file did nothing but gain whole tests. `None` is a side on which it does not exist.
+
+    Without the repository's `files`, it is taken to be the only file.
+    """
+    files = files or OldFiles(list, lambda paths: {}, is_test_code)
     try:
-        return NewTestsResult(findings=_added_tests(path, before, after))
-    except _RefusalError as refusal:
+        return NewTestsResult(findings=_added_tests(path, before, after, files))
+    except (_RefusalError, UnreadableFileError) as refusal:
         return NewTestsResult(refusal=str(refusal))
     except RecursionError:
         return NewTestsResult(refusal="The file is nested too deeply to be read.")
 
 
-def _added_tests(path: str, before: bytes | None, after: bytes | None) -> tuple[Finding, ...]:
+def _added_tests(path: str, before: bytes | None, after: bytes | None, files: OldFiles) -> tuple[Finding, ...]:
     """A finding for each new test. Raises if anything else changed."""
     if after is None:
         raise _RefusalError("The file was deleted.")
@@ -76,11 +89,14 @@ def _added_tests(path: str, before: bytes | None, after: bytes | None) -> tuple[
     _check_lines(old_text, new_text, syntax.new_tests)
     old_root, new_root = _parse_both(old_text, new_text, grammar, syntax.new_tests)
 
-    comparison = _DeclarationComparison(path, syntax, old_root)
+    comparison = _DeclarationComparison(path, syntax, old_root, new_root, files)
     comparison.compare(old_root, new_root, scope=())
     gained_only_imports = existed and comparison.gained_import
     if not comparison.findings and not gained_only_imports:
         raise _RefusalError("The file changed, but gained no test.")
+    check_path = syntax.new_tests.check_path
+    if not existed and check_path and (refusal := check_path(path, files)):
+        raise _RefusalError(refusal)
     return tuple(comparison.findings)
 
 
@@ -139,7 +155,8 @@ class _OldFile:
 
     def __init__(self, root: "SgNode", rules: NewTestRules) -> None:
         members = list(members_at_any_depth(root, (), rules))
-        self.is_empty = not root.text().strip()
+        self.text = root.text()
+        self.is_empty = not self.text.strip()
         self.declared_names = {member.name for member in members}
         self.defined_names = {member.name for member in members if member.kind != "import"}
         self.bases_by_group = {member.name: member.declaration.bases for member in members if member.kind == "group"}
@@ -160,13 +177,18 @@ class _OldFile:
         seen = set()
         while waiting:
             base = waiting.pop()
-            if base not in self.bases_by_group:
-                if not _FRAMEWORK_BASE.fullmatch(base):
+            if base not in self.bases_by_group or base in self.bindings:
+                if not _FRAMEWORK_BASE.fullmatch(self._full_name(base)):
                     return base
             elif base not in seen:
                 seen.add(base)
                 waiting += self.bases_by_group[base]
         return None
+
+    def _full_name(self, name: str) -> str:
+        """`unittest.TestCase` for `TestCase`, if that is where the file imports it from."""
+        first, dot, rest = name.partition(".")
+        return self.bindings.get(first, first) + dot + rest
 
     def has_subclass(self, name: str) -> bool:
         return any(name in bases for bases in self.bases_by_group.values())
@@ -178,11 +200,17 @@ class _DeclarationComparison:
     A scope is "new" when it held nothing before, so that there is no old code in it for a new name to affect.
     """
 
-    def __init__(self, path: str, syntax: TestingSyntax, old_root: "SgNode") -> None:
+    def __init__(
+        self, path: str, syntax: TestingSyntax, old_root: "SgNode", new_root: "SgNode", files: OldFiles
+    ) -> None:
         self._path = path
         self._syntax = syntax
         self._rules = syntax.new_tests
         self._old = _OldFile(old_root, self._rules)
+        self._files = files
+        members = members_at_any_depth(new_root, (), self._rules)
+        shared = [member.raw for member in members if member.kind not in ("test", "group")]
+        self._exits = ExitFinder(self._rules, shared)
         self.findings: list[Finding] = []
         self.gained_import = False
 
@@ -202,7 +230,7 @@ class _DeclarationComparison:
         matched = 0
         for member in new_members:
             if matched < len(old_members) and self._is_same_member(old_members[matched], member, scope):
-                if added and member.kind == "preamble":
+                if added and member.kind == "preamble" and old_members[matched].declaration.must_stay_first:
                     objection = added[0].declaration.objection or "code above the opening of its file or class"
                     raise _may_not_add(added[0], objection)
                 matched += 1
@@ -252,11 +280,13 @@ class _DeclarationComparison:
             self._check_import(member, list(declaration.bindings), scope, is_new_scope=is_new_scope)
         elif member.kind in ("test", "group"):
             self._check_name(member, sibling_names, is_in_new_group=bool(scope) and is_new_scope)
+            self._check_other_files(member, member.name, scope, is_new_scope=is_new_scope)
             sibling_names.add(member.name)
             if declaration.body is None:
                 self._check_test(member)
             else:
                 self._check_group(member, declaration.body, scope)
+            self._check_exits(member)
         elif not (member.kind == "preamble" and is_new_scope):
             raise _may_not_add(member, f"{quoted(member.raw.text())}, which is neither a test nor an import")
 
@@ -270,6 +300,18 @@ class _DeclarationComparison:
             clashes = clashes or shadows or may_spell_another_name
         if clashes:
             raise _may_not_add(member, f"{quoted(name)}, a name that the file already uses")
+
+    def _check_other_files(self, member: Member, name: str, scope: Scope, *, is_new_scope: bool) -> None:
+        """A new name must not replace one in another file either."""
+        added = Addition(self._path, self._old.text, scope, not is_new_scope, name, member.raw)
+        objection = self._rules.check_name(added, self._files) if self._rules.check_name else ""
+        if objection:
+            raise _may_not_add(member, objection)
+
+    def _check_exits(self, member: Member) -> None:
+        """A test must not reach a way to end the process. Nor may a group, whose tests get what its heading holds."""
+        if name := self._exits.exit_in([*member.prefixes, member.raw]):
+            raise _may_not_add(member, f"{quoted(member.name)}, which can end the whole run through `{name}`")
 
     def _check_group(self, group: Member, body: "SgNode", scope: Scope) -> None:
         inner_scope = (*scope, group.name)
@@ -309,8 +351,11 @@ class _DeclarationComparison:
             if name in declaration.side_effect_bindings:
                 what = f"an import of `{origin}` that binds no name, and is there for its side effects"
                 raise _may_not_add(member, what)
+            if reached := self._exits.exit_imported_from(origin):
+                raise _may_not_add(member, f"an import of `{reached}`, which can end the whole run")
             if not is_new_scope:
                 self._check_imported_name(member, name, origin)
+                self._check_other_files(member, name, scope, is_new_scope=False)
         self.gained_import = True
 
     def _check_imported_name(self, member: Member, name: str, origin: str) -> None:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from boundtui.languages.declarations import Declaration, NewTestRules, unnamed_binding
+from boundtui.languages.declarations import Declaration, ExitSyntax, NewTestRules, unnamed_binding
 from boundtui.languages.go.cases import TEST_NAME
+from boundtui.languages.go.shadowing import name_objection, package_name
 from boundtui.languages.syntax import parts, text_of
 
 if TYPE_CHECKING:
@@ -33,8 +34,7 @@ def _classify_imports(raw: "SgNode") -> Declaration:
     objection = ""
     for spec in raw.find_all(kind="import_spec"):
         origin = text_of(spec, "path")[1:-1]
-        without_version = re.sub(r"[/.]v\d+$", "", origin)
-        name = text_of(spec, "name") or without_version.rpartition("/")[2]
+        name = text_of(spec, "name") or package_name(origin)
         if re.fullmatch(_NOT_A_NAME, name):
             name = unnamed_binding(name, origin)
         bindings[name] = origin
@@ -58,4 +58,20 @@ def _classify_function(raw: "SgNode") -> Declaration:
     return Declaration("test", name)
 
 
-NEW_TEST_RULES = NewTestRules(classify=_classify, directives=_DIRECTIVES)
+_SYSTEM_PACKAGES = ("syscall", "unix", "windows")
+_SYSTEM_EXITS = ("Exit", "Exec", "ExitProcess", "SYS_EXIT", "SYS_EXIT_GROUP", "SYS_EXECVE")
+_EXITS = ExitSyntax(
+    ends=("os.Exit", *(f"{package}.{name}" for package in _SYSTEM_PACKAGES for name in _SYSTEM_EXITS)),
+    signals=("syscall.Kill", "syscall.Tgkill", "unix.Kill", "unix.Tgkill"),
+    import_kinds=("import_declaration",),
+    argument_kinds=("argument_list",),
+    assignments={
+        "var_spec": ("name", "value"),
+        "short_var_declaration": ("left", "right"),
+        "assignment_statement": ("left", "right"),
+        "method_declaration": ("name", "body"),
+        "function_declaration": ("name", "body"),
+    },
+)
+
+NEW_TEST_RULES = NewTestRules(classify=_classify, directives=_DIRECTIVES, exits=_EXITS, check_name=name_objection)

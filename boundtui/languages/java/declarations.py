@@ -4,8 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from boundtui.languages.declarations import Declaration, NewTestRules, disguised_import, quoted, unnamed_binding
+from boundtui.languages.declarations import (
+    Declaration,
+    ExitSyntax,
+    NewTestRules,
+    disguised_import,
+    quoted,
+    unnamed_binding,
+)
 from boundtui.languages.java.cases import is_annotated_as_test, marks_of
+from boundtui.languages.java.shadowing import name_objection
 from boundtui.languages.java.shapes import SHAPES
 from boundtui.languages.syntax import parts, text_of
 from boundtui.languages.tree import Node, TreeBuilder
@@ -79,4 +87,21 @@ def _check_line(line: str) -> str:
     return ""
 
 
-NEW_TEST_RULES = NewTestRules(classify=_classify, check_line=_check_line)
+_EXITS = ExitSyntax(
+    ends=("System.exit", "Runtime.exit", "Runtime.halt"),
+    builders=("Runtime",),
+    same_object=("getMethod", "getDeclaredMethod"),
+    lookups=r"forName|getMethod|getDeclaredMethod",
+    import_kinds=("import_declaration",),
+    argument_kinds=("argument_list",),
+    function_kinds=("lambda_expression",),
+    assignments={
+        "variable_declarator": ("name", "value"),
+        "assignment_expression": ("left", "right"),
+        "local_variable_declaration": ("declarator", "type"),
+        "formal_parameter": ("name", "type"),
+        "method_declaration": ("name", "body"),
+    },
+)
+
+NEW_TEST_RULES = NewTestRules(classify=_classify, check_line=_check_line, exits=_EXITS, check_name=name_objection)

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from boundtui.languages.declarations import Declaration, NewTestRules, disguised_import, quoted
+from boundtui.languages.declarations import Declaration, ExitSyntax, NewTestRules, disguised_import, quoted
 from boundtui.languages.javascript.names import GROUPS, HOOKS, MARK_BY_FIRST_LETTER, TESTS_AND_GROUPS
+from boundtui.languages.javascript.shadowing import file_objection
 from boundtui.languages.javascript.shapes import SHAPES
 from boundtui.languages.syntax import parts, text_of
 from boundtui.languages.tree import Node, TreeBuilder
@@ -24,6 +25,8 @@ _DATA_KINDS = re.compile(
     r"|true|false|null|undefined|array|object|pair|arguments|spread_element"
     r"|(?:member|binary|parenthesized|as)_expression|\w+_type|type_arguments"
 )
+# Members that are called when a value is converted or printed, as a row of a table is for its title.
+_CALLED_MEMBERS = r"\b(?:toString|valueOf|toJSON|inspect|toAsymmetricMatcher|__proto__)\b|\\"
 # Jest and Vitest move these calls to the top of the file, even out of a test.
 _HOISTED_CALLS = r"^(mock|unmock|hoisted|\w*[aA]utomock)$"
 _DIRECTIVES = r"@(?:jest|vitest)-environment|@jsx|@ts-nocheck|@flow|^///|^<!--|^-->|(?:istanbul|[cv]8) ignore"
@@ -52,7 +55,7 @@ def _classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str])
         return _classify_variable(TreeBuilder(SHAPES).read(raw))
     expression = parts(raw)[0] if raw.kind() == "expression_statement" else raw
     if expression.kind() == "string":
-        return Declaration("preamble")  # such as "use strict"
+        return Declaration("preamble", must_stay_first=expression.text()[1:].startswith("use "))  # "use strict"
     call = _read_test_call(expression)
     if call is None:
         return Declaration("other")
@@ -98,13 +101,24 @@ def _has_safe_table(call: _TestCall) -> bool:
     if call.table is None:
         return True
     takes_table = bool(call.modifiers) and call.modifiers[-1] in ("each", "for")
-    return takes_table and _is_inert(call.table)
+    return takes_table and _is_inert(call.table) and not _poses_as_array(call.table)
+
+
+def _poses_as_array(raw: "SgNode") -> bool:
+    """Whether the table may be an object literal, whose own `map` or `forEach` the runner would call."""
+    if raw.kind() in ("array", "template_string"):
+        parent = raw.parent()
+        return parent is not None and parent.kind() == "member_expression"
+    return raw.kind() == "object" or any(map(_poses_as_array, parts(raw)))
 
 
 def _is_inert(raw: "SgNode") -> bool:
     """Whether evaluating it, while the file is collected, can do nothing."""
     if raw.kind() in _CALLBACK_KINDS:
         return True
+    key = raw.text() if raw.kind() == "shorthand_property_identifier" else text_of(raw, "key")
+    if re.search(_CALLED_MEMBERS, key):
+        return False
     builds_data = raw.kind() == "new_expression" and text_of(raw, "constructor") in _SAFE_CONSTRUCTORS
     negates = raw.kind() == "unary_expression" and text_of(raw, "operator") in ("-", "+", "!")
     if builds_data or negates or _DATA_KINDS.fullmatch(raw.kind()):
@@ -146,6 +160,9 @@ def _classify_import(raw: "SgNode") -> Declaration:
         if child.kind() == "import_clause":
             for clause in parts(child):
                 bindings.update(_bindings_of(clause, module))
+        elif child.kind() == "import_require_clause":  # TypeScript's `import a = require("m")`
+            module = text_of(child, "source")[1:-1]
+            bindings[parts(child)[0].text()] = f"{module}:*"
     return _import_declaration(module, bindings)
 
 
@@ -189,7 +206,7 @@ def _import_objection(module: str, bindings: Mapping[str, str]) -> str:
     disguised = [name for name, origin in bindings.items() if _is_disguised(name, origin)]
     if disguised:
         return disguised_import(disguised[-1])
-    if module.startswith("data:"):
+    if "".join(module.split()).lower().startswith("data:") or "\\" in module:
         return "an import that holds its own code"
     if not bindings:
         return f"an import of `{module}` that binds no name, and is there for its side effects"
@@ -204,4 +221,24 @@ def _is_disguised(name: str, origin: str) -> bool:
     return name in _TRUSTED_NAMES
 
 
-NEW_TEST_RULES = NewTestRules(classify=_classify, directives=_DIRECTIVES)
+_EXITS = ExitSyntax(
+    ends=("process.exit", "process.reallyExit", "process.abort", "process.execve", "Deno.exit"),
+    signals=("process.kill", "process._kill", "Deno.kill"),
+    same_object=("default",),
+    lookups=r"require|import|importActual|requireActual|getBuiltinModule|Reflect\.get|eval|Function|runInThisContext",
+    import_kinds=("import_statement",),
+    argument_kinds=("arguments",),
+    function_kinds=(*_CALLBACK_KINDS, "function_declaration", "method_definition"),
+    assignments={
+        "variable_declarator": ("name", "value"),
+        "assignment_expression": ("left", "right"),
+        "pair": ("key", "value"),
+        "assignment_pattern": ("left", "right"),
+        "required_parameter": ("pattern", "value"),
+        "for_in_statement": ("left", "right"),
+        "method_definition": ("name", "body"),
+        "function_declaration": ("name", "body"),
+    },
+)
+
+NEW_TEST_RULES = NewTestRules(classify=_classify, directives=_DIRECTIVES, exits=_EXITS, check_path=file_objection)

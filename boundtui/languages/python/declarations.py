@@ -1,11 +1,20 @@
 """Which Python statements the `new_tests` rule lets a frozen file gain."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from boundtui.languages.declarations import Declaration, NewTestRules, disguised_import, quoted
-from boundtui.languages.syntax import COMMENTS, parts, text_of
+from boundtui.languages.declarations import (
+    Declaration,
+    ExitSyntax,
+    NewTestRules,
+    disguised_import,
+    quoted,
+    unnamed_binding,
+)
+from boundtui.languages.python.shadowing import file_objection, name_objection
+from boundtui.languages.syntax import COMMENTS, nodes_of, parts, text_of, texts_of
 
 if TYPE_CHECKING:
     import ast
@@ -18,11 +27,11 @@ _SAFE_DECORATORS = (
 )
 _SAFE_CALLS = (
     r"(?:pytest\.)?(?:param|approx|raises)|range|list|tuple|set|frozenset|dict|float|int|str|bytes|object|Path"
-    r"|(?:decimal\.)?Decimal|Fraction|(?:datetime\.)?(?:date|datetime|timedelta)|(?:st|strategies)\.\w+|nullcontext"
-    r"|(?:Value|Type|Key|Runtime|OS)Error"
+    r"|(?:decimal\.)?Decimal|Fraction|(?:datetime\.)?(?:date|datetime|timedelta)|nullcontext"
+    r"|(?:st|strategies)\.(?!register_)\w+|(?:Value|Type|Key|Runtime|OS)Error"
 )
 # The names in those two lists, and the only packages that a new import may take them from.
-_TRUSTED_NAMES = rf"pytest|mark|unittest|mock|patch|given|st|strategies|decimal|{_SAFE_CALLS}"
+_TRUSTED_NAMES = rf"pytest|mark|unittest|mock|patch|given|st|strategies|decimal|repr|{_SAFE_CALLS}"
 _TRUSTED_PACKAGES = frozenset(
     {"pytest", "unittest", "mock", "hypothesis", "decimal", "fractions", "datetime", "pathlib", "contextlib"}
 )
@@ -30,8 +39,6 @@ _TRUSTED_PACKAGES = frozenset(
 _RUNNER_NAMES = r"(?i)__\w+__|pytest_\w+|pytestmark|(?:set_?up|tear_?down)(?:_?(?:module|function))?|load_tests"
 _UNSAFE_KINDS = r"named_expression|comprehension|generator|yield|await|dictionary_splat"
 _UNSAFE_ATTRIBUTES = r"skip|xfail|flaky|__"
-# pytest calls whatever is given as `ids`, unless it is a list.
-_SAFE_IDS = r"[\[(]|lambda\b|(?:str|repr)$"
 _TESTS_FROM_STAR_IMPORT = r"(?m)^from\s+\S*test\S*\s+import\s+\*"
 _OTHER_ENCODING = r"(?i)#.*coding[:=][ \t]*+(?!(?:utf-?8|ascii)(?![\w.-]))"
 
@@ -41,13 +48,15 @@ def _classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str])
         if scope:
             return Declaration("other", objection="an import inside a class")
         return _classify_import(raw)
-    if raw.kind() == "future_import_statement" or _is_docstring(raw):
+    if raw.kind() == "future_import_statement":
         return Declaration("preamble")
+    if _is_docstring(raw):
+        return Declaration("preamble", must_stay_first=_is_docstring_in_use(raw))
     definition = _without_decorators(raw)
     if definition.kind() == "function_definition":
         return _classify_function(raw, definition)
     if definition.kind() == "class_definition":
-        return _classify_class(raw, definition)
+        return _classify_class(raw, definition, is_nested=bool(scope))
     return Declaration("other")
 
 
@@ -55,6 +64,13 @@ def _is_docstring(raw: "SgNode") -> bool:
     if raw.kind() != "expression_statement":
         return False
     return [part.kind() for part in parts(raw)] == ["string"] and not raw.find(kind="interpolation")
+
+
+def _is_docstring_in_use(raw: "SgNode") -> bool:
+    """Whether the string opens its file or class, and holds doctests or may be read as `__doc__`."""
+    if any(earlier.is_named() and earlier.kind() not in COMMENTS for earlier in raw.prev_all()):
+        return False
+    return ">>>" in raw.text() or "__doc__" in raw.get_root().root().text()
 
 
 def _without_decorators(raw: "SgNode") -> "SgNode":
@@ -68,12 +84,15 @@ def _classify_function(decorated: "SgNode", definition: "SgNode") -> Declaration
     return Declaration("test", name, _signature_objection(definition) or _decorator_objection(decorated))
 
 
-def _classify_class(decorated: "SgNode", definition: "SgNode") -> Declaration:
+def _classify_class(decorated: "SgNode", definition: "SgNode", *, is_nested: bool) -> Declaration:
     name = text_of(definition, "name")
     bases = [base.text() for base in parts(definition.field("superclasses"))]
     if not name.startswith("Test") and not any("Test" in base for base in bases):
         return Declaration("other", name, f"the class `{name}`, which is not a class of tests")
-    if all(re.fullmatch(r"[\w.]+", base) for base in bases):
+    could_be_a_method = is_nested and "Test" not in name
+    if could_be_a_method or re.fullmatch(_RUNNER_NAMES, name) or re.fullmatch(_TRUSTED_NAMES, name):
+        objection = f"the class `{name}`, whose name can stand for something else; start it with `Test`"
+    elif all(re.fullmatch(r"[\w.]+", base) for base in bases):
         objection = _signature_objection(definition) or _decorator_objection(decorated)
     else:
         objection = f"the class `{name}`, whose heading runs code when the file is imported"
@@ -83,7 +102,8 @@ def _classify_class(decorated: "SgNode", definition: "SgNode") -> Declaration:
 def _signature_objection(definition: "SgNode") -> str:
     for field in ("parameters", "return_type", "type_parameters"):
         part = definition.field(field)
-        if part and part.find(any=[{"kind": "call"}, {"kind": "named_expression"}]):
+        # A comprehension can assign to anything: `[0 for shop.total in [fake]]`.
+        if part and nodes_of(part, "call", "named_expression", "for_in_clause"):
             return f"`{text_of(definition, 'name')}`, whose signature runs code when the file is imported"
     return ""
 
@@ -100,6 +120,8 @@ def _is_safe_decorator(decorator: "SgNode") -> bool:
     expression = parts(decorator)[0]
     name = text_of(expression, "function") if expression.kind() == "call" else expression.text()
     if not re.fullmatch(_SAFE_DECORATORS, name) or _skips_or_runs_code(expression):
+        return False
+    if any(unicodedata.normalize("NFKC", word) != word for word in texts_of(expression, "identifier")):
         return False
     stack = parts(expression)
     while stack:
@@ -119,19 +141,36 @@ def _skips_or_runs_code(raw: "SgNode") -> bool:
     keyword = text_of(raw, "name")
     if keyword == "marks":
         return True
-    if keyword == "ids" and not re.match(_SAFE_IDS, text_of(raw, "value")):
+    if keyword == "ids" and not _are_safe_ids(parts(raw)[-1]):
         return True
-    if text_of(raw, "function").endswith("raises"):
-        # `raises(Error, function)` calls the function at once.
-        positional = [argument for argument in parts(raw.field("arguments")) if argument.kind() != "keyword_argument"]
-        return len(positional) != 1 or "splat" in positional[0].kind()
-    return False
+    if raw.kind() == "lambda_parameters":
+        return any(re.fullmatch(_TRUSTED_NAMES, name) for name in texts_of(raw, "identifier"))
+    return raw.kind() == "call" and _is_given_a_function_to_call(raw)
+
+
+def _are_safe_ids(ids: "SgNode") -> bool:
+    """pytest calls whatever is given as `ids`, unless it is a list. A lambda's body is checked like any argument."""
+    while ids.kind() == "parenthesized_expression":
+        ids = parts(ids)[0]
+    return ids.kind() in ("list", "tuple", "lambda", "none") or ids.text() in ("str", "repr")
+
+
+def _is_given_a_function_to_call(call: "SgNode") -> bool:
+    """`raises(Error, function)` calls the function at once, and the fourth argument of `parametrize` is `ids`."""
+    function = text_of(call, "function")
+    arguments = parts(call.field("arguments"))
+    positional = [argument for argument in arguments if argument.kind() != "keyword_argument"]
+    has_splat = any("splat" in argument.kind() for argument in positional)
+    if function.endswith("raises"):
+        return has_splat or len(positional) != 1 or any(text_of(each, "name") == "func" for each in arguments)
+    return function.endswith("parametrize") and (has_splat or len(positional) > 3)
 
 
 def _classify_import(raw: "SgNode") -> Declaration:
-    if raw.find(kind="wildcard_import"):
-        return Declaration("other", objection="a star import, which can replace any name")
     module = text_of(raw, "module_name")
+    if raw.find(kind="wildcard_import"):
+        star = {unnamed_binding("*", module): module}
+        return Declaration("other", objection="a star import, which can replace any name", bindings=star)
     bindings = {}
     objection = ""
     for item in raw.field_children("name"):
@@ -212,4 +251,33 @@ def _last_line_of_code(raw: "SgNode") -> int:
     return raw.range().end.line + 1
 
 
-NEW_TEST_RULES = NewTestRules(classify=_classify, check_file=_check_file)
+_OS_MODULES = ("os", "posix", "nt")
+_OS_EXITS = ("_exit", "abort", "execl", "execle", "execlp", "execlpe", "execv", "execve", "execvp", "execvpe")
+_EXITS = ExitSyntax(
+    ends=(
+        *(f"{module}.{name}" for module in _OS_MODULES for name in _OS_EXITS),
+        *("pytest.exit", "outcomes.exit", "outcomes.Exit", "signal.raise_signal", "_thread.interrupt_main"),
+        *("ctypes.exit", "ctypes._exit", "ctypes._Exit", "ctypes.Py_Exit"),
+    ),
+    raises=("sys.exit", "builtins.exit", "builtins.quit", "exit", "quit"),
+    signals=("os.kill", "os.killpg", "posix.kill", "posix.killpg", "signal.pthread_kill"),
+    builders=("ctypes",),
+    same_object=("__dict__",),
+    lookups=r"getattr|__import__|import_module|modules\.get|exec|eval",
+    import_kinds=("import_statement", "import_from_statement"),
+    argument_kinds=("argument_list",),
+    function_kinds=("function_definition", "lambda", "as_pattern"),
+    assignments={
+        "assignment": ("left", "right"),
+        "named_expression": ("name", "value"),
+        "default_parameter": ("name", "value"),
+        "typed_default_parameter": ("name", "value"),
+        "for_statement": ("left", "right"),
+        "for_in_clause": ("left", "right"),
+        "function_definition": ("name", "body"),
+    },
+)
+
+NEW_TEST_RULES = NewTestRules(
+    classify=_classify, check_file=_check_file, exits=_EXITS, check_name=name_objection, check_path=file_objection
+)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from boundtui.languages.declarations import Declaration, NewTestRules, disguised_import, unnamed_binding
+from boundtui.languages.declarations import Declaration, ExitSyntax, NewTestRules, disguised_import, unnamed_binding
 from boundtui.languages.rust.cases import TEST_ATTRIBUTES
+from boundtui.languages.rust.shadowing import file_objection, name_objection
 from boundtui.languages.syntax import parts, text_of, without_whitespace
 from boundtui.languages.tree import brief
 
@@ -37,10 +38,10 @@ def _classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str])
 
 
 def _classify_use(raw: "SgNode", attributes: Sequence[str]) -> Declaration:
+    bindings = dict(_bindings_of(raw.field("argument"), prefix=""))
     is_private = raw.text().startswith("use")
     if not is_private or any(attribute != "cfg(test)" for attribute in attributes):
-        return Declaration("other")
-    bindings = dict(_bindings_of(raw.field("argument"), prefix=""))
+        return Declaration("other", objection="a `use` that is public or has an attribute", bindings=bindings)
     disguised = [name for name, origin in bindings.items() if _is_disguised(name, origin)]
     objection = disguised_import(disguised[0]) if disguised else ""
     return Declaration("import", objection=objection, bindings=bindings)
@@ -87,6 +88,8 @@ def _classify_function(raw: "SgNode", attributes: Sequence[str]) -> Declaration:
     if _holds_global_item(raw):
         objection = f"`{name}`, which holds an `impl` or an attribute that reaches beyond the test"
         return Declaration("test", name, objection)
+    if _declares_an_exit(raw):
+        return Declaration("test", name, f"`{name}`, which can end the whole run through a function that it declares")
     return Declaration("test", name)
 
 
@@ -97,6 +100,17 @@ def _path_of(attribute: str) -> str:
 
 def _quoted_attribute(attribute: str) -> str:
     return f"`#[{brief(attribute, 60)}]`"
+
+
+def _declares_an_exit(function: "SgNode") -> bool:
+    """Whether it takes one from C, or may import one among a macro's arguments, which are not parsed."""
+    found = function.find(
+        any=[
+            {"kind": "foreign_mod_item", "regex": r"\b(_?exit|_Exit|quick_exit|exec[lv]\w*|link_name)\b"},
+            {"kind": "token_tree", "regex": r"[{;]\s*use\s[^;\"]*\b(process|libc|unistd|exit)\b"},
+        ]
+    )
+    return found is not None
 
 
 def _holds_global_item(function: "SgNode") -> bool:
@@ -112,4 +126,31 @@ def _holds_global_item(function: "SgNode") -> bool:
     return found is not None
 
 
-NEW_TEST_RULES = NewTestRules(classify=_classify, directives=_DIRECTIVES, prefix_kinds=frozenset({"attribute_item"}))
+_C_EXITS = ("exit", "_exit", "_Exit", "quick_exit", "execl", "execlp", "execv", "execve", "execvp", "raise")
+_EXITS = ExitSyntax(
+    ends=(
+        *("process.exit", "process.abort", "Command.exec", "CommandExt.exec", "_exit", "_Exit", "quick_exit"),
+        *(f"{module}.{name}" for module in ("libc", "unistd") for name in _C_EXITS),
+    ),
+    signals=("libc.kill", "signal.kill"),
+    builders=("Command",),
+    import_kinds=("use_declaration",),
+    argument_kinds=("arguments", "token_tree"),
+    assignments={
+        "let_declaration": ("pattern", "value"),
+        "const_item": ("name", "value"),
+        "static_item": ("name", "value"),
+        "extern_crate_declaration": ("alias", "name"),
+        "macro_definition": ("name", ""),
+        "function_item": ("name", "body"),
+    },
+)
+
+NEW_TEST_RULES = NewTestRules(
+    classify=_classify,
+    directives=_DIRECTIVES,
+    prefix_kinds=frozenset({"attribute_item"}),
+    exits=_EXITS,
+    check_name=name_objection,
+    check_path=file_objection,
+)
