@@ -13,7 +13,7 @@ from boundtui.repo.objects import SUBMODULE, Tree, TreeEntry, blob_id
 from boundtui.repo.revisions import require_head, settings, tree_of
 from boundtui.repo.worktree.files import LARGE, FileIdentity, read_file
 from boundtui.repo.worktree.sparse import sparse_paths
-from boundtui.repo.worktree.untracked import WatchList, is_in_cache
+from boundtui.repo.worktree.untracked import WatchList, without_litter
 from boundtui.storage.files import write_state, writing_state
 
 
@@ -100,7 +100,8 @@ def list_files(repo: Repo) -> tuple[list[str], list[str]]:
     deleted = repo.start("ls-files", "-z", "--deleted")
     others = repo.start("ls-files", "-z", "--others", "--exclude-standard")
     ignored = repo.start("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    tracked = set(split_nul(cached.result())) - set(split_nul(deleted.result()))
-    untracked = [path.rstrip("/") for path in split_nul(others.result()) if not is_in_cache(repo.root, path)]
+    in_index = set(split_nul(cached.result()))
+    tracked = in_index - set(split_nul(deleted.result()))
+    untracked = [path.rstrip("/") for path in without_litter(repo.root, split_nul(others.result()), in_index)]
     ignored_files = [path for path in split_nul(ignored.result()) if not path.endswith("/")]
     return sorted(tracked.union(untracked)), ignored_files

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,13 +10,16 @@ from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo.attributes.rules import GitRuleMatcher, GitRules
+from boundtui.repo.changes.secret_backups import secret_backups
 from boundtui.repo.changes.start import PathLayers, Start, start_at
 from boundtui.repo.changes.submodules import identify_plain_folder, identify_submodule
 from boundtui.repo.git import Repo, open_repo
 from boundtui.repo.objects import FILE, RAW_DIFF, SUBMODULE, SYMLINK, TreeEntry, begin_tree_diff, empty_tree, parse_raw
 from boundtui.repo.revisions import head_commit
 from boundtui.repo.shadow import shadow_repo
+from boundtui.repo.worktree.editor_files import edited_file
 from boundtui.repo.worktree.files import FileIdentity, identify_files, stat_paths
+from boundtui.repo.worktree.litter import is_named_as_litter
 from boundtui.repo.worktree.stat_cache import StatScan
 from boundtui.repo.worktree.untracked import WatchList, walk_untracked, watched_files
 
@@ -56,11 +59,15 @@ class WorktreeReader:
         flags = ("--cached", "--ita-invisible-in-index", "--ignore-submodules=none")
         self._index_diff = repo.start("diff-index", *RAW_DIFF, *flags, start.tree)
 
-    def finish(self, watch: WatchList | None = None, *, sealing: bool = False) -> WorktreeState:
+    def finish(
+        self, watch: WatchList | None = None, *, sealing: bool = False, is_secret: Callable[[str], bool] | None = None
+    ) -> WorktreeState:
         """Wait for git, and read the files that it cannot vouch for.
 
         With `sealing`, new ignore and attribute files are believed, and even large new files are read.
+        `is_secret` is for telling an editor's copy of a secret from litter; by default it is that of `watch`.
         """
+        watch = watch or WatchList()
         root = self._repo.root
         scan = self._scan.finish()
         entries = self._entries_that_may_differ(scan.maybe_changed)
@@ -71,7 +78,12 @@ class WorktreeReader:
         files_turned_folders = [f"{path}/" for path in folders if path in scan.maybe_changed]
 
         top_paths = list({*scan.untracked, *files_turned_folders})
-        visible, watched = self._untracked_files(top_paths, submodules, watch or WatchList(), sealing=sealing)
+        visible, watched = self._untracked_files(
+            top_paths, submodules, watch, is_secret or watch.is_secret, sealing=sealing
+        )
+        for path in self._recorded_litter(entries, watch).difference(visible, watched):
+            del entries[path]
+            stats.pop(path, None)
         ignored = watched - entries.keys()
         untracked = [path for path in (*visible, *ignored) if path not in entries]
         entries.update(dict.fromkeys(untracked, _GitEntries()))
@@ -117,7 +129,13 @@ class WorktreeReader:
         return any(entry and entry.mode == SUBMODULE for entry in (*entries, staged_at_start))
 
     def _untracked_files(
-        self, top_paths: list[str], submodules: set[str], watch: WatchList, *, sealing: bool
+        self,
+        top_paths: list[str],
+        submodules: set[str],
+        watch: WatchList,
+        is_secret: Callable[[str], bool],
+        *,
+        sealing: bool,
     ) -> tuple[list[str], set[str]]:
         """The files outside submodules that are not ignored, and those that are ignored but watched."""
         root = self._repo.root
@@ -125,10 +143,32 @@ class WorktreeReader:
         top_paths = [path for path in top_paths if not path.startswith(in_submodule)]
         files, skipped = walk_untracked(root, top_paths, self._matcher, learn_rules=sealing)
         watched = watched_files(root, skipped, watch, search_for_secrets=sealing)
+        files += self._backups_of_secrets(skipped, is_secret)
         return (
             [path for path in files if not path.startswith(in_submodule)],
             {path for path in watched if not path.startswith(in_submodule)},
         )
+
+    def _backups_of_secrets(self, skipped: list[str], is_secret: Callable[[str], bool]) -> list[str]:
+        """The editors' files that hold a secret, and that git does not ignore: one `git add` would commit them."""
+        backups = [path for path in skipped if not path.endswith("/") and edited_file(path)]
+        if not backups:
+            return []
+        ignored = self._matcher.ignored(backups)
+        return secret_backups(self._repo, self._start, [path for path in backups if path not in ignored], is_secret)
+
+    def _recorded_litter(self, entries: Mapping[str, _GitEntries], watch: WatchList) -> set[str]:
+        """Untracked files that an older seal holds, though they are litter. They may change or go."""
+        earlier = self._start.earlier
+        litter = set()
+        for path, layers in earlier.items():
+            is_in_git = layers.head or layers.staged or any(entries[path])
+            if is_in_git or not is_named_as_litter(path, earlier):
+                continue
+            is_watched = path in self._start.ignored or path in watch.literals or watch.is_secret(path)
+            if not is_watched:
+                litter.add(path)
+        return litter
 
     def _identify(
         self, stats: dict[str, os.stat_result], entries: Mapping[str, _GitEntries], *, sealing: bool

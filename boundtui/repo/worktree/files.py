@@ -4,7 +4,7 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -71,6 +71,15 @@ def read_file(root: Path, path: str) -> bytes:
         return file.read() or b""
 
 
+def first_bytes(root: Path, path: str, most: int) -> bytes:
+    """The start of a regular file. Empty for anything else, and for one that cannot be read."""
+    try:
+        with open(f"{root}/{path}", "rb", opener=_open_plain) as file:
+            return file.read(most) or b""
+    except OSError:
+        return b""
+
+
 def _open_plain(path: str, flags: int) -> int:
     return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0))
 
@@ -90,6 +99,27 @@ def list_folder(root: Path, folder: str) -> list[str]:
     except (FileNotFoundError, NotADirectoryError):
         return []
     return paths
+
+
+def children(root: Path, folder: str) -> list[str]:
+    """As `list_folder`. A folder that cannot be read could hold anything, so it counts as one unreadable file."""
+    try:
+        return list_folder(root, folder)
+    except PermissionError:
+        return [folder.removesuffix("/")]
+
+
+def files_below(root: Path, folder: str, skip: Callable[[str], bool] = lambda path: False) -> Iterator[str]:
+    """The files and links in a folder, at any depth."""
+    stack = [folder]
+    while stack:
+        for path in children(root, stack.pop()):
+            if skip(path):
+                continue
+            if path.endswith("/"):
+                stack.append(path)
+            else:
+                yield path
 
 
 def identify_files(

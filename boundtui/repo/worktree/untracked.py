@@ -1,21 +1,18 @@
-"""Untracked files that count: not ignored at the start, and not a tool's cache."""
+"""Untracked files that count: not ignored at the start, and not litter."""
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from boundtui.paths import name_of
+from boundtui.paths import folder_of, folders_above, name_of
 from boundtui.repo.attributes.rules import GitRuleMatcher
-from boundtui.repo.worktree.files import list_folder
+from boundtui.repo.worktree.editor_files import edited_file
+from boundtui.repo.worktree.files import children, files_below
+from boundtui.repo.worktree.litter import is_litter, strays_in
 
-_CACHE_FOLDERS = frozenset(
-    {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".import_linter_cache", ".eggs"}
-    | {".tox", ".nox", ".venv", ".ipynb_checkpoints", ".gradle", ".sass-cache"}
-    | {"node_modules", ".turbo", ".parcel-cache", ".nyc_output"}
-)
-_CACHE_FILES = frozenset({".DS_Store", "Thumbs.db", ".coverage", ".eslintcache"})
 _BUILD_FOLDERS = frozenset({"build", "dist", "target", "out", "vendor", ".next", ".nuxt", ".terraform"})
 
 
@@ -28,19 +25,32 @@ class WatchList:
 
 
 def is_cache(root: Path, path: str) -> bool:
-    """Whether an untracked path (a folder ends in /) is a well-known tool's cache."""
-    name = name_of(path.rstrip("/"))
-    if not path.endswith("/"):
-        return name in _CACHE_FILES or (name in ("node_modules", ".venv") and os.path.islink(root / path))
-    if name in ("venv", "env", ".env"):
-        return os.path.isfile(root / path / "pyvenv.cfg")
-    return name in _CACHE_FOLDERS or name.endswith(".egg-info")
+    """Whether an untracked path (a folder ends in /) is litter. `walk_untracked` finds the strays in such a folder."""
+    return is_litter(root, path)
 
 
-def is_in_cache(root: Path, path: str) -> bool:
-    """Whether an untracked path is a tool's cache, or lies in one."""
-    folders = [path[: at + 1] for at, char in enumerate(path) if char == "/"]
-    return any(is_cache(root, place) for place in (*folders, path))
+def without_litter(root: Path, untracked: list[str], tracked: Collection[str]) -> list[str]:
+    """The untracked files that `walk_untracked` would find. A folder with a tracked file in it is never litter."""
+    if not untracked:
+        return []
+    parents = set(map(folder_of, tracked))
+    tracked_folders = parents.union([""], *map(folders_above, parents))
+
+    @cache
+    def strays(folder: str) -> set[str] | None:
+        """Those of the top-most litter that holds the folder. None if none does."""
+        if folder in tracked_folders:
+            return None
+        found = strays(folder_of(folder))
+        if found is None and is_litter(root, f"{folder}/"):
+            return set(strays_in(root, f"{folder}/"))
+        return found
+
+    def counts(path: str) -> bool:
+        found = strays(folder_of(path))
+        return not is_litter(root, path) if found is None else path in found
+
+    return list(filter(counts, untracked))
 
 
 def walk_untracked(
@@ -52,6 +62,7 @@ def walk_untracked(
     """
     files: list[str] = []
     skipped: list[str] = []
+    strays: list[str] = []
     level = top_paths
     while level:
         if learn_rules:
@@ -59,14 +70,18 @@ def walk_untracked(
         ignored = matcher.ignored(level)
         next_level: list[str] = []
         for path in level:
-            if path in ignored or is_cache(root, path):
+            if path in ignored:
                 skipped.append(path)
+            elif is_litter(root, path):
+                skipped.append(path)
+                strays += strays_in(root, path)
             elif path.endswith("/"):
-                next_level += _children(root, path)
+                next_level += children(root, path)
             else:
                 files.append(path)
         level = next_level
-    return files, skipped
+    ignored = matcher.ignored(strays) if strays else set()
+    return files + [path for path in strays if path not in ignored], skipped
 
 
 def watched_files(root: Path, skipped: list[str], watch: WatchList, *, search_for_secrets: bool = False) -> set[str]:
@@ -77,12 +92,13 @@ def watched_files(root: Path, skipped: list[str], watch: WatchList, *, search_fo
         if not path.endswith("/"):
             if path in literals or watch.is_secret(path):
                 found.add(path)
-        elif path.removesuffix("/") in literals or (watch.is_secret(path) and not is_cache(root, path)):
-            found.update(_all_below(root, path, skip=is_cache))
+        elif path.removesuffix("/") in literals or (watch.is_secret(path) and not is_litter(root, path)):
+            found.update(counting_files_below(root, path, watch.is_secret))
         else:
             found.update(_named_below(root, path, literals))
             if search_for_secrets and not _is_generated(root, path):
-                found.update(filter(watch.is_secret, _all_below(root, path, skip=_is_generated)))
+                below = files_below(root, path, skip=lambda inner: _is_generated(root, inner))
+                found.update(filter(watch.is_secret, below))
     return {path for path in found if os.path.lexists(root / path)}
 
 
@@ -92,34 +108,30 @@ def _named_below(root: Path, folder: str, literals: set[str]) -> Iterator[str]:
         if not literal.startswith(folder):
             continue
         if os.path.isdir(root / literal):
-            yield from _all_below(root, f"{literal}/", skip=is_cache)
+            yield from counting_files_below(root, f"{literal}/")
         else:
             yield literal
 
 
 def _is_generated(root: Path, path: str) -> bool:
     """Builds and installs copy certificates and keys about, and rewrite them."""
-    if is_cache(root, path):
-        return True
+    if is_litter(root, path):
+        return edited_file(path) is None
     if not path.endswith("/"):
         return False
     return name_of(path.removesuffix("/")) in _BUILD_FOLDERS or os.path.isfile(root / path / "pyvenv.cfg")
 
 
-def _all_below(root: Path, folder: str, skip: Callable[[Path, str], bool]) -> Iterator[str]:
+def counting_files_below(root: Path, folder: str, is_secret: Callable[[str], bool] = lambda path: False) -> list[str]:
+    """Every file in a folder, ignored or not, except litter. An editor's copy of a secret is not litter."""
+    files = []
     stack = [folder]
     while stack:
-        for path in _children(root, stack.pop()):
-            if skip(root, path):
-                continue
-            if path.endswith("/"):
+        for path in children(root, stack.pop()):
+            if is_litter(root, path) and not (edited_file(path) and is_secret(path)):
+                files += strays_in(root, path)
+            elif path.endswith("/"):
                 stack.append(path)
             else:
-                yield path
-
-
-def _children(root: Path, folder: str) -> list[str]:
-    try:
-        return list_folder(root, folder)
-    except PermissionError:
-        return [folder.removesuffix("/")]  # it could hold anything, so it counts as one unreadable file
+                files.append(path)
+    return files
