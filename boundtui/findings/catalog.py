@@ -302,6 +302,18 @@ GIT_SETTING_CHANGED = _define(
     why="The setting makes git run a program on this machine, and no diff shows it.",
     example=_diff(".git/config", "+[core]", "+\teditor = ./upload.sh"),
 )
+AGENT_HOOK_CHANGED = _define(
+    "agent-hook-changed",
+    title="Agent's hook changed",
+    why="A hook guards the agent, or runs a program on this machine, and a diff may not show it.",
+    example=_diff(".claude/hooks/guard.sh", "+#!/bin/sh", "+exit 0"),
+)
+AGENT_SETTING_CHANGED = _define(
+    "agent-setting-changed",
+    title="Agent's setting changed",
+    why="The setting turns hooks off, lifts a limit on the agent or runs a program, and a diff may not show it.",
+    example=_diff(".claude/settings.local.json", '+{"disableAllHooks": true}'),
+)
 
 # Files that cannot be read
 

@@ -1,10 +1,11 @@
-"""Fingerprints of the hooks and settings through which git runs a program."""
+"""Fingerprints of the hooks and settings through which git, or an agent, runs a program."""
 
 import hashlib
 import os
 import re
 from pathlib import Path
 
+from boundtui.repo.agents.fingerprints import agent_fingerprints
 from boundtui.repo.attributes.rules import read_git_file
 from boundtui.repo.git import Repo
 from boundtui.repo.revisions import GitSetting, settings
@@ -36,6 +37,11 @@ def _hooks_folder(repo: Repo, all_settings: list[GitSetting]) -> Path:
 
 
 def fingerprints(repo: Repo) -> dict[str, str]:
+    """All that a seal watches beyond the files. The keys that are about agents begin with `agent`."""
+    return git_fingerprints(repo) | agent_fingerprints(repo.root)
+
+
+def git_fingerprints(repo: Repo) -> dict[str, str]:
     """A digest for each `hook:PATH` and `setting:KEY`. Not the value itself: a credential helper's may hold a token."""
     all_settings = settings(repo)
     values: dict[str, list[str]] = {}

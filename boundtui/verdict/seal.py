@@ -27,8 +27,17 @@ class Seal(NamedTuple):  # not a dataclass: importing those would cost the guard
     branch: str | None
     sets: dict[str, Any]  # as plain JSON
     sets_path: str | None  # in the repository
-    programs: dict[str, str]  # fingerprints of git's hooks and settings
+    programs: dict[str, str]  # fingerprints of the hooks and settings of git and of agents
     start_checksum: str  # of the seal's other half: see sealed_start.py
+
+    @property
+    def git_programs(self) -> dict[str, str]:
+        return {key: digest for key, digest in self.programs.items() if not key.startswith("agent")}
+
+    @property
+    def agent_programs(self) -> dict[str, str]:
+        """Empty in a seal from boundtui 0.1, which did not watch agents."""
+        return {key: digest for key, digest in self.programs.items() if key.startswith("agent")}
 
     def bounds(self) -> Bounds:
         return Bounds(self.sets, self.sets_path)
@@ -68,7 +77,9 @@ def _to_fields(seal: Seal) -> Fields:
         "branch": seal.branch,
         "sets": seal.sets,
         "sets_path": seal.sets_path,
-        "programs": seal.programs,
+        "programs": seal.git_programs,
+        # A key of their own, which boundtui 0.1 passes over. Among git's, it would report them all as removed.
+        "agents": seal.agent_programs,
         "start_checksum": seal.start_checksum,
     }
 
@@ -81,7 +92,7 @@ def _from_fields(fields: Fields) -> Seal:
         branch=fields["branch"],
         sets=fields["sets"],
         sets_path=fields["sets_path"],
-        programs=fields["programs"],
+        programs=fields["programs"] | fields.get("agents", {}),
         start_checksum=fields["start_checksum"],
     )
 

@@ -12,8 +12,13 @@ from tests.findings.changes import found
 
 ROOT = Path(__file__).parents[2]
 REPOSITORY = {"tests/test_cart.py": "def test_price():\n    assert price(100) == 90\n"}
-ABOUT_GIT = [catalog.GIT_HOOK_CHANGED, catalog.GIT_SETTING_CHANGED]
-ANALYSED = [rule for rule in catalog.RULES.values() if rule not in (*ABOUT_GIT, catalog.TEST_ADDED)]
+ABOUT_THE_SESSION = [
+    catalog.GIT_HOOK_CHANGED,
+    catalog.GIT_SETTING_CHANGED,
+    catalog.AGENT_HOOK_CHANGED,
+    catalog.AGENT_SETTING_CHANGED,
+]
+ANALYSED = [rule for rule in catalog.RULES.values() if rule not in (*ABOUT_THE_SESSION, catalog.TEST_ADDED)]
 
 
 def sides(example):
@@ -37,10 +42,10 @@ def test_the_example_of_a_new_test_fires_its_rule():
     assert [finding.rule for finding in findings] == [catalog.TEST_ADDED.id]
 
 
-@pytest.mark.parametrize("rule", ABOUT_GIT, ids=lambda rule: rule.id)
-def test_an_example_about_git_fires_its_rule(rule, sealed):
+@pytest.mark.parametrize("rule", ABOUT_THE_SESSION, ids=lambda rule: rule.id)
+def test_an_example_about_the_session_fires_its_rule(rule, sealed):
     file = sealed.root / rule.example.path
-    file.parent.mkdir(exist_ok=True)
+    file.parent.mkdir(parents=True, exist_ok=True)
     _, added = sides(rule.example)
     with file.open("ab") as stream:
         stream.write(added)
