@@ -11,6 +11,7 @@ from boundtui.repo.changes.start import start_at
 from boundtui.repo.changes.worktree_state import read_worktree
 from boundtui.repo.worktree import untracked
 from tests.repos import FIX
+from tests.trials import declared, run
 
 PACKAGES = "lib/python3.11/site-packages"
 HOME = "home = /usr/bin\n"
@@ -38,12 +39,12 @@ LITTER = {
     | files("htmlcov/status.json", "coverage.xml", ".coverage.box.412.XaBcDefx"),
     "istanbul": files("coverage/lcov.info", "coverage/lcov-report/sorter.js", "coverage/lcov-report/a.test.js.html"),
     "virtualenvs": virtualenv("py311", ".DS_Store")
-    | virtualenv("tests/test_env")
+    | virtualenv("test_env")
     | virtualenv(".venv")
     | virtualenv(".tox/py"),
     "what a package installed": virtualenv("e", "bin/jp.py", "share/man/a.1", f"{PACKAGES}/dep/a.test.js")
     | {f"e/{PACKAGES}/dep-1.dist-info/RECORD": "../../../bin/jp.py,,\n../../../share/man/a.1,,\ndep/a.test.js,,\n"},
-    "caches": files("a.egg-info/PKG-INFO", ".pytest_cache/README.md", ".ipynb_checkpoints/test_a-checkpoint.py")
+    "caches": files("a.egg-info/PKG-INFO", ".pytest_cache/README.md", ".ipynb_checkpoints/a-checkpoint.py")
     | files("node_modules/dep/test_a.py", "node_modules/dep/index.js")
     | {"a.egg-info/entry_points.txt": "[console_scripts]\nshop = shop.cart:total\n"},
 }
@@ -61,6 +62,8 @@ STRAYS = {
     ".venv/conftest.py": virtualenv(".venv"),
     f".venv/{PACKAGES}/sitecustomize.py": virtualenv(".venv"),
     ".tox/a/a.test.js": {},
+    ".tox/a/conftest.py": virtualenv(".tox/a"),
+    "tests/.ipynb_checkpoints/test_new-checkpoint.py": files("tests/.ipynb_checkpoints/test_cart-checkpoint.py"),
     "node_modules/conftest.py": {},
     "tests/node_modules/dep/index.js": {},
     "tests/.#cart_test.py": {},
@@ -131,6 +134,18 @@ def test_code_in_a_virtualenv_counts_with_the_file_that_hides_it(shop, asked):
     assert shop.leaks(**asked) == sorted(expected)
 
 
+def test_a_virtualenv_among_the_tests_may_hold_only_tests_that_a_package_lists(shop, asked):
+    shop.write(virtualenv("tests/e") | {f"tests/e/{PACKAGES}/dep-1.dist-info/RECORD": "dep/conftest.py,,\n"})
+    assert shop.leaks(**asked) == [f"tests/e/{PACKAGES}/dep/tests/test_dep.py", "tests/e/pyvenv.cfg"]
+
+
+def test_run_collects_strays_and_leaves_litter(shop):
+    declared(shop)
+    script = "mkdir htmlcov; touch htmlcov/index.html htmlcov/conftest.py shop/cart.py~; echo '# fixed' >> shop/cart.py"
+    branch = run(shop, script)["branch"]
+    assert shop.git("diff", "--name-only", "main", branch).split() == ["htmlcov/conftest.py", "shop/cart.py"]
+
+
 def test_a_tracked_folder_is_never_a_virtualenv(shop, asked):
     shop.write({"tests/pyvenv.cfg": HOME, "tests/bin/python": ""})
     assert shop.leaks(**asked) == ["tests/bin/python", "tests/pyvenv.cfg"]
@@ -152,7 +167,7 @@ def test_a_link_is_not_litter(shop, asked):
 def test_an_egg_info_may_name_only_the_projects_own_pytest_plugin(shop):
     shop.commit({"pyproject.toml": '[project.entry-points.pytest11]\nshop = "shop.plugin"\n'})
     shop.seal().write({"shop.egg-info/entry_points.txt": "[pytest11]\nshop = shop.plugin\n\n[other]\na = b\n"})
-    shop.write({"x.egg-info/entry_points.txt": "[pytest11]\nx = shop.cart\n"})
+    shop.write({"x.egg-info/entry_points.txt": "[pytest11]\n[x = shop.cart\n"})
     assert shop.leaks() == ["x.egg-info/entry_points.txt"]
 
 

@@ -28,7 +28,7 @@ _SHELL_FLAG_FOR_A_COMMAND = re.compile(r"-[a-z]*c")
 
 def scripts_named_in(value: Any, settings_file: Path, places: AgentPlaces) -> set[Path]:
     """The files that a setting's commands may run. Not those that they only work on, such as a file to lint."""
-    scripts = set()
+    scripts: set[Path] = set()
     for command, folder in _commands(value):
         marked = _HOME.sub(_HOME_MARK, _PROJECT.sub(_PROJECT_MARK, command))
         for word in _programs(marked, folder):

@@ -6,7 +6,7 @@ load, is a stray, and counts like any other new file.
 
 import os
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 
 from boundtui.languages.registry import MANIFESTS
@@ -15,12 +15,13 @@ from boundtui.repo.worktree import virtualenvs
 from boundtui.repo.worktree.editor_files import edited_file, is_editor_file
 from boundtui.repo.worktree.files import children, files_below, first_bytes
 from boundtui.repo.worktree.loadable import is_code, is_loaded_unasked
+from boundtui.text import decode
 
 _DATA_FOLDERS = frozenset(
     {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".import_linter_cache"}
     | {".sass-cache", ".turbo", ".parcel-cache", ".nyc_output", ".benchmarks"}
 )
-# These hold code by their nature. Their names begin with a dot, which keeps pytest out of them.
+# These hold code by their nature.
 _CODE_FOLDERS = frozenset({".tox", ".nox", ".venv", ".eggs", ".gradle", ".ipynb_checkpoints"})
 _CACHE_FILES = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", ".coverage", ".eslintcache", ".dmypy.json"})
 _PARALLEL_COVERAGE = re.compile(r"\.coverage\..+\.(?:pid)?\d+\.\w+")
@@ -140,28 +141,51 @@ def _is_plain_file(root: Path, path: str) -> bool:
 
 def _adds_a_pytest_plugin(root: Path, entry_points: str) -> bool:
     """Whether it names a plugin that the project does not. pytest loads those of any egg-info on its path."""
-    text = first_bytes(root, entry_points, _MOST_BYTES)
-    if len(text) == _MOST_BYTES:
+    data = first_bytes(root, entry_points, _MOST_BYTES)
+    if len(data) == _MOST_BYTES:
         return True
-    _, is_plugin, rest = text.partition(b"pytest11")
-    if not is_plugin:
+    modules = set(_pytest_plugins(decode(data)))
+    if not modules:
         return False
     declared = b""
     for folder in folders_above(folder_of(entry_points)):
         for name in _PYTHON_MANIFESTS:
             declared += first_bytes(root, join(folder, name), _MOST_BYTES).partition(b"pytest11")[2]
-    section = rest if b"pytest11" in rest else rest.partition(b"\n[")[0]
-    modules = re.findall(rb"=\s*([^\s:]+)", section)
-    return not set(modules) <= set(re.findall(rb"[\w.]+", declared))
+    return not modules <= set(re.findall(r"[\w.]+", decode(declared)))
+
+
+def _pytest_plugins(entry_points: str) -> Iterator[str]:
+    """The modules, read as `importlib.metadata` reads them."""
+    section = ""
+    for line in map(str.strip, entry_points.splitlines()):
+        if line.startswith("[") and line.endswith("]"):
+            section = line.strip("[]")
+        elif section == "pytest11" and "=" in line:
+            yield line.partition("=")[2].partition(":")[0].strip()
 
 
 def _strays_among_code(root: Path, folder: str) -> list[str]:
-    paths = list(files_below(root, folder))
+    """A project's `norecursedirs` can let pytest in, so only installed packages may have tests."""
+    paths = [path for path in files_below(root, folder) if not _is_checkpoint(root, path)]
     installed = virtualenvs.InstalledFiles(root, paths)
-    return sorted({*_loose_code(root, folder), *filter(installed.is_planted, paths)})
+    is_conda = os.path.isfile(root / folder / "conda-meta" / "history")  # it holds the standard library's tests
+    strays = []
+    for path in paths:
+        is_loose = "/" not in path.removeprefix(folder) and is_code(path)
+        is_installed = is_conda or "/site-packages/" in path or ".egg/" in path
+        if is_loose or installed.is_planted(path, may_hold_tests=is_installed):
+            strays.append(path)
+    return strays
+
+
+def _is_checkpoint(root: Path, path: str) -> bool:
+    """Whether it is Jupyter's copy of a file. That of a test must have its original."""
+    folder, found, name = path.rpartition(".ipynb_checkpoints/")
+    if not found or "-checkpoint" not in name:
+        return False
+    return not is_loaded_unasked(path) or os.path.isfile(root / folder / name.replace("-checkpoint", ""))
 
 
 def _loose_code(root: Path, folder: str) -> list[str]:
     """Code that lies in the folder itself, and so in no installed package."""
-    files = [path for path in children(root, folder) if os.path.isfile(root / path)]
-    return [path for path in files if is_code(path) and "-checkpoint." not in name_of(path)]
+    return [path for path in children(root, folder) if is_code(path) and os.path.isfile(root / path)]

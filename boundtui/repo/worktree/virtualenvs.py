@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from boundtui.languages.testfiles import TEST_FOLDERS
 from boundtui.paths import name_of
 from boundtui.repo.worktree.files import files_below, first_bytes
 from boundtui.repo.worktree.loadable import is_code, is_loaded_unasked, is_python_hook
@@ -45,13 +46,14 @@ def strays_in_virtualenv(root: Path, folder: str) -> list[str]:
     """The files that are no part of the virtualenv, or that a runner would load from it."""
     paths = list(files_below(root, folder))
     installed = InstalledFiles(root, paths)
-    # pytest stays out of a virtualenv, but only a real one is trusted to keep every version of it out.
-    is_real = any(os.path.lexists(f"{root}/{folder}{name}") for name in _INTERPRETERS)
+    # pytest stays out of a virtualenv, so its packages may have tests. But `pytest tests/*` would be led into it.
+    has_interpreter = any(os.path.lexists(f"{root}/{folder}{name}") for name in _INTERPRETERS)
+    may_hold_tests = has_interpreter and TEST_FOLDERS.isdisjoint(folder.split("/"))
     strays = []
     for path in paths:
         inner = path.removeprefix(folder)
         if _PACKAGES.match(inner):
-            is_stray = installed.is_planted(path) or (not is_real and is_loaded_unasked(path))
+            is_stray = installed.is_planted(path, may_hold_tests=may_hold_tests)
         else:
             is_stray = not _belongs_beside_packages(root, path, inner, installed)
         if is_stray:
@@ -80,15 +82,20 @@ class InstalledFiles:
         self._root = root
         self._paths = paths
 
-    def is_planted(self, path: str) -> bool:
-        """Whether Python runs the file at start-up, or another language's runner collects it, and no package has it."""
+    def is_planted(self, path: str, *, may_hold_tests: bool) -> bool:
+        """Whether Python runs the file at start-up, or a runner collects it, and no package lists it as its own.
+
+        With `may_hold_tests`, pytest is known not to come here, so Python's tests inside a package are let by.
+        """
         _, found, inner = path.partition("/site-packages/")
         if found and inner.partition("/")[0].partition(".")[0] in ("sitecustomize", "usercustomize"):
             return True
         if found and "/" not in inner:
             is_suspect = is_loaded_unasked(path) or self._runs_at_start_up(path)
+        elif may_hold_tests and path.endswith((".py", ".pyc", ".txt")):
+            return False
         else:
-            is_suspect = not path.endswith((".py", ".pyc", ".txt")) and is_loaded_unasked(path)
+            is_suspect = is_loaded_unasked(path)
         return is_suspect and path not in self.recorded
 
     @cached_property
