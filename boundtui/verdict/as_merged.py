@@ -15,10 +15,14 @@ from boundtui.repo.changes.compare import Difference, PathVersion, Where
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.git import Repo
 from boundtui.repo.merging import MergeResult, merge_trees, merging_repo, removed_paths, renames_between
-from boundtui.repo.objects import FILE, OTHER, SYMLINK, EntryPairs, TreeEntry, diff_trees
+from boundtui.repo.objects import FILE, OTHER, SYMLINK, EntryPairs, Tree, TreeEntry, diff_trees
 from boundtui.repo.writing import write_blob, write_tree
+from boundtui.sets.entries import normalise_path
+from boundtui.sets.links import WHOLE_REPOSITORY
+from boundtui.sets.survey import survey
 from boundtui.text import encode, some
 from boundtui.verdict.basis import Basis
+from boundtui.verdict.file_facts import facts_of_tree
 from boundtui.verdict.review import MERGE_LEAKS, Change, CombinedBounds
 from boundtui.verdict.trees import store_reviewed_file
 
@@ -47,12 +51,14 @@ def with_merge_leaks(
     repo = contents.repo
     tip = revisions.tree_of(repo, basis.tip or "")
     moved = diff_trees(repo, basis.start.tree, tip)
-    if not _could_matter(in_bounds.values(), moved, removed_paths(repo, basis.start.tree, tip), bounds):
+    behind_links = _behind_frozen_links(Tree(repo, tip), moved, bounds)
+    removed = removed_paths(repo, basis.start.tree, tip)
+    if not behind_links and not _could_matter(in_bounds.values(), moved, removed, bounds):
         return list(changes)
 
     strays: dict[str, dict[str, _Stray]] = {}  # by the change that causes them, then by their own path
     with merging_repo(repo) as scratch:
-        trial = _TrialMerge(scratch, contents, tip, moved, bounds, classify)
+        trial = _TrialMerge(scratch, contents, tip, moved, behind_links, bounds, classify)
         for edits in _each_state(in_bounds.values(), contents, scratch):
             for cause, stray in trial.strays_of(edits):
                 strays.setdefault(cause, {}).setdefault(stray.path, stray)
@@ -60,6 +66,17 @@ def with_merge_leaks(
         _as_leak(change, list(strays[change.path].values()), basis) if change.path in strays else change
         for change in changes
     ]
+
+
+def _behind_frozen_links(tip: Tree, moved: EntryPairs, bounds: CombinedBounds) -> dict[str, str]:
+    """The writable files and folders (ending in /) that a frozen path leads to at the tip, each with that path."""
+    if not any(new and new.mode == SYMLINK for _, new in moved.values()):
+        return {}
+    behind = {}
+    for one in bounds.all:
+        for frozen, openings in survey(one, sorted(tip.paths), facts_of_tree(tip, one)).linked.items():
+            behind.update(dict.fromkeys(openings, frozen))
+    return behind
 
 
 def _could_matter(changes: Collection[Change], moved: EntryPairs, removed: set[str], bounds: CombinedBounds) -> bool:
@@ -131,6 +148,7 @@ class _TrialMerge:
     contents: ContentReader
     tip: str  # a tree
     moved: EntryPairs  # the base's own work since the start
+    behind_links: Mapping[str, str]
     bounds: CombinedBounds
     classify: Classify
 
@@ -149,9 +167,12 @@ class _TrialMerge:
     def _strays(self, merged: MergeResult, edits: _Edits) -> list[_Stray]:
         strays = {}
         for change in self._changes_to_tip(merged.tree):
-            if self._lands_as_judged(change, edits):
+            if frozen := self._frozen_link_to(change.path):
+                what = f"change {frozen}, which is frozen and now leads to {change.path}"
+                strays[change.path] = _Stray(change.path, what, self.bounds.scores(frozen))
+            elif self._lands_as_judged(change, edits):
                 continue
-            if change.leak or (change.scoring and self.bounds.is_writable(change.path)):
+            elif change.leak or (change.scoring and self.bounds.is_writable(change.path)):
                 strays[change.path] = _Stray(change.path, self._describe(change), change.scoring)
         for path in sorted(merged.conflicts):
             if not self.bounds.is_writable(path):
@@ -166,6 +187,10 @@ class _TrialMerge:
         start = replace(self.contents.start, tree=self.tip)
         reader = replace(self.scratch, root=self.contents.repo.root)
         return self.classify(differences, ContentReader(reader, start).insisting())
+
+    def _frozen_link_to(self, path: str) -> str | None:
+        places = [path, *(f"{folder}/" if folder else WHOLE_REPOSITORY for folder in folders_above(path))]
+        return next(filter(None, map(self.behind_links.get, map(normalise_path, places))), None)
 
     def _lands_as_judged(self, change: Change, edits: _Edits) -> bool:
         after = change.difference.after

@@ -99,6 +99,18 @@ def test_a_file_that_became_a_folder_or_a_link_is_moved_aside(empty, on_main):
     assert f"{CHECKS}~change" in reasons(empty.review(base="main"))[CHECKS]
 
 
+@pytest.mark.parametrize(
+    ("target", "on_agent", "leaks"),
+    [
+        (CHECKS, EDIT, [CHECKS]),
+        ("shop/lib", "echo x > shop/lib/new.py", ["shop/lib/new.py"]),
+        (CHECKS, "echo x >> shop/cart.py", []),
+    ],
+)
+def test_what_a_frozen_link_of_the_base_leads_to_is_frozen(empty, target, on_agent, leaks):
+    assert diverge(empty, f"ln -s ../{target} tests/data", on_agent).leaks(base="main") == leaks
+
+
 def test_renaming_a_folder_would_move_what_the_base_added_to_it(empty):
     sets = WIDE | {"write": ["shop/**/*.py"]}
     diverge(empty, "echo x > shop/lib/data.csv", "git mv shop/lib shop/core; echo x >> shop/cart.py", sets=sets)
