@@ -235,6 +235,8 @@ class _LinkSearch:
         return sorted(paths)
 
     def _is_protected(self, path: str) -> bool:
+        if self._bounds.is_sets_file(path):  # the trusted sets come from a seal or a commit, never through a link
+            return False
         return self._bounds.set_of(path) == "frozen" or self._bounds.scores(path)
 
     def _exists(self, path: str) -> bool:
