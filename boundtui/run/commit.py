@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from boundtui.repo.attributes.rules import ignored_under
+from boundtui.repo.changes.secret_copies import identifying_ids
 from boundtui.repo.changes.start import start_at
 from boundtui.repo.export.changes import changes_in_export, store_files
 from boundtui.repo.git import Repo
-from boundtui.repo.objects import FILE, Tree, TreeEntry, blob_id
+from boundtui.repo.objects import FILE, Tree, TreeEntry
 from boundtui.repo.revisions import tree_of
 from boundtui.repo.worktree.untracked import is_cache
 from boundtui.repo.writing import commit_tree, write_blob, write_tree
@@ -105,9 +106,8 @@ class _AgentChanges:
 
     def _secret_paths(self) -> set[str]:
         """The changes whose content git must never hold: secrets by their path, and copies of the user's secrets."""
-        secret_ids = set(self._manifest.secret_ids)
-        # An empty file gives nothing away, and nor does content that the agent was given.
-        secret_ids.discard(blob_id(self._repo, b""))
+        # Content such as `{}` gives nothing away, and nor does content that the agent was given.
+        secret_ids = identifying_ids(self._repo, self._manifest.secret_ids)
         secret_ids -= {entry.id for entry in self._manifest.tree.files.values()}
         by_path = {path for path in self._changed if self._bounds.is_secret(path)}
         by_content = {path for path, entry in self._changed.items() if entry and entry.id in secret_ids}

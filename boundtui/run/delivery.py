@@ -64,7 +64,7 @@ def rescue_all(repo: Repo) -> Iterator[str]:
     for run in undelivered:
         try:
             rescued = rescue(repo, run.id, wait=False)
-        except BoundError as error:
+        except (BoundError, OSError) as error:
             yield f"An earlier run's work is still in {run.workspace}: {error}"
             continue
         if rescued:

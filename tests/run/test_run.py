@@ -11,7 +11,7 @@ import pytest
 
 from boundtui.repo.objects import FILE, TreeEntry
 from boundtui.run.commit import SET_ASIDE
-from boundtui.run.records import list_runs
+from boundtui.run.records import RunRecord, list_runs, save_run
 from boundtui.run.transcript import TRANSCRIPT_BYTES
 from boundtui.sets.bounds import Bounds
 from boundtui.verify.checks import earlier_verification
@@ -376,3 +376,21 @@ def test_uncommitted_copies_of_secrets_and_filtered_files_stay_out_of_the_run(sh
     assert shop.git("diff", "--name-only", "main", report["base"]) == "shop/pricing.py"
     assert "see your uncommitted edits to shop/copy.py, shop/prod.yaml." in report["err"]
     assert "hunter" not in shop.git("cat-file", "--batch-all-objects", "--batch")
+
+
+@pytest.mark.parametrize("content, outcome", [("{}", "DELIVERED"), ('{"token":"hunter2"}', "NEEDS_DECISION")])
+def test_only_content_that_tells_something_is_a_copy_of_a_secret(shop, content, outcome):
+    declared(shop, "true", {".gitignore": "credentials.json\n"}, write=["shop/"])
+    shop.write({"credentials.json": f"{content}\n", "shop/mine.json": f"{content}\n"})
+    report = run(shop, f"echo '{content}' > shop/defaults.json")
+    kept = shop.git("ls-tree", "--name-only", f"{report['branch']}:shop").split()
+    assert report["outcome"] == outcome
+    assert ("defaults.json" in kept) == ("mine.json" in kept) == (outcome == "DELIVERED")
+
+
+def test_an_old_workspace_that_cannot_be_opened_stops_no_later_run(shop, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    workspace = str(tmp_path / "loop/scratch/shop")
+    save_run(shop.root, RunRecord("1", ["agent"], SETS, SETS_FILE, shop.git("rev-parse", "HEAD"), workspace, False))
+    report = run(declared(shop), HONEST)
+    assert report["outcome"] == "DELIVERED" and f"still in {workspace}" in report["err"]
