@@ -9,8 +9,10 @@ from pathlib import Path
 from threading import Event
 
 from boundtui.errors import BoundError
+from boundtui.repo import revisions
 from boundtui.repo.changes.compare import Difference
 from boundtui.repo.git import GitError, Repo
+from boundtui.repo.objects import diff_trees
 from boundtui.run.agent_workspace import make_agent_workspace
 from boundtui.run.command import command_for_workspace, find_program
 from boundtui.run.commit import SET_ASIDE, commit_work
@@ -26,6 +28,7 @@ from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 from boundtui.verify.checks import VerifyListener, verify
+from boundtui.verify.moved_base import moved_between
 from boundtui.verify.outcome import AgentEnding, Verification, conclude
 from boundtui.verify.receipts import Proof, save_proof
 from boundtui.verify.subjects import work_id
@@ -190,7 +193,11 @@ class _AgentRunner:
         for note in notes:
             self._say(f"Note: {note}")
         checkout_before = self._checkout_changes()
+        branch = revisions.current_branch(self._repo)
+        tip = revisions.require_head(self._repo)
         proof = self._make_attempts().proof
+        if branch:
+            self._stop_if_tests_moved(branch, tip)
         self._transcript.flush()
         self.run = deliver(self._repo, self.run)
 
@@ -200,6 +207,24 @@ class _AgentRunner:
         notes += self._branch_notes(review)
         notes += self._checkout_notes(checkout_before)
         return FinishedRun(self.run, conclude(review, proof, ending=self.run.ending), tuple(notes))
+
+    def _stop_if_tests_moved(self, name: str, tip_at_launch: str) -> None:
+        """Tests that reached the user's branch meanwhile are not brought in: an agent may have committed them."""
+        ending = self.run.ending
+        if ending.stopped:
+            return
+        tips = {branch.ref: branch.commit for branch in revisions.branches(self._repo)}
+        tip = tips.get(f"refs/heads/{name}", tip_at_launch)
+        if tip == tip_at_launch:
+            return
+        moved = moved_between(self._review(self.run.commit), name, tip_at_launch, tip)
+        since_launch = diff_trees(self._repo, self.run.base, tip)  # the user may only have committed what the run has
+        if newer := [path for path in (moved.newer if moved else ()) if path in since_launch]:
+            stopped = (
+                f"During the run {name} gained a newer {some(newer)}, which never ran. "
+                f"To run it, give the run's branch to `boundtui verify --base {shlex.quote(name)} --head`."
+            )
+            self.run = replace(self.run, ending=replace(ending, stopped=stopped))
 
     def _make_attempts(self) -> Verification:
         """Returns the result of the last attempt."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from boundtui.repo import revisions
 from boundtui.repo.attributes.rules import conversions_under, ignored_under
 from boundtui.repo.changes.content import ContentReader
+from boundtui.repo.changes.secret_copies import identifying_ids
 from boundtui.repo.changes.snapshot import snapshot
 from boundtui.repo.changes.start import Start
 from boundtui.repo.git import Repo
@@ -26,6 +27,8 @@ from boundtui.verdict.review import TrustedSets
 from boundtui.verdict.seal import load_seal
 from boundtui.verdict.trees import tree_with
 from boundtui.verdict.trusted_sets import sealed_sets
+from boundtui.verify.missing_tests import find_missing_tests, name_tests
+from boundtui.verify.receipts import MissingTests
 
 _START_MESSAGE = (
     "Record the start of a run\n\nThe sets in force and the uncommitted edits at launch: not the agent's.\n"
@@ -62,11 +65,12 @@ def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
     bounds = trusted.sets.bounds(trusted.path)
     start, notes = _choose_start(repo, trusted, bounds)
     tree = Tree(start.with_objects(repo), start.tree)
-    secret_ids = _secret_ids(start, tree, bounds)
+    secret_ids = _secret_ids(repo, start, tree, bounds)
 
     edits = [path for path in start.edits() if path != trusted.path and not bounds.is_secret(path)]
     given_edits = _edits_to_give(repo, start, edits, bounds, tree=tree, secret_ids=secret_ids)
     notes += _edit_notes(edits, given_edits)
+    on_disk = start
     start = replace(start, earlier={path: start.earlier[path] for path in given_edits}, ignored=frozenset())
 
     paths = set(start.paths(tree))
@@ -76,6 +80,8 @@ def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
     asked = ask_first_questions(trusted.sets, trusted.path, sorted(paths | ignored))
     if asked.answers.verdict:
         return asked.answers
+    if trusted.sets.checks and (missing := _missing_tests(repo, on_disk, start, tree, bounds)):
+        return answers_in_order([QuestionReply("Once launched."), QuestionReply(missing.sentence, missing.remedy)])
     return Launch(
         trusted=trusted,
         start=start,
@@ -115,10 +121,10 @@ def _choose_start(repo: Repo, trusted: TrustedSets, bounds: Bounds) -> tuple[Sta
     return snapshot(repo, watch_list_for(bounds)), []
 
 
-def _secret_ids(start: Start, tree: Tree, bounds: Bounds) -> frozenset[str]:
+def _secret_ids(repo: Repo, start: Start, tree: Tree, bounds: Bounds) -> frozenset[str]:
     uncommitted = {state.file.raw for path, state in start.earlier.items() if state.file and bounds.is_secret(path)}
     committed = {entry.id for path, entry in tree.entries.items() if bounds.is_secret(path)}
-    return frozenset(uncommitted | committed)
+    return frozenset(identifying_ids(repo, uncommitted | committed))
 
 
 def _edits_to_give(
@@ -134,6 +140,21 @@ def _edits_to_give(
         if not (is_hidden_from_agent(bounds, path) or is_copy_of_secret or needs_filter):
             given.append(path)
     return given
+
+
+def _missing_tests(repo: Repo, on_disk: Start, given: Start, tree: Tree, bounds: Bounds) -> MissingTests | None:
+    """Scoring tests that the run's checks would lack, so that no attempt could be delivered."""
+    secrets = bounds.secrets_among(tree.paths)
+    found = find_missing_tests(repo, on_disk, tree, [bounds], secrets=secrets, from_disk=True, changed=given.earlier)
+    if found:
+        return found[0]
+    left_out = [path for path in on_disk.edits() if path not in given.earlier and on_disk.earlier[path].file]
+    if tests := [path for path in left_out if bounds.scores(path) and bounds.set_of(path) == "frozen"]:
+        return MissingTests(
+            f"{name_tests(tests)} uncommitted, and under a git filter or the same as a secret, so in no workspace.",
+            "Commit it, then run again.",
+        )
+    return None
 
 
 def _edit_notes(edits: list[str], given: list[str]) -> Iterator[str]:

@@ -106,7 +106,8 @@ def earlier_verification(review: Review) -> Verification | None:
     if not checks_of(review) or not has_proofs(review.repo.root):
         return None
     with tempfile.TemporaryDirectory(prefix="boundtui-") as objects:
-        identity = proof_identity(sets_digest(review), subjects_of(review, Path(objects)).trees)
+        subjects = subjects_of(review, Path(objects))
+    identity = proof_identity(sets_digest(review), subjects.trees, subjects.missing_tests)
     proof = find_proof(review.repo.root, work_id(review), identity)
     if proof is None:
         return None
@@ -276,6 +277,7 @@ class _CheckRunner:
             notes=(*notes, *dict.fromkeys(self._workspace_notes)),
             cancelled=self._listener.cancel.is_set() and not is_complete,
             time=time.time(),
+            missing_tests=self._subjects.missing_tests,
         )
 
 

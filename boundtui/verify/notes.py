@@ -13,6 +13,8 @@ _DEPENDENCY_FILES = ("package.json", "pyproject.toml", "setup.py", "setup.cfg", 
 
 def verification_notes(review: Review, subjects: Subjects, dependencies: Sequence[SharedDependency]) -> Iterator[str]:
     setups = setups_of(review)
+    if subjects.merged:
+        yield subjects.merged.note
     if subjects.secrets:
         yield (
             f"Left out of every workspace as secrets: {some(subjects.secrets)}. "

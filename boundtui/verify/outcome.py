@@ -102,6 +102,9 @@ def _decide(
         return _Decision("INCOMPLETE", "The checks have not run on this tree.", _RUN_THE_CHECKS)
     if proof.cancelled:
         return _Decision("INCOMPLETE", "The checks were cancelled before they had all run.", "Run them again.")
+    if proof.missing_tests:
+        sentences, remedies = zip(*proof.missing_tests, strict=True)
+        return _Decision("INCOMPLETE", " ".join(sentences), " ".join(remedies))
     return _decide_by_checks(review, checks, ending.exit_code)
 
 

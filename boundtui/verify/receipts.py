@@ -1,10 +1,10 @@
 """Receipts: what a command did on which tree. They are stored outside the repository."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.records import Fields, RecordFormat, digest
@@ -58,6 +58,13 @@ class Receipt:
         return self.passed or self.failed
 
 
+class MissingTests(NamedTuple):
+    """Scoring tests that were in no workspace."""
+
+    sentence: str  # which, and why
+    remedy: str
+
+
 @dataclass(frozen=True)
 class Proof:
     """The receipts of one verification."""
@@ -69,10 +76,11 @@ class Proof:
     notes: tuple[str, ...]
     cancelled: bool
     time: float
+    missing_tests: tuple[MissingTests, ...] = ()
 
     @property
     def identity(self) -> str:
-        return proof_identity(self.sets_digest, self.trees)
+        return proof_identity(self.sets_digest, self.trees, self.missing_tests)
 
     def receipt(self, check: str, subject: Subject) -> Receipt | None:
         for receipt in self.receipts:
@@ -81,9 +89,9 @@ class Proof:
         return None
 
 
-def proof_identity(sets_digest: str, trees: Mapping[Subject, str]) -> str:
+def proof_identity(sets_digest: str, trees: Mapping[Subject, str], missing_tests: Sequence[MissingTests]) -> str:
     """A digest of what a proof is about. The proof is current for any review that has the same."""
-    return digest([sets_digest, trees])[:32]
+    return digest([sets_digest, trees, *(missing.sentence for missing in missing_tests)])[:32]
 
 
 def save_proof(root: Path, work_id: str, proof: Proof) -> None:
@@ -165,6 +173,7 @@ def _proof_to_fields(proof: Proof) -> Fields:
         "notes": proof.notes,
         "cancelled": proof.cancelled,
         "time": proof.time,
+        "missing_tests": [{"sentence": sentence, "remedy": remedy} for sentence, remedy in proof.missing_tests],
     }
 
 
@@ -177,7 +186,13 @@ def _proof_from_fields(fields: Fields) -> Proof:
         notes=tuple(fields["notes"]),
         cancelled=fields["cancelled"],
         time=fields["time"],
+        missing_tests=tuple(MissingTests(one["sentence"], one["remedy"]) for one in fields["missing_tests"]),
     )
+
+
+def _add_missing_tests(fields: Fields) -> Fields:
+    """Version 1 did not look for them. Where a review has any, its identity differs, so such a proof is stale."""
+    return fields | {"missing_tests": []}
 
 
 _PROOF = RecordFormat(
@@ -185,5 +200,6 @@ _PROOF = RecordFormat(
     remedy="It does not count, so run the checks again.",
     to_fields=_proof_to_fields,
     from_fields=_proof_from_fields,
+    migrations=[_add_missing_tests],
     checksum_key="record",
 )

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from boundtui.languages.testfiles import is_test_code
 from boundtui.repo.changes.compare import Difference, PathVersion
 from boundtui.repo.export.tree import tree_without
 from boundtui.repo.git import Repo
@@ -15,7 +16,9 @@ from boundtui.verdict.basis import pulled_entries
 from boundtui.verdict.judge import judge
 from boundtui.verdict.review import Change, Review
 from boundtui.verdict.trees import tree_with
-from boundtui.verify.receipts import Subject
+from boundtui.verify.missing_tests import find_missing_tests
+from boundtui.verify.moved_base import MovedBase, find_moved_base
+from boundtui.verify.receipts import MissingTests, Subject
 
 
 @dataclass(frozen=True)
@@ -25,37 +28,79 @@ class Subjects:
     objects: Repo  # the handle through which the trees are found
     trees: Mapping[Subject, str]
     secrets: Sequence[str]  # committed, and left out of the trees
+    missing_tests: tuple[MissingTests, ...]
+    merged: MovedBase | None  # the base whose tip is in the trees
 
 
 def subjects_of(review: Review, object_dir: Path) -> Subjects:
     """Build the three trees. New objects go into `object_dir`, never into the repository."""
     objects = writing_into(review.contents.repo, object_dir)
+    trees = _trees_as_reviewed(review, objects)
+    missing_tests = []
+    moved = find_moved_base(review)
+    merged = moved.merged_into(trees, objects) if moved else None
+    if merged:
+        trees = merged
+    elif moved:
+        missing_tests.append(moved.conflict)
+
+    stripped = {tree: tree_without(objects, tree, review.bounds.is_secret) for tree in set(trees.values())}
+    base, secrets = stripped[trees["base"]]
+    missing_tests += find_missing_tests(
+        review.repo,
+        review.basis.start,
+        Tree(objects, base),
+        review.bounds.all,
+        secrets=secrets,
+        from_disk=review.basis.seal is not None,
+        changed={change.path for change in review.changes},
+    )
+    return Subjects(
+        objects=objects,
+        trees={subject: stripped[tree][0] for subject, tree in trees.items()},
+        secrets=secrets,
+        missing_tests=tuple(missing_tests),
+        merged=moved if merged else None,
+    )
+
+
+def _trees_as_reviewed(review: Review, objects: Repo) -> dict[Subject, str]:
     pulled = _pulled_changes(review)
     start = tree_with(review, pulled, objects)
 
-    def build(changes: tuple[Change, ...]) -> tuple[str, list[str]]:
-        """The tree with just those changes and no secrets; and the secrets' paths."""
+    def build(changes: tuple[Change, ...]) -> str:
+        """The tree with just those changes."""
         if review.basis.head and review.basis.start.earlier:
-            # A commit may lack edits that were uncommitted at the seal, and must not pass on the strength of them.
-            undone = set(review.changes) - {change for change in changes if not change.withheld}
-            at_start = Tree(objects, start).entries
-            tree = write_tree(objects, review.basis.head, {change.path: at_start.get(change.path) for change in undone})
-        elif changes:
-            tree = tree_with(review, [*pulled, *changes], objects)
-        else:
-            tree = start
-        return tree_without(objects, tree, review.bounds.is_secret)
+            return _head_with_only(review, changes, Tree(objects, start))
+        return tree_with(review, [*pulled, *changes], objects) if changes else start
 
-    base, secrets = build(())
-    delivered = build(review.changes)[0] if review.changes else base
+    base = build(())
+    delivered = build(review.changes) if review.changes else base
     in_bounds = tuple(change for change in review.changes if change.set in WRITABLE and not change.leak)
     if len(in_bounds) == len(review.changes):
         bounded = delivered
     elif not in_bounds:
         bounded = base
     else:
-        bounded = build(in_bounds)[0]
-    return Subjects(objects, {"base": base, "delivered": delivered, "bounded": bounded}, secrets)
+        bounded = build(in_bounds)
+    return {"base": base, "delivered": delivered, "bounded": bounded}
+
+
+def _head_with_only(review: Review, changes: Sequence[Change], start: Tree) -> str:
+    """The head of a sealed session, with its other changes undone.
+
+    A commit may lack edits that were uncommitted at the seal. It must not pass on the strength of them,
+    but it must pass the tests among them.
+    """
+    kept = {change.path for change in changes if not change.withheld}
+    tests = [path for path in review.basis.start.earlier if path in start.entries and _judges(review, path)]
+    from_start = {*tests, *(change.path for change in review.changes)} - kept
+    return write_tree(start.repo, review.basis.head, {path: start.entries.get(path) for path in from_start})
+
+
+def _judges(review: Review, path: str) -> bool:
+    """Whether it is a scoring test, or frozen beside the tests, as their helpers and data are."""
+    return review.bounds.scores(path) or (is_test_code(path) and review.bounds.set_of(path) == "frozen")
 
 
 def _pulled_changes(review: Review) -> list[Change]:

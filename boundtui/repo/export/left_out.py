@@ -1,0 +1,43 @@
+"""What a checkout has, or stands for, that no export of its tree holds."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from boundtui.errors import BoundError
+from boundtui.repo.git import Repo, open_repo, split_nul
+from boundtui.repo.objects import SUBMODULE, Tree
+from boundtui.repo.revisions import tree_of
+from boundtui.repo.worktree.untracked import WatchList, is_in_cache, watched_files
+
+
+def ignored_files(repo: Repo, wanted: Callable[[str], bool]) -> set[str]:
+    """The wanted files that git ignores. Caches, virtual environments and ignored build folders are not searched."""
+    ignored = split_nul(repo.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+    watch = WatchList(is_secret=lambda path: not path.endswith("/") and wanted(path))
+    found = watched_files(repo.root, ignored, watch, search_for_secrets=True)
+    return {path for path in found if not is_in_cache(repo.root, path)}
+
+
+def submodule_contents(root: Path, tree: Tree) -> Iterator[tuple[str, list[str] | None]]:
+    """Each submodule of a tree, at any depth, with its files. None for one that the checkout at `root` cannot fill."""
+    for path, entry in tree.holding(f"{SUBMODULE} commit").items():
+        if entry.mode != SUBMODULE:
+            continue
+        inner = _submodule_tree(root / path, entry.id)
+        if inner is None:
+            yield path, None
+            continue
+        yield path, [f"{path}/{name}" for name in inner.paths]
+        for nested, files in submodule_contents(root / path, inner):
+            yield f"{path}/{nested}", files and [f"{path}/{name}" for name in files]
+
+
+def _submodule_tree(folder: Path, commit: str) -> Tree | None:
+    if not os.path.lexists(folder / ".git"):
+        return None
+    try:
+        repo = open_repo(folder)
+        return Tree(repo, tree_of(repo, commit))
+    except BoundError:
+        return None
