@@ -15,7 +15,7 @@ from boundtui.sets.entries import normalise_path
 from boundtui.text import encode
 from boundtui.workspace.dependencies import SharedDependency
 from boundtui.workspace.path_map import PathMap
-from boundtui.workspace.python_guard_files import install_guard
+from boundtui.workspace.python_guard_files import guard_folder, install_guard
 from boundtui.workspace.sharing import CopyFunction, share_dependencies
 
 # Variables that would lead git or a shell back to where boundtui was started.
@@ -25,6 +25,8 @@ _DROPPED_VARIABLES = re.compile(
 _SEARCH_PATH_VARIABLES = re.compile(
     r"(PYTHON|NODE_|GO|CLASS|LD_LIBRARY_)?PATH|VIRTUAL_ENV|CONDA_PREFIX|RUBYLIB|PERL5LIB"
 )
+# Where a command starts, after any other assignments; and only with a value, as an empty entry is the current folder.
+_SETS_PYTHONPATH = re.compile(r"""(?:^|[;&|(\n]|\b(?:env|export) )\s*(?:\w+=\S*\s+)*?PYTHONPATH=(?=["']?[^\s"';&|])""")
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,10 @@ class Workspace:
                 f"A command names the checkout, and {self.root} cannot stand in for that in a shell: {command}.",
                 "Write the path from the repository root, or set XDG_CACHE_HOME to a path with plain characters.",
             )
-        return redirected
+        if needs_quoting:
+            return redirected
+        # A command that sets its own PYTHONPATH would drop the guard, which notices an installed copy.
+        return _SETS_PYTHONPATH.sub(lambda match: f"{match[0]}{guard_folder(self.root)}:", redirected)
 
 
 def prepare_workspace(
@@ -81,8 +86,8 @@ def prepare_workspace(
 
     path_map, folders = share_dependencies(dependencies, checkouts, tree.root, is_secret=is_secret, copy_file=copy_file)
     env = _redirected_environment(path_map, for_agent)
-    guard_folder = install_guard(tree, path_map)
-    env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(guard_folder), env.get("PYTHONPATH")]))
+    guard = install_guard(tree, path_map)
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(guard), env.get("PYTHONPATH")]))
     env["PWD"] = str(tree.root)
     env["GIT_CEILING_DIRECTORIES"] = str(tree.root.parent)
 

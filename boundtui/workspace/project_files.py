@@ -1,6 +1,6 @@
 """The files of the project under test, by which an installed copy of it is recognised."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -27,7 +27,7 @@ class ProjectFiles:
         self._changes = diff_trees(objects, base, delivered)
 
     @property
-    def changed(self) -> Iterable[str]:
+    def changed(self) -> Collection[str]:
         return self._changes.keys()
 
     @cached_property

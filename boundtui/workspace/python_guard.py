@@ -8,7 +8,8 @@ The kinds of report:
     redirected  At start-up, an editable install was redirected from the checkout to the workspace.
     pip         pip was stopped from installing the workspace into a Python that outlasts it.
     checkout    At exit, a module had come from the checkout all the same.
-    copy        At exit, a module had come from an installed copy of the project that differs from the workspace's.
+
+At exit it also lists the modules that came from outside the workspace, for `python_copies.py` to look into.
 """
 
 import os
@@ -28,9 +29,13 @@ def _pairs(fields: "list[str]") -> "list[tuple[str, str]]":
 
 
 def _report(kind: str, path: str) -> None:
+    _append("reports", f"{kind}\0{path}\0")
+
+
+def _append(name: str, fields: str) -> None:
     try:
-        with open(os.path.join(_HERE, "reports"), "ab") as file:
-            file.write(os.fsencode(f"{kind}\0{path}\0"))
+        with open(os.path.join(_HERE, name), "ab", buffering=0) as file:  # one write, so that none is interleaved
+            file.write(os.fsencode(fields))
     except OSError:  # an agent's own sandbox may forbid it
         return
 
@@ -71,36 +76,8 @@ def _redirect_editable_installs(redirects: _Redirects) -> None:
                 table[key] = [redirect(path) for path in value] if isinstance(value, list) else redirect(value)
 
 
-class _Project:
-    """The Python code in the workspace."""
-
-    def __init__(self) -> None:
-        self._workspace, *fields = _read_fields("packages")
-        self._source_roots: dict[str, list[str]] = {}
-        for package, source_root in _pairs(fields):
-            self._source_roots.setdefault(package, []).append(source_root)
-
-    def is_differing_copy(self, module: str, file: str) -> bool:
-        """Whether one of the project's modules was loaded from elsewhere, with other content than the workspace's."""
-        source_roots = self._source_roots.get(module.partition(".")[0])
-        if not source_roots or not file.endswith(".py"):
-            return False
-        standard_library = os.path.dirname(os.__file__)
-        if not _is_installed(file) and file.startswith((standard_library, self._workspace + "/")):
-            return False
-        ending = "/__init__.py" if file.endswith("/__init__.py") else ".py"
-        candidates = [os.path.join(root, module.replace(".", "/") + ending) for root in source_roots]
-        originals = [path for path in candidates if os.path.isfile(path)]
-        return bool(originals) and not any(_same_bytes(file, original) for original in originals)
-
-
 def _is_installed(file: str) -> bool:
     return "-packages/" in file  # site-packages or dist-packages
-
-
-def _same_bytes(path: str, other_path: str) -> bool:
-    with open(path, "rb") as file, open(other_path, "rb") as other_file:
-        return file.read() == other_file.read()
 
 
 def _is_in_checkout(file: str, redirects: _Redirects) -> bool:
@@ -111,23 +88,37 @@ def _is_in_checkout(file: str, redirects: _Redirects) -> bool:
     return not (os.path.exists(redirected) and os.path.samefile(redirected, file))
 
 
-def _report_wrong_imports(redirects: _Redirects, loaded_at_start: "set[str]") -> None:
-    """Report the first module that should have come from the workspace, and did not."""
-    project = _Project()
+def _is_from_elsewhere(file: str, workspace: str) -> bool:
+    """Whether a file is neither the standard library's nor the workspace's own."""
+    return _is_installed(file) or not file.startswith((os.path.dirname(os.__file__) + "/", workspace + "/"))
+
+
+def _locations(module: object) -> "list[str]":
+    """A module's file, or the folders of a namespace package."""
+    attributes = object.__getattribute__(module, "__dict__")  # without loading a lazy module
+    file = attributes.get("__file__")
+    if isinstance(file, str):
+        return [file]
+    # Its own list, since iterating over a namespace's path would search for it again.
+    return [path for path in getattr(attributes.get("__path__"), "_path", ()) if isinstance(path, str)]
+
+
+def _report_imports(redirects: _Redirects, loaded_at_start: "set[str]") -> None:
+    """Report any module that came from the checkout, and list those that could be from a copy of the project."""
+    (workspace,) = _read_fields("workspace")
+    imports = []
     for name, module in list(sys.modules.items()):
         try:
-            file = object.__getattribute__(module, "__dict__").get("__file__")  # without loading a lazy module
-            if not isinstance(file, str) or not os.path.isfile(file):
-                continue
-            is_startup_hook = name in loaded_at_start and _is_installed(file)
-            if not is_startup_hook and _is_in_checkout(file, redirects):
-                _report("checkout", file)
-                return
-            if project.is_differing_copy(name, file):
-                _report("copy", file)
-                return
+            for location in map(os.path.abspath, _locations(module)):
+                is_startup_hook = name in loaded_at_start and _is_installed(location)
+                if not is_startup_hook and os.path.isfile(location) and _is_in_checkout(location, redirects):
+                    _report("checkout", location)
+                    return
+                if _is_from_elsewhere(location, workspace):
+                    imports.append(f"{name}\0{location}\0")
         except (AttributeError, OSError):
             continue
+    _append("imports", "".join(imports))
 
 
 class _PipWatcher:
@@ -182,7 +173,7 @@ def _start() -> None:
     _report("started", sys.executable)
     _redirect_editable_installs(redirects)
     sys.meta_path.insert(0, _PipWatcher(redirects))
-    atexit.register(_report_wrong_imports, redirects, set(sys.modules))
+    atexit.register(_report_imports, redirects, set(sys.modules))
     _load_real_sitecustomize()
 
 

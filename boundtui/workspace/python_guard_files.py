@@ -3,65 +3,81 @@
 The two talk through files of NUL-ended fields in the guard's folder.
 """
 
+import math
 import os
+import re
 import shutil
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from boundtui.paths import folder_of, join, name_of
 from boundtui.repo.export.tree import ExportedTree
 from boundtui.text import encode
 from boundtui.workspace.path_map import PathMap
 
-_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
-_SOURCE_FOLDERS = ("", "src", "lib", "python")
+_MODULE_SUFFIX = re.compile(r"(/__init__)?\.[^/]*$")
+
+
+class ImportedModule(NamedTuple):
+    """A module that a Python had loaded when it ended."""
+
+    name: str
+    folder: str  # the entry of `sys.path` that it came from, which may be a zip
+    path: str  # from there: its file, or the folder of a namespace package
+
+    @property
+    def file(self) -> str:
+        return f"{self.folder}/{self.path}"
 
 
 def install_guard(tree: ExportedTree, path_map: PathMap) -> Path:
     """Returns the folder to put on PYTHONPATH."""
-    folder = _guard_folder(tree.root)
+    folder = guard_folder(tree.root)
     folder.mkdir()
     shutil.copyfile(Path(__file__).with_name("python_guard.py"), folder / "sitecustomize.py")
     (folder / "redirects").write_bytes(_encode_pairs(path_map.pairs.items()))
-    packages = [(name, str(tree.root / source_root)) for name, source_root in importable_names(tree.files)]
-    (folder / "packages").write_bytes(encode(f"{tree.root}\0") + _encode_pairs(packages))
+    (folder / "workspace").write_bytes(encode(f"{tree.root}\0"))
     return folder
+
+
+def guard_installed_at(workspace_root: Path) -> float:
+    """A time after the dependencies were copied, and before any command ran."""
+    try:
+        return os.path.getmtime(guard_folder(workspace_root) / "workspace")
+    except OSError:  # a command removed it, so nothing is known to be later
+        return math.inf
 
 
 def take_reports(workspace_root: Path) -> dict[str, str]:
     """What the guard has reported since the last call: the latest path for each kind of report."""
-    file = _guard_folder(workspace_root) / "reports"
-    if not file.is_file():
-        return {}
-    fields = os.fsdecode(file.read_bytes()).split("\0")
-    file.unlink()
-    return dict(zip(fields[::2], fields[1::2], strict=False))
+    return dict(_take_pairs(guard_folder(workspace_root) / "reports"))
 
 
-def importable_names(paths: Collection[str]) -> set[tuple[str, str]]:
-    """Each top-level name that the tree's Python code is imported by, with the folder that it is imported from."""
-    source_roots = _source_roots(paths)
-    found: set[tuple[str, str]] = set()
-    for path in paths:
-        if not path.endswith(".py"):
+def take_imports(workspace_root: Path, path_map: PathMap) -> list[ImportedModule]:
+    """What has been imported from outside the workspace's own files since the last call."""
+    modules = []
+    for name, file in dict.fromkeys(_take_pairs(guard_folder(workspace_root) / "imports")):
+        # In a sandbox, a path in the checkout was the workspace's.
+        redirected = path_map.redirect_text(file)
+        if redirected != file and "-packages/" not in file:
             continue
-        names = path.removesuffix(".py").split("/")
-        for depth, name in enumerate(names):
-            folder = "/".join(names[:depth])
-            if folder in source_roots and name.isidentifier() and name not in ("setup", "__main__"):
-                found.add((name, folder))
-    return found
+        ending = "/" + name.replace(".", "/")
+        place = _MODULE_SUFFIX.sub("", redirected)
+        if place.endswith(ending):  # not so for a module that is listed under a second name
+            folder = place.removesuffix(ending)
+            modules.append(ImportedModule(name, folder, redirected.removeprefix(f"{folder}/")))
+    return modules
 
 
-def _source_roots(paths: Collection[str]) -> set[str]:
-    projects = {""} | {folder_of(path) for path in paths if name_of(path) in _PROJECT_FILES}
-    roots: set[str] = set()
-    for project in projects:
-        roots.update(join(project, folder) for folder in _SOURCE_FOLDERS)
-    return roots
+def _take_pairs(file: Path) -> Iterator[tuple[str, str]]:
+    fields = []
+    if file.is_file():
+        fields = os.fsdecode(file.read_bytes()).split("\0")
+        file.unlink()
+    return zip(fields[::2], fields[1::2], strict=False)
 
 
-def _guard_folder(workspace_root: Path) -> Path:
+def guard_folder(workspace_root: Path) -> Path:
     return workspace_root.parent / "python"
 
 

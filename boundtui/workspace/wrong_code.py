@@ -1,6 +1,5 @@
 """Noticing that a command may have tested other code than its workspace's."""
 
-import json
 import os
 import re
 import shutil
@@ -9,10 +8,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from boundtui.paths import name_of
-from boundtui.text import file_text
+from boundtui.workspace.node_copies import outdated_node_copy
 from boundtui.workspace.prepare import Workspace
-from boundtui.workspace.python_guard_files import importable_names, take_reports
+from boundtui.workspace.project_files import ProjectFiles
+from boundtui.workspace.python_copies import outdated_python_copy
+from boundtui.workspace.python_guard_files import take_imports, take_reports
 
 _STARTS_NO_PYTHON = re.compile(
     r"(ruff|node|tsc|eslint|biome|go|gofmt|shellcheck|grep|test|diff|true|false)( [^;&|`$\n]*)?"
@@ -20,9 +20,12 @@ _STARTS_NO_PYTHON = re.compile(
 _A_SETUP = 'a "setup" command that installs the project in the workspace'
 
 
-def wrong_code_reason(workspace: Workspace, command: str, *, sandboxed: bool, is_setup: bool) -> str:
+def wrong_code_reason(
+    workspace: Workspace, project: ProjectFiles, command: str, *, sandboxed: bool, is_setup: bool
+) -> str:
     """Why the command that has just run may have tested other code, and the remedy. Empty if there is no reason."""
     reports = take_reports(workspace.root)
+    imported = take_imports(workspace.root, workspace.path_map)
     if "pip" in reports:
         return (
             f"Its `pip install` would have pointed {reports['pip']} at a workspace that is then deleted, so it was "
@@ -33,12 +36,12 @@ def wrong_code_reason(workspace: Workspace, command: str, *, sandboxed: bool, is
         return ""
     if "checkout" in reports:
         return f"It imported {reports['checkout']} from the checkout, not from its workspace. Give the sets {_A_SETUP}."
-    if "copy" in reports:
+    if copy := outdated_python_copy(project, imported):
         return (
-            f"It imported {reports['copy']}, a copy of the project that differs from this tree. "
+            f"It imported {copy}, a copy of the project that differs from this tree. "
             f"Install the project with `pip install -e .`. Or: give the sets {_A_SETUP}."
         )
-    if package := _outdated_node_package(workspace):
+    if package := outdated_node_copy(workspace, project):
         return (
             f"{package} is a copy of a package of this repository, made from the checkout. "
             f"Give the sets {_A_SETUP}, such as `npm ci`."
@@ -64,7 +67,7 @@ def _may_have_skipped_guard(command: str, reports: Mapping[str, str]) -> bool:
 
 def _editable_install(workspace: Workspace, command: str) -> str | None:
     """Start each Python that the command could use, and return a path that the guard had to redirect."""
-    if not importable_names(workspace.tree.files):
+    if not any(path.endswith(".py") for path in workspace.tree.files):
         return None
     words = re.split(r"[\s;&|()'\"]+", workspace.path_map.redirect_command(command))
     named = [word for word in words if os.path.isabs(word) and os.path.basename(word).startswith("python")]
@@ -91,58 +94,3 @@ def _link_into_checkout(workspace: Workspace) -> str | None:
                 elif entry.is_dir():
                     pending.append(entry.path)
     return None
-
-
-def _outdated_node_package(workspace: Workspace) -> str | None:
-    """An installed copy of one of the tree's own packages, which differs from it.
-
-    Some package managers copy a `file:` dependency, where npm links it.
-    """
-    if not workspace.dependency_folders:
-        return None
-    manifests = [workspace.root / path for path in workspace.tree.files if name_of(path) == "package.json"]
-    for manifest in manifests:
-        for name, source in _local_dependencies(manifest).items():
-            installed = _installed_package(workspace.root, manifest.parent, name)
-            if installed is None:
-                continue
-            real = Path(os.path.realpath(installed))
-            is_copy = any(real.is_relative_to(folder) for folder in workspace.dependency_folders)
-            if is_copy and _differs(real, manifest.parent / source):
-                return os.path.relpath(installed, workspace.root)
-    return None
-
-
-def _local_dependencies(manifest: Path) -> dict[str, str]:
-    """The dependencies that a package.json takes from a folder, with that folder."""
-    if not manifest.is_file():
-        return {}
-    try:
-        package = json.loads(file_text(manifest.read_bytes()))
-        wanted = {**package.get("devDependencies", {}), **package.get("dependencies", {})}
-        return {name: spec.removeprefix("file:") for name, spec in wanted.items() if spec.startswith(("file:", "."))}
-    except (OSError, ValueError, TypeError, AttributeError):  # the package manager will say what is wrong with it
-        return {}
-
-
-def _installed_package(root: Path, start: Path, name: str) -> Path | None:
-    """Where Node would find a package from the folder `start`, without leaving `root`."""
-    for folder in (start, *start.parents):
-        package = folder / "node_modules" / name
-        if package.is_relative_to(root) and package.exists():
-            return package
-    return None
-
-
-def _differs(copy: Path, source: Path) -> bool:
-    """Whether the copy has a file that the source lacks, or has with other content."""
-    if not source.is_dir():
-        return False
-    for file in copy.rglob("*"):
-        path = file.relative_to(copy)
-        if not file.is_file() or "node_modules" in path.parts:
-            continue
-        original = source / path
-        if not original.is_file() or original.read_bytes() != file.read_bytes():
-            return True
-    return False

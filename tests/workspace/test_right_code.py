@@ -149,6 +149,12 @@ def test_a_check_that_installs_gets_a_copy_of_the_active_environment(project, lo
     assert report["outcome"] == "DELIVERED" and fingerprint(tmp_path / "env") == before
 
 
+def test_a_copy_that_the_setup_installs_is_the_workspaces_own(project, local_pip):
+    stamp = "for file in .venv/lib/*/site-packages/shop/__init__.py; do echo 'BUILT = 1' > $file; done"
+    setup = f"{PYTHON} -m venv --without-pip .venv && .venv/bin/python {PIP} . && {stamp}"
+    assert statuses(verify(fix(project, check=".venv/bin/python tests/test_cart.py", setup=setup))) == RIGHT
+
+
 def test_an_installed_copy_is_refused_with_the_remedy(project, user_site, either):
     python, site = user_site
     (site / "shop.pth").unlink()
