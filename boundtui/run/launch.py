@@ -20,6 +20,7 @@ from boundtui.session.declare import ask_first_questions, require_fresh_start
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.file import MOST_BYTES, SetsError, dump_sets, parse_sets
 from boundtui.text import some
+from boundtui.verdict.file_facts import facts_at_start
 from boundtui.verdict.judge import judge, watch_list_for
 from boundtui.verdict.questions import Answers, QuestionReply, answers_in_order
 from boundtui.verdict.request import Request
@@ -77,7 +78,9 @@ def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
     if trusted.path:
         paths.add(trusted.path)
     ignored = _named_but_ignored(repo, bounds, start) - paths
-    asked = ask_first_questions(trusted.sets, trusted.path, sorted(paths | ignored))
+    facts = facts_at_start(ContentReader(repo, start), bounds)
+    facts = replace(facts, ignored=facts.ignored | on_disk.ignored)
+    asked = ask_first_questions(trusted.sets, trusted.path, sorted(paths | ignored), facts)
     if asked.answers.verdict:
         return asked.answers
     if trusted.sets.checks and (missing := _missing_tests(repo, on_disk, start, tree, bounds)):

@@ -31,7 +31,7 @@ from boundtui.verify.subjects import checks_of, sets_digest, setups_of, subjects
 from boundtui.workspace.dependencies import SharedDependency, find_dependencies
 from boundtui.workspace.prepare import Workspace, prepare_workspace
 from boundtui.workspace.process import CommandResult, execute
-from boundtui.workspace.project_files import ProjectFiles
+from boundtui.workspace.project_files import TestedProject
 from boundtui.workspace.sandbox import find_sandbox, sandbox_arguments
 from boundtui.workspace.scratch import (
     ScratchFolder,
@@ -252,7 +252,7 @@ class _CheckRunner:
     def _void_reason(self, workspace: Workspace, step: VerifyStep, *, sandboxed: bool) -> str:
         """Why the command that has just run proves nothing about its tree. Empty if it counts."""
         trees = self._subjects.trees
-        project = ProjectFiles(workspace.tree, self._subjects.objects, trees["base"], trees["delivered"])
+        project = TestedProject(workspace.tree, self._subjects.objects, trees["base"], trees["delivered"])
         wrong_code = wrong_code_reason(workspace, project, step.command, sandboxed=sandboxed, is_setup=step.setup)
         if altered := altered_files(self._review.repo, workspace.tree):
             return (

@@ -15,7 +15,7 @@ from typing import Any
 from boundtui.paths import folder_of, folders_above, join, name_of
 from boundtui.text import file_text
 from boundtui.workspace.prepare import Workspace
-from boundtui.workspace.project_files import ProjectFiles, is_vendored, read_if_file
+from boundtui.workspace.project_files import TestedProject, is_vendored, read_if_file
 
 _DEPENDENCY_KEYS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _FOLDER_SPEC = re.compile(r"(?:file:|link:|portal:|(?=\.))(.*)")
@@ -23,7 +23,7 @@ _LOCAL_SPEC = re.compile(r"(file|link|portal|workspace):.*|\..*|\*")
 Manifest = dict[str, Any]
 
 
-def outdated_node_copy(workspace: Workspace, project: ProjectFiles) -> str | None:
+def outdated_node_copy(workspace: Workspace, project: TestedProject) -> str | None:
     """Where such a copy lies."""
     search_path = [Path(folder) for folder in workspace.env.get("NODE_PATH", "").split(":") if os.path.isabs(folder)]
     if not workspace.dependency_folders and not search_path:
@@ -40,7 +40,7 @@ def outdated_node_copy(workspace: Workspace, project: ProjectFiles) -> str | Non
 class _LocalPackages:
     """The project's packages, before the change and after it, and where each is installed."""
 
-    def __init__(self, project: ProjectFiles, search_path: list[Path]) -> None:
+    def __init__(self, project: TestedProject, search_path: list[Path]) -> None:
         self._project = project
         self._manifests = {
             folder_of(path): [_parse(version) for version in project.versions(path)]
@@ -115,7 +115,7 @@ def _parse(data: bytes | None) -> Manifest:
     return parsed if isinstance(parsed, dict) else {}
 
 
-def _differs(copy: Path, source: str, project: ProjectFiles) -> bool:
+def _differs(copy: Path, source: str, project: TestedProject) -> bool:
     """Whether the copy has a file that the source lacks or has otherwise, or lacks one that the change touches."""
     prefix = f"{source}/" if source else ""
     names = {path.removeprefix(prefix) for path in project.changed if path.startswith(prefix)}

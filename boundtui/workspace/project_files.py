@@ -17,7 +17,7 @@ def is_vendored(path: str) -> bool:
     return any(folder.lower().replace("-", "_") in _VENDORED for folder in path.split("/")[:-1])
 
 
-class ProjectFiles:
+class TestedProject:
     """A workspace's files, and those that the change deleted or added: an old copy is known by those too."""
 
     def __init__(self, tree: ExportedTree, objects: Repo, base: str, delivered: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from boundtui.paths import folder_of, name_of
 from boundtui.text import file_text
-from boundtui.workspace.project_files import ProjectFiles, is_vendored
+from boundtui.workspace.project_files import TestedProject, is_vendored
 from boundtui.workspace.python_guard_files import ImportedModule, guard_installed_at
 from boundtui.workspace.python_installs import Distribution, ImportFolder, plain_name
 
@@ -20,7 +20,7 @@ _WRITTEN_BY_A_BUILD = re.compile(r"_*(version|about|build_info)_*\.py")
 _SHORTEST_TELLING_FILE = 12
 
 
-def outdated_python_copy(project: ProjectFiles, imported: Iterable[ImportedModule]) -> str | None:
+def outdated_python_copy(project: TestedProject, imported: Iterable[ImportedModule]) -> str | None:
     """The file of a module that came from a copy of the project, if that copy differs from the workspace."""
     finder = _CopyFinder(project)
     return next((module.file for module in imported if finder.is_outdated(module)), None)
@@ -29,7 +29,7 @@ def outdated_python_copy(project: ProjectFiles, imported: Iterable[ImportedModul
 class _CopyFinder:
     """Tells the project's own packages, wherever they lie in it, from other people's of the same name."""
 
-    def __init__(self, project: ProjectFiles) -> None:
+    def __init__(self, project: TestedProject) -> None:
         self._project = project
         self._folders: dict[str, ImportFolder] = {}
         self._pairs: dict[tuple[str, str, str], _PackagePair] = {}
@@ -129,7 +129,7 @@ class _CopyFinder:
 class _PackagePair:
     """A top-level package or module of the project, and what was imported under its name."""
 
-    def __init__(self, project: ProjectFiles, source: str, folder: ImportFolder, top: str) -> None:
+    def __init__(self, project: TestedProject, source: str, folder: ImportFolder, top: str) -> None:
         self._project = project
         self._source = source
         self._folder = folder

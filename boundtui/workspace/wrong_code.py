@@ -10,7 +10,7 @@ from pathlib import Path
 
 from boundtui.workspace.node_copies import outdated_node_copy
 from boundtui.workspace.prepare import Workspace
-from boundtui.workspace.project_files import ProjectFiles
+from boundtui.workspace.project_files import TestedProject
 from boundtui.workspace.python_copies import outdated_python_copy
 from boundtui.workspace.python_guard_files import take_imports, take_reports
 
@@ -21,7 +21,7 @@ _A_SETUP = 'a "setup" command that installs the project in the workspace'
 
 
 def wrong_code_reason(
-    workspace: Workspace, project: ProjectFiles, command: str, *, sandboxed: bool, is_setup: bool
+    workspace: Workspace, project: TestedProject, command: str, *, sandboxed: bool, is_setup: bool
 ) -> str:
     """Why the command that has just run may have tested other code, and the remedy. Empty if there is no reason."""
     reports = take_reports(workspace.root)

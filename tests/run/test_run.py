@@ -394,3 +394,13 @@ def test_an_old_workspace_that_cannot_be_opened_stops_no_later_run(shop, tmp_pat
     save_run(shop.root, RunRecord("1", ["agent"], SETS, SETS_FILE, shop.git("rev-parse", "HEAD"), workspace, False))
     report = run(declared(shop), HONEST)
     assert report["outcome"] == "DELIVERED" and f"still in {workspace}" in report["err"]
+
+
+@pytest.mark.parametrize("committed", [True, False])
+@pytest.mark.parametrize("target, attempts", [("../shop/cart.py", 0), ("../shop", 0), ("../uv.lock", 1)])
+def test_a_frozen_link_to_something_writable_launches_nothing(shop, target, attempts, committed):
+    (declared(shop).root / "tests/data").symlink_to(target)
+    if committed:
+        shop.commit()
+    report = run(shop, HONEST)
+    assert (report["attempts"], report["verdict"]) == (attempts, "D_BOUND_OK" if attempts else "B_FREEZE_TESTS")

@@ -149,6 +149,12 @@ def test_a_check_that_installs_gets_a_copy_of_the_active_environment(project, lo
     assert report["outcome"] == "DELIVERED" and fingerprint(tmp_path / "env") == before
 
 
+def test_a_copy_in_the_checkouts_venv_is_refused_even_when_the_command_sets_pythonpath(project, either):
+    pip_install(project.root, project.root / ".venv")
+    report = verify(fix(project, check="PYTHONPATH=. .venv/bin/python -c 'import shop.cart'"))
+    assert statuses(report) == ["passed", "void", "void"] and "a copy of the project" in report["summary"]
+
+
 def test_a_copy_that_the_setup_installs_is_the_workspaces_own(project, local_pip):
     stamp = "for file in .venv/lib/*/site-packages/shop/__init__.py; do echo 'BUILT = 1' > $file; done"
     setup = f"{PYTHON} -m venv --without-pip .venv && .venv/bin/python {PIP} . && {stamp}"

@@ -8,7 +8,7 @@ from boundtui.errors import BoundError
 from boundtui.repo.git import Repo, open_repo, split_nul
 from boundtui.repo.objects import SUBMODULE, Tree
 from boundtui.repo.revisions import tree_of
-from boundtui.repo.worktree.untracked import WatchList, is_in_cache, watched_files
+from boundtui.repo.worktree.untracked import WatchList, watched_files, without_litter
 
 
 def ignored_files(repo: Repo, wanted: Callable[[str], bool]) -> set[str]:
@@ -16,7 +16,7 @@ def ignored_files(repo: Repo, wanted: Callable[[str], bool]) -> set[str]:
     ignored = split_nul(repo.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
     watch = WatchList(is_secret=lambda path: not path.endswith("/") and wanted(path))
     found = watched_files(repo.root, ignored, watch, search_for_secrets=True)
-    return {path for path in found if not is_in_cache(repo.root, path)}
+    return set(without_litter(repo.root, sorted(found), tracked=()))
 
 
 def submodule_contents(root: Path, tree: Tree) -> Iterator[tuple[str, list[str] | None]]:

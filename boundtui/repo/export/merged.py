@@ -2,12 +2,9 @@
 
 from boundtui.paths import folders_above
 from boundtui.repo.git import Repo
+from boundtui.repo.merging import GitCannotMerge, merge_trees, merging_repo
 from boundtui.repo.objects import EntryPairs, diff_trees
-from boundtui.repo.shadow import shadow_repo
-from boundtui.repo.writing import commit_tree, write_tree
-
-_CONFLICT = 1
-_NO_WRITE_TREE = (128, 129)  # git before 2.38 does not know the flag
+from boundtui.repo.writing import write_tree
 
 
 def tree_merged(writer: Repo, fork: str, ours: str, theirs: str) -> str | None:
@@ -19,12 +16,14 @@ def tree_merged(writer: Repo, fork: str, ours: str, theirs: str) -> str | None:
     their_changes = diff_trees(writer, fork, theirs)
     if not _overlap(our_changes, their_changes):
         return write_tree(writer, theirs, {path: new for path, (_, new) in our_changes.items()})
-    with shadow_repo(writer) as shadow:
-        root = commit_tree(shadow, fork, [], "fork")
-        sides = [commit_tree(shadow, tree, [root], "side") for tree in (ours, theirs)]
-        output = shadow.line("merge-tree", "--write-tree", "--name-only", *sides, ok=(0, _CONFLICT, *_NO_WRITE_TREE))
-    tree, _, conflicts = output.partition("\n")
-    return tree if tree and not conflicts else None
+    with merging_repo(writer) as scratch:
+        # The merged files are needed afterwards, so they go where the writer puts its objects.
+        keeping = scratch.with_env(GIT_OBJECT_DIRECTORY=writer.env["GIT_OBJECT_DIRECTORY"])
+        try:
+            merge = merge_trees(keeping, fork, theirs, ours)
+        except GitCannotMerge:
+            return None
+    return None if merge.conflicts else merge.tree
 
 
 def _overlap(ours: EntryPairs, theirs: EntryPairs) -> bool:
