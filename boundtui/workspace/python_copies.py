@@ -17,7 +17,7 @@ _SOURCE_FOLDERS = ("", "src", "lib", "python")  # imported from, even with a str
 _PROJECT_NAME = re.compile(r"""(?i)\bname\s*[=:]\s*(?:["']([\w.-]+)["']|([\w.-]+)\s*$)""", re.MULTILINE)
 _DEFINITION = re.compile(rb"^(?:(?:async )?def |class )(\w+)|^([A-Za-z]\w*) *(?::[^=\n]+)?=", re.MULTILINE)
 _WRITTEN_BY_A_BUILD = re.compile(r"_*(version|about|build_info)_*\.py")
-_SHORTEST_TELLING_FILE = 12
+_PLACEHOLDERS = (b"", b"{}", b"[]")
 
 
 def outdated_python_copy(project: TestedProject, imported: Iterable[ImportedModule]) -> str | None:
@@ -168,7 +168,7 @@ class _PackagePair:
             if copy is None:
                 continue
             versions = self._project.versions(path)
-            if copy in versions and len(copy.strip()) >= _SHORTEST_TELLING_FILE:
+            if copy in versions and _is_telling(path, copy):
                 return True
             if path.endswith(".py"):
                 theirs = _definitions([copy])
@@ -207,6 +207,13 @@ def _shows_outdated(module: ImportedModule, pairs: Sequence[_PackagePair]) -> bo
     """With two packages of one name, a copy may equal either, but not just the one that the change left alone."""
     differing = [pair for pair in pairs if pair.differs or pair.lacks(module)]
     return bool(differing) and (len(differing) == len(pairs) or any(pair.changed for pair in differing))
+
+
+def _is_telling(path: str, content: bytes) -> bool:
+    """Unrelated packages may share a placeholder, a licence, or an `__init__.py` that holds only a header."""
+    if path.endswith(".py"):
+        return bool(_definitions([content]))
+    return content.strip() not in _PLACEHOLDERS and not name_of(path).startswith(("LICEN", "."))
 
 
 def _definitions(sources: Sequence[bytes]) -> set[bytes]:

@@ -112,6 +112,20 @@ def test_vendored_code_that_was_installed_from_the_repository_is_a_copy(empty, s
     assert statuses(report) == ["passed", "void", "void"]
 
 
+def test_a_header_in_common_makes_no_copy(empty, site):
+    header = {"utils/__init__.py": '# -*- coding: utf-8 -*-\n__version__ = "0.1.0"\n'}
+    site.write(header)
+    report = verify_change(empty, package("utils") | header, {"utils/cart.py": BROKEN}, importing("utils"))
+    assert report["outcome"] == "DELIVERED"
+
+
+def test_a_package_that_holds_only_data(empty, site):
+    site.write({"rates/__init__.py": "", "rates/eu.json": "90"})
+    files = {"data/rates/__init__.py": "", "data/rates/eu.json": "90"}
+    report = verify_change(empty, files, {"data/rates/eu.json": "80"}, importing("rates"))
+    assert statuses(report) == ["passed", "void", "void"]
+
+
 NPM_CART = {"package.json": {"name": "cart", "version": "1.0.0"}, "index.js": "90"}
 
 
