@@ -21,7 +21,7 @@ from boundtui.sets.file import MOST_BYTES, dump_sets, load_sets, too_large, vali
 from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets
 from boundtui.sets.survey import FileFacts, Survey, survey
-from boundtui.storage.files import write_atomically, writing_state
+from boundtui.storage.files import remedy_for, write_atomically, writing_state
 from boundtui.storage.locations import state_home
 from boundtui.storage.lock import worktree_lock
 from boundtui.text import count, some
@@ -152,7 +152,8 @@ def _sets_written(sets: Sets, location: SetsLocation) -> Iterator[bool]:
     try:
         write_atomically(file, data)
     except OSError as error:
-        raise BoundError(f"Cannot write {location}: {error.strerror}.", "Make its folder writable.") from error
+        remedy = remedy_for(error, "Make its folder writable.")
+        raise BoundError(f"Cannot write {location}: {error.strerror}.", remedy) from error
     try:
         yield True
     except BaseException:

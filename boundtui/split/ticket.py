@@ -22,7 +22,7 @@ from boundtui.sets.model import Sets
 from boundtui.sets.survey import FileFacts, Survey, scoring_tests, survey
 from boundtui.split.plan import SplitFacts, SplitPlan, propose
 from boundtui.split.prepare import loading_history, refuse_too_many, unread_notes
-from boundtui.storage.files import write_atomically
+from boundtui.storage.files import remedy_for, write_atomically
 from boundtui.text import some
 from boundtui.verdict.file_facts import facts_on_disk
 from boundtui.verdict.questions import ask_tests_frozen, ask_within_cap
@@ -222,5 +222,5 @@ class OversizedTicket:
 def _unwritable(error: OSError) -> BoundError:
     return BoundError(
         f"Nothing was written: {error.filename or SESSIONS_FOLDER}: {error.strerror or error}.",
-        f"Make {SESSIONS_FOLDER} a folder that you can write in.",
+        remedy_for(error, f"Make {SESSIONS_FOLDER} a folder that you can write in."),
     )

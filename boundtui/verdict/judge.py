@@ -91,6 +91,7 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
     deciding_reply = answers.first_no or replies[-1]
 
     notes = [
+        *(warning for survey in sets.surveys for warning in survey.warnings),  # first: the banner shows only one
         *notes_on_change(basis, sets.trusted, changes),
         *notes_on_history(request, basis, head, baseline.pulled, changes),
         *notes_on_worktree(repo, basis, changes),
@@ -108,7 +109,7 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
         changes=worst_first(changes, findings),
         untouched=tuple(untouched),
         earlier_edits=tuple(path for path in basis.start.edits() if not sets.bounds.all[0].is_sets_file(path)),
-        notes=tuple(notes),
+        notes=tuple(dict.fromkeys(notes)),
         findings=tuple(findings),
         analysed=False,
         request=request,

@@ -1,4 +1,4 @@
-"""Deciding, for each changed path, whether it is a leak. Nothing else does."""
+"""Deciding, for each changed path, whether it is a leak. as_merged.py asks the same of a trial merge."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -54,7 +54,7 @@ def test_warnings_come_first_and_none_is_left_out():
 def test_a_secret_that_matches_nothing_is_named_by_every_command(shop):
     shop.commit({"config/prod.yml": "pw\n", SETS_FILE: SETS | {"secrets": ["config/prod.yaml"]}})
     warning = '"config/prod.yaml" in secrets matches nothing. The nearest name is config/prod.yml.'
-    assert warning in shop.review(base="HEAD", head="HEAD").notes[-1]
+    assert warning in shop.review(base="HEAD", head="HEAD").notes[0]
     for command in (["declare", "--yes"], ["check"], ["run", "--", "true"]):
         assert warning in " ".join(shop.run(*command).err.split())
 
