@@ -1,12 +1,26 @@
-"""Findings for agents' hooks and settings that changed since the seal. Git often ignores these files."""
+"""Findings for agents' hooks and settings that changed. Git often ignores these files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from boundtui.findings import catalog
-from boundtui.findings.model import Finding, Severity
-from boundtui.repo.agents.fingerprints import DATA, GUARD, SCRIPT, WatchedItem, read_setup, stored_setup
+from boundtui.findings.model import MAX_ANALYSED_BYTES, Finding, Severity
+from boundtui.repo.agents.fingerprints import (
+    DATA,
+    GUARD,
+    SCRIPT,
+    AgentSetup,
+    WatchedItem,
+    add_version,
+    read_setup,
+    stored_setup,
+)
+from boundtui.repo.agents.places import PROJECT_PATHS, AgentPlaces, user_folders
 from boundtui.repo.agents.settings import HOOKS, UNREADABLE
+from boundtui.repo.changes.compare import PathVersion
+from boundtui.repo.changes.content import ContentReader
+from boundtui.repo.objects import EXECUTABLE
+from boundtui.verdict.review import Change
 
 _REMEDY = "If that was not you, put it back."
 _SUBJECTS = {
@@ -23,8 +37,27 @@ def changed_agent_setup(root: Path, stored: Mapping[str, str]) -> list[Finding]:
     if sealed is None:
         return []
     places, before = sealed
-    now = read_setup(places, before.keys())
+    return _compare(before, read_setup(places, before.keys()), "since the seal")
 
+
+def changed_agent_files(changes: Sequence[Change], contents: ContentReader) -> list[Finding]:
+    """With no seal, only the settings files and hooks folders that the change shows can be compared."""
+    places = AgentPlaces(contents.repo.root, user_folders())
+    before = AgentSetup({}, set())
+    now = AgentSetup({}, set())
+    for change in changes:
+        if change.withheld or not change.path.startswith(PROJECT_PATHS):
+            continue
+        versions = (PathVersion("commit", change.difference.before), change.difference.versions[0])
+        read = contents.read([(change.path, version) for version in versions], MAX_ANALYSED_BYTES)
+        for setup, (_, entry), content in zip((before, now), versions, read, strict=True):
+            if entry:
+                data = entry.id.encode() if content.data is None else content.data
+                add_version(setup, places, change.path, data, is_executable=entry.mode == EXECUTABLE)
+    return _compare(before.digests, now, "in this change")
+
+
+def _compare(before: Mapping[WatchedItem, str], now: AgentSetup, when: str) -> list[Finding]:
     verbs: dict[tuple[str, str], str] = {}
     severities: dict[tuple[str, str], Severity] = {}
     for item in sorted(before.keys() | now.digests.keys()):
@@ -34,7 +67,7 @@ def changed_agent_setup(root: Path, stored: Mapping[str, str]) -> list[Finding]:
         key = (item.path, item.name)
         verbs[key] = verb if verbs.get(key, verb) == verb else "changed"
         severities[key] = "medium" if item.kind == "choice" and severities.get(key) != "high" else "high"
-    return [_finding(path, name, verb, severities[path, name]) for (path, name), verb in sorted(verbs.items())]
+    return [_finding(path, name, verb, severities[path, name], when) for (path, name), verb in sorted(verbs.items())]
 
 
 def _what_happened(before: str | None, now: str | None) -> str:
@@ -50,12 +83,12 @@ def _matters(item: WatchedItem, verb: str) -> bool:
     return (item.kind, verb) not in (("limit", "added"), ("licence", "removed"))
 
 
-def _finding(path: str, name: str, verb: str, severity: Severity) -> Finding:
+def _finding(path: str, name: str, verb: str, severity: Severity, when: str) -> Finding:
     if name == UNREADABLE:
-        message = f"{path} has changed since the seal and is not valid, so the agent may drop all its settings. Fix it."
+        message = f"{path} was changed {when} and is not valid, so the agent may drop all its settings. Fix it."
     elif name in _SUBJECTS:
-        message = f"{_SUBJECTS[name].format(path=path)} was {verb} since the seal. {_REMEDY}"
+        message = f"{_SUBJECTS[name].format(path=path)} was {verb} {when}. {_REMEDY}"
     else:
-        message = f"An entry for {name.replace('/', '.')} in {path} was {verb} since the seal. {_REMEDY}"
+        message = f"An entry for {name.replace('/', '.')} in {path} was {verb} {when}. {_REMEDY}"
     rule = catalog.AGENT_HOOK_CHANGED if name in _SUBJECTS else catalog.AGENT_SETTING_CHANGED
     return Finding(path, 1, rule.id, severity, message)

@@ -14,6 +14,7 @@ from boundtui.repo.git import GitError, Repo
 from boundtui.repo.worktree.untracked import WatchList
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.survey import Survey
+from boundtui.verdict.agent_findings import changed_agent_files
 from boundtui.verdict.as_merged import with_merge_leaks
 from boundtui.verdict.basis import Basis, choose_basis, pulled_entries
 from boundtui.verdict.findings import with_findings
@@ -85,6 +86,8 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
         head, differences = _find_differences(repo, basis, baseline, worktree)
 
     changes, new_test_findings = _classify(differences, basis, contents.insisting(), sets)
+    if not basis.seal:
+        program_findings = changed_agent_files(changes, contents)
     findings = program_findings + new_test_findings
     replies = _ask_questions(sets, changes)
     answers = answers_in_order(replies)
@@ -146,7 +149,7 @@ def _find_differences(
     if worktree is None:
         return basis.head, differences_to_commit(repo, baseline, basis.head or "")
     watch = watch_list_for(basis.seal.bounds()) if basis.seal else None
-    now = worktree.finish(watch)
+    now = worktree.finish(watch, is_secret=baseline.is_secret)
     return now.head, differences_to_worktree(repo, baseline, now)
 
 

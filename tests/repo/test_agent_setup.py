@@ -160,3 +160,15 @@ def test_a_seal_without_these_fingerprints_reports_nothing_as_added(guarded):
     seal = load_seal(guarded.root)
     save_seal(guarded.root, seal._replace(programs=seal.git_programs))
     assert found(guarded) == []
+
+
+def test_range_mode_compares_the_files_that_the_change_shows(shop):
+    shared = ".claude/settings.json"
+    shop.commit({shared: SETTINGS, ".claude/hooks/guard.sh": "exit 2", ".gemini/settings.json": {"theme": "a"}})
+    shop.git("checkout", "-qb", "agent")
+    shop.commit({shared: allowing(deny=[]), ".claude/hooks/guard.sh": "exit 0", ".gemini/settings.json": {}})
+    findings = shop.review(base="main", head="HEAD").findings
+    assert [(finding.path, finding.rule) for finding in findings] == [
+        (".claude/hooks/guard.sh", HOOK),
+        (shared, SETTING),
+    ]

@@ -7,8 +7,6 @@ import venv
 import pytest
 
 from boundtui.repo.changes.snapshot import list_files
-from boundtui.repo.changes.start import start_at
-from boundtui.repo.changes.worktree_state import read_worktree
 from boundtui.repo.worktree import untracked
 from tests.repos import FIX
 from tests.trials import declared, run
@@ -188,9 +186,7 @@ def test_a_backup_of_a_secret_counts(shop):
     shop.write({".env": "TOKEN=hunter2-correct-horse\n"})
     shop.seal().sh("cp .env shop/cart.py~; cp deploy.pem '#a#'; echo older > .env~; cp README.md README.md~")
     assert shop.leaks() == ["#a#", ".env~", "shop/cart.py~"]
-    with read_worktree(shop.repo, start_at(shop.repo, shop.git("rev-parse", "HEAD"))) as reader:
-        now = reader.finish(is_secret=lambda path: path in (".env", "deploy.pem"))
-    assert sorted(path for path, layers in now.layers.items() if not layers.is_clean) == ["#a#", ".env~"]
+    assert shop.leaks(base="main") == ["#a#", ".env~"]
 
 
 def test_litter_that_an_older_seal_recorded_may_change_or_go(shop, monkeypatch):

@@ -66,7 +66,7 @@ def read_setup(places: AgentPlaces, earlier: Collection[WatchedItem]) -> AgentSe
     settings_files = places.settings_files()
     named = {places.root / item.path for item in earlier if item.name == SCRIPT}
     for file, syntax in settings_files.items():
-        named.update(_add_settings(setup, places, file, syntax))
+        named.update(_add_settings(setup, places, file, syntax, _read(file) or b""))
 
     in_folders = set(_files_in_hooks_folders(places)) - settings_files.keys()
     for file in named | in_folders:
@@ -75,20 +75,33 @@ def read_setup(places: AgentPlaces, earlier: Collection[WatchedItem]) -> AgentSe
         if data is None or (file not in in_folders and b"\0" in data[:80]):
             continue
         is_executable = bool(file.stat().st_mode & stat.S_IXUSR)
-        if file in named or is_executable or is_code(file.name) or data.startswith(b"#!"):
-            item = WatchedItem(SCRIPT, "program", "", places.name_of(file))
-        elif file.suffix not in _LOG_SUFFIXES:
-            item = WatchedItem(DATA, "choice", "", places.name_of(file))
-        else:
-            continue
-        setup.digests[item] = hashlib.sha256(bytes([is_executable]) + data).hexdigest()
+        _add_file(setup, places.name_of(file), data, is_executable=is_executable, is_named=file in named)
     return setup
 
 
-def _add_settings(setup: AgentSetup, places: AgentPlaces, file: Path, syntax: Syntax) -> set[Path]:
+def add_version(setup: AgentSetup, places: AgentPlaces, path: str, data: bytes, *, is_executable: bool) -> None:
+    """Add one version of a settings file or of a file in a hooks folder, such as a committed one."""
+    file = places.root / path
+    if syntax := places.syntax_of(file):
+        _add_settings(setup, places, file, syntax, data)
+    elif any(map(file.is_relative_to, places.hooks_folders())):
+        _add_file(setup, path, data, is_executable=is_executable, is_named=False)
+
+
+def _add_file(setup: AgentSetup, path: str, data: bytes, *, is_executable: bool, is_named: bool) -> None:
+    if is_named or is_executable or is_code(path) or data.startswith(b"#!"):
+        item = WatchedItem(SCRIPT, "program", "", path)
+    elif not path.endswith(_LOG_SUFFIXES):
+        item = WatchedItem(DATA, "choice", "", path)
+    else:
+        return
+    setup.digests[item] = hashlib.sha256(bytes([is_executable]) + data).hexdigest()
+
+
+def _add_settings(setup: AgentSetup, places: AgentPlaces, file: Path, syntax: Syntax, data: bytes) -> set[Path]:
     """Add one file's settings, and return the scripts that they name."""
     scripts = set()
-    for setting in watched_settings(_read(file) or b"", syntax, places.root):
+    for setting in watched_settings(data, syntax, places.root):
         digest = _digest(setting.value)
         if guard := _as_guard(setting):
             python, rest = guard

@@ -39,6 +39,9 @@ _HOOKS_FOLDERS = (
     *(".opencode/plugin", ".opencode/plugins", "{config}/opencode/plugin", "{config}/opencode/plugins"),
 )
 
+_ALL_PATHS = (*" ".join(_SETTINGS_FILES.values()).split(), *(f"{folder}/" for folder in _HOOKS_FOLDERS))
+PROJECT_PATHS = tuple(path for path in _ALL_PATHS if not path.startswith("{"))  # a folder ends in /
+
 
 class AgentPlaces(NamedTuple):
     """The places to watch for one worktree."""
@@ -52,6 +55,12 @@ class AgentPlaces(NamedTuple):
             if os.access(folder, os.R_OK | os.X_OK):
                 files.update(dict.fromkeys(folder.glob("*.json"), "json"))
         return files
+
+    def syntax_of(self, file: Path) -> Syntax | None:
+        """None unless it is a settings file. It need not exist."""
+        if file.suffix == ".json" and file.parent in map(self._at, _FOLDERS_OF_SETTINGS):
+            return "json"
+        return self.settings_files().get(file)
 
     def hooks_folders(self) -> list[Path]:
         return list(map(self._at, _HOOKS_FOLDERS))
