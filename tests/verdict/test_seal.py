@@ -285,3 +285,10 @@ def test_a_refused_declare_says_what_to_type_next(empty):
     assert "add --frozen tests/ --frozen '*_test.go'\n" in empty.run("declare", "--write", "shop/", "--yes").err
     ran = empty.run("declare", "--write", "shop/", "--frozen", "tests/", "--frozen", "*_test.go", "--yes")
     assert (ran.out, "again without --yes" in ran.err) == ("C_SPLIT_TICKET\n", True)
+
+
+def test_an_uncommitted_placeholder_is_kept_though_a_secret_holds_the_same(shop):
+    shop.write({".env": "{}\n", "shop/defaults.json": "{}\n"})
+    shop.seal()
+    shop.write({"shop/defaults.json": '{"rate": 2}\n'})
+    assert shop.review().contents.kept("shop/defaults.json") == b"{}\n"

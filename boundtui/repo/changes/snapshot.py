@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from boundtui.repo.attributes.rules import GitRules, conversions_under, is_on, read_git_file, user_file
+from boundtui.repo.changes.secret_copies import identifying_ids
 from boundtui.repo.changes.start import PathLayers, Start, submodules_and_rule_files
 from boundtui.repo.changes.worktree_state import read_worktree
 from boundtui.repo.git import GitError, Repo, split_nul
@@ -71,7 +72,7 @@ def _with_filtered_ids(repo: Repo, rules: GitRules, earlier: Mapping[str, PathLa
 def preserve(repo: Repo, start: Start, store: Path, secrets_among: Callable[[Iterable[str]], list[str]]) -> Start:
     """Copy into `store` the start's trees, which `git gc` could drop, and its uncommitted files, except secrets."""
     _copy_trees(repo, start.tree, store / "objects")
-    secret_ids = set(start.ids_of(secrets_among, Tree(repo, start.tree)))
+    secret_ids = identifying_ids(repo, start.ids_of(secrets_among, Tree(repo, start.tree)))
     for path, (_, _, file) in start.earlier.items():
         if not file or not file.entry.is_blob or path in start.absent or file.raw in secret_ids:
             continue
