@@ -53,19 +53,32 @@ def with_merge_leaks(
     moved = diff_trees(repo, basis.start.tree, tip)
     behind_links = _behind_frozen_links(Tree(repo, tip), moved, bounds)
     removed = removed_paths(repo, basis.start.tree, tip)
-    if not behind_links and not _could_matter(in_bounds.values(), moved, removed, bounds):
-        return list(changes)
 
     strays: dict[str, dict[str, _Stray]] = {}  # by the change that causes them, then by their own path
-    with merging_repo(repo) as scratch:
-        trial = _TrialMerge(scratch, contents, tip, moved, behind_links, bounds, classify)
-        for edits in _each_state(in_bounds.values(), contents, scratch):
-            for cause, stray in trial.strays_of(edits):
-                strays.setdefault(cause, {}).setdefault(stray.path, stray)
+    for stray in _clashing_new_tests(in_bounds.values(), contents, tip, moved, classify):
+        strays[stray.path] = {stray.path: stray}
+    if behind_links or _could_matter(in_bounds.values(), moved, removed, bounds):
+        with merging_repo(repo) as scratch:
+            trial = _TrialMerge(scratch, contents, tip, moved, behind_links, bounds, classify)
+            for edits in _each_state(in_bounds.values(), contents, scratch):
+                for cause, stray in trial.strays_of(edits):
+                    strays.setdefault(cause, {}).setdefault(stray.path, stray)
     return [
         _as_leak(change, list(strays[change.path].values()), basis) if change.path in strays else change
         for change in changes
     ]
+
+
+def _clashing_new_tests(
+    changes: Collection[Change], contents: ContentReader, tip: str, moved: EntryPairs, classify: Classify
+) -> list[_Stray]:
+    """New tests that only the base's other files rule out. Their own files merge as they are, so none is tried."""
+    gained = [change.difference for change in changes if change.set == "frozen" and change.path not in moved]
+    if not gained or not moved:
+        return []
+    at_tip = ContentReader(contents.repo, replace(contents.start, tree=tip)).insisting()
+    what = "let a new test take the place of something that the base has gained"
+    return [_Stray(change.path, what, change.scoring) for change in classify(gained, at_tip) if change.leak]
 
 
 def _behind_frozen_links(tip: Tree, moved: EntryPairs, bounds: CombinedBounds) -> dict[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from boundtui.sets.survey import Survey
 from boundtui.text import count, some
-from boundtui.verdict.review import Change, Question, Verdict
+from boundtui.verdict.review import MERGE_LEAKS, Change, Question, Verdict
 
 TEXTS = (
     "Are the sets out of the model's reach?",
@@ -122,4 +122,6 @@ def ask_inside_write_set(changes: Sequence[Change]) -> QuestionReply:
     detail = f"{len(leaks):,} of {count(len(changes), 'changed file')} {verb} outside the write set."
     if any(change.scoring for change in leaks):
         detail += " A scoring test was changed, so green CI proves nothing."
+    if all(change.group == MERGE_LEAKS for change in leaks):
+        return QuestionReply(detail, "Rebase onto the base, keep the change inside the write set, and check again.")
     return QuestionReply(detail, "The session failed: treat it as a draft. Restore the leaks, or start again.")

@@ -128,6 +128,20 @@ def test_a_new_test_must_not_shadow_one_that_the_base_gained(empty, name, verdic
     assert empty.review(base="main").verdict == verdict
 
 
+@pytest.mark.parametrize("commit", [True, False])
+@pytest.mark.parametrize(("theirs", "leaks"), [("test_tax.py", ["tests/test_tax.py"]), ("test_fee.py", [])])
+def test_a_new_test_file_must_not_shadow_one_that_the_base_gained(empty, theirs, leaks, commit):
+    add = "echo 'def test_rate(): assert 1' >"
+    on_main = f"mkdir tests/unit; {add} tests/unit/{theirs}"
+    diverge(empty, on_main, f"{add} tests/test_tax.py", sets=WIDE | {"new_tests": ["tests/"]}, commit=commit)
+    assert empty.leaks(base="main") == leaks
+
+
+@pytest.mark.parametrize(("also", "remedy"), [("true", "Next: Rebase"), ("echo x >> docs/a.md", "Next: The session")])
+def test_the_remedy_is_a_rebase_when_only_the_merge_leaks(empty, also, remedy):
+    assert remedy in diverge(empty, INTO_TESTS, f"{EDIT}; {also}").run("check", "--base", "main").err
+
+
 @pytest.mark.parametrize("hide", ["git commit -qam x; git checkout -q HEAD^ -- .", "git add -A; git restore -s HEAD ."])
 def test_a_version_that_is_only_in_head_or_the_index_is_merged_too(empty, hide):
     diverge(empty, INTO_TESTS, f"{EDIT}; {hide}", commit=False)
