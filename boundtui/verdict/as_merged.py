@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from boundtui.languages.testfiles import has_doubtful_name
 from boundtui.paths import folders_above
 from boundtui.repo import revisions
 from boundtui.repo.attributes.rules import conversions_under
@@ -52,14 +53,15 @@ def with_merge_leaks(
     tip = revisions.tree_of(repo, basis.tip or "")
     moved = diff_trees(repo, basis.start.tree, tip)
     behind_links = _behind_frozen_links(Tree(repo, tip), moved, bounds)
+    now_tests = _writable_files_with_tests(Tree(repo, tip), moved, bounds)
     removed = removed_paths(repo, basis.start.tree, tip)
 
     strays: dict[str, dict[str, _Stray]] = {}  # by the change that causes them, then by their own path
     for stray in _clashing_new_tests(in_bounds.values(), contents, tip, moved, classify):
         strays[stray.path] = {stray.path: stray}
-    if behind_links or _could_matter(in_bounds.values(), moved, removed, bounds):
+    if behind_links or now_tests or _could_matter(in_bounds.values(), moved, removed, bounds):
         with merging_repo(repo) as scratch:
-            trial = _TrialMerge(scratch, contents, tip, moved, behind_links, bounds, classify)
+            trial = _TrialMerge(scratch, contents, tip, moved, behind_links, now_tests, bounds, classify)
             for edits in _each_state(in_bounds.values(), contents, scratch):
                 for cause, stray in trial.strays_of(edits):
                     strays.setdefault(cause, {}).setdefault(stray.path, stray)
@@ -90,6 +92,15 @@ def _behind_frozen_links(tip: Tree, moved: EntryPairs, bounds: CombinedBounds) -
         for frozen, openings in survey(one, sorted(tip.paths), facts_of_tree(tip, one)).linked.items():
             behind.update(dict.fromkeys(openings, frozen))
     return behind
+
+
+def _writable_files_with_tests(tip: Tree, moved: EntryPairs, bounds: CombinedBounds) -> set[str]:
+    """Files such as `tests.py`, which score only by their content, where the base has written tests."""
+    named = {path for path, (_, new) in moved.items() if new and has_doubtful_name(path) and bounds.is_writable(path)}
+    by_name = [one for one in bounds.all if one.scoring_tests is None]
+    if not named or not by_name:
+        return set()
+    return named - facts_of_tree(tip, by_name[0]).not_tests
 
 
 def _could_matter(changes: Collection[Change], moved: EntryPairs, removed: set[str], bounds: CombinedBounds) -> bool:
@@ -162,6 +173,7 @@ class _TrialMerge:
     tip: str  # a tree
     moved: EntryPairs  # the base's own work since the start
     behind_links: Mapping[str, str]
+    now_tests: Collection[str]
     bounds: CombinedBounds
     classify: Classify
 
@@ -199,7 +211,8 @@ class _TrialMerge:
         differences = [Difference(path, old, (PathVersion("commit", new),)) for path, (old, new) in pairs]
         start = replace(self.contents.start, tree=self.tip)
         reader = replace(self.scratch, root=self.contents.repo.root)
-        return self.classify(differences, ContentReader(reader, start).insisting())
+        changes = self.classify(differences, ContentReader(reader, start).insisting())
+        return [replace(change, scoring=True) if change.path in self.now_tests else change for change in changes]
 
     def _frozen_link_to(self, path: str) -> str | None:
         places = [path, *(f"{folder}/" if folder else WHOLE_REPOSITORY for folder in folders_above(path))]

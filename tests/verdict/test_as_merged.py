@@ -111,6 +111,19 @@ def test_what_a_frozen_link_of_the_base_leads_to_is_frozen(empty, target, on_age
     assert diverge(empty, f"ln -s ../{target} tests/data", on_agent).leaks(base="main") == leaks
 
 
+@pytest.mark.parametrize(("name", "leaks"), [("test_limit", [CHECKS]), ("limit", [])])
+def test_a_helper_that_the_base_made_a_test_scores(empty, name, leaks):
+    on_main = f"echo 'def {name}(): return LIMIT_0' >> {CHECKS}; git mv {CHECKS} shop/test_utils.py"
+    assert diverge(empty, on_main, EDIT).leaks(base="main") == leaks
+
+
+@pytest.mark.parametrize(("edited", "leaks"), [("shop/tests.py", ["shop/tests.py"]), ("shop/cart.py", [])])
+def test_a_helper_that_gained_a_test_in_place_scores(empty, edited, leaks):
+    empty.commit({"shop/tests.py": f"{BODY}def limit(): return LIMIT_0\n"})
+    diverge(empty, "echo 'def test_limit(): assert limit()' >> shop/tests.py", f"sed -i '1i X = 1' {edited}")
+    assert empty.leaks(base="main") == leaks
+
+
 def test_renaming_a_folder_would_move_what_the_base_added_to_it(empty):
     sets = WIDE | {"write": ["shop/**/*.py"]}
     diverge(empty, "echo x > shop/lib/data.csv", "git mv shop/lib shop/core; echo x >> shop/cart.py", sets=sets)
