@@ -12,7 +12,7 @@ from boundtui.repo.export.changes import changes_in_export, store_files
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import FILE, Tree, TreeEntry
 from boundtui.repo.revisions import tree_of
-from boundtui.repo.worktree.untracked import is_cache
+from boundtui.repo.worktree.untracked import counting_files_below, is_cache
 from boundtui.repo.writing import commit_tree, write_blob, write_tree
 from boundtui.run.manifest import WorkspaceManifest
 from boundtui.run.records import RunRecord, save_run
@@ -71,6 +71,7 @@ class _AgentChanges:
             self._rules,
             dependencies=manifest.dependency_paths,
             counts=self._counts_even_if_ignored,
+            asked_for_in=self._asked_for_in,
         )
 
     def tree_edits(self) -> dict[str, TreeEntry | None]:
@@ -103,6 +104,14 @@ class _AgentChanges:
             or self._bounds.is_sets_file(path)
             or normalise_path(path) in self._named_paths
         )
+
+    def _asked_for_in(self, litter: str) -> list[str]:
+        """The writable files in a folder of litter, if an entry names that folder or something in it."""
+        entries = [*self._bounds.write.entries, *self._bounds.companions.entries]
+        folder = normalise_path(litter)
+        if not any(f"{entry.path}/".startswith(folder) for entry in entries if not entry.negated):
+            return []
+        return list(filter(self._bounds.is_writable, counting_files_below(self._manifest.tree.root, litter)))
 
     def _secret_paths(self) -> set[str]:
         """The changes whose content git must never hold: secrets by their path, and copies of the user's secrets."""

@@ -148,6 +148,28 @@ def test_an_agent_can_commit_and_make_a_planned_file_and_hears_of_what_is_not_ke
     assert "Git ignores out/a.log," in report["err"] and "changed during the run, at README.md." in report["err"]
 
 
+@pytest.mark.parametrize(
+    ("entry", "kept"),
+    [
+        ("htmlcov/index.html", ["htmlcov/index.html"]),
+        ("htmlcov/*.css", ["htmlcov/style.css"]),
+        ("htmlcov/", ["htmlcov/index.html", "htmlcov/style.css"]),
+        ("*.html", []),
+    ],
+)
+def test_litter_is_kept_where_the_write_set_names_it(shop, entry, kept):
+    declared(shop, write=["shop/cart.py", entry])
+    report = run(shop, f"{HONEST} && mkdir -p htmlcov && echo x | tee htmlcov/index.html htmlcov/style.css")
+    assert (report["outcome"], changed(shop, report)) == ("DELIVERED", [*kept, "shop/cart.py"])
+
+
+def test_ignored_litter_is_kept_only_by_its_own_name(shop):
+    declared(shop, files={".gitignore": "htmlcov/\n"}, write=["shop/cart.py", "htmlcov/*.css", "htmlcov/index.html"])
+    report = run(shop, f"{HONEST} && mkdir -p htmlcov && echo x | tee htmlcov/index.html htmlcov/style.css")
+    assert changed(shop, report) == ["htmlcov/index.html", "shop/cart.py"]
+    assert "Git ignores htmlcov/style.css," in report["err"]
+
+
 def test_a_bubblewrap_that_does_not_work_is_no_sandbox(shop, tmp_path, monkeypatch):
     (tmp_path / "bwrap").write_text("#!/bin/sh\necho no user namespaces >&2; exit 1\n")
     (tmp_path / "bwrap").chmod(0o755)

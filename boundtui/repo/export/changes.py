@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,19 +19,29 @@ from boundtui.repo.writing import write_blob
 
 
 def changes_in_export(
-    repo: Repo, exported: ExportedTree, rules: GitRules, *, dependencies: Collection[str], counts: Callable[[str], bool]
+    repo: Repo,
+    exported: ExportedTree,
+    rules: GitRules,
+    *,
+    dependencies: Collection[str],
+    counts: Callable[[str], bool],
+    asked_for_in: Callable[[str], Collection[str]],
 ) -> tuple[dict[str, TreeEntry | None], list[str]]:
     """Each path that differs from what was exported, with the id of its bytes; and the ignored files left out.
 
-    An ignored file is a change only if `counts` says so. Nothing in `dependencies` is one. No object is
-    written.
+    An ignored file is a change only if `counts` says so. `asked_for_in` gives the files in a folder of litter that
+    are like any other. Nothing in `dependencies` is a change. No object is written.
     """
     root = exported.root
     with shadow_repo(repo) as shadow:
-        new, skipped = walk_untracked(root, _new_top_paths(exported, dependencies), GitRuleMatcher(shadow, rules))
+        matcher = GitRuleMatcher(shadow, rules)
+        new, skipped = walk_untracked(root, _new_top_paths(exported, dependencies), matcher)
+        outside_caches, caches = _files_and_caches(root, skipped)
+        wanted = {path for folder in caches for path in asked_for_in(folder)}
+        unignored = wanted - matcher.ignored(wanted)
     ignored = []
-    for path in _files_outside_caches(root, skipped):
-        if counts(path):
+    for path in [*outside_caches, *sorted(wanted)]:
+        if path in unignored or counts(path):
             new.append(path)
         else:
             ignored.append(path)
@@ -55,14 +65,20 @@ def _new_top_paths(exported: ExportedTree, dependencies: Collection[str]) -> lis
     return new
 
 
-def _files_outside_caches(root: Path, top_paths: list[str]) -> Iterator[str]:
+def _files_and_caches(root: Path, top_paths: list[str]) -> tuple[list[str], list[str]]:
+    """The files outside folders of litter, and those folders."""
+    files = []
+    caches = []
     stack = list(top_paths)
     while stack:
         path = stack.pop()
         if not path.endswith("/"):
-            yield path
-        elif not is_cache(root, path):
+            files.append(path)
+        elif is_cache(root, path):
+            caches.append(path)
+        else:
             stack += list_folder(root, path)
+    return files, caches
 
 
 def _changed_entries(repo: Repo, exported: ExportedTree, paths: list[str]) -> dict[str, TreeEntry | None]:
