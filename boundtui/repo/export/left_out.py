@@ -1,13 +1,11 @@
 """What a checkout has, or stands for, that no export of its tree holds."""
 
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from boundtui.errors import BoundError
-from boundtui.repo.git import Repo, open_repo, split_nul
+from boundtui.repo.export.tree import open_submodule
+from boundtui.repo.git import Repo, split_nul
 from boundtui.repo.objects import SUBMODULE, Tree
-from boundtui.repo.revisions import tree_of
 from boundtui.repo.worktree.untracked import WatchList, watched_files, without_litter
 
 
@@ -24,20 +22,12 @@ def submodule_contents(root: Path, tree: Tree) -> Iterator[tuple[str, list[str] 
     for path, entry in tree.holding(f"{SUBMODULE} commit").items():
         if entry.mode != SUBMODULE:
             continue
-        inner = _submodule_tree(root / path, entry.id)
-        if inner is None:
+        opened = open_submodule(root / path, entry.id)
+        if opened is None:
             yield path, None
             continue
+        repo, start = opened
+        inner = Tree(repo, start.tree)
         yield path, [f"{path}/{name}" for name in inner.paths]
         for nested, files in submodule_contents(root / path, inner):
             yield f"{path}/{nested}", files and [f"{path}/{name}" for name in files]
-
-
-def _submodule_tree(folder: Path, commit: str) -> Tree | None:
-    if not os.path.lexists(folder / ".git"):
-        return None
-    try:
-        repo = open_repo(folder)
-        return Tree(repo, tree_of(repo, commit))
-    except BoundError:
-        return None

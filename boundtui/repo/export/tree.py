@@ -85,7 +85,7 @@ def fill_submodules(repo: Repo, exported: ExportedTree, is_secret: Callable[[str
     for path, entry in list(exported.files.items()):
         if entry.mode != SUBMODULE:
             continue
-        opened = _open_submodule(repo.root / path, entry.id)
+        opened = open_submodule(repo.root / path, entry.id)
         if opened is None:
             exported.gaps.append(f"The submodule {path} is empty: this checkout lacks its commit {entry.id[:7]}.")
             continue
@@ -103,8 +103,8 @@ def fill_submodules(repo: Repo, exported: ExportedTree, is_secret: Callable[[str
         exported.gaps += submodule.gaps
 
 
-def _open_submodule(folder: Path, commit: str) -> tuple[Repo, Start] | None:
-    """None when it is not checked out, or lacks the commit."""
+def open_submodule(folder: Path, commit: str) -> tuple[Repo, Start] | None:
+    """The repository in a folder, and its start at a commit. None when it is not checked out, or lacks the commit."""
     if not os.path.lexists(folder / ".git"):
         return None
     try:
