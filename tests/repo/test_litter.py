@@ -34,10 +34,11 @@ LITTER = {
     "JetBrains": files("tests/test_cart.py___jb_tmp___", "shop/cart.py___jb_old___"),
     "office": files(".~lock.plan.ods#", "~$plan.docx"),
     "coverage": files("htmlcov/.gitignore", "htmlcov/test_cart_py.html", "htmlcov/coverage_html_cb_6fb7b396.js")
-    | files("htmlcov/status.json", "coverage.xml", ".coverage.box.412.XaBcDefx"),
+    | files("htmlcov/status.json", "coverage.xml", ".coverage.box.412.XaBcDefx")
+    | files(".coverage.box.pid412.XaBcDefx.HH9GmKstt1qh"),
     "istanbul": files("coverage/lcov.info", "coverage/lcov-report/sorter.js", "coverage/lcov-report/a.test.js.html"),
     "virtualenvs": virtualenv("py311", ".DS_Store")
-    | virtualenv("test_env")
+    | virtualenv("test_env", "pip.conf")
     | virtualenv(".venv")
     | virtualenv(".tox/py"),
     "what a package installed": virtualenv("e", "bin/jp.py", "share/man/a.1", f"{PACKAGES}/dep/a.test.js")

@@ -24,7 +24,7 @@ _DATA_FOLDERS = frozenset(
 # These hold code by their nature.
 _CODE_FOLDERS = frozenset({".tox", ".nox", ".venv", ".eggs", ".gradle", ".ipynb_checkpoints"})
 _CACHE_FILES = frozenset({".DS_Store", "Thumbs.db", "desktop.ini", ".coverage", ".eslintcache", ".dmypy.json"})
-_PARALLEL_COVERAGE = re.compile(r"\.coverage\..+\.(?:pid)?\d+\.\w+")
+_PARALLEL_COVERAGE = re.compile(r"\.coverage\..+\.(?:pid)?\d+\.\w+(?:\.H\w+h)?")
 
 # A test's data may have these names too, so they are litter only at the top of a project.
 _REPORT_FILES = frozenset({"coverage.xml", "coverage.lcov", "coverage.out", "lcov.info"})

@@ -18,7 +18,8 @@ CONFIG = "pyvenv.cfg"
 
 _USUAL_NAMES = ("venv", "env", ".env")
 _INTERPRETERS = ("bin/python", "bin/python3", "Scripts/python.exe")
-_OWN_FILES = frozenset({CONFIG, ".gitignore", "CACHEDIR.TAG", ".lock", ".project", "pip-selfcheck.json"})
+_PIP_FILES = ("pip.conf", "pip.ini", "pip-selfcheck.json")
+_OWN_FILES = frozenset({CONFIG, ".gitignore", "CACHEDIR.TAG", ".lock", ".project", *_PIP_FILES})
 _OWN_PATH_FILES = ("_virtualenv.pth", "distutils-precedence.pth", "easy-install.pth")
 _PACKAGES = re.compile(r"(?:lib(?:64)?/(?:python|pypy)[\d.]+t?|Lib)/site-packages/")
 _SCRIPT = re.compile(r"(?:bin|Scripts)/[^/]+")
