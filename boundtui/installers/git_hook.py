@@ -28,6 +28,7 @@ _BEGIN = "# >>> boundtui (`boundtui install git-hook --remove` takes this out)"
 _END = "# <<< boundtui"
 _OWN_START = "#!/bin/sh\n# Written by boundtui.\n"
 _EARLIER = "pre-commit.before-boundtui"
+_MIGRATED = "pre-commit.legacy"  # where the pre-commit tool moves the hook that it finds, and runs it from
 _RUN_EARLIER = f"""\
 earlier="$(dirname "$0")/{_EARLIER}"
 if [ -x "$earlier" ]; then exec "$earlier" "$@"; fi
@@ -69,6 +70,14 @@ def install(repo: Repo) -> InstallPlan:
 def remove(repo: Repo) -> InstallPlan:
     """Take the block out. A hook that boundtui wrote is deleted, and one that it wrapped comes back."""
     hook = _hook_file(repo)
+    steps = _remove_from(hook).steps
+    migrated = hook.with_name(_MIGRATED)
+    if _text_with_guard(migrated) and hook.resolve() != migrated.resolve():
+        steps += _remove_from(migrated).steps
+    return InstallPlan(steps)
+
+
+def _remove_from(hook: Path) -> InstallPlan:
     text = _text_with_guard(hook)
     if text is None:
         return _finish_interrupted(hook)
