@@ -1,6 +1,7 @@
 """`boundtui split`."""
 
 import json
+import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -136,8 +137,7 @@ def _split_change(change: "FinishedChange", args: Namespace) -> int:
     closing += [f"  {made.branch}" for made in branches]
     if not args.verify:
         if change.has_checks:
-            base = change.review.basis.base[:12]
-            closing.append(f"To run the checks on one: boundtui verify --base {base} --head BRANCH")
+            closing.append(f"To run the checks on one: {_verify_command(change, args.sets)}")
         _print_plan(plan, change.name, args.format, closing=closing, part_keys=part_keys)
         return 0
 
@@ -147,6 +147,15 @@ def _split_change(change: "FinishedChange", args: Namespace) -> int:
         keys.update(green=check.green, checks=check.summary)
     _print_plan(plan, change.name, args.format, closing=[check.line() for check in checked], part_keys=part_keys)
     return 0 if all(check.green for check in checked) else 1
+
+
+def _verify_command(change: "FinishedChange", sets: str | None) -> str:
+    """It names the base itself: against the merge base, what only a merge would leak could not be seen."""
+    basis = change.review.basis
+    words = ["boundtui", "verify", "--base", basis.base_name or basis.base[:12]]
+    if sets:
+        words += ["--sets", sets]
+    return shlex.join([*words, "--head", "BRANCH"])
 
 
 def _check_branches(change: "FinishedChange", branches: "Sequence[StackedBranch]") -> list[_CheckedBranch]:

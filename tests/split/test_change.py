@@ -90,6 +90,14 @@ def test_each_branch_can_be_verified(empty):
     assert ran.err.count("last on base: test") == 1
 
 
+def test_the_suggested_verify_command_keeps_the_base_and_the_sets(empty):
+    ticket = "review/sessions/my ticket.json"
+    empty.commit({"tests/test_a.py": "", ticket: SETS | {"checks": {"any": "true"}}})
+    empty.write(code())
+    ran = empty.run("split", "--base", "main", "--sets", ticket, "--yes")
+    assert f"boundtui verify --base main --sets '{ticket}' --head BRANCH" in ran.out + ran.err
+
+
 def test_without_yes_not_even_an_object_is_written(work):
     work.write(code())
     before = work.git("count-objects"), work.git("for-each-ref"), state(work)

@@ -177,8 +177,8 @@ def test_a_way_into_the_checkout_that_is_written_in_the_tree(project, either, wa
         script = f"import sys; sys.path.insert(0, '{project.root}/src'); import shop.cli; shop.cli.main()"
         project.write({"tests/test_cart.py": script})
     else:
-        (project.root / "tests/shop").symlink_to(project.root / "src/shop")
-    report = verify(fix(project, check=f"{PYTHON} -B tests/test_cart.py"))
+        (project.root / "shop").symlink_to(project.root / "src/shop")
+    report = verify(fix(project, check=f"{PYTHON} -B -m tests.test_cart"))
     assert statuses(report) == (RIGHT if either == "sandboxed" else ["void"] * 3)
 
 
