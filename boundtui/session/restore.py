@@ -7,8 +7,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from boundtui.errors import BoundError
+from boundtui.paths import name_of
 from boundtui.repo.attributes.rules import ignored_under
 from boundtui.repo.objects import TreeEntry, blob_sizes
+from boundtui.repo.worktree import virtualenvs
 from boundtui.repo.worktree.editing import index_obstacles
 from boundtui.session.backup import Backup, FileContent, find_obstacle, replace_with_backup
 from boundtui.session.originals import original_files, original_index_entry
@@ -57,6 +59,7 @@ def plan_restore(review: Review, changes: Sequence[Change]) -> RestorePlan:
     """Plan for the leaks among `changes`."""
     leaks = _leaks_among(review, changes)
     path_plans = _plan_paths(review, _changes_to_put_back(review, leaks))
+    path_plans = [plan for plan in path_plans if not _would_break_virtualenv(review, plan, path_plans)]
     refused = _refusals(review, path_plans)
 
     steps: dict[str, str] = {}
@@ -99,6 +102,20 @@ def _changes_to_put_back(review: Review, leaks: Sequence[Change]) -> list[Change
         if not leak.committed:
             paths.update((leak.path, leak.old_path))
     return [change for change in review.changes if change.path in paths and not change.committed]
+
+
+def _would_break_virtualenv(review: Review, plan: _PathPlan, plans: Sequence[_PathPlan]) -> bool:
+    """Its `pyvenv.cfg` leaks only while code is planted in it. Without that file, all the rest would leak instead."""
+    if name_of(plan.path) != virtualenvs.CONFIG or plan.change.status != "added" or plan.in_index:
+        return False
+    folder = plan.path.removesuffix(virtualenvs.CONFIG)
+    root = review.repo.root
+    if not folder or not virtualenvs.has_interpreter(root, folder):
+        return False
+    strays = set(virtualenvs.strays_in_virtualenv(root, folder))
+    removed = {other.path for other in plans if other.on_disk and other.change.status == "added"}
+    is_litter_otherwise = all(path in strays for path in removed if path.startswith(folder))
+    return plan.path in strays and strays <= removed and is_litter_otherwise
 
 
 def _plan_paths(review: Review, changes: Sequence[Change]) -> list[_PathPlan]:

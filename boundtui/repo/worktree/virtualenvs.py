@@ -36,6 +36,10 @@ def is_virtualenv(root: Path, folder: str) -> bool:
     return re.search(rb"(?m)^home *=", first_bytes(root, folder + CONFIG, 4096)) is not None
 
 
+def has_interpreter(root: Path, folder: str) -> bool:
+    return any(os.path.lexists(f"{root}/{folder}{name}") for name in _INTERPRETERS)
+
+
 def is_in_layout(inner: str) -> bool:
     """Whether a path, from the top of a virtualenv, is one that making it or installing into it gives."""
     if inner in _OWN_FILES or inner == "lib64":
@@ -48,8 +52,7 @@ def strays_in_virtualenv(root: Path, folder: str) -> list[str]:
     paths = list(files_below(root, folder))
     installed = InstalledFiles(root, paths)
     # pytest stays out of a virtualenv, so its packages may have tests. But `pytest tests/*` would be led into it.
-    has_interpreter = any(os.path.lexists(f"{root}/{folder}{name}") for name in _INTERPRETERS)
-    may_hold_tests = has_interpreter and TEST_FOLDERS.isdisjoint(folder.split("/"))
+    may_hold_tests = has_interpreter(root, folder) and TEST_FOLDERS.isdisjoint(folder.split("/"))
     strays = []
     for path in paths:
         inner = path.removeprefix(folder)
