@@ -178,7 +178,7 @@ def test_a_way_into_the_checkout_that_is_written_in_the_tree(project, either, wa
         project.write({"tests/test_cart.py": script})
     else:
         (project.root / "shop").symlink_to(project.root / "src/shop")
-    report = verify(fix(project, check=f"{PYTHON} -B -m tests.test_cart"))
+    report = verify(fix(project, check=f"PYTHONPATH=. {PYTHON} -B tests/test_cart.py"))
     assert statuses(report) == (RIGHT if either == "sandboxed" else ["void"] * 3)
 
 
