@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from boundtui.errors import BoundError
@@ -14,12 +15,14 @@ from boundtui.repo import revisions
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.snapshot import preserve, snapshot
 from boundtui.repo.changes.start import Start
+from boundtui.repo.export.left_out import ignored_files
 from boundtui.repo.git import Repo
 from boundtui.repo.programs import fingerprints
 from boundtui.session.last_session import forget_leaks, lingering_leaks
 from boundtui.sets.file import MOST_BYTES, dump_sets, load_sets, too_large, validate_sets
 from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets
+from boundtui.sets.scoring import is_frozen_test
 from boundtui.sets.survey import FileFacts, Survey, survey
 from boundtui.storage.files import remedy_for, write_atomically, writing_state
 from boundtui.storage.locations import state_home
@@ -130,7 +133,8 @@ def declare(
         with _sets_written(sets, location) as wrote:
             if wrote:
                 start = snapshot(repo, watch_list_for(bounds))
-            seal = _seal(repo, start, sets, location)
+            ignored_tests = ignored_files(repo, partial(is_frozen_test, bounds))
+            seal = _seal(repo, replace(start, ignored_tests=frozenset(ignored_tests)), sets, location)
         forget_leaks(repo)
     edits = tuple(path for path in start.edits() if not bounds.is_sets_file(path))
     return replace(asked, seal=seal, earlier_edits=edits, advice=_advice(start, location))

@@ -52,6 +52,7 @@ def _to_fields(start: Start) -> Fields:
         "absent": sorted(start.absent),
         "earlier": {path: _layers_to_list(layers) for path, layers in start.earlier.items()},
         "ignored": sorted(start.ignored),
+        "ignored_tests": sorted(start.ignored_tests),
     }
 
 
@@ -74,6 +75,7 @@ def _from_fields(fields: Fields) -> Start:
         absent=frozenset(fields["absent"]),
         earlier={path: _layers_from_list(stored) for path, stored in fields["earlier"].items()},
         ignored=frozenset(fields["ignored"]),
+        ignored_tests=frozenset(fields["ignored_tests"]),
     )
 
 
@@ -95,4 +97,14 @@ def _layers_from_list(stored: list[Any]) -> PathLayers:
     )
 
 
-_FORMAT = RecordFormat(title="The seal", remedy=DAMAGED_SEAL_REMEDY, to_fields=_to_fields, from_fields=_from_fields)
+def _add_ignored_tests(fields: Fields) -> Fields:
+    return {**fields, "ignored_tests": []}
+
+
+_FORMAT = RecordFormat(
+    title="The seal",
+    remedy=DAMAGED_SEAL_REMEDY,
+    to_fields=_to_fields,
+    from_fields=_from_fields,
+    migrations=[_add_ignored_tests],
+)

@@ -10,7 +10,7 @@ from boundtui.repo.export.left_out import ignored_files, submodule_contents
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import Tree
 from boundtui.sets.bounds import Bounds
-from boundtui.sets.entries import normalise_path
+from boundtui.sets.scoring import is_frozen_test, is_surely_a_test
 from boundtui.sets.secrets import is_secret_name
 from boundtui.text import count, some
 from boundtui.verify.receipts import MissingTests
@@ -47,7 +47,7 @@ def find_missing_tests(
         missing += _empty_submodules([path for path in empty if _may_hold_tests(bounds, path, tree.paths)])
         missing += _dirty_submodules([path for path in dirty if _holds_tests(bounds, path, submodules.get(path))])
         if from_disk:
-            missing += _ignored_tests(repo, bounds, tree, changed)
+            missing += _ignored_tests(repo, start, bounds, tree, changed)
     return list(dict.fromkeys(missing))
 
 
@@ -68,7 +68,7 @@ def _secrets_outside_the_tree(bounds: Bounds, start: Start, submodules: Iterable
 def _secret_tests(bounds: Bounds, secrets: Sequence[str]) -> Iterator[MissingTests]:
     """A key or a `.env` that merely lies in a folder of scoring tests is no test."""
     scoring = {path for path in secrets if bounds.scores(path)}
-    if tests := [path for path in scoring if _is_surely_a_test(bounds, path) or not is_secret_name(path)]:
+    if tests := [path for path in scoring if is_surely_a_test(bounds, path) or not is_secret_name(path)]:
         yield MissingTests(
             f"{name_tests(tests)} secret, and so in no workspace.",
             f'If a test holds no secret, add "!{min(tests)}" to "secrets". {_OR_DOES_NOT_SCORE}',
@@ -91,9 +91,12 @@ def _dirty_submodules(paths: Sequence[str]) -> Iterator[MissingTests]:
         )
 
 
-def _ignored_tests(repo: Repo, bounds: Bounds, tree: Tree, changed: Collection[str]) -> Iterator[MissingTests]:
+def _ignored_tests(
+    repo: Repo, start: Start, bounds: Bounds, tree: Tree, changed: Collection[str]
+) -> Iterator[MissingTests]:
     """A test that was compiled from one in the tree, as `a.test.js` is from `a.test.ts`, is not missing."""
-    found = ignored_files(repo, partial(_is_frozen_test, bounds))
+    found = ignored_files(repo, partial(is_frozen_test, bounds))
+    found.update(start.ignored_tests)  # no verdict sees one that was deleted since the seal
     if not found:  # the usual case, in which the tree need not be listed
         return
     found.difference_update(tree.paths, changed)
@@ -104,22 +107,6 @@ def _ignored_tests(repo: Repo, bounds: Bounds, tree: Tree, changed: Collection[s
             f"{name_tests(tests)} ignored by git, and so in no workspace.",
             f"Add it with `git add --force`, then start again. {_OR_DOES_NOT_SCORE}",
         )
-
-
-def _is_frozen_test(bounds: Bounds, path: str) -> bool:
-    return _is_surely_a_test(bounds, path) and bounds.set_of(path) in ("frozen", "secret")
-
-
-def _is_surely_a_test(bounds: Bounds, path: str) -> bool:
-    """Whether it scores by its own name, and not only by its folder, which may hold logs and data too."""
-    if not bounds.scores(path):
-        return False
-    entry = bounds.scoring_tests.holder(normalise_path(path)) if bounds.scoring_tests else None
-    if entry is None or is_test_file(path):
-        return True
-    if entry.literal:
-        return entry.path == normalise_path(path)
-    return not entry.folder and bool(name_of(entry.path).strip("*")) and entry.clue in normalise_path(path)
 
 
 def _holds_tests(bounds: Bounds, submodule: str, files: Sequence[str] | None) -> bool:

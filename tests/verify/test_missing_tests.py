@@ -101,6 +101,15 @@ def test_an_ignored_test_is_missed(shop, test):
     assert_never_delivered(shop, test, "git add --force")
 
 
+@pytest.mark.parametrize("hiding", ["rm tests/test_local.py", ": > .git/info/exclude"])
+def test_an_ignored_test_is_still_missed_once_it_is_deleted_or_no_longer_ignored(shop, hiding):
+    declared(shop, "true").write({".git/info/exclude": "*local*\n", "tests/test_local.py": "assert False\n"})
+    shop.seal().write({"shop/cart.py": FIX})
+    shop.sh(hiding)
+    report = verify(shop)
+    assert report["outcome"] == "INCOMPLETE" and "tests/test_local.py" in report["summary"]
+
+
 def test_an_ignored_test_that_the_seal_watches_runs_but_stops_a_run(shop):
     declared(shop, EVERY_TEST, {".gitignore": "*.sh\n"}, frozen=["tests/", BUG_TEST], scoring_tests=["tests/*.*"])
     shop.write({BUG_TEST: WANTS_FIX})

@@ -52,6 +52,7 @@ class Start:
     absent: frozenset[str] = frozenset()  # not checked out: sparse files and empty submodules
     earlier: Mapping[str, PathLayers] = field(default_factory=dict)  # the paths that did not equal the tree
     ignored: frozenset[str] = frozenset()  # those of `earlier` that are there only because they are watched
+    ignored_tests: frozenset[str] = frozenset()  # scoring tests that git ignored, which are known only by name
     store: Path | None = None  # the folder with copies of what the repository may lose, or never held
 
     def with_objects(self, repo: Repo) -> Repo:
