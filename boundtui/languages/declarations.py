@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from boundtui.languages.syntax import COMMENTS, line_of
+from boundtui.languages.syntax import COMMENTS, MATCHES_NOTHING, line_of
 from boundtui.languages.tree import brief
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
     from boundtui.languages.old_files import OldFiles
 
-MATCHES_NOTHING = "(?!)"
 
 # A "group" is a class, module or `describe` block. A "preamble" belongs at the top of its file or group, as a
 # docstring or a package clause does. An "other" may never be added.

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+MATCHES_NOTHING = "(?!)"  # the default for a pattern that a language has no use for
 # The kinds of node, in any of the grammars, that are not code.
 COMMENTS = frozenset({"comment", "line_comment", "block_comment", "html_comment", "line_continuation"})
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from boundtui.languages.declarations import MATCHES_NOTHING, NewTestRules
+from boundtui.languages.syntax import MATCHES_NOTHING
 from boundtui.languages.tree import Node, Shape
+
+if TYPE_CHECKING:
+    from boundtui.languages.declarations import NewTestRules  # slow to load, and most checks never need it
 
 # The names of the classes, modules or `describe` blocks around a test, outermost first.
 Scope = tuple[str, ...]
@@ -49,7 +52,7 @@ class TestingSyntax:
 
     shapes: Mapping[str, Shape]  # for each of the grammar's kinds of node, how it becomes a node of the common tree
     cases: Callable[[Node, str], Iterable[Case]]  # finds them, given the root and the file's text
-    new_tests: NewTestRules
+    new_tests: "NewTestRules"
     fails: str  # calls that fail the test
     skips: str  # calls that skip it
     exits: str  # calls that end the process

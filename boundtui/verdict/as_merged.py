@@ -45,9 +45,12 @@ class _Stray(NamedTuple):
 def with_merge_leaks(
     changes: Sequence[Change], basis: Basis, contents: ContentReader, bounds: CombinedBounds, classify: Classify
 ) -> list[Change]:
-    """The changes, with each that a merge into the base would carry out of the write set made a leak."""
+    """The changes, with each that a merge into the base would carry out of the write set made a leak.
+
+    It is for a range whose base has moved on.
+    """
     in_bounds = {change.path: change for change in changes if not change.leak}
-    if basis.tip in (None, basis.base) or not in_bounds:
+    if not in_bounds:
         return list(changes)
     repo = contents.repo
     tip = revisions.tree_of(repo, basis.tip or "")

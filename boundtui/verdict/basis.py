@@ -32,6 +32,11 @@ class Basis:
         """The name that the change goes by: `--head`, or else the branch checked out."""
         return self.branch if self.head_name in (None, "HEAD") else self.head_name
 
+    @property
+    def has_base_moved(self) -> bool:
+        """Whether the base has gained commits since the change left it."""
+        return self.tip not in (None, self.base)
+
     def describe(self) -> str:
         end = f"{self.head_name} ({self.head[:7]})" if self.head else "the files now"
         if self.mode == "range":

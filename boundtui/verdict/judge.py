@@ -15,7 +15,6 @@ from boundtui.repo.worktree.untracked import WatchList
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.survey import Survey
 from boundtui.verdict.agent_findings import changed_agent_files
-from boundtui.verdict.as_merged import with_merge_leaks
 from boundtui.verdict.basis import Basis, choose_basis, pulled_entries
 from boundtui.verdict.findings import with_findings
 from boundtui.verdict.leaks import classify_changes
@@ -163,7 +162,9 @@ def _classify(
     def classify_merged(merged: Sequence[Difference], at_tip: ContentReader) -> list[Change]:
         return classify(merged, at_tip, to_now=False)[0]
 
-    if sets.trusted:
+    if sets.trusted and basis.has_base_moved:
+        from boundtui.verdict.as_merged import with_merge_leaks
+
         changes = with_merge_leaks(changes, basis, contents, sets.bounds, classify_merged)
     return changes, findings
 
