@@ -119,7 +119,8 @@ def nearest_name(wanted: str, names: Sequence[str]) -> str | None:
 
 def _with_same_name(folded_name: str, names: Sequence[str]) -> list[str]:
     """The files of that name, in any folder."""
-    return [name for name in names if name_of(name).casefold() == folded_name]
+    ending = slice(-len(folded_name), None)  # comparing this first is much quicker than splitting every path
+    return [name for name in names if name[ending].casefold() == folded_name and name_of(name) == name[ending]]
 
 
 def _at_same_depth(folded: str, names: Sequence[str]) -> list[str]:

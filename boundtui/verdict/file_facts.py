@@ -8,6 +8,7 @@ from pathlib import Path
 from boundtui.languages.testfiles import doubtful_tests, holds_tests
 from boundtui.paths import folder_of, join
 from boundtui.repo.changes.content import ContentReader
+from boundtui.repo.changes.start import symlinks_in
 from boundtui.repo.objects import SYMLINK, Tree, TreeEntry, blob_id, read_blobs
 from boundtui.repo.worktree.files import read_file, stat_paths
 from boundtui.sets.bounds import Bounds
@@ -63,8 +64,7 @@ def _facts(root: Path, links: Sequence[str], data: Mapping[str, bytes | None], i
 
 
 def _links_and(paths: Iterable[str], tree: Tree) -> dict[str, TreeEntry]:
-    links = {path: entry for path, entry in tree.holding(f"{SYMLINK} blob ").items() if entry.mode == SYMLINK}
-    return links | tree.under(*paths)
+    return symlinks_in(tree.repo, tree.id) | tree.under(*paths)
 
 
 def _read_committed(tree: Tree, entries: Mapping[str, TreeEntry]) -> dict[str, bytes | None]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from boundtui.repo.answer_cache import cached
 from boundtui.repo.attributes.rules import ATTRIBUTES_FILE, IGNORE_FILE, GitRules, is_on, is_rule_file, user_file
 from boundtui.repo.git import MissingObjects, Repo
-from boundtui.repo.objects import SUBMODULE, Tree, TreeEntry, read_blobs
+from boundtui.repo.objects import SUBMODULE, SYMLINK, Tree, TreeEntry, read_blobs
 from boundtui.repo.revisions import settings, tree_of
 from boundtui.repo.worktree.files import FileIdentity, same_file
 from boundtui.repo.worktree.sparse import sparse_paths
@@ -88,12 +88,21 @@ class Start:
 
 def submodules_and_rule_files(repo: Repo, tree: str) -> dict[str, TreeEntry]:
     """A tree's submodules, `.gitignore` files and `.gitattributes` files."""
+    entries = _special_entries(repo, tree)
+    return {path: entry for path, entry in entries.items() if entry.mode == SUBMODULE or is_rule_file(path)}
+
+
+def symlinks_in(repo: Repo, tree: str) -> dict[str, TreeEntry]:
+    return {path: entry for path, entry in _special_entries(repo, tree).items() if entry.mode == SYMLINK}
+
+
+def _special_entries(repo: Repo, tree: str) -> dict[str, TreeEntry]:
+    """At least the submodules, links and rule files. They are found together, since listing a large tree is slow."""
 
     def find() -> dict[str, TreeEntry]:
-        candidates = Tree(repo, tree).holding(IGNORE_FILE, ATTRIBUTES_FILE, f"{SUBMODULE} commit")
-        return {path: entry for path, entry in candidates.items() if entry.mode == SUBMODULE or is_rule_file(path)}
+        return Tree(repo, tree).holding(IGNORE_FILE, ATTRIBUTES_FILE, f"{SUBMODULE} commit", f"{SYMLINK} blob ")
 
-    found = cached(repo, "landmarks", tree, find)
+    found = cached(repo, "special", tree, find)
     return {path: TreeEntry(*entry) for path, entry in found.items()}
 
 
