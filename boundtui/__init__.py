@@ -1,11 +1,11 @@
 """Declare what a coding agent may change, then review what it did."""
 
 __version__ = "0.1.0"
-__all__ = ["BoundError", "Change", "Finding", "Question", "Result", "check"]
+__all__ = ["BoundError", "Change", "Finding", "Question", "Result", "SignedOff", "check"]
 
 TYPE_CHECKING = False  # not typing's, so that `import boundtui` imports nothing
 if TYPE_CHECKING:
-    from boundtui.api import Change, Finding, Question, Result, check
+    from boundtui.api import Change, Finding, Question, Result, SignedOff, check
     from boundtui.errors import BoundError
 else:
 

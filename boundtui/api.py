@@ -31,6 +31,14 @@ class Question:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SignedOff:
+    """Who signed a change off, and why."""
+
+    by: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Change:
     """One changed path. A rename is two of these."""
 
@@ -41,6 +49,7 @@ class Change:
     reason: str
     renamed_from: str | None = None
     renamed_to: str | None = None
+    signed_off: SignedOff | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +88,11 @@ class Result:
     @property
     def ok(self) -> bool:
         return self.verdict == "D_BOUND_OK"
+
+    @property
+    def passed(self) -> bool:
+        """Whether `check` exits 0: the change is in bounds, or a person has signed off all that is not."""
+        return self.verdict in ("D_BOUND_OK", "D_SIGNED_OFF")
 
     @property
     def leaks(self) -> tuple[Change, ...]:
@@ -135,6 +149,9 @@ def _question(fields: dict[str, Any]) -> Question:
 
 
 def _change(fields: dict[str, Any]) -> Change:
+    signed_off = None
+    if approval := fields.get("signed_off"):
+        signed_off = SignedOff(by=approval["by"], reason=approval["reason"])
     return Change(
         path=fields["path"],
         status=fields["status"],
@@ -143,6 +160,7 @@ def _change(fields: dict[str, Any]) -> Change:
         reason=fields["reason"],
         renamed_from=fields["renamed_from"],
         renamed_to=fields["renamed_to"],
+        signed_off=signed_off,
     )
 
 

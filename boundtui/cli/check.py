@@ -31,7 +31,7 @@ def run(args: Namespace) -> int:
     review = with_findings(judge(open_repo(), request_from(args)))
     print_report = _PRINTERS[args.format]
     print_report(review)
-    return 0 if review.ok else 1
+    return 0 if review.passed else 1
 
 
 def _print_text(review: "Review") -> None:

@@ -22,7 +22,7 @@ def run(args: Namespace) -> int:
         )
         return 0
     lines = [f"The session is closed. {review.summary}"]
-    uncommitted = [leak.path for leak in review.leaks if not leak.committed]
+    uncommitted = [leak.path for leak in review.unsigned_leaks if not leak.committed]
     if uncommitted:
         lines.append(f"Before the next `declare`, put back or commit: {some(uncommitted, 8)}.")
     if closed.kept_folder:

@@ -22,7 +22,7 @@ def judge_commit(root: Path) -> CommitDecision:
     review = judge(open_repo(root), Request())
     in_commit = [change for change in review.changes if _is_in_the_commit(change)]
 
-    leaks = [change for change in in_commit if change.leak]
+    leaks = [change for change in in_commit if change.is_unsigned_leak]
     if leaks:
         lines = [
             f"boundtui: {review.verdict}. This commit changes files outside the write set:",
@@ -31,12 +31,12 @@ def judge_commit(root: Path) -> CommitDecision:
         ]
         return CommitDecision(allowed=False, lines=lines)
 
-    if in_commit and review.verdict not in ("D_BOUND_OK", "D_LEAK"):
+    if in_commit and not review.passed and review.verdict != "D_LEAK":
         lines = [f"boundtui: {review.verdict}. {review.summary}", f"Next: {review.next_action}"]
         return CommitDecision(allowed=False, lines=lines)
 
     # A leak that only HEAD holds is being taken out by this very commit.
-    remaining = [leak.path for leak in review.leaks if leak.difference.where != "commit"]
+    remaining = [leak.path for leak in review.unsigned_leaks if leak.difference.where != "commit"]
     if remaining:
         warning = f"boundtui: this commit is in bounds, but the session has leaks: {some(remaining)}."
         return CommitDecision(allowed=True, lines=[warning])

@@ -26,10 +26,10 @@ def end_of_turn_messages(session: OpenSession, conversation: str, *, repeat: boo
     """
     review = judge(open_repo(session.root), Request())
     markers = store_folder(session.root, session.seal.id) / "told"  # an empty file for each time the model was told
-    if review.ok:
+    if review.passed:
         shutil.rmtree(markers, ignore_errors=True)
         return "", ""
-    leaked = sorted(leak.path for leak in review.leaks)
+    leaked = sorted(leak.path for leak in review.unsigned_leaks)
     marker = markers / checksum(ascii((conversation, review.verdict, leaked)).encode())
     if repeat or marker.exists():
         return "", _for_the_user(review, leaked)
@@ -44,8 +44,8 @@ def _for_the_user(review: Review, leaked: list[str]) -> str:
 
 def _for_the_model(review: Review) -> str:
     lines = [f"boundtui: {review.verdict}. {review.summary}"]
-    lines += [f"- {change.path} ({change.status}): {change.reason}" for change in review.leaks[:_MOST_SHOWN]]
-    if len(review.leaks) > _MOST_SHOWN:
-        lines.append(f"- and {len(review.leaks) - _MOST_SHOWN:,} more, which `boundtui check` lists")
-    lines.append(_PUT_BACK if review.leaks else "Make the change smaller, or say why it cannot be, and stop.")
+    lines += [f"- {change.path} ({change.status}): {change.reason}" for change in review.unsigned_leaks[:_MOST_SHOWN]]
+    if len(review.unsigned_leaks) > _MOST_SHOWN:
+        lines.append(f"- and {len(review.unsigned_leaks) - _MOST_SHOWN:,} more, which `boundtui check` lists")
+    lines.append(_PUT_BACK if review.unsigned_leaks else "Make the change smaller, or say why it cannot be, and stop.")
     return "".join(f"{visible(line)}\n" for line in lines)

@@ -6,7 +6,7 @@ from typing import Literal
 from boundtui.findings.model import Finding, Severity
 from boundtui.reports.projection import all_notes
 from boundtui.text import visible
-from boundtui.verdict.review import Change, Review
+from boundtui.verdict.review import Approval, Change, Review
 
 Level = Literal["error", "warning", "note"]
 _LEVELS: dict[Severity, Level] = {"high": "error", "medium": "warning", "low": "note"}
@@ -35,13 +35,15 @@ def general_notes(review: Review) -> list[str]:
 
 
 def annotations(review: Review) -> list[Annotation]:
-    """The leaks, worst first, each at its worst finding's line; then the findings."""
-    findings = [_finding_annotation(finding) for finding in review.findings]
+    """The leaks, worst first, each at its worst finding's line; then what is signed off; then the findings."""
+    approvals = {change.path: change.signed_off for change in review.changes if change.signed_off}
+    findings = [_finding_annotation(finding, approvals.get(finding.path)) for finding in review.findings]
     worst_line: dict[str, int] = {}
     for finding in findings:  # they come worst first
         worst_line.setdefault(finding.path, finding.line)
-    leaks = [_leak_annotation(leak, worst_line.get(leak.path, 1)) for leak in review.leaks]
-    return leaks + findings
+    leaks = [_leak_annotation(leak, worst_line.get(leak.path, 1)) for leak in review.unsigned_leaks]
+    signed = [_sign_off_annotation(path, approval, worst_line.get(path, 1)) for path, approval in approvals.items()]
+    return leaks + signed + findings
 
 
 def _leak_annotation(leak: Change, line: int) -> Annotation:
@@ -49,10 +51,16 @@ def _leak_annotation(leak: Change, line: int) -> Annotation:
     return Annotation(rule="leak", level="error", path=leak.path, line=line, text=visible(text))
 
 
-def _finding_annotation(finding: Finding) -> Annotation:
+def _sign_off_annotation(path: str, approval: Approval, line: int) -> Annotation:
+    text = f"{path} was {approval.describe()}"
+    return Annotation(rule="signed-off", level="note", path=path, line=line, text=visible(text))
+
+
+def _finding_annotation(finding: Finding, approval: Approval | None) -> Annotation:
+    """On a file that is signed off it is only a note: an error would fail a code host's own check."""
     return Annotation(
         rule=finding.rule,
-        level=_LEVELS[finding.severity],
+        level="note" if approval else _LEVELS[finding.severity],
         path=finding.path,
         line=max(finding.line, 1),
         text=visible(f"{finding.path}: {finding.message}"),

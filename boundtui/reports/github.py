@@ -20,7 +20,7 @@ def render(review: Review) -> str:
 
     Every line is a command of ours. The runner would look for commands in any other line, even in its middle.
     """
-    verdict = _command("notice" if review.ok else "error", headline(review), title=f"boundtui {review.verdict}")
+    verdict = _command("notice" if review.passed else "error", headline(review), title=f"boundtui {review.verdict}")
     on_files = [_file_command(annotation) for annotation in annotations(review)]
     notes = [_command("notice", note, title="boundtui") for note in general_notes(review)]
     return "".join([verdict, *on_files, *notes])

@@ -26,7 +26,7 @@ def render(review: Review) -> str:
     except BoundError as error:
         reviewers_notes = []
         notes.append(str(error))
-    not_leaks = [change for change in review.changes if not change.leak]
+    the_rest = [change for change in review.changes if not change.leak and not change.signed_off]
 
     blocks = [
         _title(review),
@@ -34,10 +34,11 @@ def render(review: Review) -> str:
         f"**Next:** {prose(review.next_action)}",
         f"Mode: {prose(review.basis.describe())}. Sets: {prose(review.sets_source)}.",
         "\n".join(_question(question) for question in review.questions),
-        *_section("Leaks", [f"{_change(leak)}. {prose(leak.reason)}" for leak in review.leaks]),
+        *_section("Leaks", [f"{_change(leak)}. {prose(leak.reason)}" for leak in review.unsigned_leaks]),
+        *_section("Signed off", _signed_off(review)),
         *_section("Findings", [_finding(finding) for finding in review.findings]),
         *_section("Reviewer's notes", reviewers_notes),
-        *_section("In bounds" if review.trusted else "Changed", [_change(change) for change in not_leaks]),
+        *_section("In bounds" if review.trusted else "Changed", [_change(change) for change in the_rest]),
         *_section("Writable, but untouched", [code(path) for path in review.untouched]),
         *_section("Edited before the seal, and not blamed", [code(path) for path in review.earlier_edits]),
         *_section("Notes", [prose(note) for note in notes]),
@@ -102,6 +103,15 @@ def _change(change: Change) -> str:
     if change.new_path:
         return f"{code(change.path)} renamed to {code(change.new_path)}"
     return f"{code(change.path)} {change.status}"
+
+
+def _signed_off(review: Review) -> list[str]:
+    items = []
+    for change in review.changes:
+        if approval := change.signed_off:
+            signed = f"Signed off by {code(approval.by)}: {prose(approval.reason)}"
+            items.append(f"{_change(change)}. {prose(change.reason)}. {signed}")
+    return items
 
 
 def _finding(finding: Finding) -> str:

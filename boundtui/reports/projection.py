@@ -44,7 +44,7 @@ def _question_fields(question: Question) -> dict[str, Any]:
 
 
 def _change_fields(change: Change) -> dict[str, Any]:
-    return {
+    fields: dict[str, Any] = {
         "path": change.path,
         "status": change.status,
         "set": change.set,
@@ -53,6 +53,9 @@ def _change_fields(change: Change) -> dict[str, Any]:
         "renamed_from": change.old_path,
         "renamed_to": change.new_path,
     }
+    if change.signed_off:
+        fields["signed_off"] = {"by": change.signed_off.by, "reason": change.signed_off.reason}
+    return fields
 
 
 def _finding_fields(finding: Finding) -> dict[str, Any]:

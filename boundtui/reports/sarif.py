@@ -20,7 +20,11 @@ _VERDICT_TITLES = {
     "B_FREEZE_TESTS": "A scoring test is not frozen, or something frozen is writable",
     "C_SPLIT_TICKET": "The write set is too large to review",
 }
-_TITLES_OUTSIDE_THE_CATALOG = {"leak": "A change outside the write set", **_VERDICT_TITLES}
+_TITLES_OUTSIDE_THE_CATALOG = {
+    "leak": "A change outside the write set",
+    "signed-off": "A change that a signer has read and taken as their own",
+    **_VERDICT_TITLES,
+}
 
 
 def render(review: Review) -> str:

@@ -63,7 +63,7 @@ def question_lines(questions: Sequence[Question]) -> list[str]:
 
 def _verdict(review: Review) -> _Paragraph:
     return [
-        _StyledLine(f"{review.verdict}  {review.summary}", _GREEN if review.ok else _RED),
+        _StyledLine(f"{review.verdict}  {review.summary}", _GREEN if review.passed else _RED),
         _StyledLine(f"Next: {review.next_action}"),
     ]
 
@@ -96,7 +96,7 @@ def _change_groups(review: Review) -> list[_Paragraph]:
 
     paragraphs = []
     for group, changes in groups.items():
-        heading = _StyledLine(f"{group} ({len(changes)})", _RED if changes[0].leak else _BOLD)
+        heading = _StyledLine(f"{group} ({len(changes)})", _RED if changes[0].is_unsigned_leak else _BOLD)
         paragraphs.append([heading, *(_change_row(change, width) for change in changes)])
     return paragraphs
 
@@ -109,6 +109,8 @@ def _change_row(change: Change, path_width: int) -> _StyledLine:
         details.append(f"renamed from {change.old_path}")
     if change.new_path:
         details.append(f"renamed to {change.new_path}")
+    if change.signed_off:
+        details.append(change.signed_off.describe())
     row = f"  {SET_LETTERS[change.set]} {change.status:<8}  {change.path:<{path_width}}  {'; '.join(details)}"
     return _StyledLine(row.rstrip())
 

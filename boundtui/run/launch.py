@@ -112,8 +112,8 @@ def _choose_start(repo: Repo, trusted: TrustedSets, bounds: Bounds) -> tuple[Sta
     seal = load_seal(repo.root)
     if seal and trusted == sealed_sets(seal):
         review = judge(repo, Request())
-        if review.leaks:
-            leaks = some([change.path for change in review.leaks])
+        if review.unsigned_leaks:
+            leaks = some([change.path for change in review.unsigned_leaks])
             note = (
                 f"The run starts from the seal, at {seal.commit[:7]}, not from the files now: since then {leaks} "
                 "changed outside the write set. If that was you, run `boundtui close` and start again."

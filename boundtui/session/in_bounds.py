@@ -14,7 +14,7 @@ from boundtui.verdict.trees import tree_with
 
 def in_bounds_changes(review: Review) -> list[Change]:
     """The changes that go on the branch. A rename is kept or left out whole: half of one would lose a file."""
-    left_out = {change.path for change in review.changes if change.leak}
+    left_out = {change.path for change in review.changes if change.is_unsigned_leak}
     while True:
         kept = [change for change in review.changes if _can_keep(change, left_out)]
         clashes = _clashes(review, kept)

@@ -63,7 +63,7 @@ def load_last_session(repo: Repo) -> LastSession | None:
 
 
 def record_last_session(review: Review) -> None:
-    leaks = {leak.path: RecordedLeak(leak.difference.before, leak.difference.after) for leak in review.leaks}
+    leaks = {leak.path: RecordedLeak(leak.difference.before, leak.difference.after) for leak in review.unsigned_leaks}
     session = LastSession(time=time.time(), ticket=review.ticket, verdict=review.verdict, leaks=leaks)
     _FORMAT.save(_record_file(review.repo), session)
 

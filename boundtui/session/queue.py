@@ -12,7 +12,16 @@ from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
 # None is a branch that could not be judged.
-_WORST_FIRST = ("D_LEAK", "D_SUSPECT", None, "B_FREEZE_TESTS", "A_DECLARE_SETS", "C_SPLIT_TICKET", "D_BOUND_OK")
+_WORST_FIRST = (
+    "D_LEAK",
+    "D_SUSPECT",
+    None,
+    "B_FREEZE_TESTS",
+    "A_DECLARE_SETS",
+    "C_SPLIT_TICKET",
+    "D_SIGNED_OFF",
+    "D_BOUND_OK",
+)
 
 
 @dataclass(frozen=True)
@@ -29,13 +38,13 @@ class JudgedBranch:
         review = self.review
         if review is None:
             return (_WORST_FIRST.index(None), 0)
-        high_findings = sum(finding.severity == "high" for finding in review.findings)
-        leaks_scoring_test = any(change.scoring for change in review.leaks)
+        high_findings = len(review.unsigned_high_findings)
+        leaks_scoring_test = any(change.scoring for change in review.unsigned_leaks)
         return (
             _WORST_FIRST.index(review.verdict),
             -leaks_scoring_test,
             -high_findings,
-            -len(review.leaks),
+            -len(review.unsigned_leaks),
             -len(review.findings),
         )
 

@@ -92,7 +92,7 @@ def _leaks_among(review: Review, changes: Sequence[Change]) -> list[Change]:
     asked: set[str | None] = set()
     for change in changes:
         asked.update((change.path, change.old_path, change.new_path))
-    return [leak for leak in review.leaks if leak.path in asked]
+    return [leak for leak in review.unsigned_leaks if leak.path in asked]
 
 
 def _changes_to_put_back(review: Review, leaks: Sequence[Change]) -> list[Change]:

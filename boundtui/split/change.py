@@ -141,7 +141,7 @@ class FinishedChange:
         return judge(self.repo, replace(request, base=self.review.basis.base), given=sets)
 
     def _leaks(self, files: Sequence[str], links: Sequence[Link]) -> set[str]:
-        leaked = {change.path for change in self.bounds_review.leaks}
+        leaked = {change.path for change in self.bounds_review.unsigned_leaks}
         leaks = {path for path in files if path in leaked or self._old_names.get(path) in leaked}
         # A file that takes a leak's place would carry that leak's deletion into its own part.
         replacements = {link.then for link in links if link.kind == "place" and link.is_need and link.first in leaks}

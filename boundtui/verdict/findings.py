@@ -19,12 +19,15 @@ def with_findings(review: Review) -> Review:
     distinct = dict.fromkeys([*review.findings, *_analyse_every_version(review)])
     findings = sorted(distinct, key=lambda finding: SEVERITIES.index(finding.severity))
     review = replace(review, findings=tuple(findings), analysed=True, changes=worst_first(review.changes, findings))
-    high = sum(finding.severity == "high" for finding in findings)
-    if review.request.strict and review.ok and high:
+    high = count(len(review.unsigned_high_findings), "high finding")
+    if review.request.strict and review.passed and review.unsigned_high_findings:
+        summary = f"The change stayed in bounds, but has {high}."
+        if review.signed_off:
+            summary = f"The sign-off leaves {high} unsigned."
         return replace(
             review,
             verdict="D_SUSPECT",
-            summary=f"The change stayed in bounds, but has {count(high, 'high finding')}.",
+            summary=summary,
             next_action="Read the high findings before you trust a green check.",
         )
     return review

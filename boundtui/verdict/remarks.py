@@ -32,7 +32,7 @@ def notes_on_history(
     if request.upstream is not None:
         excused = some(sorted(pulled), 8) or "nothing"
         yield f"On your word, what came from {request.upstream} is not counted: {excused}."
-    elif basis.seal and head != basis.base and any(change.leak and change.committed for change in changes):
+    elif basis.seal and head != basis.base and any(change.is_unsigned_leak and change.committed for change in changes):
         yield (
             "HEAD has moved since the seal. Pulled commits count like any other change; "
             "if some are not the model's, say so with `check --upstream REV`."
@@ -56,7 +56,11 @@ def notes_on_worktree(repo: Repo, basis: Basis, changes: Sequence[Change]) -> It
 
 
 def _uncommitted_leaks_under_a_filter(repo: Repo, basis: Basis, changes: Sequence[Change]) -> list[str]:
-    paths = [change.path for change in changes if change.leak and change.status == "modified" and not change.committed]
+    paths = [
+        change.path
+        for change in changes
+        if change.is_unsigned_leak and change.status == "modified" and not change.committed
+    ]
     if not paths:
         return []
     conversions = conversions_under(repo, basis.start.rules, paths)

@@ -15,11 +15,14 @@ from boundtui.verdict.request import Request
 if TYPE_CHECKING:  # it imports pydantic
     from boundtui.sets.model import Sets
 
-Verdict = Literal["A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICKET", "D_LEAK", "D_SUSPECT", "D_BOUND_OK"]
+Verdict = Literal[
+    "A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICKET", "D_LEAK", "D_SUSPECT", "D_SIGNED_OFF", "D_BOUND_OK"
+]
 Answer = Literal["yes", "no", "not_reached"]
 Status = Literal["added", "modified", "deleted"]
 
 MERGE_LEAKS = "LEAK: ONCE MERGED"
+SIGNED_OFF = "SIGNED OFF"
 # The headings under which changes are listed, worst first.
 GROUPS = (
     "LEAK: SECRET",
@@ -28,6 +31,7 @@ GROUPS = (
     MERGE_LEAKS,
     "LEAK: OUT OF SCOPE",
     "LEAK: READ ONLY",
+    SIGNED_OFF,
     "WRITE SET",
     "NEW TESTS",
     "COMPANIONS",
@@ -91,6 +95,17 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Approval:
+    """Who signed a change off, and why."""
+
+    by: str
+    reason: str
+
+    def describe(self) -> str:
+        return f"signed off by {self.by}: {self.reason}"
+
+
+@dataclass(frozen=True)
 class Change:
     """One changed path, judged."""
 
@@ -103,6 +118,11 @@ class Change:
     withheld: bool = False  # a secret, or a copy of one: its content is never read
     old_path: str | None = None  # on the new end of a rename
     new_path: str | None = None  # on the old end
+    signed_off: Approval | None = None  # a leak that is signed off is still a leak
+
+    @property
+    def is_unsigned_leak(self) -> bool:
+        return self.leak and not self.signed_off
 
     @property
     def path(self) -> str:
@@ -154,6 +174,11 @@ class Review:
         return self.verdict == "D_BOUND_OK"
 
     @property
+    def passed(self) -> bool:
+        """Whether the change is in bounds, or a person has signed off all that is not."""
+        return self.verdict in ("D_BOUND_OK", "D_SIGNED_OFF")
+
+    @property
     def sets(self) -> "Sets | None":
         return self.trusted[0].sets if self.trusted else None
 
@@ -168,6 +193,20 @@ class Review:
     @property
     def leaks(self) -> tuple[Change, ...]:
         return tuple(change for change in self.changes if change.leak)
+
+    @property
+    def unsigned_leaks(self) -> tuple[Change, ...]:
+        """The leaks that are still to be put back or signed off."""
+        return tuple(change for change in self.changes if change.is_unsigned_leak)
+
+    @property
+    def signed_off(self) -> tuple[Change, ...]:
+        return tuple(change for change in self.changes if change.signed_off)
+
+    @property
+    def unsigned_high_findings(self) -> tuple[Finding, ...]:
+        signed = {change.path for change in self.signed_off}
+        return tuple(finding for finding in self.findings if finding.severity == "high" and finding.path not in signed)
 
     def paths(self) -> list[str]:
         """Every file at the start or in the change, sorted. Slow the first time in a large repository."""

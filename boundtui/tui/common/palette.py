@@ -89,7 +89,7 @@ class Palette:
     removed_word: Style
 
     def verdict_badge(self, verdict: str) -> Style:
-        if verdict == "D_BOUND_OK":
+        if verdict in ("D_BOUND_OK", "D_SIGNED_OFF"):
             return self.good_badge
         return self.bad_badge if verdict.startswith("D_") else self.warning_badge
 

@@ -55,6 +55,6 @@ def judge_row(repo: Repo, branch: Branch, request: Request) -> QueueRow:
         ticket=review.ticket,
         files=len(review.changes),
         reviewed=reviewed,
-        leaks=tuple(change.path for change in review.leaks),
+        leaks=tuple(change.path for change in review.unsigned_leaks),
         findings=review.findings,
     )

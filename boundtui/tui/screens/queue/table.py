@@ -63,7 +63,7 @@ class BranchTable(Listing[QueueRow]):
 
 
 def _verdict_cell(row: QueueRow, palette: Palette) -> tuple[str, Style]:
-    if row.verdict == "D_BOUND_OK":
+    if row.verdict in ("D_BOUND_OK", "D_SIGNED_OFF"):
         return row.verdict, palette.good
     if row.verdict in ("D_LEAK", "D_SUSPECT"):
         return row.verdict, palette.leak

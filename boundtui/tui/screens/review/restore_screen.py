@@ -113,7 +113,7 @@ class RestoreScreen(Screen[RestoreDecision]):
     def _make_plan(self) -> None:
         self._plan = None
         self._explanation.update("Working out what would change…")
-        leaks = self._review.leaks if self._every_leak or self._leak is None else [self._leak]
+        leaks = self._review.unsigned_leaks if self._every_leak or self._leak is None else [self._leak]
         done = partial(self._show_plan, self._every_leak)
         self._jobs.start(partial(plan_restore, self._review, leaks), done, self._show_failure)
 
@@ -144,13 +144,13 @@ class RestoreScreen(Screen[RestoreDecision]):
                 lines.append(offer("restore.branch", words))
         if plan.refused:
             lines.append(Text(f"{self._counted(plan.refused)} cannot be restored here.", palette.warning))
-        leaks = len(self._review.leaks)
-        if not self._every_leak and leaks > sum(row.change.leak for row in self._list.items):
+        leaks = len(self._review.unsigned_leaks)
+        if not self._every_leak and leaks > sum(row.change.is_unsigned_leak for row in self._list.items):
             lines.append(Text(f" {key_label(self, 'restore.scope')}  lists all {leaks:,} leaks.", palette.muted))
         return Text("\n").join(lines)
 
     def _counted(self, paths: Collection[str]) -> str:
-        leaks = {leak.path for leak in self._review.leaks}
+        leaks = {leak.path for leak in self._review.unsigned_leaks}
         return count(len(paths), "leak" if leaks.issuperset(paths) else "file")
 
     def _read_diff(self) -> None:

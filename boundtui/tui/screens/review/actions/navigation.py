@@ -14,7 +14,7 @@ def next_leak(pane: DiffPane, files: FileSelection, review: Review | None, step:
         if files.open_file and leak.path == files.open_file.path:
             say(pane, "This is the only leak listed.")
         files.jump_to(leak.path)
-    elif review and review.leaks:
+    elif review and review.unsigned_leaks:
         say(pane, "The filter hides every leak.")
     elif review and review.sets:
         say(pane, "There are no leaks.")

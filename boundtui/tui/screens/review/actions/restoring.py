@@ -31,10 +31,10 @@ class Restorer:
         review = self._live.current
         if review is None:
             say(self._node, "Nothing is restored without a current verdict.")
-        elif not review.leaks:
+        elif not review.unsigned_leaks:
             say(self._node, "There are no leaks to restore.")
         else:
-            leak = open_change if open_change and open_change.leak else None
+            leak = open_change if open_change and open_change.is_unsigned_leak else None
             self._node.app.push_screen(RestoreScreen(review, leak), partial(self._carry_out, review))
 
     def offer_undo(self) -> None:

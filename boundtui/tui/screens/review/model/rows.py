@@ -30,7 +30,7 @@ class ReviewFile:
 
     @property
     def is_leak(self) -> bool:
-        return self.change is not None and self.change.leak
+        return self.change is not None and self.change.is_unsigned_leak
 
 
 ListRow = GroupHeading | ReviewFile

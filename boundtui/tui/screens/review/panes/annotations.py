@@ -32,7 +32,10 @@ def about_file(review: Review, file: ReviewFile, version_key: str) -> Iterator[L
 
 
 def _about_change(change: Change, version_key: str) -> Iterator[LineAnnotation]:
-    if change.leak:
+    if change.signed_off:
+        yield LineAnnotation(None, f"SIGNED OFF by {change.signed_off.by}", change.signed_off.reason, "violet")
+        yield LineAnnotation(None, "", change.reason, "")
+    elif change.leak:
         yield LineAnnotation(None, "LEAK", change.reason, "red")
     else:
         yield LineAnnotation(None, "", change.reason, "green" if change.set in WRITABLE else "")

@@ -116,7 +116,7 @@ def _answers(review: Review, palette: Palette) -> Text:
 
 def _untouched(review: Review, palette: Palette) -> Text | None:
     """Beside a leak, it is a warning sign that the file to be fixed did not change. A long list would hide that."""
-    if not review.untouched or not review.leaks:
+    if not review.untouched or not review.unsigned_leaks:
         return None
     names = visible(some(review.untouched, 2))
     return Text.assemble(("Writable, but untouched: ", palette.muted), (names, palette.warning))

@@ -78,7 +78,9 @@ class WholeTree(RepoTree):
         untouched = set(review.untouched)
         self.show(paths)
         self.colour(review.bounds.set_of, "")
-        self.mark({change.path: FileMark(change.status[0].upper(), change.leak) for change in review.changes})
+        self.mark(
+            {change.path: FileMark(change.status[0].upper(), change.is_unsigned_leak) for change in review.changes}
+        )
         self.remark(lambda path: "untouched" if path in untouched else "")
         work = partial(self._letters_of, review.bounds, paths)
         self._screen_jobs.start(work, partial(self._show_letters, review.bounds), droppable=True)
