@@ -150,7 +150,7 @@ def _question(fields: dict[str, Any]) -> Question:
 
 def _change(fields: dict[str, Any]) -> Change:
     signed_off = None
-    if approval := fields.get("signed_off"):
+    if approval := fields["signed_off"]:
         signed_off = SignedOff(by=approval["by"], reason=approval["reason"])
     return Change(
         path=fields["path"],

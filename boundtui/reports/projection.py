@@ -6,7 +6,7 @@ These keys are public. Keys may be added, never removed or changed.
 from typing import Any
 
 from boundtui.findings.model import Finding
-from boundtui.verdict.review import Change, Question, Review
+from boundtui.verdict.review import Approval, Change, Question, Review
 
 
 def review_fields(review: Review) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def _question_fields(question: Question) -> dict[str, Any]:
 
 
 def _change_fields(change: Change) -> dict[str, Any]:
-    fields: dict[str, Any] = {
+    return {
         "path": change.path,
         "status": change.status,
         "set": change.set,
@@ -52,10 +52,14 @@ def _change_fields(change: Change) -> dict[str, Any]:
         "reason": change.reason,
         "renamed_from": change.old_path,
         "renamed_to": change.new_path,
+        "signed_off": _approval_fields(change.signed_off),
     }
-    if change.signed_off:
-        fields["signed_off"] = {"by": change.signed_off.by, "reason": change.signed_off.reason}
-    return fields
+
+
+def _approval_fields(approval: Approval | None) -> dict[str, str] | None:
+    if approval is None:
+        return None
+    return {"by": approval.by, "reason": approval.reason}
 
 
 def _finding_fields(finding: Finding) -> dict[str, Any]:
