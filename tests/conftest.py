@@ -13,7 +13,7 @@ settings.load_profile("seeded")
 def home(tmp_path_factory, monkeypatch):
     """Every test has a home, a state folder and a git identity of its own."""
     folder = tmp_path_factory.mktemp("home")
-    for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_", "BOUNDTUI_", "GITHUB_"))]:
+    for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_", "BOUNDTUI_", "GITHUB_", "SSH_"))]:
         monkeypatch.delenv(name)
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setenv("HOME", str(folder))

@@ -1,9 +1,10 @@
-"""Which files change together, and which hold a word."""
+"""Which files change together, what a folder has held, and which files hold a word."""
 
 import re
 from collections.abc import Collection
 
 from boundtui.repo.git import GitError, Repo, split_nul
+from boundtui.repo.objects import RAW_DIFF, TreeEntry
 from boundtui.text import encode
 
 RECENT_COMMITS = 400
@@ -25,6 +26,20 @@ def recent_commits(repo: Repo, commit: str) -> list[list[str]]:
         else:
             commits.append([])
     return commits
+
+
+def blobs_ever_under(repo: Repo, revisions: list[str], folder: str) -> set[str]:
+    """Every blob that a commit of the range put in the folder, on any side of any merge, or took out of it."""
+    only_folder = ("--", f":(literal){folder}")
+    commits = repo.git("rev-list", "--full-history", *revisions, *only_folder)
+    flags = ("-r", "-m", "--root", "--no-commit-id", *RAW_DIFF)
+    fields = split_nul(repo.git("diff-tree", "--stdin", *flags, *only_folder, stdin=commits))
+    blobs = set()
+    for about in fields[::2]:
+        old_mode, new_mode, old_id, new_id, _ = about[1:].split()
+        entries = (TreeEntry(old_mode, old_id), TreeEntry(new_mode, new_id))
+        blobs.update([entry.id for entry in entries if entry.is_blob])
+    return blobs
 
 
 def tracked_files(repo: Repo) -> list[str]:

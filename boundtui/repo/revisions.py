@@ -95,6 +95,21 @@ def is_shallow(repo: Repo) -> bool:
     return (repo.common_dir / "shallow").exists()
 
 
+def is_cut_short(repo: Repo, revisions: list[str]) -> bool:
+    """Whether a shallow clone lacks part of this range's history."""
+    if not is_shallow(repo):
+        return False
+    last_fetched = (repo.common_dir / "shallow").read_text().split()
+    return not set(last_fetched).isdisjoint(repo.line("rev-list", *revisions, "--").split())
+
+
+def is_ancestor(repo: Repo, commit: str, of: str) -> bool:
+    """False too for a commit that the repository does not have."""
+    if not repo.git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{commit}^{{commit}}", ok=(0, 1)):
+        return False
+    return merge_bases(repo, commit, of) == [commit]
+
+
 def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
     return repo.line("merge-base", "--all", one, other, ok=(0, 1)).split()
 

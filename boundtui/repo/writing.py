@@ -7,7 +7,7 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import GitError, Repo, join_nul
-from boundtui.repo.objects import TreeEntry, empty_tree
+from boundtui.repo.objects import FILE, TreeEntry, empty_tree
 from boundtui.repo.shadow import shadow_repo
 from boundtui.storage.files import writing_state
 from boundtui.text import encode
@@ -49,6 +49,16 @@ def commit_tree(repo: Repo, tree: str, parents: list[str], message: str) -> str:
         if not repo.git("var", f"GIT_{role}_IDENT", ok=(0, 128)):
             repo = repo.with_env(**{f"GIT_{role}_NAME": "boundtui", f"GIT_{role}_EMAIL": "boundtui@localhost"})
     return repo.line("commit-tree", tree, *(f"-p{parent}" for parent in parents), stdin=encode(message))
+
+
+def commit_files(repo: Repo, parent: str, files: Mapping[str, bytes | None], message: str) -> str:
+    """One commit on top of `parent` that holds these files; None deletes one. No branch moves."""
+    edits: dict[str, TreeEntry | None] = dict.fromkeys(files)
+    for path, data in files.items():
+        if data is not None:
+            edits[path] = TreeEntry(FILE, write_blob(repo, data))
+    tree = write_tree(repo, parent, edits, missing_ok=repo.is_partial_clone)
+    return commit_tree(repo, tree, [parent], message)
 
 
 def free_branch_name(repo: Repo, wanted: str) -> str:
