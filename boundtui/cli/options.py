@@ -15,6 +15,7 @@ def add_range(parser: ArgumentParser) -> None:
     """The flags that say which change, and which sets."""
     parser.add_argument("--base", metavar="REV", help="take the change, and the sets, from the merge base with REV")
     parser.add_argument("--head", metavar="REV", help="end the change at REV, not at the files now")
+    parser.add_argument("--team-from", metavar="REV", help="take the team sets from REV, not from the base's tip")
     add_sets(parser)
 
 
@@ -35,4 +36,5 @@ def request_from(args: Namespace) -> "Request":
         sets=args.sets,
         upstream=getattr(args, "upstream", None),
         strict=getattr(args, "strict", False),
+        team_from=args.team_from,
     )

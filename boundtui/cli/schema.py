@@ -7,15 +7,21 @@ from boundtui.cli.output import json_result
 
 
 def configure(parser: ArgumentParser) -> None:
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--team", action="store_true", help="the schema of review/team_sets.json")
+    which.add_argument("--beside-team", action="store_true", help='that of a ticket beside it, which needs no "frozen"')
     parser.epilog = """\
 example:
   boundtui schema > review/sets.schema.json    then, in the sets file: "$schema": "sets.schema.json\""""
 
 
 def run(args: Namespace) -> int:
-    from boundtui.sets.model import Sets
+    from boundtui.sets.model import Sets, TeamSets
 
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Sets.model_json_schema()}
-    schema["title"] = "boundtui sets"
+    model = TeamSets if args.team else Sets
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **model.model_json_schema()}
+    schema["title"] = "boundtui team sets" if args.team else "boundtui sets"
+    if not args.team and not args.beside_team:
+        schema["required"] = ["write", "frozen"]
     json_result(json.dumps(schema, indent=2) + "\n")
     return 0

@@ -8,6 +8,7 @@ from boundtui.sets.entries import SetEntry
 from boundtui.sets.file import load_sets
 from boundtui.sets.location import locate_sets_file, sets_file_on_disk
 from boundtui.sets.model import Sets
+from boundtui.sets.team import team_sets_on_disk
 from boundtui.text import some, visible, visible_lines
 from boundtui.verdict.review import TrustedSets
 from boundtui.verdict.seal import Seal, load_seal
@@ -40,7 +41,8 @@ def sets_for_agent(repo: Repo, given: str | None) -> TrustedSets:
     location = sets_file_on_disk(repo.root, given)
     if not location.file.exists():
         raise NothingDeclared(f"There is no {location}.", "Declare the sets with `boundtui declare`.")
-    return TrustedSets(load_sets(location.file), str(location), location.repo_path)
+    own = load_sets(location.file, team_sets_on_disk(repo.root))
+    return TrustedSets(own, str(location), location.repo_path)
 
 
 def _means_the_sealed_sets(repo: Repo, seal: Seal, given: str | None) -> bool:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
@@ -21,7 +22,7 @@ from boundtui.repo.programs import fingerprints
 from boundtui.session.last_session import forget_leaks, lingering_leaks
 from boundtui.sets.file import MOST_BYTES, dump_sets, load_sets, too_large, validate_sets
 from boundtui.sets.location import SetsLocation
-from boundtui.sets.model import Sets
+from boundtui.sets.model import Sets, TeamSets
 from boundtui.sets.scoring import is_frozen_test
 from boundtui.sets.survey import FileFacts, Survey, survey
 from boundtui.storage.files import remedy_for, write_atomically, writing_state
@@ -47,16 +48,18 @@ class DeclareFlags:
     frozen: tuple[str, ...] = ()
     ticket: str | None = None
 
-    def added_to(self, sets: Sets | None) -> Sets:
-        """These sets, or empty ones, with the flags applied."""
-        plain = sets.plain() if sets else {"write": [], "frozen": []}
+    def added_to(self, sets: Sets | None, team: TeamSets | None = None) -> Sets:
+        """These sets, or empty ones on top of `team`, with the flags applied."""
+        plain: dict[str, Any] = {"write": []} if team else {"write": [], "frozen": []}
+        if sets:
+            plain, team = sets.plain(), sets.team
         for key, added in (("write", self.write), ("read", self.read), ("frozen", self.frozen)):
             if added:
                 others = [entry for entry in plain.get(key, ()) if entry not in added]
                 plain[key] = [*others, *dict.fromkeys(added)]  # last, since the last matching entry wins
         if self.ticket is not None:
             plain["ticket"] = self.ticket
-        return validate_sets(plain)
+        return validate_sets(plain, team=team)
 
 
 @dataclass(frozen=True)
@@ -75,13 +78,14 @@ def ask_first_questions(
 ) -> DeclareResult:
     """Ask questions 1-3 about these sorted paths. `sets_path` is None for a file outside the repository."""
     found = survey(sets.bounds(sets_path), paths, facts)
-    replies = [QuestionReply("Once sealed."), ask_tests_frozen(found), ask_within_cap(found, sets.max_write_files)]
+    cap = sets.merged.max_write_files
+    replies = [QuestionReply("Once sealed."), ask_tests_frozen(found), ask_within_cap(found, cap)]
     return DeclareResult(answers_in_order(replies), found)
 
 
-def saved_sets(location: SetsLocation) -> Sets | None:
+def saved_sets(location: SetsLocation, team: TeamSets | None = None) -> Sets | None:
     """The sets file as it is on disk. None if there is none."""
-    return load_sets(location.file) if os.path.lexists(location.file) else None
+    return load_sets(location.file, team) if os.path.lexists(location.file) else None
 
 
 def require_fresh_start(repo: Repo) -> None:
@@ -146,7 +150,7 @@ def _sets_written(sets: Sets, location: SetsLocation) -> Iterator[bool]:
     _require_plain_path(location)
     file = location.file
     old = file.read_bytes() if file.exists() else None
-    if old is not None and load_sets(file).plain() == sets.plain():
+    if old is not None and load_sets(file, sets.team).plain() == sets.plain():
         yield False
         return
     data = dump_sets(sets)
@@ -195,11 +199,13 @@ def _seal(repo: Repo, start: Start, sets: Sets, location: SetsLocation) -> Seal:
             time=time.time(),
             commit=start.commit,
             branch=revisions.current_branch(repo),
-            sets=sets.plain(),
+            sets=sets.merged.plain(),
             sets_path=location.repo_path,
             programs=fingerprints(repo),
             start_checksum=save_start(start, store),
         )
+        if sets.team:
+            seal = seal._replace(team_sets=sets.team.plain(), own_sets=sets.plain())
         save_seal(repo.root, seal)
     except BaseException:
         shutil.rmtree(store, ignore_errors=True)

@@ -14,6 +14,7 @@ SET_LETTERS = {"write": "W", "companion": "C", "read": "R", "frozen": "F", "secr
 
 DEFAULT_SETS_FILE = "review/session_sets.json"
 SESSIONS_FOLDER = "review/sessions"
+TEAM_SETS_FILE = "review/team_sets.json"
 
 _REASON_BY_ENTRY = {
     "secret": "Secret",
@@ -49,9 +50,12 @@ class Bounds:
         self.companions = EntryList(lists.get("companions", ()))
         self.secrets = EntryList(lists.get("secrets", ()))
         self.new_tests = EntryList(lists.get("new_tests", ()))
+        self.extend_tests = EntryList(lists.get("extend_tests", ()))
         named = lists.get("scoring_tests")
         self.scoring_tests = None if named is None else EntryList(named)
-        self.sets_files = {DEFAULT_SETS_FILE, SESSIONS_FOLDER, normalise_path(sets_path or DEFAULT_SETS_FILE)}
+        self.sets_files = {DEFAULT_SETS_FILE, SESSIONS_FOLDER, TEAM_SETS_FILE}
+        if sets_path:
+            self.sets_files.add(normalise_path(sets_path))
 
     def set_of(self, path: str) -> SetName:
         return self._decide(normalise_path(path))[0]
@@ -103,10 +107,16 @@ class Bounds:
         return is_test_file
 
     def may_gain_tests(self, path: str) -> bool:
+        """Whether a frozen path may gain whole test cases, as `new_tests` and `extend_tests` both allow."""
+        return self._is_frozen_and_in(self.new_tests, path) or self.may_extend_tests(path)
+
+    def may_extend_tests(self, path: str) -> bool:
+        """Whether a frozen path may grow in all the ways that `extend_tests` allows."""
+        return self._is_frozen_and_in(self.extend_tests, path)
+
+    def _is_frozen_and_in(self, entries: EntryList, path: str) -> bool:
         return (
-            bool(self.new_tests.holder(normalise_path(path)))
-            and self.set_of(path) == "frozen"
-            and not self.is_sets_file(path)
+            bool(entries.holder(normalise_path(path))) and self.set_of(path) == "frozen" and not self.is_sets_file(path)
         )
 
     def companion(self, path: str) -> SetEntry | None:

@@ -37,7 +37,7 @@ def idle_entries(bounds: Bounds, names: Sequence[str], ignored: Sequence[str]) -
 
 
 def _unmatched(bounds: Bounds, names: Sequence[str], ignored: Sequence[str]) -> Iterator[tuple[str, SetEntry]]:
-    for key in ("secrets", "write", "frozen", "scoring_tests", "read", "companions", "new_tests"):
+    for key in ("secrets", "write", "frozen", "scoring_tests", "read", "companions", "new_tests", "extend_tests"):
         entries = getattr(bounds, key)
         for entry in entries.entries if entries else ():
             names_ignored = key in _MAY_BE_IGNORED and entry.matches_any(ignored)
@@ -47,7 +47,7 @@ def _unmatched(bounds: Bounds, names: Sequence[str], ignored: Sequence[str]) -> 
 
 def _protects(key: str, entry: SetEntry) -> bool:
     if entry.negated:
-        return key in ("write", "read", "companions", "new_tests")
+        return key in ("write", "read", "companions", "new_tests", "extend_tests")
     return key in ("secrets", "frozen")
 
 

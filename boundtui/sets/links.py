@@ -180,6 +180,7 @@ class _LinkSearch:
 
         def may_change(path: str) -> bool:
             may_gain_tests = bounds.may_gain_tests(path) and language_of(path) is not None
+            may_gain_tests |= bounds.may_extend_tests(path)  # which admits snapshots and data too
             return bounds.is_writable(path) or (may_gain_tests and not gains_tests)
 
         if not end:
@@ -195,7 +196,7 @@ class _LinkSearch:
         is_named_like_a_file = "." in name_of(end)[1:] and not is_folder and not is_planned_folder
         if self._exists(end) or is_named_like_a_file:
             return
-        for entries in (bounds.write, bounds.companions, bounds.new_tests):
+        for entries in (bounds.write, bounds.companions, bounds.new_tests, bounds.extend_tests):
             new_files = [path for path in possible_files(entries, end) if not self._exists(path)]
             if any(map(may_change, new_files)):
                 yield f"{end}/"
@@ -230,7 +231,7 @@ class _LinkSearch:
         """The existing and planned files that a list of writable paths holds, sorted."""
         bounds = self._bounds
         paths = {entry.path for entry in bounds.write.literals() if not entry.matches_any(self._names)}
-        for entries in (bounds.write, bounds.companions, bounds.new_tests):
+        for entries in (bounds.write, bounds.companions, bounds.new_tests, bounds.extend_tests):
             paths.update(entries.among(self._names))
         return sorted(paths)
 

@@ -1,8 +1,19 @@
-"""The sets file as a validated value."""
+"""A ticket's sets and the team's, as validated values."""
 
+import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+    model_validator,
+)
 
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.entries import SetEntry
@@ -11,6 +22,13 @@ from boundtui.sets.prose import PROSE
 VERSION = 1
 MOST_ENTRIES = 5000
 MOST_PATTERNS = 500
+
+_FIRST_KEYS = ("version", "$schema", "ticket", "goal", "read", "write")  # as a file is written
+_LISTS = ("read", "frozen", "scoring_tests", "companions", "new_tests", "extend_tests", "secrets")
+_NOT_INHERITED = ("$schema", "strict", "signers")
+# A name, perhaps options, the key's type, the key, perhaps a comment. ssh-keygen judges the rest.
+_KEY_TYPE = r"(?:ssh|ecdsa|sk)-\S+"
+_SIGNER = re.compile(rf"(?!#|{_KEY_TYPE} AAAA)\S.*[ \t]{_KEY_TYPE}[ \t]+AAAA[A-Za-z0-9+/=]+(?:[ \t].*)?")
 
 
 def _listed(value: object) -> object:
@@ -54,10 +72,25 @@ def _not_blank(command: str) -> str:
     return command
 
 
+def _valid_signers(lines: tuple[str, ...]) -> tuple[str, ...]:
+    for number, line in enumerate(lines, start=1):
+        if not _SIGNER.fullmatch(line.strip()):  # never quoted: it may be a private key, pasted by mistake
+            raise ValueError(
+                f"has a line, number {number}, that is no signer; "
+                'give a name and then the text of a .pub file, as in "lead ssh-ed25519 AAAA..."'
+            )
+    return lines
+
+
 Entries = Annotated[
     tuple[str, ...],
     BeforeValidator(_listed, json_schema_input_type=list[str] | str),
     AfterValidator(_valid_entries),
+]
+Signers = Annotated[
+    tuple[str, ...],
+    BeforeValidator(_listed, json_schema_input_type=list[str] | str),
+    AfterValidator(_valid_signers),
 ]
 _STRICT = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
 
@@ -71,24 +104,22 @@ class Budget(BaseModel):
     minutes: float = Field(default=30, gt=0)
 
 
-class Sets(BaseModel):
-    """What a model may read and change for one ticket."""
+class SharedKeys(BaseModel):
+    """The keys that a ticket's sets and the team's sets both take."""
 
     model_config = _STRICT
 
     json_schema: str = Field(default="", alias="$schema", description="For editors; boundtui ignores it.")
     version: int = Field(default=VERSION, ge=1, le=VERSION)
-    ticket: str = ""
-    goal: str = ""
     read: Entries = Field(default=(), description="What the model may see.")
-    write: Entries = Field(description="What the model may change.")
-    frozen: Entries = Field(description="Readable, never writable.")
+    frozen: Entries = Field(default=(), description="Readable, never writable.")
     scoring_tests: Entries | None = Field(default=None, description="Without this key, every test file scores.")
     max_write_files: int = Field(default=8, ge=1, description="The cap on writable files.")
     companions: Annotated[Entries, AfterValidator(_valid_companions)] = Field(
         default=(), description="Writable and not counted: literal files, or patterns for prose."
     )
     new_tests: Entries = Field(default=(), description="Frozen paths that may gain whole test cases.")
+    extend_tests: Entries = Field(default=(), description="Frozen paths that may grow but never alter.")
     secrets: Entries = Field(default=(), description="Added to the built-in names; ! takes one out.")
     setup: str = Field(default="", description="A shell command that prepares a workspace for the checks.")
     checks: dict[str, Annotated[str, AfterValidator(_not_blank)]] = Field(
@@ -96,22 +127,79 @@ class Sets(BaseModel):
     )
     budget: Budget = Budget()
 
-    @model_validator(mode="after")
-    def _names_no_secret(self) -> Self:
-        bounds = self.bounds()
-        for key in ("read", "write", "companions"):
-            for entry in getattr(bounds, key).literals():
-                if bounds.is_secret(entry.path_with_slash):
-                    raise ValueError(
-                        f'"{key}" names {entry.text}, which is a secret; remove it, '
-                        f'or if it is none, add "!{entry.text}" to "secrets"'
-                    )
-        return self
-
-    def bounds(self, sets_path: str | None = None) -> Bounds:
-        return Bounds(self.plain(), sets_path)
-
     def plain(self) -> dict[str, Any]:
         """As JSON, without the keys that were never given."""
-        given = self.model_dump(mode="json", by_alias=True, exclude_unset=True)
-        return {"version": VERSION} | {key: value for key, value in given.items() if value is not None}
+        given = self.model_dump(mode="json", by_alias=True, exclude_unset=True) | {"version": VERSION}
+        keys = dict.fromkeys([*_FIRST_KEYS, *given])
+        return {key: given[key] for key in keys if given.get(key) is not None}
+
+
+class TeamSets(SharedKeys):
+    """What every ticket of a repository shares."""
+
+    strict: bool = Field(default=False, description="In bounds with a high finding is D_SUSPECT, as with --strict.")
+    signers: Signers = Field(default=(), description="Who may sign: lines of OpenSSH's allowed-signers format.")
+
+    @model_validator(mode="after")
+    def _names_no_secret(self) -> Self:
+        _refuse_named_secrets(self.bounds())
+        return self
+
+    def bounds(self) -> Bounds:
+        return Bounds(self.plain())
+
+    def beneath(self, ticket: Mapping[str, Any]) -> dict[str, Any]:
+        """A ticket's plain sets on top of these: its lists follow the team's, and its other keys override."""
+        inherited = {key: value for key, value in self.plain().items() if key not in _NOT_INHERITED}
+        merged = {"frozen": [], **inherited, **ticket}
+        for key in _LISTS:
+            if key in inherited and key in ticket:
+                merged[key] = [*inherited[key], *ticket[key]]
+        return merged
+
+
+class Sets(SharedKeys):
+    """What a model may read and change for one ticket."""
+
+    # The fields and `plain` hold the ticket's own keys, which are what is edited and saved.
+    # `merged` and `bounds` add the team's. Make one with `validate_sets`, which takes the team.
+
+    ticket: str = ""
+    goal: str = ""
+    write: Entries = Field(description="What the model may change.")
+    _team: TeamSets | None = PrivateAttr(default=None)
+    _merged: "Sets | None" = PrivateAttr(default=None)
+
+    @model_validator(mode="after")
+    def _join_the_team(self, info: ValidationInfo) -> Self:
+        self._team = info.context
+        if self._team:
+            self._merged = Sets.model_validate(self._team.beneath(self.plain()))
+        elif "frozen" not in self.model_fields_set:
+            raise ValueError('the key "frozen" is missing; add "frozen": [...]')
+        else:
+            _refuse_named_secrets(self.bounds())
+        return self
+
+    @property
+    def team(self) -> TeamSets | None:
+        """The team sets that it inherits from."""
+        return self._team
+
+    @property
+    def merged(self) -> "Sets":
+        """The sets in force: the team's and the ticket's own, as one file that needs no team."""
+        return self._merged or self
+
+    def bounds(self, sets_path: str | None = None) -> Bounds:
+        return Bounds(self.merged.plain(), sets_path)
+
+
+def _refuse_named_secrets(bounds: Bounds) -> None:
+    for key in ("read", "write", "companions"):
+        for entry in getattr(bounds, key).literals():
+            if bounds.is_secret(entry.path_with_slash):
+                raise ValueError(
+                    f'"{key}" names {entry.text}, which is a secret; remove it, '
+                    f'or if it is none, add "!{entry.text}" to "secrets"'
+                )

@@ -1,4 +1,4 @@
-"""Adding findings to a review. They load after the verdict, and change it only under --strict."""
+"""Adding findings to a review. They load after the verdict, and change it only under `strict`."""
 
 from dataclasses import replace
 from functools import cache
@@ -20,7 +20,7 @@ def with_findings(review: Review) -> Review:
     findings = sorted(distinct, key=lambda finding: SEVERITIES.index(finding.severity))
     review = replace(review, findings=tuple(findings), analysed=True, changes=worst_first(review.changes, findings))
     high = count(len(review.unsigned_high_findings), "high finding")
-    if review.request.strict and review.passed and review.unsigned_high_findings:
+    if review.strict and review.passed and review.unsigned_high_findings:
         summary = f"The change stayed in bounds, but has {high}."
         if review.signed_off:
             summary = f"The sign-off leaves {high} unsigned."

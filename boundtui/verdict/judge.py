@@ -28,7 +28,7 @@ from boundtui.verdict.questions import (
 )
 from boundtui.verdict.remarks import notes_on_change, notes_on_history, notes_on_worktree
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import Change, CombinedBounds, NoSets, Review, TrustedSets, worst_first
+from boundtui.verdict.review import Change, CombinedBounds, NoSets, Review, TrustedSets, TrustedTeam, worst_first
 from boundtui.verdict.seal import DamagedSeal
 from boundtui.verdict.start_facts import secret_ids_at_start, survey_at_start
 
@@ -40,6 +40,7 @@ class _SetsInForce:
     """The trusted sets, and all that follows from them before the change is looked at."""
 
     trusted: list[TrustedSets]
+    team: TrustedTeam | None
     missing: NoSets | None  # why there are none
     bounds: CombinedBounds
     surveys: list[Survey]  # one for each of `trusted`
@@ -60,7 +61,7 @@ def judge(repo: Repo, request: Request, *, given: TrustedSets | None = None) -> 
         raise
     if review.verdict == "C_SPLIT_TICKET":
         _require_both_ends_of_renames(review)
-    return _with_deciding_findings(review) if request.strict else review
+    return _with_deciding_findings(review) if review.strict else review
 
 
 def rejudge(review: Review) -> Review | None:
@@ -120,6 +121,7 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
         repo=repo,
         bounds=sets.bounds,
         contents=contents,
+        team=sets.team,
     )
 
 
@@ -128,17 +130,17 @@ def _load_sets(
 ) -> _SetsInForce:
     from boundtui.verdict.trusted_sets import find_sets  # it imports pydantic, which is slow: git is at work by now
 
-    found = [given] if given else find_sets(repo, request, basis)
+    team, found = find_sets(repo, request, basis, given)
     if isinstance(found, NoSets):
         trusted, missing = [], found
     else:
         trusted, missing = found, None
-    combined = CombinedBounds(trusted)
+    combined = CombinedBounds(trusted, team)
     surveys = [survey_at_start(repo, contents, sets, combined.all[at]) for at, sets in enumerate(trusted)]
     secret_ids = set()
     for bounds in combined.all:
         secret_ids.update(secret_ids_at_start(repo, contents, bounds))
-    return _SetsInForce(trusted, missing, combined, surveys, secret_ids)
+    return _SetsInForce(trusted, team, missing, combined, surveys, secret_ids)
 
 
 def _find_differences(
@@ -156,8 +158,11 @@ def _classify(
     differences: Sequence[Difference], basis: Basis, contents: ContentReader, sets: _SetsInForce
 ) -> tuple[list[Change], list[Finding]]:
     """Each change, judged where it is and where a merge would put it; and a finding for each new test let in."""
-    classify = partial(classify_changes, bounds=sets.bounds, secret_ids=sets.secret_ids, declared=bool(sets.trusted))
+    declared = bool(sets.trusted or sets.team)
+    classify = partial(classify_changes, bounds=sets.bounds, secret_ids=sets.secret_ids, declared=declared)
     changes, findings = classify(differences, contents, to_now=not basis.head)
+    if sets.team and not sets.trusted:
+        changes = list(map(_judged_by_the_team_alone, changes))
 
     def classify_merged(merged: Sequence[Difference], at_tip: ContentReader) -> list[Change]:
         return classify(merged, at_tip, to_now=False)[0]
@@ -167,6 +172,13 @@ def _classify(
 
         changes = with_merge_leaks(changes, basis, contents, sets.bounds, classify_merged)
     return changes, findings
+
+
+def _judged_by_the_team_alone(change: Change) -> Change:
+    """With no ticket there is no write set to be outside of: only what the team protects can leak."""
+    if change.set in ("frozen", "secret"):
+        return change
+    return replace(change, leak=False, group="CHANGED", reason="No ticket is declared, and the team does not freeze it")
 
 
 def _ask_questions(sets: _SetsInForce, changes: Sequence[Change]) -> list[QuestionReply]:

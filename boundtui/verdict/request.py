@@ -12,3 +12,4 @@ class Request:
     sets: str | None = None  # absolute, or from the working directory
     upstream: str | None = None
     strict: bool = False
+    team_from: str | None = None  # the revision that holds the team sets, if not the base

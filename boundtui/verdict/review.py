@@ -13,7 +13,7 @@ from boundtui.verdict.basis import Basis
 from boundtui.verdict.request import Request
 
 if TYPE_CHECKING:  # it imports pydantic
-    from boundtui.sets.model import Sets
+    from boundtui.sets.model import Sets, TeamSets
 
 Verdict = Literal[
     "A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICKET", "D_LEAK", "D_SUSPECT", "D_SIGNED_OFF", "D_BOUND_OK"
@@ -44,10 +44,24 @@ _STRICTEST_FIRST: tuple[SetName, ...] = ("secret", "frozen", "none", "read", "wr
 class TrustedSets:
     """Sets, from a place that the change cannot write."""
 
-    sets: "Sets"
+    own: "Sets"  # the ticket's own keys, which are what is saved and signed
     source: str  # for people: "the seal", "review/session_sets.json at a1b2c3d"
     path: str | None = None  # in the repository
     tree: str | None = None  # the tree that they were declared for, when that is not the start's
+
+    @property
+    def sets(self) -> "Sets":
+        """With the team's merged in."""
+        return self.own.merged
+
+
+@dataclass(frozen=True)
+class TrustedTeam:
+    """The team's sets, from a place that the change cannot write."""
+
+    sets: "TeamSets"
+    source: str  # for people: "the seal", "review/team_sets.json at a1b2c3d"
+    commit: str | None = None  # None if they were read from the worktree, for a seal or a run
 
 
 @dataclass(frozen=True)
@@ -61,8 +75,10 @@ class NoSets:
 class CombinedBounds:
     """The bounds that a change must pass: one, or two when the base has moved on. The strictest decides."""
 
-    def __init__(self, trusted: Sequence[TrustedSets]) -> None:
-        self.all = [source.sets.bounds(source.path) for source in trusted] or [Bounds({})]
+    def __init__(self, trusted: Sequence[TrustedSets], team: TrustedTeam | None = None) -> None:
+        self.all = [source.sets.bounds(source.path) for source in trusted]
+        if not trusted:
+            self.all = [team.sets.bounds() if team else Bounds({})]
 
     def place(self, path: str) -> Placement:
         places = (bounds.place(path) for bounds in self.all)
@@ -82,6 +98,9 @@ class CombinedBounds:
 
     def may_gain_tests(self, path: str) -> bool:
         return all(bounds.may_gain_tests(path) or bounds.is_writable(path) for bounds in self.all)
+
+    def may_extend_tests(self, path: str) -> bool:
+        return all(bounds.may_extend_tests(path) or bounds.is_writable(path) for bounds in self.all)
 
 
 @dataclass(frozen=True)
@@ -168,6 +187,7 @@ class Review:
     repo: Repo = field(compare=False, repr=False)
     bounds: CombinedBounds = field(compare=False, repr=False)
     contents: ContentReader = field(compare=False, repr=False)
+    team: TrustedTeam | None = None  # there may be team sets and no ticket
 
     @property
     def ok(self) -> bool:
@@ -177,6 +197,15 @@ class Review:
     def passed(self) -> bool:
         """Whether the change is in bounds, or a person has signed off all that is not."""
         return self.verdict in ("D_BOUND_OK", "D_SIGNED_OFF")
+
+    @property
+    def strict(self) -> bool:
+        """Whether a high finding decides the verdict: by `--strict`, or by the team's choice."""
+        return self.request.strict or bool(self.team and self.team.sets.strict)
+
+    @property
+    def signers(self) -> tuple[str, ...]:
+        return self.team.sets.signers if self.team else ()
 
     @property
     def sets(self) -> "Sets | None":

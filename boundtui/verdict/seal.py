@@ -25,10 +25,13 @@ class Seal(NamedTuple):  # not a dataclass: importing those would cost the guard
     time: float
     commit: str
     branch: str | None
-    sets: dict[str, Any]  # as plain JSON
+    sets: dict[str, Any]  # as plain JSON, with the team's merged in
     sets_path: str | None  # in the repository
     programs: dict[str, str]  # fingerprints of the hooks and settings of git and of agents
     start_checksum: str  # of the seal's other half: see sealed_start.py
+    # With team sets, the two halves of `sets`.
+    team_sets: dict[str, Any] | None = None
+    own_sets: dict[str, Any] | None = None
 
     @property
     def git_programs(self) -> dict[str, str]:
@@ -70,7 +73,7 @@ def load_seal(root: Path) -> Seal | None:
 
 
 def _to_fields(seal: Seal) -> Fields:
-    return {
+    fields: Fields = {
         "id": seal.id,
         "time": seal.time,
         "commit": seal.commit,
@@ -82,6 +85,9 @@ def _to_fields(seal: Seal) -> Fields:
         "agents": seal.agent_programs,
         "start_checksum": seal.start_checksum,
     }
+    if seal.team_sets:
+        fields |= {"team_sets": seal.team_sets, "own_sets": seal.own_sets}
+    return fields
 
 
 def _from_fields(fields: Fields) -> Seal:
@@ -94,6 +100,8 @@ def _from_fields(fields: Fields) -> Seal:
         sets_path=fields["sets_path"],
         programs=fields["programs"] | fields.get("agents", {}),
         start_checksum=fields["start_checksum"],
+        team_sets=fields.get("team_sets"),
+        own_sets=fields.get("own_sets"),
     )
 
 

@@ -1,31 +1,74 @@
 """The sets in force. They never come from the change under review."""
 
 import shlex
+from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
-from boundtui.repo.git import MissingObjects, Repo
-from boundtui.repo.objects import Tree, TreeEntry, blob_sizes, read_blobs
+from boundtui.repo.git import Repo
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER, Bounds
-from boundtui.sets.file import MOST_BYTES, SetsError, load_sets, parse_sets, too_large, validate_sets
-from boundtui.sets.location import ChooseSets, locate_sets_file, ticket_files
+from boundtui.sets.file import load_sets, validate_sets, validate_team_sets
+from boundtui.sets.location import ChooseSets, SetsLocation, locate_sets_file, ticket_files
+from boundtui.sets.model import TeamSets
 from boundtui.verdict.basis import Basis
+from boundtui.verdict.committed_sets import CommittedSets
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import NoSets, TrustedSets
+from boundtui.verdict.review import NoSets, TrustedSets, TrustedTeam
 from boundtui.verdict.seal import Seal
 
 _DECLARE = "Declare the sets with `boundtui declare` before the agent starts."
 
 
-def find_sets(repo: Repo, request: Request, basis: Basis) -> list[TrustedSets] | NoSets:
-    """The sets that the change must pass: one, or two that differ."""
-    named_path = None
+class FoundSets(NamedTuple):
+    """The team's sets, and on top of them every ticket that the change must pass; or why there is no ticket."""
+
+    team: TrustedTeam | None
+    tickets: list[TrustedSets] | NoSets
+
+
+def find_sets(repo: Repo, request: Request, basis: Basis, given: TrustedSets | None = None) -> FoundSets:
+    """`given` is for a caller that read the sets before the change existed."""
+    if given:
+        return FoundSets(_team_beneath(given), [given])
+    named = None if request.sets is None else locate_sets_file(repo.root, request.sets)
+    committed = CommittedSets(repo, named.repo_path if named else None)
+    team = _find_team(committed, request, basis)
+    return FoundSets(team, _unsigned_sets(committed, basis, named, team.sets if team else None))
+
+
+def sealed_sets(seal: Seal) -> TrustedSets:
+    """The sets that a seal holds."""
+    source = f"the seal of {seal.sets_path}" if seal.sets_path else "the seal"
+    team = validate_team_sets(seal.team_sets, "The seal's team sets") if seal.team_sets else None
+    return TrustedSets(validate_sets(seal.own_sets or seal.sets, "The seal's sets", team), source, seal.sets_path)
+
+
+def _team_beneath(trusted: TrustedSets) -> TrustedTeam | None:
+    return TrustedTeam(trusted.own.team, trusted.source) if trusted.own.team else None
+
+
+def _find_team(committed: CommittedSets, request: Request, basis: Basis) -> TrustedTeam | None:
+    """Never from the merge base: the agent chooses where it forks, and a removed signer must stop counting at once."""
+    if basis.seal and request.team_from is not None:
+        raise BoundError(
+            "A session is open, and its team sets are those in the seal.",
+            "Leave --team-from out, or judge a range with --base REV.",
+        )
+    if basis.seal:
+        return _team_beneath(sealed_sets(basis.seal))
+    if request.team_from is not None:
+        return committed.team(revisions.resolve(committed.repo, request.team_from))
+    return committed.team(basis.tip or basis.base)
+
+
+def _unsigned_sets(
+    committed: CommittedSets, basis: Basis, named: SetsLocation | None, team: TeamSets | None
+) -> list[TrustedSets] | NoSets:
+    """The sets from the seal, the base or `--sets`: one, or two that differ."""
+    named_path = named.repo_path if named else None
     outside = None  # a file outside the repository is trusted as given
-    if request.sets is not None:
-        location = locate_sets_file(repo.root, request.sets)
-        named_path = location.repo_path
-        if named_path is None:
-            outside = TrustedSets(load_sets(location.file), str(location))
+    if named and named_path is None:
+        outside = TrustedSets(load_sets(named.file, team), str(named))
     if basis.seal:
         return _sets_of_session(basis.seal, named_path, outside)
     if basis.tip is None:
@@ -35,7 +78,9 @@ def find_sets(repo: Repo, request: Request, basis: Basis) -> list[TrustedSets] |
         )
     if outside:
         return [outside]
-    return _sets_of_range(repo, basis, basis.tip, named_path)
+    if team and team.signers and not named:
+        return _no_signed_ticket(committed, basis.tip)
+    return _sets_of_range(committed, basis, basis.tip, named_path, team)
 
 
 def _sets_of_session(seal: Seal, named_path: str | None, outside: TrustedSets | None) -> list[TrustedSets]:
@@ -50,29 +95,40 @@ def _sets_of_session(seal: Seal, named_path: str | None, outside: TrustedSets | 
     return [sealed]
 
 
-def _sets_of_range(repo: Repo, basis: Basis, tip: str, named_path: str | None) -> list[TrustedSets] | NoSets:
+def _no_signed_ticket(committed: CommittedSets, tip: str) -> NoSets:
+    """An agent could drop its signed ticket, so it must not be able to fall back on an old sets file."""
+    why = "The change carries no signed ticket."
+    if DEFAULT_SETS_FILE in committed.entries(tip):
+        why += f" The team has signers, so {DEFAULT_SETS_FILE} counts only when --sets names it."
+    return NoSets(
+        why, "Start the work from a signed ticket (`boundtui declare --branch NAME`), or name a sets file with --sets."
+    )
+
+
+def _sets_of_range(
+    committed: CommittedSets, basis: Basis, tip: str, named_path: str | None, team: TeamSets | None
+) -> list[TrustedSets] | NoSets:
     """The sets at the merge base, and those at the base's tip if they differ."""
     path = named_path or DEFAULT_SETS_FILE
-    entry = _entry(repo, basis.base, path)
+    entry = committed.entries(basis.base).get(path)
     if entry is None:
-        if named_path is None and (choices := _open_tickets(repo, basis.base, tip)):
+        if named_path is None and (choices := _open_tickets(committed, basis.base, tip)):
             raise ChooseSets(choices)
-        return _why_no_sets(repo, basis, tip, path, named=named_path is not None)
-    tip_entry = entry if tip == basis.base else _entry(repo, tip, path)
+        return _why_no_sets(committed, basis, tip, path, named=named_path is not None)
+    tip_entry = committed.entries(tip).get(path)
     if tip_entry is None or (entry.is_file and not tip_entry.is_file):
         return _withdrawn(basis, tip, path)
-    at_merge_base = _committed_sets(repo, basis.base, path, entry)
+    at_merge_base = committed.ticket(basis.base, path, team)
     if tip_entry != entry:
-        at_tip = _committed_sets(repo, tip, path, tip_entry, revisions.tree_of(repo, tip))
+        at_tip = committed.ticket(tip, path, team, revisions.tree_of(committed.repo, tip))
         if at_tip.sets != at_merge_base.sets:
             return [at_merge_base, at_tip]
     return [at_merge_base]
 
 
-def _open_tickets(repo: Repo, merge_base: str, tip: str) -> list[str]:
+def _open_tickets(committed: CommittedSets, merge_base: str, tip: str) -> list[str]:
     """The tickets at the merge base that the base's tip still has."""
-    at_tip = Tree(repo, tip).under(SESSIONS_FOLDER)
-    return [path for path in ticket_files(Tree(repo, merge_base).under(SESSIONS_FOLDER)) if path in at_tip]
+    return [path for path in ticket_files(committed.entries(merge_base)) if path in committed.entries(tip)]
 
 
 def _withdrawn(basis: Basis, tip: str, path: str) -> NoSets:
@@ -84,31 +140,10 @@ def _withdrawn(basis: Basis, tip: str, path: str) -> NoSets:
     )
 
 
-def sealed_sets(seal: Seal) -> TrustedSets:
-    """The sets that a seal holds."""
-    source = f"the seal of {seal.sets_path}" if seal.sets_path else "the seal"
-    return TrustedSets(validate_sets(seal.sets, "The seal's sets"), source, seal.sets_path)
-
-
-def _entry(repo: Repo, commit: str, path: str) -> TreeEntry | None:
-    return Tree(repo, commit).under(path).get(path)
-
-
-def _committed_sets(repo: Repo, commit: str, path: str, entry: TreeEntry, tree: str | None = None) -> TrustedSets:
-    name = f"{path} at {commit[:7]}"
-    if not entry.is_file:
-        raise SetsError(name, "a link, not a file", "Commit the sets file itself, or name it with --sets.")
-    data = read_blobs(repo, [entry.id], MOST_BYTES).get(entry.id)
-    if data is not None:
-        return TrustedSets(parse_sets(data, name), name, path, tree)
-    if blob_sizes(repo, [entry.id]):
-        raise too_large(name)
-    raise MissingObjects(repo, f"the content of {name}")
-
-
-def _why_no_sets(repo: Repo, basis: Basis, tip: str, path: str, *, named: bool) -> NoSets:
+def _why_no_sets(committed: CommittedSets, basis: Basis, tip: str, path: str, *, named: bool) -> NoSets:
+    repo = committed.repo
     why = f"There is no {path} at the merge base, {basis.base[:7]}."
-    if _entry(repo, tip, path):
+    if path in committed.entries(tip):
         return NoSets(
             f"{why} It reached {basis.base_name} only after this change had left it.",
             f"If those sets are meant for this change, rebase it onto {basis.base_name}.",
