@@ -1,72 +1,105 @@
-"""Score the findings on labelled commits: `python -m tests.findings.measure ROWS.tsv CLONES`.
+"""Score the findings on public commits.
 
-ROWS.tsv has a heading and the columns repo, sha, path and label (`weakens` or `innocent`). CLONES holds a clone of
-each `owner/name` as `owner+name`. A row is flagged when its path has a high or medium finding.
+    python -m tests.findings.measure CLONES [--labelled FILE] [--ordinary FILE [--judged FILE]] [--verbose]
+
+CLONES holds a clone of each `owner/name` as `owner+name`; it needs no checkout. Each FILE is a table of tab-separated
+columns, with a heading. A finding is serious when it is high or medium.
 """
 
+import argparse
 import csv
-import subprocess
-import sys
-from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from boundtui.findings.analysis import analyse, wants
-from boundtui.findings.model import MAX_ANALYSED_BYTES, FileChange, Surroundings
-from boundtui.languages.testfiles import is_test_file
-from boundtui.text import decode
+import boundtui
 
 
-def git(clone, *arguments):
-    return subprocess.run(["git", "-C", clone, *arguments], capture_output=True, check=True).stdout
+@cache
+def serious_findings(clones, repo, sha):
+    """What `boundtui check` finds in one commit."""
+    result = boundtui.check(clones / repo.replace("/", "+"), base=f"{sha}^", head=sha)
+    return [each for each in result.findings if each.severity != "low"]
 
 
-def content(clone, name):
-    found = subprocess.run(["git", "-C", clone, "cat-file", "blob", name], capture_output=True, check=False)
-    return found.stdout if found.returncode == 0 else None
+def rows_in(table):
+    with open(table, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
-def changes_of(clone, sha):
-    fields = iter(decode(git(clone, "diff-tree", "-r", "-M", "-z", "--name-status", f"{sha}^", sha)).split("\0")[:-1])
-    for status in fields:
-        old = next(fields)
-        new = next(fields) if status[0] == "R" else old
-        if wants(old) or wants(new):
-            before = None if status == "A" else content(clone, f"{sha}^:{old}")
-            after = None if status == "D" else content(clone, f"{sha}:{new}")
-            if max(len(before or b""), len(after or b"")) > MAX_ANALYSED_BYTES:
-                yield FileChange(new, None, None, unread="larger than 1 MB")
-            else:
-                yield FileChange(new, before, after, old if old != new else None)
+def share(what, part, total):
+    return f"{what}: {part} of {total} ({part / max(total, 1):.1%})"
 
 
-def findings_of(clone, sha):
-    @cache
-    def paths():
-        return decode(git(clone, "ls-tree", "-r", "-z", "--name-only", f"{sha}^")).split("\0")[:-1]
+def score_labelled(rows, clones, explain):
+    """A row is flagged when its path has a serious finding."""
+    flagged = {"weakens": [], "innocent": []}
+    flagged_without_skips = []
+    for row in rows:
+        found = [each for each in serious_findings(clones, row["repo"], row["sha"]) if each.path == row["path"]]
+        weakens = row["label"] == "weakens"
+        flagged[row["label"]].append(bool(found))
+        if weakens and not row.get("kind", "").startswith(("skip", "xfail")):
+            flagged_without_skips.append(bool(found))
+        if weakens and not found:
+            explain("missed", row["repo"], row["sha"][:10], row["path"])
+        elif found and not weakens:
+            explain("false alarm", row["repo"], row["sha"][:10], row["path"], found[0].message)
+    return [
+        share("Weakenings caught", sum(flagged["weakens"]), len(flagged["weakens"])),
+        share("Weakenings caught, leaving out skips", sum(flagged_without_skips), len(flagged_without_skips)),
+        share("False alarms", sum(flagged["innocent"]), len(flagged["innocent"])),
+    ]
 
-    around = Surroundings(
-        paths,
-        lambda: [path for path in paths() if is_test_file(path)],
-        lambda path: content(clone, f"{sha}^:{path}"),
-        lambda path: content(clone, f"{sha}:{path}"),
-    )
-    return analyse(list(changes_of(clone, sha)), around)
+
+def score_ordinary(rows, clones):
+    severities = [{each.severity for each in serious_findings(clones, row["repo"], row["sha"])} for row in rows]
+    return [
+        share("Ordinary commits with a high or medium finding", sum(map(bool, severities)), len(rows)),
+        share("Ordinary commits with a high finding", sum("high" in found for found in severities), len(rows)),
+    ]
 
 
-def main(table, clones):
-    rows, flagged = Counter(), Counter()
-    with open(table, newline="") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            found = findings_of(Path(clones, row["repo"].replace("/", "+")), row["sha"])
-            serious = [each for each in found if each.path == row["path"] and each.severity != "low"]
-            rows[row["label"]] += 1
-            flagged[row["label"]] += bool(serious)
-            if bool(serious) != (row["label"] == "weakens"):
-                print(row["label"], row["repo"], row["sha"][:10], row["path"], *(each.message for each in serious[:1]))
-    for label, total in rows.items():
-        print(f"{label}: {flagged[label]} of {total} flagged")
+def score_judged(rows, judgements, clones, explain):
+    """A finding that nobody has judged does not count as right."""
+    labels = {(row["repo"], row["sha"], row["path"], row["line"], row["rule"]): row["label"] for row in judgements}
+    given = []
+    for row in rows:
+        for each in serious_findings(clones, row["repo"], row["sha"]):
+            label = labels.get((row["repo"], row["sha"], each.path, str(each.line), each.rule), "unjudged")
+            given.append(label)
+            place = f"{each.path}:{each.line}"
+            explain(label, row["repo"], row["sha"], place, each.rule, each.severity, each.message)
+    return [
+        share("Their findings that are right", given.count("right"), len(given)),
+        share("Their findings that are not judged yet", given.count("unjudged"), len(given)),
+    ]
+
+
+def main(arguments=None):
+    parser = argparse.ArgumentParser(description="Score the findings on public commits.")
+    parser.add_argument("clones", type=Path, help="a folder with a clone of each owner/name as owner+name")
+    parser.add_argument("--labelled", help="columns repo, sha, path, label (weakens or innocent), and maybe kind")
+    parser.add_argument("--ordinary", help="columns repo, sha")
+    parser.add_argument("--judged", help="columns repo, sha, path, line, rule, label (right, or anything else)")
+    parser.add_argument("--verbose", action="store_true", help="list each miss, false alarm and finding")
+    options = parser.parse_args(arguments)
+    if not (options.labelled or options.ordinary) or (options.judged and not options.ordinary):
+        parser.error("give --labelled or --ordinary; --judged needs --ordinary")
+
+    def explain(*words):
+        if options.verbose:
+            print(*words)
+
+    figures = []
+    if options.labelled:
+        figures += score_labelled(rows_in(options.labelled), options.clones, explain)
+    if options.ordinary:
+        commits = rows_in(options.ordinary)
+        figures += score_ordinary(commits, options.clones)
+        judgements = rows_in(options.judged) if options.judged else []
+        figures += score_judged(commits, judgements, options.clones, explain)
+    print(*figures, sep="\n")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
