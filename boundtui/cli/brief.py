@@ -32,7 +32,7 @@ def run(args: Namespace) -> int:
             explain_lines([f"Left out, for the control characters in their names: {some(arguments.left_out)}."])
         exact_result(f"{inert_shell(arguments.line)}\n")
     else:
-        from boundtui.codegraph.for_review import consumers_for_brief
+        from boundtui.verdict.code_graph import consumers_for_brief
 
         consumers = consumers_for_brief(repo, trusted.sets.bounds(trusted.path))
         result(brief(trusted.sets, consumers))

@@ -25,12 +25,12 @@ examples:
 
 def run(args: Namespace) -> int:
     from boundtui.cli.progress import progress
-    from boundtui.codegraph.for_review import consumers_for_brief
     from boundtui.repo.git import open_repo
     from boundtui.reports import run as report
     from boundtui.reports.outcome import as_json
     from boundtui.run.agent import run_agent
     from boundtui.run.launch import Launch, plan_launch
+    from boundtui.verdict.code_graph import consumers_for_brief
     from boundtui.workspace.sandbox import find_sandbox
 
     command = args.agent[1:] if args.agent[:1] == ["--"] else args.agent

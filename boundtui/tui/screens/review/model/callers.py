@@ -73,7 +73,7 @@ class CallerSearch:
 
     def _search(self, review: Review, change: Change) -> list[LineAnnotation]:
         """Runs in a job."""
-        from boundtui.codegraph.for_review import callers_left_alone, codebase_at_start, may_have_callers
+        from boundtui.verdict.code_graph import callers_left_alone, codebase_at_start, may_have_callers
 
         if not may_have_callers(change):
             return []
