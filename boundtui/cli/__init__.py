@@ -20,6 +20,7 @@ from boundtui.text import visible
 
 COMMANDS = {
     "review": "open the verdict and the diff, worst leak first",
+    "init": "propose the team's sets, which every ticket then inherits",
     "declare": "choose the read, write and frozen sets, and seal them",
     "check": "print the verdict, with no screen",
     "verify": "run the checks on the base, the change and its bounded part",
@@ -38,6 +39,7 @@ With no command, the app opens: on the review if there is one, else on declare.
 
 examples:
   boundtui demo                          see a self-scoring patch caught
+  boundtui init                          give this repository its team sets
   boundtui declare                       pick the write set on a screen, and seal
   boundtui declare --write shop/cart.py --frozen tests/ --yes
   boundtui check                         the verdict of the sealed session

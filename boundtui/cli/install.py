@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING
 
-from boundtui.cli.output import explain, explain_lines, has_terminal, result
+from boundtui.cli.output import explain, explain_lines, has_terminal
+from boundtui.cli.plans import show_plan, user_agrees
 from boundtui.errors import BoundError
 from boundtui.guards.protocols import AGENTS
 
@@ -49,14 +50,12 @@ def run(args: Namespace) -> int:
         explain_lines(f"Note: {note}" for note in plan.notes)
         return 0
 
-    result(plan.as_diff(repo.root))
-    notes = [*plan.notes, *_notes_on_open_session(repo, args.target)]
-    explain_lines(f"Note: {note}" for note in notes)
+    show_plan(repo, plan, is_git_hook=args.target == "git-hook")
     if args.dry_run:
         explain("Nothing was written.\n")
         return 0
     must_ask = has_terminal() and not args.yes
-    if must_ask and not _user_agrees():
+    if must_ask and not user_agrees():
         explain("Nothing was written.\n")
         return 1
 
@@ -94,23 +93,3 @@ def _plan_removal(repo: "Repo", target: str) -> "InstallPlan":
     if target == "git-hook":
         return git_hook.remove(repo)
     return agent.remove(repo.root, AGENTS[target])
-
-
-def _notes_on_open_session(repo: "Repo", target: str) -> list[str]:
-    from boundtui.verdict.seal import seal_file
-
-    if not seal_file(repo.root).exists():
-        return []
-    effect = "a changed git hook is a high finding" if target == "git-hook" else "it is a leak, unless git ignores it"
-    return [
-        f"A session is open here, and this is a change like any other: {effect}. To keep it out of the verdict, "
-        "leave things as they were at the seal, run `boundtui close`, do this, and declare again."
-    ]
-
-
-def _user_agrees() -> bool:
-    explain("Make this change? [y/N] ")
-    try:
-        return input().strip().lower() in ("y", "yes")
-    except EOFError:
-        return False
