@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from boundtui.line_diff import LineEdit, edits
 from boundtui.tui.widgets.diff.decoding import comparable_texts
-from boundtui.tui.widgets.diff.lines import LineEdit, edits
 
 MAX_BYTES = 16_000_000
 MAX_LINES = 400_000

@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
-from boundtui.tui.widgets.diff.lines import LineEdit
+from boundtui.line_diff import LineEdit
 from boundtui.tui.widgets.diff.model import Diff, LinePosition
 from boundtui.tui.widgets.diff.words import align
 

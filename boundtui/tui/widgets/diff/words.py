@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from boundtui.tui.widgets.diff.lines import common
+from boundtui.line_diff import common
 
 Span = tuple[int, int]  # a start and an end in a line
 

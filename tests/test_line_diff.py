@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boundtui.tui.widgets.diff import lines
-from boundtui.tui.widgets.diff.lines import LineEdit, common, edits
+from boundtui import line_diff
+from boundtui.line_diff import LineEdit, common, edits
 from boundtui.tui.widgets.diff.words import align, changed_words
 
 texts = st.lists(st.sampled_from(["", "}", "a", "b", "  c", "d", "e", "f", "g"]), max_size=30)
@@ -41,7 +41,7 @@ def test_a_common_subsequence_within_one_window_is_the_longest(old, new):
 
 
 def test_repeated_lines_are_diffed_closely_across_many_windows(monkeypatch):
-    monkeypatch.setattr(lines, "_WINDOW", 64)
+    monkeypatch.setattr(line_diff, "_WINDOW", 64)
     dice = random.Random(1)
     old = dice.choices("abcde", k=5000)
     new = list(old)
