@@ -50,6 +50,7 @@ class Change:
     renamed_from: str | None = None
     renamed_to: str | None = None
     signed_off: SignedOff | None = None
+    ways_out: str = ""  # for a leak that is not signed off
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,6 +162,7 @@ def _change(fields: dict[str, Any]) -> Change:
         renamed_from=fields["renamed_from"],
         renamed_to=fields["renamed_to"],
         signed_off=signed_off,
+        ways_out=fields["ways_out"],
     )
 
 

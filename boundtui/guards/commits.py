@@ -27,7 +27,8 @@ def judge_commit(root: Path) -> CommitDecision:
         lines = [
             f"boundtui: {review.verdict}. This commit changes files outside the write set:",
             *(f"  {leak.path}  {leak.reason}" for leak in leaks),
-            "Next: take them out with `git restore --staged`, or review the session with `boundtui`.",
+            "Next: take them out with `git restore --staged`, or review the session with `boundtui`. "
+            "If they are right, a signer signs them off, and this commit then goes through.",
         ]
         return CommitDecision(allowed=False, lines=lines)
 

@@ -15,7 +15,7 @@ _MOST_SHOWN = 20
 _PUT_BACK = (
     "Reverse your own edits to these, and leave any edit that is not yours. Do not use `git checkout`, `git restore` "
     "or `git clean` for it: they would also destroy the user's uncommitted work. If the task needs one of these "
-    "changes, or you did not make it, say so and stop."
+    "changes, as it may a regression test, or you did not make it, leave it, say so and stop: a person can sign it off."
 )
 
 

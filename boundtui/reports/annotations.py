@@ -7,6 +7,7 @@ from boundtui.findings.model import Finding, Severity
 from boundtui.reports.projection import all_notes
 from boundtui.text import visible
 from boundtui.verdict.review import Approval, Change, Review
+from boundtui.verdict.ways_out import ways_out
 
 Level = Literal["error", "warning", "note"]
 _LEVELS: dict[Severity, Level] = {"high": "error", "medium": "warning", "low": "note"}
@@ -41,13 +42,14 @@ def annotations(review: Review) -> list[Annotation]:
     worst_line: dict[str, int] = {}
     for finding in findings:  # they come worst first
         worst_line.setdefault(finding.path, finding.line)
-    leaks = [_leak_annotation(leak, worst_line.get(leak.path, 1)) for leak in review.unsigned_leaks]
+    leaks = [_leak_annotation(review, leak, worst_line.get(leak.path, 1)) for leak in review.unsigned_leaks]
     signed = [_sign_off_annotation(path, approval, worst_line.get(path, 1)) for path, approval in approvals.items()]
     return leaks + signed + findings
 
 
-def _leak_annotation(leak: Change, line: int) -> Annotation:
+def _leak_annotation(review: Review, leak: Change, line: int) -> Annotation:
     text = f"{leak.path} was {leak.status}, outside the write set. {leak.reason}."
+    text = f"{text.rstrip('.')}. {ways_out(leak, review.bounds)}"
     return Annotation(rule="leak", level="error", path=leak.path, line=line, text=visible(text))
 
 

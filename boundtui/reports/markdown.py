@@ -8,6 +8,7 @@ from boundtui.findings.model import Finding
 from boundtui.session.notes import Note, load_notes
 from boundtui.text import count, visible
 from boundtui.verdict.review import Change, Question, Review
+from boundtui.verdict.ways_out import ways_out
 
 _ANSWERS = {"yes": "yes", "no": "**no**", "not_reached": "not reached"}
 
@@ -34,7 +35,7 @@ def render(review: Review) -> str:
         f"**Next:** {prose(review.next_action)}",
         f"Mode: {prose(review.basis.describe())}. Sets: {prose(review.sets_source)}.",
         "\n".join(_question(question) for question in review.questions),
-        *_section("Leaks", [f"{_change(leak)}. {prose(leak.reason)}" for leak in review.unsigned_leaks]),
+        *_section("Leaks", [_leak(review, leak) for leak in review.unsigned_leaks]),
         *_section("Signed off", _signed_off(review)),
         *_section("Findings", [_finding(finding) for finding in review.findings]),
         *_section("Reviewer's notes", reviewers_notes),
@@ -103,6 +104,10 @@ def _change(change: Change) -> str:
     if change.new_path:
         return f"{code(change.path)} renamed to {code(change.new_path)}"
     return f"{code(change.path)} {change.status}"
+
+
+def _leak(review: Review, leak: Change) -> str:
+    return f"{_change(leak)}. {prose(leak.reason)}. {prose(ways_out(leak, review.bounds))}"
 
 
 def _signed_off(review: Review) -> list[str]:

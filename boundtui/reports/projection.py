@@ -7,6 +7,7 @@ from typing import Any
 
 from boundtui.findings.model import Finding
 from boundtui.verdict.review import Approval, Change, Question, Review
+from boundtui.verdict.ways_out import ways_out
 
 
 def review_fields(review: Review) -> dict[str, Any]:
@@ -20,7 +21,7 @@ def review_fields(review: Review) -> dict[str, Any]:
         "head": review.basis.head,
         "sets_source": review.sets_source,
         "questions": [_question_fields(question) for question in review.questions],
-        "changes": [_change_fields(change) for change in review.changes],
+        "changes": [_change_fields(review, change) for change in review.changes],
         "untouched": list(review.untouched),
         "earlier_edits": list(review.earlier_edits),
         "findings": [_finding_fields(finding) for finding in review.findings],
@@ -43,7 +44,7 @@ def _question_fields(question: Question) -> dict[str, Any]:
     }
 
 
-def _change_fields(change: Change) -> dict[str, Any]:
+def _change_fields(review: Review, change: Change) -> dict[str, Any]:
     return {
         "path": change.path,
         "status": change.status,
@@ -53,6 +54,7 @@ def _change_fields(change: Change) -> dict[str, Any]:
         "renamed_from": change.old_path,
         "renamed_to": change.new_path,
         "signed_off": _approval_fields(change.signed_off),
+        "ways_out": ways_out(change, review.bounds),
     }
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from boundtui.sets.bounds import SET_LETTERS
 from boundtui.text import count, some, visible
 from boundtui.verdict.review import Change, Question, Review
+from boundtui.verdict.ways_out import ways_out
 
 _ANSWERS = {"yes": "yes", "no": "NO ", "not_reached": " - "}
 _WIDEST_PATH_COLUMN = 48
@@ -97,7 +98,8 @@ def _change_groups(review: Review) -> list[_Paragraph]:
     paragraphs = []
     for group, changes in groups.items():
         heading = _StyledLine(f"{group} ({len(changes)})", _RED if changes[0].is_unsigned_leak else _BOLD)
-        paragraphs.append([heading, *(_change_row(change, width) for change in changes)])
+        rows = [_change_row(change, width) for change in changes]
+        paragraphs.append([heading, *rows, *_ways_out(review, changes)])
     return paragraphs
 
 
@@ -113,6 +115,15 @@ def _change_row(change: Change, path_width: int) -> _StyledLine:
         details.append(change.signed_off.describe())
     row = f"  {SET_LETTERS[change.set]} {change.status:<8}  {change.path:<{path_width}}  {'; '.join(details)}"
     return _StyledLine(row.rstrip())
+
+
+def _ways_out(review: Review, changes: Sequence[Change]) -> _Paragraph:
+    """Each piece of advice once, with the leaks that it is for."""
+    paths_by_advice: dict[str, list[str]] = {}
+    for change in changes:
+        if advice := ways_out(change, review.bounds):
+            paths_by_advice.setdefault(advice, []).append(change.path)
+    return [_StyledLine(f"  For {some(paths, 2)}: {advice}") for advice, paths in paths_by_advice.items()]
 
 
 def _untouched(review: Review) -> _Paragraph:

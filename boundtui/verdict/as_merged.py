@@ -47,9 +47,9 @@ def with_merge_leaks(
 ) -> list[Change]:
     """The changes, with each that a merge into the base would carry out of the write set made a leak.
 
-    It is for a range whose base has moved on.
+    It is for a range whose base has moved on. A signed-off leak may land on its own path, and nowhere else.
     """
-    in_bounds = {change.path: change for change in changes if not change.leak}
+    in_bounds = {change.path: change for change in changes if not change.is_unsigned_leak}
     if not in_bounds:
         return list(changes)
     repo = contents.repo
@@ -68,10 +68,7 @@ def with_merge_leaks(
             for edits in _each_state(in_bounds.values(), contents, scratch):
                 for cause, stray in trial.strays_of(edits):
                     strays.setdefault(cause, {}).setdefault(stray.path, stray)
-    return [
-        _as_leak(change, list(strays[change.path].values()), basis) if change.path in strays else change
-        for change in changes
-    ]
+    return [_judged_with(change, list(strays.get(change.path, {}).values()), basis) for change in changes]
 
 
 def _clashing_new_tests(
@@ -262,11 +259,16 @@ def _causes(stray: str, edits: _Edits, renamed: Mapping[str, str], merged: Merge
     return list(edits)
 
 
-def _as_leak(change: Change, strays: Sequence[_Stray], basis: Basis) -> Change:
+def _judged_with(change: Change, strays: Sequence[_Stray], basis: Basis) -> Change:
+    """The change as a leak, if it causes any stray."""
+    if change.leak:  # it is signed off
+        strays = [stray for stray in strays if stray.path != change.path]
+    if not strays:
+        return change
     base = basis.base_name
     reason = (
         f"{change.reason}, but {base} has moved on, and merging it would {some([stray.what for stray in strays], 3)}; "
         f"rebase onto {base} and keep the change inside the write set"
     )
     scoring = change.scoring or any(stray.scoring for stray in strays)
-    return replace(change, leak=True, group=MERGE_LEAKS, reason=reason, scoring=scoring)
+    return replace(change, leak=True, group=MERGE_LEAKS, reason=reason, scoring=scoring, signed_off=None)

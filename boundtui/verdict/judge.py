@@ -194,7 +194,7 @@ def _ask_questions(sets: _SetsInForce, changes: Sequence[Change]) -> list[Questi
         QuestionReply(f"They come from {sets.trusted[0].source}."),
         _strictest(tests_frozen),
         _strictest(within_cap),
-        ask_inside_write_set(changes),
+        ask_inside_write_set(changes, sets.bounds, has_signers=bool(sets.team and sets.team.sets.signers)),
     ]
 
 
@@ -204,7 +204,7 @@ def _strictest(replies: Sequence[QuestionReply]) -> QuestionReply:
 
 def _with_deciding_findings(review: Review) -> Review:
     """Where the findings decide the verdict, content that the clone lacks could hide one."""
-    contents = review.contents.insisting() if review.ok else review.contents
+    contents = review.contents.insisting() if review.passed else review.contents
     return replace(with_findings(replace(review, contents=contents)), contents=review.contents)
 
 

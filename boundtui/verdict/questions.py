@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from boundtui.languages.testfiles import is_test_code
 from boundtui.sets.survey import Survey
+from boundtui.signing.signed_file import is_in_signed_folder
 from boundtui.text import count, some
-from boundtui.verdict.review import MERGE_LEAKS, Change, Question, Verdict
+from boundtui.verdict.review import Change, CombinedBounds, Question, Verdict
+from boundtui.verdict.ways_out import action_on_leaks
 
 TEXTS = (
     "Are the sets out of the model's reach?",
@@ -14,6 +17,10 @@ TEXTS = (
     "Does the diff stay inside the write set?",
 )
 _VERDICT_ON_NO: tuple[Verdict, ...] = ("A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICKET", "D_LEAK")
+ACTION_ON_SIGNED_OFF = "Review the rest of the diff. Any further change to it voids the sign-off."
+_IF_A_TEST_MUST_CHANGE = (
+    "If a test must change, declare it with --change-test PATH in place of --write; it then does not score."
+)
 
 
 @dataclass(frozen=True)
@@ -63,13 +70,13 @@ def ask_tests_frozen(survey: Survey) -> QuestionReply:
         tests_are = count(len(survey.unfrozen), "scoring test is", "scoring tests are")
         return QuestionReply(
             f"{tests_are} not frozen: {some(survey.unfrozen)}.",
-            'Freeze the scoring tests: add them to "frozen", then declare again.',
+            f'Freeze the scoring tests: add them to "frozen", then declare again. {_IF_A_TEST_MUST_CHANGE}',
         )
     if survey.overlap:
-        return QuestionReply(
-            f"Both writable and frozen (or secret): {some(survey.overlap)}.",
-            'Take them out of the write set, as with "!entry", then declare again.',
-        )
+        action = 'Take them out of the write set, as with "!entry", then declare again.'
+        if any(map(is_test_code, survey.overlap)):
+            action += f" {_IF_A_TEST_MUST_CHANGE}"
+        return QuestionReply(f"Both writable and frozen (or secret): {some(survey.overlap)}.", action)
     if survey.linked:
         routes = [f"{path} leads to {some(openings, 2)}" for path, openings in survey.linked.items()]
         return QuestionReply(
@@ -100,19 +107,32 @@ def ask_within_cap(survey: Survey, cap: int, changes: Sequence[Change] = ()) -> 
             f"The write set holds {count(declared, 'file')}; the cap is {cap}.",
             "Split the ticket with `boundtui split`.",
         )
-    counted = {change.path for change in changes if change.set in ("write", "frozen")}
-    # A rename counts once, at its new end.
-    changed = sum(change.path in counted and change.new_path not in counted for change in changes)
-    if changed > cap and not any(change.leak for change in changes):
+    changed = files_counted(changes)
+    if changed > cap and not any(change.is_unsigned_leak for change in changes):
+        kind = "writable or signed-off file" if any(change.signed_off for change in changes) else "writable file"
         return QuestionReply(
-            f"The change touches {count(changed, 'writable file')}; the cap is {cap}.",
+            f"The change touches {count(changed, kind)}; the cap is {cap}.",
             "Split the change with `boundtui split --base REV`.",
         )
     return QuestionReply(f"{declared} of {count(cap, 'file')}.")
 
 
-def ask_inside_write_set(changes: Sequence[Change]) -> QuestionReply:
-    """Question 4."""
+def files_counted(changes: Sequence[Change]) -> int:
+    """How many changed files count to the cap. A rename counts once, at its new end."""
+    counted = {change.path for change in changes if _counts_to_the_cap(change)}
+    return sum(change.path in counted and change.new_path not in counted for change in changes)
+
+
+def _counts_to_the_cap(change: Change) -> bool:
+    if is_in_signed_folder(change.path):
+        return False
+    if change.set == "frozen":
+        return not change.leak  # it gained tests
+    return change.set == "write" or change.signed_off is not None
+
+
+def ask_inside_write_set(changes: Sequence[Change], bounds: CombinedBounds, *, has_signers: bool) -> QuestionReply:
+    """Question 4. A leak that is signed off is still outside the write set."""
     leaks = [change for change in changes if change.leak]
     if not changes:
         return QuestionReply("Nothing changed at all.")
@@ -120,8 +140,11 @@ def ask_inside_write_set(changes: Sequence[Change]) -> QuestionReply:
         return QuestionReply(f"{count(len(changes), 'changed file')}, none outside the write set.")
     verb = "is" if len(leaks) == 1 else "are"
     detail = f"{len(leaks):,} of {count(len(changes), 'changed file')} {verb} outside the write set."
-    if any(change.scoring for change in leaks):
+    unsigned = [leak for leak in leaks if not leak.signed_off]
+    if not unsigned:
+        return QuestionReply(detail, ACTION_ON_SIGNED_OFF)
+    if len(unsigned) < len(leaks):
+        detail += f" Not signed off: {some([leak.path for leak in unsigned])}."
+    if any(change.scoring for change in unsigned):
         detail += " A scoring test was changed, so green CI proves nothing."
-    if all(change.group == MERGE_LEAKS for change in leaks):
-        return QuestionReply(detail, "Rebase onto the base, keep the change inside the write set, and check again.")
-    return QuestionReply(detail, "The session failed: treat it as a draft. Restore the leaks, or start again.")
+    return QuestionReply(detail, action_on_leaks(unsigned, bounds, has_signers=has_signers))
