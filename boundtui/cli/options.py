@@ -24,6 +24,7 @@ def add_judging(parser: ArgumentParser) -> None:
     add_range(parser)
     parser.add_argument("--upstream", metavar="REV", help="what equals the merge base with REV is not the model's")
     parser.add_argument("--strict", action="store_true", help="in bounds with a high finding is D_SUSPECT")
+    parser.add_argument("--ticket", metavar="NAME", help="insist that the change is under this ticket")
 
 
 def request_from(args: Namespace) -> "Request":
@@ -37,4 +38,5 @@ def request_from(args: Namespace) -> "Request":
         upstream=getattr(args, "upstream", None),
         strict=getattr(args, "strict", False),
         team_from=args.team_from,
+        ticket=getattr(args, "ticket", None),
     )

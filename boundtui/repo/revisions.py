@@ -60,6 +60,12 @@ def current_branch(repo: Repo) -> str | None:
     return short_ref(repo.line("symbolic-ref", "--quiet", "HEAD", ok=(0, 1))) or None
 
 
+def local_branch_ref(repo: Repo, revision: str) -> str | None:
+    """The full ref, if the revision names a local branch."""
+    ref = repo.line("rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", revision, ok=(0, 1))
+    return ref if ref.startswith("refs/heads/") else None
+
+
 def resolve(repo: Repo, revision: str) -> str:
     """The commit that a revision names. An ambiguous name is refused: a tag called `main` would choose the base."""
     command = ("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
@@ -95,19 +101,25 @@ def is_shallow(repo: Repo) -> bool:
     return (repo.common_dir / "shallow").exists()
 
 
-def is_cut_short(repo: Repo, revisions: list[str]) -> bool:
-    """Whether a shallow clone lacks part of this range's history."""
+def require_history(repo: Repo, revisions: list[str], question: str) -> None:
+    """Refuse if a shallow clone lacks part of this range's history, which `question` needs."""
     if not is_shallow(repo):
-        return False
-    last_fetched = (repo.common_dir / "shallow").read_text().split()
-    return not set(last_fetched).isdisjoint(repo.line("rev-list", *revisions, "--").split())
+        return
+    last_fetched = set((repo.common_dir / "shallow").read_text().split())
+    if not last_fetched.isdisjoint(repo.line("rev-list", *revisions, "--").split()):
+        raise BoundError(
+            f"This is a shallow clone, so there is no telling {question}.",
+            "Run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`).",
+        )
+
+
+def has_commit(repo: Repo, revision: str) -> bool:
+    return bool(repo.git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}", ok=(0, 1)))
 
 
 def is_ancestor(repo: Repo, commit: str, of: str) -> bool:
     """False too for a commit that the repository does not have."""
-    if not repo.git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{commit}^{{commit}}", ok=(0, 1)):
-        return False
-    return merge_bases(repo, commit, of) == [commit]
+    return has_commit(repo, commit) and merge_bases(repo, commit, of) == [commit]
 
 
 def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
@@ -161,7 +173,14 @@ def first_commit_adding(repo: Repo, base: str, head: str, path: str) -> str | No
 
 def paths_touched(repo: Repo, base: str, head: str) -> list[str]:
     """Every path that any commit of the range touches, even if a later one puts it back."""
-    commits = repo.git("rev-list", f"{base}..{head}")
+    return _paths_of_commits(repo, repo.git("rev-list", f"{base}..{head}"))
+
+
+def paths_of_commit(repo: Repo, commit: str) -> list[str]:
+    return _paths_of_commits(repo, f"{commit}\n".encode())
+
+
+def _paths_of_commits(repo: Repo, commits: bytes) -> list[str]:
     flags = ("-r", "-m", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames", "--ignore-submodules=none")
     return split_nul(repo.git("diff-tree", "--stdin", *flags, stdin=commits))
 

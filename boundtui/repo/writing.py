@@ -74,6 +74,17 @@ def free_branch_name(repo: Repo, wanted: str) -> str:
     return name
 
 
+def require_new_branch_name(repo: Repo, name: str) -> None:
+    ref = f"refs/heads/{name}"
+    is_valid = "\0" not in name and repo.line("check-ref-format", "--normalize", ref, ok=(0, 1)) == ref
+    if not is_valid or name in ("HEAD", "@") or name.startswith(("-", "refs/")):
+        raise BoundError(f'"{name}" cannot be the name of a branch.', "Choose one such as agent/cart-142.")
+    if (free := free_branch_name(repo, name)) != name:
+        raise BoundError(
+            f"The branch {name} exists, or another is in its way.", f"Choose another name, such as {free}."
+        )
+
+
 def create_branches(repo: Repo, commits: Mapping[str, str]) -> None:
     """All of the branches appear, or none does. None is ever moved."""
     orders = []

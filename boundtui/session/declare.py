@@ -74,12 +74,17 @@ class DeclareResult:
 
 
 def ask_first_questions(
-    sets: Sets, sets_path: str | None, paths: Sequence[str], facts: FileFacts | None = None
+    sets: Sets,
+    sets_path: str | None,
+    paths: Sequence[str],
+    facts: FileFacts | None = None,
+    *,
+    first_reply: str = "Once sealed.",
 ) -> DeclareResult:
     """Ask questions 1-3 about these sorted paths. `sets_path` is None for a file outside the repository."""
     found = survey(sets.bounds(sets_path), paths, facts)
     cap = sets.merged.max_write_files
-    replies = [QuestionReply("Once sealed."), ask_tests_frozen(found), ask_within_cap(found, cap)]
+    replies = [QuestionReply(first_reply), ask_tests_frozen(found), ask_within_cap(found, cap)]
     return DeclareResult(answers_in_order(replies), found)
 
 

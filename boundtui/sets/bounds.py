@@ -15,6 +15,7 @@ SET_LETTERS = {"write": "W", "companion": "C", "read": "R", "frozen": "F", "secr
 DEFAULT_SETS_FILE = "review/session_sets.json"
 SESSIONS_FOLDER = "review/sessions"
 TEAM_SETS_FILE = "review/team_sets.json"
+SIGNED_FOLDER = "review/signed"
 
 _REASON_BY_ENTRY = {
     "secret": "Secret",
@@ -28,6 +29,10 @@ _REASON_WITHOUT_ENTRY = {
     "frozen": "Always frozen: a sets file",
     "none": "Out of scope: in no set",
 }
+
+
+def is_in_signed_folder(path: str) -> bool:
+    return path == SIGNED_FOLDER or path.startswith(f"{SIGNED_FOLDER}/")
 
 
 class Placement(NamedTuple):
@@ -53,7 +58,7 @@ class Bounds:
         self.extend_tests = EntryList(lists.get("extend_tests", ()))
         named = lists.get("scoring_tests")
         self.scoring_tests = None if named is None else EntryList(named)
-        self.sets_files = {DEFAULT_SETS_FILE, SESSIONS_FOLDER, TEAM_SETS_FILE}
+        self.sets_files = {DEFAULT_SETS_FILE, SESSIONS_FOLDER, TEAM_SETS_FILE, SIGNED_FOLDER}
         if sets_path:
             self.sets_files.add(normalise_path(sets_path))
 
@@ -87,7 +92,7 @@ class Bounds:
         return list(filter(self.is_secret, candidates))
 
     def is_sets_file(self, path: str) -> bool:
-        return normalise_path(path) in self.sets_files or path.startswith(SESSIONS_FOLDER + "/")
+        return normalise_path(path) in self.sets_files or path.startswith((f"{SESSIONS_FOLDER}/", f"{SIGNED_FOLDER}/"))
 
     def scores(self, path: str) -> bool:
         """Whether a file, if it was there at the start, is a scoring test."""

@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from boundtui.errors import BoundError
+from boundtui.sets.bounds import SIGNED_FOLDER
 from boundtui.signing.keys import SigningKey, not_a_signer, sign_with
 from boundtui.signing.openssh import is_intact, signer_of
 
-SIGNED_FOLDER = "review/signed"
 MOST_SIGNED_BYTES = 2_000_000
 ID_PATTERN = re.compile(r"[0-9a-f]{32}")
 _VERSION = 1
@@ -65,10 +65,6 @@ class SignedFile:
 
 def new_id() -> str:
     return secrets.token_hex(16)
-
-
-def is_in_signed_folder(path: str) -> bool:
-    return path == SIGNED_FOLDER or path.startswith(f"{SIGNED_FOLDER}/")
 
 
 def sign_file(

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from boundtui.errors import BoundError
 from boundtui.repo.answer_cache import cached
 from boundtui.repo.git import MissingObjects, Repo
 from boundtui.repo.history import blobs_ever_under
 from boundtui.repo.objects import blob_sizes, read_blobs
-from boundtui.repo.revisions import is_cut_short
-from boundtui.signing.signed_file import ID_PATTERN, MOST_SIGNED_BYTES, SIGNED_FOLDER
+from boundtui.repo.revisions import require_history
+from boundtui.sets.bounds import SIGNED_FOLDER
+from boundtui.signing.signed_file import ID_PATTERN, MOST_SIGNED_BYTES
 
 _QUOTED_ID = re.compile(f'"({ID_PATTERN.pattern})"')
 
@@ -23,13 +23,11 @@ def spent_ids(repo: Repo, tips: Iterable[str], *, since: str | None = None) -> s
     statement's id, so the search stops there.
     """
     revisions = sorted(set(tips))
+    if not revisions:
+        return set()
     if since:
         revisions.append(f"^{since}")
-    if is_cut_short(repo, revisions):
-        raise BoundError(
-            "This is a shallow clone, so there is no telling whether a signature was already used.",
-            "Run `git fetch --unshallow` (in GitHub Actions, set `fetch-depth: 0`).",
-        )
+    require_history(repo, revisions, "whether a signature was already used")
     return set(cached(repo, "spent", " ".join(revisions), lambda: sorted(_ids_in_history(repo, revisions))))
 
 

@@ -11,6 +11,7 @@ from boundtui.repo.objects import EntryPairs, diff_trees
 from boundtui.verdict.request import Request
 from boundtui.verdict.seal import Seal, load_seal
 from boundtui.verdict.sealed_start import load_start
+from boundtui.verdict.ticket_bases import load_ticket_bases
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def choose_basis(repo: Repo, request: Request) -> Basis:
         return basis_from("sealed", load_start(repo.root, seal), seal.commit, seal=seal)
 
     head = given_head or revisions.require_head(repo)
-    base = _implied_base(repo, request, branch) if request.base is None else request.base
+    base = _implied_base(repo, request, branch, head) if request.base is None else request.base
     if base is None:
         return basis_from("none", start_at(repo, head), head)
 
@@ -71,12 +72,27 @@ def choose_basis(repo: Repo, request: Request) -> Basis:
     return basis_from("range", start_at(repo, merge_base), merge_base, base_name=base_name, tip=tip)
 
 
-def _implied_base(repo: Repo, request: Request, branch: str | None) -> str | None:
-    """The default branch, unless its own worktree is what is being judged."""
+def trunk_of(repo: Repo, branch: str | None, head: str) -> str | None:
+    """The ref that a branch is to be merged into.
+
+    It is the default branch, unless the branch's ticket was declared here, on a commit that no default branch has.
+    """
     default = revisions.default_base(repo)
-    if default and request.head is None and branch == revisions.short_ref(default).removeprefix("origin/"):
+    declared = load_ticket_bases(repo).get(branch or "")
+    if not declared or (default and revisions.is_ancestor(repo, declared.commit, default)):
+        return default
+    is_same_branch = revisions.is_ancestor(repo, declared.commit, head)
+    return declared.ref if is_same_branch and revisions.has_commit(repo, declared.ref) else default
+
+
+def _implied_base(repo: Repo, request: Request, branch: str | None, head: str) -> str | None:
+    """The trunk, unless its own worktree is what is being judged."""
+    if request.head is not None:
+        return trunk_of(repo, branch if request.head == "HEAD" else revisions.short_ref(request.head), head)
+    trunk = trunk_of(repo, branch, head)
+    if trunk and branch == revisions.short_ref(trunk).removeprefix("origin/"):
         return None
-    return default
+    return trunk
 
 
 def pulled_entries(repo: Repo, basis: Basis, upstream: str | None) -> EntryPairs:

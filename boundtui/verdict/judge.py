@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from boundtui.findings.model import Finding
 from boundtui.repo.changes.compare import Baseline, Difference, differences_to_commit, differences_to_worktree
@@ -12,7 +13,7 @@ from boundtui.repo.changes.start import Start
 from boundtui.repo.changes.worktree_state import WorktreeReader, read_worktree
 from boundtui.repo.git import GitError, Repo
 from boundtui.repo.worktree.untracked import WatchList
-from boundtui.sets.bounds import Bounds
+from boundtui.sets.bounds import Bounds, is_in_signed_folder
 from boundtui.sets.survey import Survey
 from boundtui.verdict.agent_findings import changed_agent_files
 from boundtui.verdict.basis import Basis, choose_basis, pulled_entries
@@ -32,6 +33,9 @@ from boundtui.verdict.review import Change, CombinedBounds, NoSets, Review, Trus
 from boundtui.verdict.seal import DamagedSeal
 from boundtui.verdict.start_facts import secret_ids_at_start, survey_at_start
 
+if TYPE_CHECKING:
+    from boundtui.verdict.signed_tickets import FoundTicket
+
 _ACTION_ON_OK = "Review the diff: it stayed in bounds, which does not make the fix right."
 
 
@@ -41,10 +45,11 @@ class _SetsInForce:
 
     trusted: list[TrustedSets]
     team: TrustedTeam | None
-    missing: NoSets | None  # why there are none
+    missing: NoSets | None  # why question 1 is "no"
     bounds: CombinedBounds
     surveys: list[Survey]  # one for each of `trusted`
     secret_ids: set[str]
+    signed: "FoundTicket | None"
 
 
 def judge(repo: Repo, request: Request, *, given: TrustedSets | None = None) -> Review:
@@ -85,6 +90,10 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
         baseline = Baseline(basis.start, pulled_entries(repo, basis, request.upstream), sets.bounds.is_secret)
         head, differences = _find_differences(repo, basis, baseline, worktree)
 
+    if not sets.signed and any(is_in_signed_folder(difference.path) for difference in differences):
+        from boundtui.verdict.signed_tickets import without_ticket
+
+        sets = replace(sets, signed=without_ticket(repo, request, basis, sets.team))
     changes, new_test_findings = _classify(differences, basis, contents.insisting(), sets)
     if not basis.seal:
         program_findings = changed_agent_files(changes, contents)
@@ -130,17 +139,13 @@ def _load_sets(
 ) -> _SetsInForce:
     from boundtui.verdict.trusted_sets import find_sets  # it imports pydantic, which is slow: git is at work by now
 
-    team, found = find_sets(repo, request, basis, given)
-    if isinstance(found, NoSets):
-        trusted, missing = [], found
-    else:
-        trusted, missing = found, None
+    team, trusted, missing, signed = find_sets(repo, request, basis, given)
     combined = CombinedBounds(trusted, team)
     surveys = [survey_at_start(repo, contents, sets, combined.all[at]) for at, sets in enumerate(trusted)]
     secret_ids = set()
     for bounds in combined.all:
         secret_ids.update(secret_ids_at_start(repo, contents, bounds))
-    return _SetsInForce(trusted, team, missing, combined, surveys, secret_ids)
+    return _SetsInForce(trusted, team, missing, combined, surveys, secret_ids, signed)
 
 
 def _find_differences(
@@ -164,14 +169,24 @@ def _classify(
     if sets.team and not sets.trusted:
         changes = list(map(_judged_by_the_team_alone, changes))
 
+    changes = _with_signed_files_judged(changes, contents, sets, to_now=not basis.head)
+
     def classify_merged(merged: Sequence[Difference], at_tip: ContentReader) -> list[Change]:
-        return classify(merged, at_tip, to_now=False)[0]
+        return _with_signed_files_judged(classify(merged, at_tip, to_now=False)[0], at_tip, sets, to_now=False)
 
     if sets.trusted and basis.has_base_moved:
         from boundtui.verdict.as_merged import with_merge_leaks
 
         changes = with_merge_leaks(changes, basis, contents, sets.bounds, classify_merged)
     return changes, findings
+
+
+def _with_signed_files_judged(
+    changes: list[Change], contents: ContentReader, sets: _SetsInForce, *, to_now: bool
+) -> list[Change]:
+    if not sets.signed:
+        return changes
+    return sets.signed.folder.judge_changes(changes, contents, sets.signed.in_force, to_now=to_now)
 
 
 def _judged_by_the_team_alone(change: Change) -> Change:

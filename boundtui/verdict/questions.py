@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from boundtui.languages.testfiles import is_test_code
+from boundtui.sets.bounds import is_in_signed_folder
 from boundtui.sets.survey import Survey
-from boundtui.signing.signed_file import is_in_signed_folder
 from boundtui.text import count, some
 from boundtui.verdict.review import Change, CombinedBounds, Question, Verdict
 from boundtui.verdict.ways_out import action_on_leaks
@@ -133,6 +133,7 @@ def _counts_to_the_cap(change: Change) -> bool:
 
 def ask_inside_write_set(changes: Sequence[Change], bounds: CombinedBounds, *, has_signers: bool) -> QuestionReply:
     """Question 4. A leak that is signed off is still outside the write set."""
+    changes = [change for change in changes if not change.is_signed_file]
     leaks = [change for change in changes if change.leak]
     if not changes:
         return QuestionReply("Nothing changed at all.")

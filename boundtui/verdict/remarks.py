@@ -12,10 +12,11 @@ from boundtui.verdict.review import Change, TrustedSets
 
 def notes_on_change(basis: Basis, trusted: Sequence[TrustedSets], changes: Sequence[Change]) -> Iterator[str]:
     """Signs that this is not the change, or not the sets, that the reader expects."""
-    if not changes and basis.mode != "none":
+    if all(change.is_signed_file for change in changes) and basis.mode != "none":
         yield "Nothing changed at all. If you expected a change, this is the wrong base, branch or worktree."
     if len(trusted) > 1:
-        yield f"The change must pass two sets of bounds: {trusted[0].source}, and {trusted[1].source}."
+        sources = ", and ".join(sets.source for sets in trusted)
+        yield f"The change must pass {'two' if len(trusted) == 2 else 'three'} sets of bounds: {sources}."
     if basis.seal and basis.seal.branch != basis.judged_branch:
         sealed_on = basis.seal.branch or "a detached HEAD"
         now_on = basis.judged_branch or "a detached HEAD"

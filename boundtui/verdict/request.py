@@ -13,3 +13,4 @@ class Request:
     upstream: str | None = None
     strict: bool = False
     team_from: str | None = None  # the revision that holds the team sets, if not the base
+    ticket: str | None = None  # the name that the ticket must have

@@ -14,6 +14,7 @@ from boundtui.verdict.request import Request
 
 if TYPE_CHECKING:  # it imports pydantic
     from boundtui.sets.model import Sets, TeamSets
+    from boundtui.signing.ticket import SignedTicket
 
 Verdict = Literal[
     "A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICKET", "D_LEAK", "D_SUSPECT", "D_SIGNED_OFF", "D_BOUND_OK"
@@ -23,6 +24,7 @@ Status = Literal["added", "modified", "deleted"]
 
 MERGE_LEAKS = "LEAK: ONCE MERGED"
 SIGNED_OFF = "SIGNED OFF"
+SIGNED_FILES = "SIGNED FILES"
 # The headings under which changes are listed, worst first.
 GROUPS = (
     "LEAK: SECRET",
@@ -36,6 +38,7 @@ GROUPS = (
     "NEW TESTS",
     "COMPANIONS",
     "CHANGED",
+    SIGNED_FILES,
 )
 _STRICTEST_FIRST: tuple[SetName, ...] = ("secret", "frozen", "none", "read", "write", "companion")
 
@@ -48,6 +51,7 @@ class TrustedSets:
     source: str  # for people: "the seal", "review/session_sets.json at a1b2c3d"
     path: str | None = None  # in the repository
     tree: str | None = None  # the tree that they were declared for, when that is not the start's
+    signed: "SignedTicket | None" = None  # the ticket that holds them
 
     @property
     def sets(self) -> "Sets":
@@ -144,6 +148,11 @@ class Change:
         return self.leak and not self.signed_off
 
     @property
+    def is_signed_file(self) -> bool:
+        """Whether it is an allowed change in review/signed/: the record of the work, and no part of it."""
+        return self.group == SIGNED_FILES
+
+    @property
     def path(self) -> str:
         return self.difference.path
 
@@ -213,7 +222,26 @@ class Review:
 
     @property
     def ticket(self) -> str:
-        return self.sets.ticket if self.sets else ""
+        return self._leading_sets.ticket if self._leading_sets else ""
+
+    @property
+    def goal(self) -> str:
+        return self._leading_sets.goal if self._leading_sets else ""
+
+    @property
+    def signed_ticket(self) -> "SignedTicket | None":
+        """The signed ticket in force."""
+        return next((trusted.signed for trusted in self.trusted if trusted.signed), None)
+
+    @property
+    def _leading_sets(self) -> "Sets | None":
+        """A signed ticket is the one that the agent could have chosen, so it is the one to show."""
+        return next((trusted.sets for trusted in self.trusted if trusted.signed), self.sets)
+
+    @property
+    def work(self) -> tuple[Change, ...]:
+        """The changes without the signed files. On a ticket's new branch there are none."""
+        return tuple(change for change in self.changes if not change.is_signed_file)
 
     @property
     def sets_source(self) -> str:

@@ -1,7 +1,7 @@
 """The sets in force. They never come from the change under review."""
 
 import shlex
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
@@ -16,14 +16,19 @@ from boundtui.verdict.request import Request
 from boundtui.verdict.review import NoSets, TrustedSets, TrustedTeam
 from boundtui.verdict.seal import Seal
 
+if TYPE_CHECKING:
+    from boundtui.verdict.signed_tickets import FoundTicket
+
 _DECLARE = "Declare the sets with `boundtui declare` before the agent starts."
 
 
 class FoundSets(NamedTuple):
-    """The team's sets, and on top of them every ticket that the change must pass; or why there is no ticket."""
+    """The team's sets, and on top of them every ticket that the change must pass."""
 
     team: TrustedTeam | None
-    tickets: list[TrustedSets] | NoSets
+    trusted: list[TrustedSets]
+    refusal: NoSets | None = None  # why question 1 is "no"; a seal or --sets may be trusted all the same
+    signed: "FoundTicket | None" = None  # None where no signed ticket was looked for
 
 
 def find_sets(repo: Repo, request: Request, basis: Basis, given: TrustedSets | None = None) -> FoundSets:
@@ -33,7 +38,11 @@ def find_sets(repo: Repo, request: Request, basis: Basis, given: TrustedSets | N
     named = None if request.sets is None else locate_sets_file(repo.root, request.sets)
     committed = CommittedSets(repo, named.repo_path if named else None)
     team = _find_team(committed, request, basis)
-    return FoundSets(team, _unsigned_sets(committed, basis, named, team.sets if team else None))
+    unsigned = _unsigned_sets(committed, basis, named, team.sets if team else None)
+    found = FoundSets(team, [], unsigned) if isinstance(unsigned, NoSets) else FoundSets(team, unsigned)
+    if team and team.sets.signers and basis.mode != "none":
+        found = _with_signed_ticket(repo, request, basis, team, found)
+    return _insisting_on(request.ticket, found)
 
 
 def sealed_sets(seal: Seal) -> TrustedSets:
@@ -41,6 +50,37 @@ def sealed_sets(seal: Seal) -> TrustedSets:
     source = f"the seal of {seal.sets_path}" if seal.sets_path else "the seal"
     team = validate_team_sets(seal.team_sets, "The seal's team sets") if seal.team_sets else None
     return TrustedSets(validate_sets(seal.own_sets or seal.sets, "The seal's sets", team), source, seal.sets_path)
+
+
+def _with_signed_ticket(repo: Repo, request: Request, basis: Basis, team: TrustedTeam, found: FoundSets) -> FoundSets:
+    """A signed ticket stands alone, or binds the change as well as a seal or `--sets`."""
+    from boundtui.verdict.signed_tickets import find_ticket, sets_of_ticket
+
+    signed = find_ticket(repo, request, basis, team)
+    found = found._replace(signed=signed)
+    stands_alone = basis.seal is None and request.sets is None
+    if found.refusal and not stands_alone:
+        return found
+    if signed.in_force:
+        return found._replace(trusted=[*found.trusted, sets_of_ticket(signed.in_force, team)], refusal=None)
+    if signed.refusal and (signed.ticket or stands_alone):
+        return found._replace(refusal=signed.refusal)
+    return found
+
+
+def _insisting_on(name: str | None, found: FoundSets) -> FoundSets:
+    """An agent names its own branch, so the branch could carry another open ticket."""
+    if name is None or found.refusal:
+        return found
+    signed = [trusted for trusted in found.trusted if trusted.signed]
+    carried = (signed or found.trusted)[0].sets.ticket
+    if carried == name:
+        return found
+    refusal = NoSets(
+        f"The change is under the ticket {carried or 'with no name'}, not {name}.",
+        f"Move the work onto the branch of {name}, or correct --ticket.",
+    )
+    return found._replace(refusal=refusal)
 
 
 def _team_beneath(trusted: TrustedSets) -> TrustedTeam | None:

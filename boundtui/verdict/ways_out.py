@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from boundtui.languages.testfiles import is_test_code
-from boundtui.signing.signed_file import SIGNED_FOLDER, is_in_signed_folder
+from boundtui.sets.bounds import SIGNED_FOLDER, is_in_signed_folder
 from boundtui.verdict.review import MERGE_LEAKS, Change, CombinedBounds
 
 _EXTEND_TESTS = (

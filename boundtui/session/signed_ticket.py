@@ -1,0 +1,144 @@
+"""Making the branch of a signed ticket. It is planned first, which writes nothing."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from boundtui.errors import BoundError
+from boundtui.repo import revisions
+from boundtui.repo.git import Repo
+from boundtui.repo.objects import Tree
+from boundtui.repo.writing import commit_files, create_branches, require_new_branch_name
+from boundtui.session.declare import ask_first_questions
+from boundtui.sets.bounds import TEAM_SETS_FILE
+from boundtui.sets.file import validate_sets
+from boundtui.sets.model import Sets, TeamSets
+from boundtui.sets.survey import Survey
+from boundtui.sets.team import team_sets_on_disk
+from boundtui.signing.keys import SigningKey, choose_key, require_signers
+from boundtui.signing.signed_file import SignedFile, new_id, sign_file, verified_signer
+from boundtui.signing.ticket import unsigned_ticket
+from boundtui.text import visible
+from boundtui.verdict.committed_sets import CommittedSets
+from boundtui.verdict.file_facts import facts_of_tree
+from boundtui.verdict.questions import Answers
+from boundtui.verdict.ticket_bases import TicketBase, load_ticket_bases, save_ticket_base
+
+
+@dataclass(frozen=True)
+class TicketPlan:
+    """A ticket that is ready to sign, unless one of questions 1-3 said no."""
+
+    own: Sets  # the ticket's own keys, on the team sets of `commit`
+    branch: str
+    commit: str  # the one that it is declared on
+    base_ref: str | None  # the local branch that names that commit
+    key: SigningKey
+    signers: tuple[str, ...]
+    answers: Answers
+    survey: Survey
+
+    @property
+    def sets(self) -> Sets:
+        """With the team's merged in."""
+        return self.own.merged
+
+
+@dataclass(frozen=True)
+class SignedBranch:
+    """A branch with the ticket that was just signed."""
+
+    branch: str
+    commit: str
+    path: str
+    expires: datetime
+    signer: str
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def holding(cls, file: SignedFile, branch: str, commit: str, signers: tuple[str, ...]) -> "SignedBranch":
+        assert file.expires
+        return cls(branch, commit, file.path, file.expires, verified_signer(file, signers))
+
+    def lines(self) -> list[str]:
+        """What to tell the user."""
+        name = shlex.quote(self.branch)
+        return [
+            f"Signed by {self.signer}, until {self.expires:%Y-%m-%d}, on the branch {self.branch}.",
+            *(f"Note: {note}" for note in self.notes),
+            f"For an agent here: git switch {name}",
+            f"For an agent elsewhere: git push -u origin {name}",
+        ]
+
+
+def plan_ticket(
+    repo: Repo, sets: Sets | Mapping[str, Any], branch: str, *, base: str | None = None, key: str | None = None
+) -> TicketPlan:
+    """Ask questions 1-3 of the commit `base`. `sets` are the ticket's own keys, and `key` is --key."""
+    commit = revisions.require_head(repo) if base is None else revisions.resolve(repo, base)
+    team = _committed_team(repo, commit, base or "HEAD")
+    own = validate_sets(sets.plain() if isinstance(sets, Sets) else sets, team=team)
+    if not own.ticket.strip():
+        raise BoundError("A signed ticket needs a name, which every report shows.", "Give it one with --ticket NAME.")
+    require_new_branch_name(repo, branch)
+    signing_key = choose_key(repo, team.signers, key)
+
+    tree = Tree(repo, commit)
+    facts = facts_of_tree(tree, own.bounds())
+    asked = ask_first_questions(own, None, sorted(tree.paths), facts, first_reply="Once signed.")
+    base_ref = revisions.local_branch_ref(repo, base or "HEAD")
+    return TicketPlan(own, branch, commit, base_ref, signing_key, team.signers, asked.answers, asked.survey)
+
+
+def sign_ticket(repo: Repo, plan: TicketPlan, *, may_prompt: bool | None = None) -> SignedBranch:
+    """Sign, and make the branch: the plan's commit plus one that holds the ticket. The checkout is left alone."""
+    if no := plan.answers.first_no:
+        raise BoundError(f"Nothing was signed. {no.detail}", no.action)
+    unsigned = unsigned_ticket(new_id(), plan.own.plain(), plan.commit, plan.branch)
+    file = sign_file(unsigned, plan.key, plan.signers, may_prompt=may_prompt)
+    commit = commit_files(repo, plan.commit, {file.path: file.data}, _commit_message(plan.own))
+    default = revisions.default_base(repo)
+    is_in_default = default is not None and revisions.is_ancestor(repo, plan.commit, default)
+    save_ticket_base(repo, plan.branch, None if is_in_default else _base_to_remember(repo, plan, default))
+    create_branches(repo, {plan.branch: commit})
+
+    signed = SignedBranch.holding(file, plan.branch, commit, plan.signers)
+    if default and not is_in_default:
+        name = revisions.short_ref(default)
+        note = f"{name} lacks {plan.commit[:7]}, which it was declared on. It counts only against a base that has it."
+        return replace(signed, notes=(note,))
+    return signed
+
+
+def _committed_team(repo: Repo, commit: str, name: str) -> TeamSets:
+    """The team sets of the commit, which have signers and are the ones that the user sees."""
+    committed = CommittedSets(repo).team(commit)
+    team = committed.sets if committed else None
+    if team is None or commit == revisions.head_commit(repo):
+        on_disk = team_sets_on_disk(repo.root)
+        if on_disk is not None and on_disk != team:
+            raise BoundError(
+                f"{TEAM_SETS_FILE} is not committed in {name} as it is on disk, and only the committed one counts.",
+                "Commit it to the base branch, then declare again.",
+            )
+    require_signers(team.signers if team else ())
+    assert team
+    return team
+
+
+def _base_to_remember(repo: Repo, plan: TicketPlan, default: str | None) -> TicketBase | None:
+    """Only a trunk is remembered. Any other branch may be finished work, which a ticket on top must not excuse."""
+    if plan.base_ref is None:
+        return None
+    name = revisions.short_ref(plan.base_ref)
+    if default and name != revisions.short_ref(default).removeprefix("origin/"):
+        return None
+    return load_ticket_bases(repo).get(name) or TicketBase(plan.base_ref, plan.commit)
+
+
+def _commit_message(sets: Sets) -> str:
+    goal = sets.goal.strip().partition("\n")[0]
+    title = ": ".join(filter(None, (sets.ticket, goal)))
+    return f"Declare {visible(title)[:100]}\n"

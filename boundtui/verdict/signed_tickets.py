@@ -1,0 +1,167 @@
+"""Finding the signed ticket that a change carries, and whether it authorises that change."""
+
+import shlex
+from contextlib import suppress
+from typing import NamedTuple
+
+from boundtui.errors import BoundError
+from boundtui.repo import revisions
+from boundtui.repo.changes.compare import PathVersion
+from boundtui.repo.changes.content import ContentReader
+from boundtui.repo.git import Repo
+from boundtui.repo.objects import Tree, TreeEntry, read_blobs
+from boundtui.sets.bounds import SIGNED_FOLDER, is_in_signed_folder
+from boundtui.sets.file import validate_sets
+from boundtui.signing.signed_file import (
+    MOST_SIGNED_BYTES,
+    BadSignedFile,
+    parse_signed_file,
+)
+from boundtui.signing.spent import spent_ids
+from boundtui.signing.ticket import KIND, SignedTicket, ticket_in
+from boundtui.verdict.basis import Basis, trunk_of
+from boundtui.verdict.request import Request
+from boundtui.verdict.review import NoSets, TrustedSets, TrustedTeam
+from boundtui.verdict.seal import Seal
+from boundtui.verdict.signed_folder import SignedFolder
+
+_NEW_TICKET = "Ask a signer for a new ticket (`boundtui declare --branch NAME`), and move the work onto its branch."
+
+
+class SeveralTickets(BoundError):
+    """A change has one ticket. With several, the agent could pick the one that suits it."""
+
+    def __init__(self, tickets: list[SignedTicket]) -> None:
+        listed = ", ".join(f"{ticket.name} ({ticket.path})" for ticket in tickets)
+        super().__init__(
+            f"The change carries {len(tickets)} unspent signed tickets: {listed}.",
+            "For a stack, judge each part with --base set to the part below it. Otherwise delete all but one.",
+        )
+
+
+class FoundTicket(NamedTuple):
+    """What the signed files say about a change."""
+
+    folder: SignedFolder
+    ticket: SignedTicket | None = None  # the unspent one
+    refusal: NoSets | None = None  # why that one authorises nothing; or with none, why other files are no ticket
+
+    @property
+    def in_force(self) -> SignedTicket | None:
+        return None if self.refusal else self.ticket
+
+
+def without_ticket(repo: Repo, request: Request, basis: Basis, team: TrustedTeam | None) -> FoundTicket:
+    """For a change whose ticket is not looked for, but which has signed files to judge."""
+    tips = _base_tips(repo, request, basis, team)
+    if basis.seal:
+        tips.append(basis.base)
+    signers = team.sets.signers if team else ()
+    return FoundTicket(SignedFolder(repo, signers, tips, sealed=basis.seal is not None))
+
+
+def find_ticket(repo: Repo, request: Request, basis: Basis, team: TrustedTeam) -> FoundTicket:
+    """Only a committed ticket counts. Several unspent ones are an error."""
+    contents = ContentReader(repo, basis.start)
+    at_start = Tree(repo, basis.base).under(SIGNED_FOLDER)
+    at_head = Tree(repo, basis.head or revisions.require_head(repo)).under(SIGNED_FOLDER)
+    sealed = _tickets_of_sealed_branch(repo, basis.seal, at_start) if basis.seal else {}
+    added = {path: entry for path, entry in at_head.items() if entry != at_start.get(path)}
+
+    tips = _base_tips(repo, request, basis, team)
+    if basis.seal and not sealed:
+        tips.append(basis.base)
+    folder = SignedFolder(repo, team.sets.signers, tips, sealed=basis.seal is not None)
+
+    unspent: dict[str, SignedTicket] = {}
+    refusal = None
+    for path, entry in (sealed | added).items():
+        try:
+            verified = folder.verify(path, PathVersion("commit", entry), contents)
+        except BadSignedFile as problem:
+            refusal = NoSets(f"{path} is no ticket: {problem}.", _NEW_TICKET)
+            continue
+        if verified.file.kind != KIND:
+            continue
+        ticket = ticket_in(verified.file, verified.signer)
+        if _is_spent(folder, ticket):
+            refusal = refusal or _spent(ticket, basis)
+        elif ticket.id not in unspent or unspent[ticket.id].expires < ticket.expires:  # a renewal keeps the id
+            unspent[ticket.id] = ticket
+
+    tickets = [ticket for ticket in unspent.values() if ticket.path in at_head or not ticket.is_expired]
+    if len(tickets) > 1:
+        raise SeveralTickets(sorted(tickets, key=lambda ticket: ticket.name))
+    if not tickets:
+        return FoundTicket(folder, None, refusal)
+    return FoundTicket(folder, tickets[0], _why_it_authorises_nothing(folder, tickets[0], basis))
+
+
+def sets_of_ticket(ticket: SignedTicket, team: TrustedTeam) -> TrustedSets:
+    source = f"the ticket that {ticket.signer} signed on {ticket.declared_on[:7]}"
+    return TrustedSets(validate_sets(ticket.sets, ticket.path, team.sets), source, signed=ticket)
+
+
+def _base_tips(repo: Repo, request: Request, basis: Basis, team: TrustedTeam | None) -> list[str]:
+    """The commits whose history spends a signed file."""
+    if not basis.seal:
+        tips = [basis.tip or basis.base]
+        if team and team.commit:
+            tips.append(team.commit)
+        return tips
+    tips = []
+    if request.upstream is not None:
+        tips.append(revisions.resolve(repo, request.upstream))
+    sealed_on = basis.seal.branch
+    if trunk := trunk_of(repo, sealed_on, basis.base):
+        if revisions.short_ref(trunk).removeprefix("origin/") == sealed_on:
+            tips.append(basis.base)
+        if trunk != f"refs/heads/{sealed_on}":  # that one moves with the session's own commits
+            tips.append(revisions.resolve(repo, trunk))
+    return tips
+
+
+def _tickets_of_sealed_branch(repo: Repo, seal: Seal, at_start: dict[str, TreeEntry]) -> dict[str, TreeEntry]:
+    """The tickets that were checked out for the session, as opposed to those of work merged long ago."""
+    if not at_start:
+        return {}
+    last_commit = revisions.paths_of_commit(repo, seal.commit)
+    just_declared = last_commit if all(map(is_in_signed_folder, last_commit)) else []
+    blobs = read_blobs(repo, [entry.id for entry in at_start.values()], MOST_SIGNED_BYTES)
+    tickets = {}
+    for path, entry in at_start.items():
+        with suppress(BadSignedFile):
+            file = parse_signed_file(path, blobs.get(entry.id, b""))
+            if file.kind == KIND and (path in just_declared or file.content.get("branch") == seal.branch):
+                tickets[path] = entry
+    return tickets
+
+
+def _is_spent(folder: SignedFolder, ticket: SignedTicket) -> bool:
+    since = ticket.declared_on if revisions.has_commit(folder.repo, ticket.declared_on) else None
+    return ticket.id in spent_ids(folder.repo, folder.tips, since=since)
+
+
+def _spent(ticket: SignedTicket, basis: Basis) -> NoSets:
+    base = basis.base_name or "the base"
+    return NoSets(f"The signed ticket {ticket.name} is spent: it has already been merged into {base}.", _NEW_TICKET)
+
+
+def _why_it_authorises_nothing(folder: SignedFolder, ticket: SignedTicket, basis: Basis) -> NoSets | None:
+    tips = [basis.tip] if basis.tip else [basis.base, *folder.tips]
+    if not any(revisions.is_ancestor(folder.repo, ticket.declared_on, tip) for tip in tips):
+        revisions.require_history(folder.repo, tips, "whether the ticket was declared on the base")
+        base = basis.base_name or "the base"
+        return NoSets(
+            f"The signed ticket {ticket.name} was declared on {ticket.declared_on[:7]}, which is not in {base}, "
+            "so the work may be older than its sets.",
+            f"If that commit belongs there, push or fetch {base}; if it is another base, give --base. "
+            f"Otherwise ask a signer for a new ticket, declared on {base}.",
+        )
+    if ticket.is_expired:
+        branch = shlex.quote(basis.judged_branch or "NAME")
+        return NoSets(
+            f"The signed ticket {ticket.name} expired on {ticket.expires:%Y-%m-%d}.",
+            f"Ask a signer to run `boundtui declare --renew --branch {branch}`.",
+        )
+    return None
