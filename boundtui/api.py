@@ -112,6 +112,7 @@ def check(
     sets: str | os.PathLike[str] | None = None,
     upstream: str | None = None,
     strict: bool = False,
+    team_from: str | None = None,
 ) -> Result:
     """As `boundtui -C FOLDER check`. A "no" is a result; where the command exits 2, this raises `BoundError`."""
     try:
@@ -119,7 +120,7 @@ def check(
         given = None if sets is None else os.fspath(sets)
         if given:
             given = resolve_typed_path(repo.root, Path(folder).resolve(), given)
-        request = Request(base=base, head=head, sets=given, upstream=upstream, strict=strict)
+        request = Request(base=base, head=head, sets=given, upstream=upstream, strict=strict, team_from=team_from)
         review = with_findings(judge(repo, request))
         return _result(review_fields(review))
     except OSError as error:

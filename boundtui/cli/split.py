@@ -80,6 +80,7 @@ def _load_ticket(repo: "Repo", args: Namespace) -> "OversizedTicket":
     from boundtui.repo.changes.snapshot import list_files
     from boundtui.sets.file import load_sets
     from boundtui.sets.location import sets_file_on_disk
+    from boundtui.sets.team import team_sets_on_disk
     from boundtui.split.ticket import OversizedTicket
 
     location = sets_file_on_disk(repo.root, args.sets)
@@ -88,7 +89,7 @@ def _load_ticket(repo: "Repo", args: Namespace) -> "OversizedTicket":
             f"There is no {location}, so there is no ticket to split.",
             "Pick a write set in `boundtui declare`, or give --base REV to split a finished change.",
         )
-    sets = load_sets(location.file)
+    sets = load_sets(location.file, team_sets_on_disk(repo.root))
     all_files = list_files(repo)[0]
     return OversizedTicket(repo, sets, all_files, location.repo_path, args.max)
 
@@ -155,6 +156,8 @@ def _verify_command(change: "FinishedChange", sets: str | None) -> str:
     words = ["boundtui", "verify", "--base", basis.base_name or basis.base[:12]]
     if sets:
         words += ["--sets", sets]
+    if team_from := change.review.request.team_from:
+        words += ["--team-from", team_from]
     return shlex.join([*words, "--head", "BRANCH"])
 
 

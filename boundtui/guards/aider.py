@@ -59,7 +59,7 @@ def _candidate_paths(repo: Repo, bounds: Bounds) -> list[str]:
 
 def _flag_for(bounds: Bounds, path: str) -> _Flag | None:
     """aider sends every file whole, so of the frozen ones it gets only the scoring tests and those named in `read`."""
-    if bounds.is_writable(path) or _is_named_in_new_tests(bounds, path):
+    if bounds.is_writable(path) or _is_named_as_growing(bounds, path):
         return "--file"
     set_name = bounds.set_of(path)
     if set_name == "read":
@@ -69,10 +69,11 @@ def _flag_for(bounds: Bounds, path: str) -> _Flag | None:
     return None
 
 
-def _is_named_in_new_tests(bounds: Bounds, path: str) -> bool:
+def _is_named_as_growing(bounds: Bounds, path: str) -> bool:
     if not bounds.may_gain_tests(path):
         return False
-    return any(entry.path == normalise_path(path) for entry in bounds.new_tests.literals())
+    named = [*bounds.new_tests.literals(), *bounds.extend_tests.literals()]
+    return any(entry.path == normalise_path(path) for entry in named)
 
 
 def _stays_in_bounds(root: Path, bounds: Bounds, path: str, flag: _Flag) -> bool:

@@ -165,6 +165,8 @@ def _what_is_allowed(operation: Operation, session: OpenSession | None) -> str:
     advice = f"You may change only: {_listed(session, 'write', 'companions') or 'nothing'}."
     if new_tests := _listed(session, "new_tests"):
         advice += f" You may add whole new tests in: {new_tests}."
+    if extend_tests := _listed(session, "extend_tests"):
+        advice += f" You may add to these tests, but alter nothing that is there: {extend_tests}."
     return advice
 
 

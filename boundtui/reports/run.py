@@ -70,6 +70,6 @@ def _review_command(finished: FinishedRun) -> str:
     run = finished.run
     command = ["boundtui", "review", "--base", run.base[:12], "--head", run.branch]
     sets_file = run.sets_path or request_for(finished.verification.review.repo.root, run).sets or ""
-    if sets_file != DEFAULT_SETS_FILE:
+    if sets_file != DEFAULT_SETS_FILE or finished.verification.review.signers:
         command += ["--sets", sets_file]
     return shlex.join(command)

@@ -175,10 +175,12 @@ class _AgentRunner:
         self._budget = launch.trusted.sets.budget
         workspace = agent.workspace
         self._manifest = WorkspaceManifest(workspace.tree, workspace.dependency_paths, sorted(launch.secret_ids))
+        own = launch.trusted.own
         self.run = RunRecord(
             id=new_run_id(),
             command=agent.command,
-            sets=launch.trusted.sets.plain(),
+            sets=own.plain(),
+            team_sets=own.team.plain() if own.team else None,
             sets_path=launch.trusted.path,
             base=agent.base,
             workspace=str(workspace.root),

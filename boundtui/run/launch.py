@@ -17,7 +17,7 @@ from boundtui.repo.worktree.files import stat_paths
 from boundtui.repo.writing import commit_tree, write_blob, write_tree
 from boundtui.session.brief import NothingDeclared, sets_for_agent
 from boundtui.session.declare import ask_first_questions, require_fresh_start
-from boundtui.sets.bounds import Bounds
+from boundtui.sets.bounds import TEAM_SETS_FILE, Bounds
 from boundtui.sets.file import MOST_BYTES, SetsError, dump_sets, parse_sets
 from boundtui.text import some
 from boundtui.verdict.file_facts import facts_at_start
@@ -102,6 +102,9 @@ def commit_start(repo: Repo, launch: Launch) -> str:
     if trusted.path and not _tree_holds_sets(repo, tree, trusted.path, trusted):
         sets_blob = write_blob(repo, _sets_file_content(repo.root / trusted.path, trusted))
         tree = write_tree(repo, tree, {trusted.path: TreeEntry(FILE, sets_blob)})
+    team = trusted.own.team
+    if team and TEAM_SETS_FILE not in Tree(repo, tree).under(TEAM_SETS_FILE):  # git ignores it
+        tree = write_tree(repo, tree, {TEAM_SETS_FILE: TreeEntry(FILE, write_blob(repo, dump_sets(team)))})
     if tree == start.tree:
         return start.commit
     return commit_tree(repo, tree, [start.commit], _START_MESSAGE)
@@ -187,7 +190,7 @@ def _tree_with_edits(repo: Repo, launch: Launch) -> str:
 def _sets_file_content(file: Path, trusted: TrustedSets) -> bytes:
     """The user's own file, with its layout, if it still says what the trusted sets do."""
     data = file.read_bytes() if file.is_file() else b""
-    return data if _holds_sets(data, trusted) else dump_sets(trusted.sets)
+    return data if _holds_sets(data, trusted) else dump_sets(trusted.own)
 
 
 def _tree_holds_sets(repo: Repo, tree: str, path: str, trusted: TrustedSets) -> bool:
@@ -199,6 +202,6 @@ def _tree_holds_sets(repo: Repo, tree: str, path: str, trusted: TrustedSets) -> 
 
 def _holds_sets(data: bytes, trusted: TrustedSets) -> bool:
     try:
-        return parse_sets(data, "").plain() == trusted.sets.plain()
+        return parse_sets(data, "", trusted.own.team).plain() == trusted.own.plain()
     except SetsError:
         return False

@@ -9,7 +9,7 @@ from typing import Any
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
-from boundtui.sets.file import dump_sets, validate_sets
+from boundtui.sets.file import dump_sets, validate_sets, validate_team_sets
 from boundtui.storage.files import write_state
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.records import Fields, RecordFormat
@@ -25,7 +25,7 @@ class RunRecord:
 
     id: str  # the time of its start, in nanoseconds
     command: Sequence[str]
-    sets: Mapping[str, Any]  # as read at launch
+    sets: Mapping[str, Any]  # the ticket's own, as read at launch
     sets_path: str | None  # in the repository; None for a sets file outside it
     base: str  # the commit that the work starts from
     workspace: str
@@ -35,11 +35,13 @@ class RunRecord:
     branch: str = ""  # once the work is delivered
     ending: AgentEnding = field(default_factory=AgentEnding)
     dropped: Sequence[str] = ()  # writable paths that the agent made, but that git ignores
+    team_sets: Mapping[str, Any] | None = None
 
     @property
     def trusted(self) -> TrustedSets:
         source = f"{self.sets_path or 'the sets'} as read at launch"
-        return TrustedSets(validate_sets(self.sets), source, self.sets_path)
+        team = validate_team_sets(self.team_sets) if self.team_sets else None
+        return TrustedSets(validate_sets(self.sets, team=team), source, self.sets_path)
 
     @property
     def scratch_folder(self) -> Path:
@@ -60,7 +62,7 @@ def save_run(root: Path, run: RunRecord) -> RunRecord:
     """Store the record, and return it."""
     sets_copy = _sets_copy(root, run)
     if run.sets_path is None and not sets_copy.exists():  # the file outside the repository may be edited later
-        write_state(sets_copy, dump_sets(run.trusted.sets))
+        write_state(sets_copy, dump_sets(run.trusted.own))
     _RUN.save(run_folder(root, run.id) / "run.json", run)
     return run
 
@@ -144,6 +146,7 @@ def _to_fields(run: RunRecord) -> Fields:
         "branch": run.branch,
         "ending": {"question": run.ending.question, "stopped": run.ending.stopped, "exit_code": run.ending.exit_code},
         "dropped": run.dropped,
+        "team_sets": run.team_sets,
     }
 
 
@@ -162,6 +165,7 @@ def _from_fields(fields: Fields) -> RunRecord:
         branch=fields["branch"],
         ending=AgentEnding(question=ending["question"], stopped=ending["stopped"], exit_code=ending["exit_code"]),
         dropped=fields["dropped"],
+        team_sets=fields.get("team_sets"),
     )
 
 

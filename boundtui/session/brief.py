@@ -27,6 +27,11 @@ _NEW_TESTS = (
     "In these frozen paths you may add whole test cases with new names, and the imports that they need. "
     "Every existing line must stay, and nothing else may be added:"
 )
+_EXTEND_TESTS = (
+    "These frozen paths may grow, but never alter. You may add test cases, helpers and fixtures with new names, "
+    "imports, rows in a test's table, statements after a test's last one, and new snapshots or data files. "
+    "Change, move or remove no existing code, and add nothing that an existing test or the runner would pick up:"
+)
 
 
 class NothingDeclared(BoundError):
@@ -55,6 +60,7 @@ def _means_the_sealed_sets(repo: Repo, seal: Seal, given: str | None) -> bool:
 
 def brief(sets: Sets, consumers: Mapping[str, Sequence[str]] | None = None) -> str:
     """The prompt, in Markdown. `consumers` names, for a writable file, the files that use it."""
+    sets = sets.merged
     writable = sets.write or ["nothing"]
     checks = [f"{name}: {command}" for name, command in sets.checks.items()]
     paragraphs = [
@@ -64,6 +70,7 @@ def brief(sets: Sets, consumers: Mapping[str, Sequence[str]] | None = None) -> s
         _PROSE_ONLY if _has_pattern(sets.companions) else "",
         _section("These are frozen. Read them, but never change, move or delete them:", sets.frozen),
         _section(_NEW_TESTS, sets.new_tests),
+        _section(_EXTEND_TESTS, sets.extend_tests),
         _section("You may read these, but not change them:", sets.read),
         _section("These tests score your change. Make them pass by fixing the code:", sets.scoring_tests or ()),
         _section("Other files depend on what you change, and must keep working:", _uses(sets, consumers or {})),

@@ -56,7 +56,7 @@ class OversizedTicket:
 
     @property
     def cap(self) -> int:
-        return self.max_files or self.sets.max_write_files
+        return self.max_files or self.sets.merged.max_write_files
 
     @cached_property
     def name(self) -> str:
@@ -106,7 +106,7 @@ class OversizedTicket:
             path = f"{SESSIONS_FOLDER}/{self.name}-{index + 1}.json"
             sets = self._sets_of(plan, index)
             # What a part may read has no bearing on the questions.
-            part_survey = survey(Bounds(sets.plain() | {"read": []}, path), self.paths, self._facts)
+            part_survey = survey(Bounds(sets.merged.plain() | {"read": []}, path), self.paths, self._facts)
             for reply in (ask_tests_frozen(part_survey), ask_within_cap(part_survey, self.cap)):
                 if not reply.yes:
                     raise BoundError(f"Nothing was written. In part {index + 1}: {reply.detail}", reply.action)
@@ -195,7 +195,7 @@ class OversizedTicket:
         tests = set(plan.tests(index))
         if not tests:
             return None
-        if index == len(plan.parts) - 1 and self.sets.scoring_tests:
+        if index == len(plan.parts) - 1 and self.sets.merged.scoring_tests:
             tests |= set(self._scoring_tests).difference(*plan.facts.tests.values())
         return sorted(tests) if len(tests) <= _MOST_LISTED else None
 

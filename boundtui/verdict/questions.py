@@ -81,7 +81,7 @@ def ask_tests_frozen(survey: Survey) -> QuestionReply:
         routes = [f"{path} leads to {some(openings, 2)}" for path, openings in survey.linked.items()]
         return QuestionReply(
             f"A frozen link to something writable is not frozen: {some(routes)}.",
-            'Take what it leads to out of "write", "companions" and "new_tests", as with "!entry", '
+            'Take what it leads to out of "write", "companions", "new_tests" and "extend_tests", as with "!entry", '
             "or replace the link with a copy; then declare again.",
         )
     if survey.unmatched:

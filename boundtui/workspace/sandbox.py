@@ -96,7 +96,7 @@ def frozen_mounts(files: Mapping[str, TreeEntry], bounds: Bounds) -> list[str]:
     A folder stands for its files where nothing in it could be writable.
     """
     negated = [entry for entry in bounds.frozen.entries if entry.negated]
-    exceptions = [*negated, *bounds.new_tests.entries]
+    exceptions = [*negated, *bounds.new_tests.entries, *bounds.extend_tests.entries]
 
     @cache
     def is_wholly_frozen(folder: str) -> bool:
