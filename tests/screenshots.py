@@ -12,7 +12,7 @@ from pathlib import Path
 from rich.cells import cell_len
 
 from boundtui.demo import build_cart_story, build_shop, cart_sets
-from boundtui.session.declare import DeclareFlags
+from boundtui.session.declare_flags import DeclareFlags
 from boundtui.tui import routes
 from boundtui.tui.themes import LIGHT
 from boundtui.verdict.request import Request

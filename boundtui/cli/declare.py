@@ -1,16 +1,18 @@
 """`boundtui declare`."""
 
-import shlex
 from argparse import ArgumentParser, Namespace
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
+from boundtui.cli.declare_options import add_ticket_flags, flags_from
 from boundtui.cli.options import add_sets
 from boundtui.cli.output import explain, explain_lines, require_terminal, result, wants_colour
 from boundtui.text import some, visible_lines
 
 if TYPE_CHECKING:
     from boundtui.repo.git import Repo
-    from boundtui.session.declare import DeclareFlags, DeclareResult
+    from boundtui.session.declare import DeclareResult
+    from boundtui.session.declare_flags import DeclareFlags
     from boundtui.sets.location import SetsLocation
     from boundtui.sets.model import Sets
 
@@ -18,29 +20,25 @@ _CLEAR_LINE = "\r\x1b[K"
 
 
 def configure(parser: ArgumentParser) -> None:
-    for name, meaning in (("write", "may change"), ("read", "may see"), ("frozen", "may see and never change")):
-        parser.add_argument(
-            f"--{name}", action="append", default=[], metavar="ENTRY", help=f"add what the model {meaning}; repeatable"
-        )
-    parser.add_argument("--ticket", metavar="NAME", help="the ticket's name")
     add_sets(parser)
     parser.add_argument("--yes", action="store_true", help="no screen: ask questions 1-3, write the file and seal")
+    add_ticket_flags(parser)
     parser.epilog = """\
-Flags add to the lists of an existing sets file.
+Flags add to the lists of an existing sets file, and the ticket inherits review/team_sets.json.
 
 examples:
   boundtui declare
+  boundtui declare --new --ticket CART-142 --goal "Apply the coupon once" --write shop/cart.py --yes
   boundtui declare --write shop/cart.py --read shop/ --frozen tests/ --ticket CART-142 --yes"""
 
 
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
     from boundtui.repo.revisions import require_head
-    from boundtui.session.declare import DeclareFlags
 
     repo = open_repo()
     require_head(repo)
-    flags = DeclareFlags(write=tuple(args.write), read=tuple(args.read), frozen=tuple(args.frozen), ticket=args.ticket)
+    flags = flags_from(args)
     if args.yes:
         return _declare_without_screen(repo, args.sets, flags)
     require_terminal("`boundtui declare --yes` and `boundtui check` work without one.")
@@ -50,29 +48,44 @@ def run(args: Namespace) -> int:
 
 
 def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlags") -> int:
-    from boundtui.reports.text import question_lines
+    from boundtui.reports.declare import explain_answers, next_action_in_flags
     from boundtui.session.declare import saved_sets
+    from boundtui.session.declare_flags import empty_ticket
+    from boundtui.session.repo_files import load_repo_files
     from boundtui.sets.location import sets_file_on_disk
+    from boundtui.sets.team import team_sets_on_disk
 
     location = sets_file_on_disk(repo.root, given)
-    saved = saved_sets(location)
-    if saved is None and not flags.write:
-        explain_lines([f"There is no {location}, and no --write was given.", "Next: give --write and --frozen."])
+    team = team_sets_on_disk(repo.root)
+    saved = saved_sets(location, team)
+    files = cache(partial(load_repo_files, repo, location, team))
+    sets = flags.added_to(saved or empty_ticket(team), files)
+    if not sets.write and (saved is None or flags.new):
+        problem = "The new ticket has no write set" if saved else f"There is no {location}"
+        remedy = "give --write." if team or saved else "give --write, and --frozen or --suggest."
+        explain_lines([f"{problem}, and no --write was given.", f"Next: {remedy}"])
         result("A_DECLARE_SETS\n")
         return 1
 
-    sets = flags.added_to(saved)
     declared = _declare_with_progress(repo, sets, location)
-    explain_lines(question_lines(declared.answers.questions))
-    explain_lines(f"Note: {note}" for note in declared.survey.notes)
-    if no := declared.answers.first_no:
-        action = _action_for_flags(repo, declared, sets_are_saved=saved == sets) or no.action
+    explain_lines(explain_answers(sets, declared.answers, declared.survey))
+    if declared.answers.verdict:
+        action = next_action_in_flags(sets, declared.answers, declared.survey, files().names, is_saved=saved == sets)
         explain_lines([f"Nothing was written. Next: {action}"])
         result(f"{declared.answers.verdict}\n")
         return 1
     _explain_seal(declared, location)
+    if saved:
+        _warn_of_what_was_kept(saved, sets, flags)
     result("SEALED\n")
     return 0
+
+
+def _warn_of_what_was_kept(saved: "Sets", sets: "Sets", flags: "DeclareFlags") -> None:
+    from boundtui.session.declare_flags import kept_from
+
+    if flags.renames(saved) and not flags.new and (kept := kept_from(saved, sets)):
+        explain_lines(["", f"WARNING: {sets.ticket} kept {kept}.", "To start clean, run this again with --new."])
 
 
 def _declare_with_progress(repo: "Repo", sets: "Sets", location: "SetsLocation") -> "DeclareResult":
@@ -100,18 +113,3 @@ def _explain_seal(declared: "DeclareResult", location: "SetsLocation") -> None:
     lines.append(f"Sealed with {location}. Give the agent `boundtui brief`; afterwards, run `boundtui`.")
     explain_lines(lines)
     explain(f"{visible_lines(declared.advice)}\n")
-
-
-def _action_for_flags(repo: "Repo", declared: "DeclareResult", *, sets_are_saved: bool) -> str | None:
-    """The next action in this command's own terms, since the sets that it refused may be in no file."""
-    from boundtui.repo.changes.snapshot import list_files
-    from boundtui.sets.editing import sorted_names
-    from boundtui.sets.suggest import entries_for_tests
-
-    if declared.survey.unfrozen:
-        all_files = list_files(repo)[0]
-        entries = entries_for_tests(sorted_names(declared.survey.unfrozen), sorted_names(all_files))
-        return "Freeze the scoring tests: add " + " ".join(shlex.join(["--frozen", entry]) for entry in entries)
-    if declared.answers.verdict == "C_SPLIT_TICKET" and not sets_are_saved:
-        return "Split the ticket: run this again without --yes, where one key proposes the parts."
-    return None

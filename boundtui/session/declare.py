@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
@@ -20,7 +19,7 @@ from boundtui.repo.export.left_out import ignored_files
 from boundtui.repo.git import Repo
 from boundtui.repo.programs import fingerprints
 from boundtui.session.last_session import forget_leaks, lingering_leaks
-from boundtui.sets.file import MOST_BYTES, dump_sets, load_sets, too_large, validate_sets
+from boundtui.sets.file import MOST_BYTES, dump_sets, load_sets, too_large
 from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets, TeamSets
 from boundtui.sets.scoring import is_frozen_test
@@ -37,29 +36,6 @@ from boundtui.verdict.seal import Seal, load_seal, save_seal, store_folder
 from boundtui.verdict.sealed_start import save_start
 
 STEPS = ("Reading the worktree", "Asking the questions", "Sealing")
-
-
-@dataclass(frozen=True)
-class DeclareFlags:
-    """What the command line adds to a sets file."""
-
-    write: tuple[str, ...] = ()
-    read: tuple[str, ...] = ()
-    frozen: tuple[str, ...] = ()
-    ticket: str | None = None
-
-    def added_to(self, sets: Sets | None, team: TeamSets | None = None) -> Sets:
-        """These sets, or empty ones on top of `team`, with the flags applied."""
-        plain: dict[str, Any] = {"write": []} if team else {"write": [], "frozen": []}
-        if sets:
-            plain, team = sets.plain(), sets.team
-        for key, added in (("write", self.write), ("read", self.read), ("frozen", self.frozen)):
-            if added:
-                others = [entry for entry in plain.get(key, ()) if entry not in added]
-                plain[key] = [*others, *dict.fromkeys(added)]  # last, since the last matching entry wins
-        if self.ticket is not None:
-            plain["ticket"] = self.ticket
-        return validate_sets(plain, team=team)
 
 
 @dataclass(frozen=True)

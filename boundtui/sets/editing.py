@@ -1,16 +1,16 @@
 """Edits to the sets that have the effect asked for, whatever patterns the lists already hold.
 
-Every `names` argument is the repository's files, as `sorted_names` returns them.
+Every `names` argument is the repository's files, as `sorted_names` returns them. Only the ticket's own lists are
+edited: an entry of the team's is taken back with a `!` exception.
 """
 
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from boundtui.errors import BoundError
-from boundtui.languages.testfiles import is_test_file
-from boundtui.sets.bounds import Bounds
+from boundtui.sets.bounds import TEAM_SETS_FILE, Bounds
 from boundtui.sets.entries import EntryList, SetEntry, entry_for, normalise_path
-from boundtui.sets.file import edited
+from boundtui.sets.file import edited, validate_sets
 from boundtui.sets.links import WHOLE_REPOSITORY, possible_files
 from boundtui.sets.model import Sets
 from boundtui.sets.suggest import entries_for_tests
@@ -33,6 +33,23 @@ _CONFLICTING_LISTS: dict[Target, tuple[str, ...]] = {
 def sorted_names(paths: Sequence[str]) -> list[str]:
     """Paths in the form that entries are matched against: normalised and sorted."""
     return sorted(map(normalise_path, paths))
+
+
+def inherited(sets: Sets, key: str) -> Sequence[str]:
+    """The team's entries, which come before the ticket's own in the list with this key."""
+    return getattr(sets.team, key, None) or ()
+
+
+def with_lists(sets: Sets, lists: Mapping[str, Sequence[str]]) -> Sets:
+    """The sets with those of these lists that differ. Beside team sets, one that becomes empty is left out."""
+    plain = sets.plain()
+    for key, texts in lists.items():
+        if tuple(texts) == getattr(sets, key):
+            continue
+        plain[key] = list(texts)
+        if sets.team and not texts and key != "write":
+            del plain[key]
+    return validate_sets(plain, team=sets.team)
 
 
 def parse_entry(text: str) -> SetEntry:
@@ -68,17 +85,17 @@ def assign(sets: Sets, text: str, target: Target, names: Sequence[str], *, unfre
     lists = {key: list(getattr(sets, key)) for key in LIST_OF.values()}
     for key in _CONFLICTING_LISTS[target]:
         if unfreeze or key != "frozen":
-            lists[key] = _excluding(lists[key], entry, files)
+            lists[key] = _excluding(inherited(sets, key), lists[key], entry, files)
     if target != "none":
         key = LIST_OF[target]
-        lists[key] = _including(lists[key], entry, files)
+        lists[key] = _including(inherited(sets, key), lists[key], entry, files)
         if target in ("write", "companion"):
-            bounds = Bounds(sets.plain() | lists)
+            own = sets.plain() | lists
+            bounds = Bounds(sets.team.beneath(own) if sets.team else own)
             if target == "companion" and entry.literal and not bounds.companion(entry.path):
                 lists[key] = _with_last(lists[key], entry.text)  # a pattern matches it, but it is no prose
             lists[key] += _protecting_exceptions(bounds, getattr(bounds, key), entry, files, names)
-    changed = {key: texts for key, texts in lists.items() if tuple(texts) != getattr(sets, key)}
-    return edited(sets, **changed)
+    return with_lists(sets, lists)
 
 
 def _covers(entry: SetEntry, other: SetEntry) -> bool:
@@ -88,13 +105,13 @@ def _covers(entry: SetEntry, other: SetEntry) -> bool:
     return other.text.removeprefix("!") == entry.text
 
 
-def _including(texts: list[str], entry: SetEntry, files: Sequence[str]) -> list[str]:
+def _including(team: Sequence[str], texts: list[str], entry: SetEntry, files: Sequence[str]) -> list[str]:
     """A list that holds the entry's `files`, without the entries which that makes redundant."""
     has_exceptions = any(other.negated and _covers(entry, other) for other in map(SetEntry, texts))
-    if not has_exceptions and _holds_all(texts, entry, files):
+    if not has_exceptions and _holds_all([*team, *texts], entry, files):
         return texts
     kept = [text for text in texts if text == entry.text or not _is_redundant(SetEntry(text), entry, files)]
-    if _holds_all(kept, entry, files):
+    if _holds_all([*team, *kept], entry, files):
         return kept
     return _with_last(kept, entry.text)
 
@@ -111,13 +128,13 @@ def _is_redundant(other: SetEntry, entry: SetEntry, files: Sequence[str]) -> boo
     return _covers(entry, other) and (other.negated or other.matches_any(files))
 
 
-def _excluding(texts: list[str], entry: SetEntry, files: Sequence[str]) -> list[str]:
+def _excluding(team: Sequence[str], texts: list[str], entry: SetEntry, files: Sequence[str]) -> list[str]:
     """A list that holds none of the entry's `files`. Wider entries stay, and get a `!` exception."""
-    entries = EntryList(texts)
+    entries = EntryList([*team, *texts])
     if not entries.among(files) and not any(_covers(entry, other) for other in entries.literals()):
         return texts
     kept = [text for text in texts if not _covers(entry, SetEntry(text))]
-    if EntryList(kept).among(files):
+    if EntryList([*team, *kept]).among(files):
         kept.append(f"!{entry.text}")
     return kept
 
@@ -173,7 +190,7 @@ def remove_entry(sets: Sets, key: str, index: int) -> Sets:
     remaining = [text for at, text in enumerate(getattr(sets, key)) if at != index]
     if key == "scoring_tests" and not remaining:
         return edited(sets, scoring_tests=None)  # an empty list would say that no test scores
-    return edited(sets, **{key: remaining})
+    return with_lists(sets, {key: remaining})
 
 
 def describe_fix(survey: Survey) -> str:
@@ -201,6 +218,8 @@ def with_tests_frozen(sets: Sets, survey: Survey, names: Sequence[str]) -> Sets:
         return _not_writable(sets, survey.overlap)
     if survey.linked:
         return _links_closed(sets, survey.linked)
+    if inherited(sets, "scoring_tests") and not set(survey.unmatched).intersection(sets.scoring_tests or ()):
+        raise BoundError('The team\'s "scoring_tests" match no file here.', f"Correct them in {TEAM_SETS_FILE}.")
     if survey.unmatched:
         matched = [text for text in sets.scoring_tests or () if text not in survey.unmatched]
         return edited(sets, scoring_tests=matched or None)
@@ -209,17 +228,17 @@ def with_tests_frozen(sets: Sets, survey: Survey, names: Sequence[str]) -> Sets:
 
 def _not_writable(sets: Sets, paths: Sequence[str]) -> Sets:
     """Take paths out of the write set and the companions, and change no other list."""
-    lists = {key: list(getattr(sets, key)) for key in ("write", "companions") if getattr(sets, key)}
+    lists = {key: list(getattr(sets, key)) for key in ("write", "companions")}
     for path in paths:
         entry = parse_entry(entry_for(path))
         for key, texts in lists.items():
-            lists[key] = _excluding(texts, entry, [normalise_path(path)])
-    return edited(sets, **lists)
+            lists[key] = _excluding(inherited(sets, key), texts, entry, [normalise_path(path)])
+    return with_lists(sets, lists)
 
 
 def _links_closed(sets: Sets, linked: Mapping[str, Sequence[str]]) -> Sets:
     """Take what frozen links lead to out of every list that lets it change."""
-    lists = {key: list(getattr(sets, key)) for key in ("write", "companions", "new_tests") if getattr(sets, key)}
+    lists = {key: list(getattr(sets, key)) for key in ("write", "companions", "new_tests", "extend_tests")}
     for link, openings in linked.items():
         if WHOLE_REPOSITORY in openings:
             raise BoundError(
@@ -229,27 +248,17 @@ def _links_closed(sets: Sets, linked: Mapping[str, Sequence[str]]) -> Sets:
         for path in openings:
             entry = parse_entry(entry_for(path))
             for key, texts in lists.items():
-                files = sorted(possible_files(EntryList(texts), entry.path)) if entry.folder else [path]
-                lists[key] = _excluding(texts, entry, files)
-    return edited(sets, **lists)
-
-
-def with_new_tests(sets: Sets, names: Sequence[str]) -> Sets:
-    """Let the frozen tests gain test cases."""
-    bounds = sets.bounds()
-    tests = [name for name in bounds.frozen.among(names) if is_test_file(name) or bounds.scores(name)]
-    if not tests:
-        raise BoundError(
-            "No tests are frozen, so there is nothing to allow new tests in.", "Plan a new test file instead."
-        )
-    return edited(sets, new_tests=entries_for_tests(tests, names))
+                in_force = EntryList([*inherited(sets, key), *texts])
+                files = sorted(possible_files(in_force, entry.path)) if entry.folder else [path]
+                lists[key] = _excluding(inherited(sets, key), texts, entry, files)
+    return with_lists(sets, lists)
 
 
 def affected_names(before: Sets, after: Sets, names: Sequence[str]) -> set[str]:
     """The names whose set may differ between two versions of the sets."""
     affected: set[str] = set()
     for key in (*LIST_OF.values(), "secrets"):
-        for text in _changed_entries(getattr(before, key), getattr(after, key)):
+        for text in _changed_entries(getattr(before.merged, key), getattr(after.merged, key)):
             affected.update(SetEntry(text).among(names))
     return affected
 

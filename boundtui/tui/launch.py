@@ -10,7 +10,7 @@ from boundtui.repo.git import Repo
 from boundtui.tui.common.threads import WorkThread
 
 if TYPE_CHECKING:
-    from boundtui.session.declare import DeclareFlags
+    from boundtui.session.declare_flags import DeclareFlags
     from boundtui.tui.app import BoundApp, Route
     from boundtui.tui.screens.split.saving import Splittable
     from boundtui.verdict.request import Request

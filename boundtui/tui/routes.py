@@ -16,7 +16,7 @@ from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
-    from boundtui.session.declare import DeclareFlags
+    from boundtui.session.declare_flags import DeclareFlags
 
 
 async def review(

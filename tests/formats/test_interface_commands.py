@@ -7,7 +7,14 @@ import pytest
 from tests.formats.interface.golden import missing, pinned
 from tests.repos import Scratch
 
-ARITIES = {None: "one value", 0: "no value", argparse.REMAINDER: "the rest", argparse.PARSER: "a command"}
+# A flag that takes one value or more still takes one.
+ONE_VALUE = (None, argparse.ONE_OR_MORE)
+ARITIES = {
+    **dict.fromkeys(ONE_VALUE, "one value"),
+    0: "no value",
+    argparse.REMAINDER: "the rest",
+    argparse.PARSER: "a command",
+}
 
 
 @pytest.fixture
@@ -42,7 +49,7 @@ def facts_of(name, action):
     yield f"{name}: takes {ARITIES.get(action.nargs, action.nargs)}"
     for choice in action.choices or ():
         yield f"{name}: accepts {choice}"
-    if action.nargs is None and action.choices is None:
+    if action.nargs in ONE_VALUE and action.choices is None:
         yield f"{name}: has no fixed choices"
     if isinstance(action, argparse._AppendAction):
         yield f"{name}: adds up when repeated"

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boundtui.errors import BoundError
-from boundtui.sets import editing
+from boundtui.sets import editing, ticket_edits
 from boundtui.sets.file import validate_sets
 from boundtui.sets.survey import survey
 from boundtui.tui.widgets.tree.model import folders_of
@@ -111,7 +111,7 @@ def test_a_name_that_no_entry_can_single_out_is_refused():
 
 
 def test_new_tests_names_the_frozen_tests_only():
-    assert editing.with_new_tests(start(), NAMES).new_tests == ("tests/", "*_test.go")
+    assert ticket_edits.with_growing_tests(start(), "new_tests", NAMES).new_tests == ("tests/", "*_test.go")
 
 
 def test_removing_the_last_scoring_entry_does_not_say_that_none_scores():
@@ -120,7 +120,7 @@ def test_removing_the_last_scoring_entry_does_not_say_that_none_scores():
 
 def test_new_tests_needs_a_frozen_test():
     with pytest.raises(BoundError, match="No tests are frozen"):
-        editing.with_new_tests(start(frozen=[]), NAMES)
+        ticket_edits.with_growing_tests(start(frozen=[]), "new_tests", NAMES)
 
 
 def test_a_scoring_entry_that_matches_nothing_is_dropped():

@@ -3,11 +3,11 @@
 import pytest
 
 from boundtui.errors import BoundError
+from boundtui.session.repo_files import load_repo_files
 from boundtui.sets import editing
 from boundtui.sets.file import validate_sets
 from boundtui.sets.location import SetsLocation
 from boundtui.tui.screens.declare.model.answers import answer_questions
-from boundtui.tui.screens.declare.model.repo_files import load_repo_files
 from tests.repos import SETS, SETS_FILE, TEST
 
 OPEN = [

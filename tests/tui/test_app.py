@@ -8,7 +8,7 @@ import pytest
 from textual.keys import _character_to_key
 
 from boundtui.errors import BoundError
-from boundtui.session.declare import DeclareFlags
+from boundtui.session.declare_flags import DeclareFlags
 from boundtui.storage.locations import state_home
 from boundtui.tui import launch, settings
 from boundtui.tui.app import BoundApp

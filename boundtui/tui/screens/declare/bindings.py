@@ -26,6 +26,15 @@ DECLARE_BINDINGS: list[BindingType] = [
     ),
     bind("declare.entries", "p", "entries", "Patterns", "List every entry, with its reason; remove any", show=True),
     bind("declare.companion", "c", "assign('companion')", "Companion", "Make a file writable, and not counted"),
+    bind(
+        "declare.extend_tests",
+        "E",
+        "toggle_extend_tests",
+        "Extend tests",
+        "Let frozen tests grow in more ways, or stop",
+    ),
+    bind("declare.change_test", "m", "change_test", "Must change", "Make this test writable; it will not score"),
+    bind("declare.new", "N", "new_ticket", "New ticket", "Start again with no name, goal or write set"),
     bind("declare.neighbours", "d", "neighbours", "Who uses it", "List the file's consumers, dependencies and tests"),
     bind(
         "declare.read_neighbours", "R", "read_neighbours", "Read around", "Add its consumers and dependencies to read"

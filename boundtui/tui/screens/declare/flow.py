@@ -3,6 +3,8 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,17 +13,20 @@ from rich.text import Text
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.session.close import close
-from boundtui.session.declare import DeclareFlags, require_fresh_start, require_usable_state_folder, saved_sets
-from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER
+from boundtui.session.declare import require_fresh_start, require_usable_state_folder, saved_sets
+from boundtui.session.declare_flags import DeclareFlags
+from boundtui.session.last_session import load_last_session
+from boundtui.session.repo_files import RepoFiles, load_repo_files
+from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER, TEAM_SETS_FILE
 from boundtui.sets.file import edited
 from boundtui.sets.location import ChooseSets, SetsLocation, sets_file_on_disk
 from boundtui.sets.model import Sets
+from boundtui.sets.team import team_sets_on_disk
 from boundtui.text import some, visible
 from boundtui.tui.app import BoundApp
 from boundtui.tui.common.jobs import run_in_background
 from boundtui.tui.common.palette import palette_of
 from boundtui.tui.screens.declare.model.draft import Draft, draft_file, load_draft
-from boundtui.tui.screens.declare.model.repo_files import RepoFiles, load_repo_files
 from boundtui.tui.screens.declare.screen import DeclareOutcome, DeclareScreen
 from boundtui.tui.widgets.dialogs import Choice, Notice, Picker
 from boundtui.verdict.seal import load_seal
@@ -74,7 +79,7 @@ async def _declare_ticket(app: BoundApp, repo: Repo, location: SetsLocation, fla
     while True:
         refusal, files = await asyncio.gather(
             run_in_background(partial(_why_sealing_is_refused, repo)),
-            run_in_background(partial(load_repo_files, repo, location)),
+            run_in_background(partial(load_repo_files, repo, location, team_sets_on_disk(repo.root))),
         )
         answer = await _ask_about_refusal(app, repo, refusal) if refusal else None
         if answer == _REVIEW:
@@ -116,10 +121,14 @@ async def _show_screen(
     app: BoundApp, files: RepoFiles, flags: DeclareFlags, refusal: BoundError | None
 ) -> DeclareOutcome:
     """Start from the file or the suggestions, then the stored draft, then the flags. Undo goes back through them."""
-    saved = saved_sets(files.location)
+    saved = saved_sets(files.location, files.team)
     draft = Draft(draft_file(files.repo.root, files.location), saved, saved or _suggested_sets(files))
-    greeting = await _resume_stored_draft(app, draft, files.location)
-    draft.change(flags.added_to(draft.sets), "What the command line added.")
+    greeting = await _resume_stored_draft(app, draft, files)
+    if flags.new or flags.renames(draft.sets) or _is_finished(files, draft, flags):
+        earlier = draft.sets.ticket or "the last ticket"
+        if draft.change(DeclareFlags(new=True).added_to(draft.sets, lambda: files), "Started a new ticket."):
+            greeting = f"A new ticket, with no write set or goal yet. Undo brings back {earlier}."
+    draft.change(replace(flags, new=False).added_to(draft.sets, lambda: files), "What the command line added.")
     if seal := load_seal(files.repo.root):
         ticket = seal.sets.get("ticket")
         subject = f"{ticket} is" if ticket else "The sets are"
@@ -134,6 +143,18 @@ async def _show_screen(
         raise
 
 
+def _is_finished(files: RepoFiles, draft: Draft, flags: DeclareFlags) -> bool:
+    """Whether the default sets file still holds the ticket that was last closed, in bounds, and nobody asks for it."""
+    ticket = draft.sets.ticket
+    if not ticket or flags.ticket == ticket or draft.is_stored or files.location.repo_path != DEFAULT_SETS_FILE:
+        return False
+    with suppress(BoundError):  # a damaged record is reported as the refusal
+        last = load_last_session(files.repo)
+        if last and not load_seal(files.repo.root):
+            return last.ticket == ticket and last.verdict in ("D_BOUND_OK", "D_SIGNED_OFF")
+    return False
+
+
 def _suggested_sets(files: RepoFiles) -> Sets:
     """The suggestions. A ticket with a sets file of its own is named after that file."""
     sets = files.suggested_sets()
@@ -142,16 +163,20 @@ def _suggested_sets(files: RepoFiles) -> Sets:
     return sets
 
 
-async def _resume_stored_draft(app: BoundApp, draft: Draft, location: SetsLocation) -> str:
+async def _resume_stored_draft(app: BoundApp, draft: Draft, files: RepoFiles) -> str:
     """Bring back the last draft, if there is one. Return a greeting that says where the sets are from."""
-    origin = str(location) if draft.base else "the suggestions"
+    origin = "the team sets" if files.team else "the suggestions"
+    if draft.base:
+        origin = str(files.location)
     try:
-        stored = load_draft(draft.file)
+        stored = load_draft(draft.file, files.team)
     except BoundError as error:
         return str(error)
     if stored is None or not draft.change(stored.sets, f"Your last draft, in place of {origin}."):
         if draft.base:
             return f"Starting from {origin}."
+        if files.team:
+            return f"Frozen and read are inherited from {TEAM_SETS_FILE}. You only pick the write set."
         return "Frozen and read are suggested. You only pick the write set."
     draft.is_stored = True
     file_has_changed = draft.base is not None and draft.base.plain() != stored.base

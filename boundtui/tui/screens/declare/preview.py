@@ -12,6 +12,7 @@ from textual.signal import Signal
 from textual.widgets import ProgressBar
 
 from boundtui.errors import BoundError
+from boundtui.reports.declare import changing_tests_note, inherited_lines
 from boundtui.session.brief import brief
 from boundtui.session.declare import STEPS
 from boundtui.sets.file import dump_sets
@@ -66,7 +67,7 @@ class SealPreview(Screen[AfterSeal | None]):
 
     @property
     def brief(self) -> str:
-        return brief(self._model.sets, self._model.neighbours.consumers)
+        return brief(self._model.sets.merged, self._model.neighbours.consumers)
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
@@ -93,6 +94,8 @@ class SealPreview(Screen[AfterSeal | None]):
     def _file_text(self) -> Text:
         text = Text(visible_lines(decode(dump_sets(self._model.sets)).rstrip()))
         text.highlight_regex(r'(?m)^ +"[^"]*":', palette_of(self.app).accent)
+        if team := self._model.sets.team:
+            text.append("\n\n" + "\n".join(map(visible, inherited_lines(team))), palette_of(self.app).muted)
         return text
 
     def _draw_brief(self) -> None:
@@ -114,6 +117,8 @@ class SealPreview(Screen[AfterSeal | None]):
         lines = [Text(f"Sealing {verb} the sets file, and records every file as it is now.")]
         if not model.sets.write:
             lines.append(Text("The write set is empty: any change at all will be a leak.", warning))
+        if model.answered and (note := changing_tests_note(model.bounds, model.answered.survey.writable)):
+            lines.append(Text(visible(note), warning))
         notes = model.answered.survey.notes if model.answered else []
         warnings = model.answered.survey.warnings if model.answered else []
         shown = max(_MOST_NOTES, len(warnings[:_MOST_WARNINGS]))

@@ -13,6 +13,7 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 from textual.signal import Signal
 
+from boundtui.session.repo_files import RepoFiles
 from boundtui.sets.editing import Target
 from boundtui.sets.model import Sets
 from boundtui.tui.common.compat import is_open
@@ -23,7 +24,6 @@ from boundtui.tui.screens.declare.bindings import DECLARE_BINDINGS
 from boundtui.tui.screens.declare.model.answers import AnsweredDraft
 from boundtui.tui.screens.declare.model.draft import Draft
 from boundtui.tui.screens.declare.model.editor import DraftEditor
-from boundtui.tui.screens.declare.model.repo_files import RepoFiles
 from boundtui.tui.screens.declare.model.state import DeclareModel, ModelChange
 from boundtui.tui.screens.declare.neighbour_text import neighbour_listing
 from boundtui.tui.screens.declare.panes.bars import DraftTitle, Meter, StatusLine
@@ -167,6 +167,15 @@ class DeclareScreen(Screen[DeclareOutcome]):
 
     def action_toggle_new_tests(self) -> None:
         self._editor.toggle_new_tests()
+
+    def action_toggle_extend_tests(self) -> None:
+        self._editor.toggle_extend_tests()
+
+    def action_change_test(self) -> None:
+        self._editor.toggle_changing_test(self.file_tree.path)
+
+    def action_new_ticket(self) -> None:
+        self._editor.start_new_ticket()
 
     def action_empty_write_set(self) -> None:
         self._editor.empty_write_set()

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from boundtui.session.declare import DeclareFlags
+from boundtui.session.declare_flags import DeclareFlags
 from boundtui.sets.file import load_sets
 from boundtui.sets.location import SetsLocation
-from boundtui.tui.screens.declare.dialogs.ticket import checks_text, parse_checks
+from boundtui.sets.ticket_edits import checks_text, parse_checks
 from boundtui.tui.screens.declare.model.draft import draft_file
 from boundtui.tui.screens.declare.screen import DeclareScreen
 from boundtui.verdict.seal import load_seal

@@ -106,7 +106,7 @@ async def test_adding_shows_the_matches_and_spares_the_frozen_files_of_a_wide_pa
         await ui.press("escape", "a")
         await ui.enter("*.py")
         assert 'Added "*.py" to write.' in ui.text and "WRITE 2/8" in ui.text and "tests/ F" in ui.words
-        await ui.press("a", *["tab"] * 6)
+        await ui.press("a", *["tab"] * 7)
         await ui.enter("README.md")
         assert row_under_cursor(ui) == "README.md S never readable" and "Never readable, and never shown." in ui.text
 

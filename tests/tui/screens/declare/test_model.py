@@ -7,13 +7,13 @@ import sys
 import pytest
 
 from boundtui.errors import BoundError
+from boundtui.session.repo_files import load_repo_files
 from boundtui.sets.editing import parse_entry
 from boundtui.sets.file import load_sets
 from boundtui.sets.location import SetsLocation
 from boundtui.tui.screens.declare.model.draft import Draft, draft_file, load_draft
 from boundtui.tui.screens.declare.model.editor import DraftEditor
 from boundtui.tui.screens.declare.model.path_sets import classify_paths
-from boundtui.tui.screens.declare.model.repo_files import load_repo_files
 from boundtui.tui.screens.declare.model.state import DeclareModel
 from tests.repos import SETS, SETS_FILE
 

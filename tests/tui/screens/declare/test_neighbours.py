@@ -49,7 +49,7 @@ async def test_the_list_of_neighbours_lets_the_tests_score(reports):
 
 async def test_a_new_secret_is_no_longer_read(reports):
     async with declaring(reports, size=(140, 40)) as ui:
-        await ui.press("a", *["down"] * 6)
+        await ui.press("a", *["down"] * 7)
         await ui.enter("jobs/export.py")
         await ui.press("]")
         assert "Used by none" in ui.words and "uses report.py" not in ui.text

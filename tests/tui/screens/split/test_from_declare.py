@@ -1,10 +1,10 @@
 from contextlib import asynccontextmanager
 
+from boundtui.session.repo_files import load_repo_files
 from boundtui.sets.file import validate_sets
 from boundtui.sets.location import SetsLocation
 from boundtui.tui.screens.declare.dialogs import from_goal
 from boundtui.tui.screens.declare.model.draft import Draft, draft_file
-from boundtui.tui.screens.declare.model.repo_files import load_repo_files
 from boundtui.tui.screens.declare.screen import DeclareScreen
 from tests.codebases import OVERSIZED, layered
 from tests.repos import SETS_FILE

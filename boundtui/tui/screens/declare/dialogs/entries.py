@@ -9,14 +9,15 @@ from textual.binding import BindingType
 from textual.widgets import Input
 
 from boundtui.errors import BoundError
-from boundtui.sets.editing import parse_entry
+from boundtui.session.repo_files import RepoFiles
+from boundtui.sets.bounds import TEAM_SETS_FILE
+from boundtui.sets.editing import inherited, parse_entry
 from boundtui.sets.entries import SetEntry, entry_for
 from boundtui.sets.typos import describe_typo
 from boundtui.text import count, some, visible
 from boundtui.tui.common.keys import bind
 from boundtui.tui.common.palette import Palette, palette_of
 from boundtui.tui.screens.declare.model.editor import DraftEditor
-from boundtui.tui.screens.declare.model.repo_files import RepoFiles
 from boundtui.tui.screens.declare.model.state import DeclareModel
 from boundtui.tui.widgets.dialogs import Choice, Choices, Dialog
 from boundtui.tui.widgets.fitting import Static
@@ -36,6 +37,7 @@ _LISTS = {
     "frozen": _ListLegend("frozen", "readable, never writable"),
     "companions": _ListLegend("companion", "writable and not counted: files, or prose"),
     "new_tests": _ListLegend("frozen", "frozen, but may gain whole test cases"),
+    "extend_tests": _ListLegend("frozen", "frozen, but may grow: cases, helpers, rows"),
     "scoring_tests": _ListLegend("frozen", "these score, in place of every test file"),
     "secrets": _ListLegend("secret", "never readable; !entry takes one out"),
 }
@@ -123,6 +125,7 @@ class EntryRow(NamedTuple):
     key: str
     position: int | None = None
     text: str = ""
+    is_inherited: bool = False
 
 
 class EntryRows(Listing[EntryRow]):
@@ -148,7 +151,7 @@ class EntryRows(Listing[EntryRow]):
         return [
             (f" {tail(visible(item.text), column):{column}}", style),
             (f"{files:>13}  ", palette.muted if matches else palette.warning),
-            (self._files.reason_for_entry(item.key, item.text), palette.muted),
+            ("inherited" if item.is_inherited else self._files.reason_for_entry(item.key, item.text), palette.muted),
         ]
 
     def _count_matches(self, text: str) -> int:
@@ -181,17 +184,21 @@ class EntryListDialog(Dialog[None]):
 
     def _fill(self) -> None:
         rows = []
+        sets = self._model.sets
         for key in _LISTS:
-            if texts := getattr(self._model.sets, key):
-                rows.append(EntryRow(key))
-                rows += [EntryRow(key, position, text) for position, text in enumerate(texts)]
+            entries = [EntryRow(key, at, text, is_inherited=True) for at, text in enumerate(inherited(sets, key))]
+            entries += [EntryRow(key, at, text) for at, text in enumerate(getattr(sets, key) or ())]
+            if entries:
+                rows += [EntryRow(key), *entries]
         room = self.app.size.height * 9 // 10 - 2  # a dialog's greatest height, less its borders
         self._rows.styles.height = max(1, min(len(rows), room))
         self._rows.fill(rows, self._rows.cursor)
 
     def action_remove(self) -> None:
         row = self._rows.current
-        if row and row.position is not None:
+        if row and row.is_inherited:
+            self._model.warn(f'That entry is in {TEAM_SETS_FILE}. For this ticket, add "!{row.text}" to {row.key}.')
+        elif row and row.position is not None:
             self._editor.remove_entry(row.key, row.position)
             self._fill()
 

@@ -1,7 +1,6 @@
 """The form for the ticket's name, goal, cap, setup and checks."""
 
-import re
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
@@ -11,6 +10,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Input, TextArea
 
 from boundtui.sets.model import Sets
+from boundtui.sets.ticket_edits import checks_text, parse_checks
 from boundtui.text import visible_lines
 from boundtui.tui.common.keys import bind
 from boundtui.tui.widgets.dialogs import DIALOG_CSS, Dialog
@@ -34,44 +34,11 @@ _FIELDS = {
 }
 
 
-def checks_text(checks: Mapping[str, str]) -> str:
-    """The checks in the form that `parse_checks` reads."""
-    return "\n".join(f"{name}: " + command.replace("\n", "\n  ") for name, command in checks.items())
-
-
-def parse_checks(text: str, known: Mapping[str, str]) -> dict[str, str]:
-    """Read `name: command` from each line. An indented line continues the one above; a bare command is given a name.
-
-    A name is one word, or one of the `known` names.
-    """
-    names = "|".join([*map(re.escape, known), r"[\w.-]+"])
-    name_and_colon = re.compile(rf"({names}):(?:\s+|$)")
-    checks: dict[str, str] = {}
-    for block in re.split(r"\n(?!  )", text):
-        command = block.replace("\n  ", "\n").strip()
-        name = "check" if checks else "tests"
-        if match := name_and_colon.match(command):
-            name = match[1]
-            command = command[match.end() :]
-        if command:
-            checks[_unused_name(name, checks)] = command
-    return checks
-
-
-def _unused_name(name: str, used: Container[str]) -> str:
-    candidate = name
-    number = 1
-    while candidate in used:
-        number += 1
-        candidate = f"{name}-{number}"
-    return candidate
-
-
 class TicketForm(Dialog[None]):
     """A form that reports every keystroke, so that no way of leaving it loses what was typed.
 
     `on_typed` gets the keys and values of the fields that differ from `sets`. A field left alone keeps its exact value,
-    even if it holds characters that cannot be shown.
+    even if it holds characters that cannot be shown, or stays inherited from the team.
     """
 
     CSS_PATH = [DIALOG_CSS, "ticket.tcss"]  # noqa: RUF012 - Textual declares it so
@@ -85,9 +52,9 @@ class TicketForm(Dialog[None]):
 
     def __init__(self, sets: Sets, on_typed: Callable[[dict[str, object]], object]) -> None:
         super().__init__("Ticket", VerticalScroll(can_focus=False))
-        self._sets = sets
+        self._sets = sets.merged
         self._on_typed = on_typed
-        self._initial = {key: visible_lines(_field_text(sets, key)) for key in _FIELDS}
+        self._initial = {key: visible_lines(_field_text(sets.merged, key)) for key in _FIELDS}
         self._fields = {key: _field_widget(key, text) for key, text in self._initial.items()}
         self._problem = Static(id="problem")
 

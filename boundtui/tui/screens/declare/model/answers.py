@@ -4,9 +4,9 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 
 from boundtui.session.declare import ask_first_questions
+from boundtui.session.repo_files import RepoFiles
 from boundtui.sets.model import Sets
 from boundtui.sets.survey import Survey
-from boundtui.tui.screens.declare.model.repo_files import RepoFiles
 from boundtui.verdict.file_facts import named_on_disk
 from boundtui.verdict.questions import Answers
 

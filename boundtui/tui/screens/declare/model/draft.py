@@ -9,7 +9,7 @@ from typing import Any
 from boundtui.errors import BoundError
 from boundtui.sets.file import validate_sets
 from boundtui.sets.location import SetsLocation
-from boundtui.sets.model import Sets
+from boundtui.sets.model import Sets, TeamSets
 from boundtui.storage.files import writing_state
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.records import Fields, RecordFormat
@@ -29,13 +29,15 @@ def _to_fields(draft: StoredDraft) -> Fields:
     return {"base": draft.base, "sets": draft.sets.plain()}
 
 
-def _from_fields(fields: Fields) -> StoredDraft:
-    return StoredDraft(sets=validate_sets(fields["sets"]), base=fields["base"])
+def _format(team: TeamSets | None) -> RecordFormat[StoredDraft]:
+    """Only the ticket's own keys are stored, and they are read on top of the team sets of the day."""
 
+    def from_fields(fields: Fields) -> StoredDraft:
+        return StoredDraft(sets=validate_sets(fields["sets"], team=team), base=fields["base"])
 
-_FORMAT = RecordFormat(
-    title="Your last draft", remedy="Delete it.", to_fields=_to_fields, from_fields=_from_fields, durable=False
-)
+    return RecordFormat(
+        title="Your last draft", remedy="Delete it.", to_fields=_to_fields, from_fields=from_fields, durable=False
+    )
 
 
 def draft_file(root: Path, location: SetsLocation) -> Path:
@@ -44,10 +46,10 @@ def draft_file(root: Path, location: SetsLocation) -> Path:
     return worktree_folder(root) / "drafts" / f"{name}.json"
 
 
-def load_draft(file: Path) -> StoredDraft | None:
+def load_draft(file: Path, team: TeamSets | None = None) -> StoredDraft | None:
     """The stored draft, if there is one. One that cannot be read is moved aside, so that no edit overwrites it."""
     try:
-        return _FORMAT.load(file)
+        return _format(team).load(file)
     except BoundError as error:
         with writing_state():
             moved = file.rename(file.with_name(f"unreadable-{time.time_ns()}.json"))
@@ -95,7 +97,7 @@ class Draft:
 
     def save(self) -> None:
         self.is_stored = False
-        _FORMAT.save(self.file, StoredDraft(self.sets, self.base.plain() if self.base else None))
+        _format(self.sets.team).save(self.file, StoredDraft(self.sets, self.base.plain() if self.base else None))
         self.is_stored = True
 
     def discard(self) -> None:

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from boundtui.sets import editing
+from boundtui.languages.testfiles import is_test_file
+from boundtui.session.declare_flags import kept_from
+from boundtui.sets import editing, ticket_edits
 from boundtui.sets.editing import Target
 from boundtui.sets.entries import SetEntry, entry_for, normalise_path
 from boundtui.sets.file import edited
@@ -43,6 +45,7 @@ class DraftEditor:
     def __init__(self, model: DeclareModel) -> None:
         self._model = model
         self._names = model.files.names
+        self._not_tests = model.files.facts.not_tests
         self._first_press: _FirstPress | None = None
 
     def assign(self, path: str | None, target: Target) -> None:
@@ -54,6 +57,8 @@ class DraftEditor:
             model.warn("A sets file is always frozen.")
         elif model.bounds.is_secret(path):
             model.warn(f'{path} is a secret, in no set. If it is not one, add "!{path}" to secrets.')
+        elif target == "frozen" and ticket_edits.is_changing_test(model.bounds, path):
+            self.toggle_changing_test(path)
         elif not path.endswith("/"):
             self._assign_path(path, target, f"{path} {_IS_NOW[target]}.")
         elif target == "companion":
@@ -105,26 +110,61 @@ class DraftEditor:
         self._model.edit(partial(editing.remove_entry, key=key, index=index), f'Removed "{text}" from {key}.')
 
     def empty_write_set(self) -> None:
-        self._model.edit(partial(edited, write=[]), "The write set is empty.")
+        self._model.edit(
+            lambda sets: ticket_edits.without_write_set(sets, self._names, self._not_tests), "The write set is empty."
+        )
+
+    def start_new_ticket(self) -> None:
+        change = partial(ticket_edits.next_ticket, names=self._names, not_tests=self._not_tests)
+        self._model.edit(change, "A new ticket, with no name, goal or write set.")
 
     def add_suggestions(self) -> None:
-        """Add the suggested entries in front of the user's own, so that the user's exceptions still decide."""
         sets = self._model.sets
-        suggested = self._model.files.suggested_sets()
-        frozen = [text for text in suggested.frozen if text not in sets.frozen]
-        read = [text for text in suggested.read if text not in sets.read]
-        if frozen or read:
-            description = f"Added {count(len(frozen) + len(read), 'suggested entry', 'suggested entries')}."
+        suggested = self._model.files.with_suggestions(sets)
+        if added := len(suggested.frozen + suggested.read) - len(sets.frozen + sets.read):
+            description = f"Added {count(added, 'suggested entry', 'suggested entries')}."
         else:
             description = "The sets already have every suggested entry."
-        self._model.edit(partial(edited, frozen=[*frozen, *sets.frozen], read=[*read, *sets.read]), description)
+        self._model.edit(lambda _: suggested, description)
 
     def toggle_new_tests(self) -> None:
-        if self._model.sets.new_tests:
-            self._model.edit(partial(edited, new_tests=[]), "Frozen tests may not gain test cases.")
+        """`extend_tests` admits new cases too, so it is turned off with them, and back on if it is the team's."""
+        sets = self._model.sets
+        if ticket_edits.lets_tests_grow(sets, "new_tests") or ticket_edits.lets_tests_grow(sets, "extend_tests"):
+            closed = ticket_edits.without_growing_tests(sets, "new_tests")
+            change = partial(ticket_edits.without_growing_tests, closed, "extend_tests")
+            self._model.edit(lambda _: change(), "Frozen tests may not gain test cases.")
+        elif editing.inherited(sets, "extend_tests"):
+            self.toggle_extend_tests()
         else:
             description = "Frozen tests may gain whole test cases; every existing line must stay."
-            self._model.edit(partial(editing.with_new_tests, names=self._names), description)
+            self._model.edit(partial(ticket_edits.with_growing_tests, key="new_tests", names=self._names), description)
+
+    def toggle_extend_tests(self) -> None:
+        if ticket_edits.lets_tests_grow(self._model.sets, "extend_tests"):
+            change = partial(ticket_edits.without_growing_tests, key="extend_tests")
+            self._model.edit(change, "Frozen tests may not gain helpers, rows or assertions.")
+        else:
+            change = partial(ticket_edits.with_growing_tests, key="extend_tests", names=self._names)
+            self._model.edit(
+                change, "Frozen tests may gain cases, helpers, rows and assertions; nothing old may change."
+            )
+
+    def toggle_changing_test(self, path: str | None) -> None:
+        """Say that one test must change, or take that back."""
+        model = self._model
+        if path is None or path.endswith("/"):
+            model.warn("Put the cursor on the test file that must change.")
+        elif ticket_edits.is_changing_test(model.bounds, path):
+            change = partial(
+                ticket_edits.without_changing_test, path=path, names=self._names, not_tests=self._not_tests
+            )
+            model.edit(change, f"{path} is frozen again.")
+        elif model.bounds.scores(path) or is_test_file(path):
+            change = partial(ticket_edits.with_changing_test, path=path, names=self._names, not_tests=self._not_tests)
+            model.edit(change, f"{path} may change, and so does not score.")
+        else:
+            model.warn(f"{path} is no scoring test. {model.key_label('declare.write')} makes it writable.")
 
     def freeze_tests(self, survey: Survey) -> None:
         """Fix the first reason for a "no" to question 2."""
@@ -136,6 +176,10 @@ class DraftEditor:
         has_begun = self._model.sets is not before
         if changes or has_begun:
             self._model.edit(lambda _: edited(before, **changes), "Edited the ticket.", amend=has_begun)
+        is_saved_ticket = self._model.draft.base and self._model.draft.base.ticket == before.ticket
+        is_renamed = before.ticket and self._model.sets.ticket != before.ticket
+        if is_saved_ticket and is_renamed and (kept := kept_from(before, self._model.sets)):
+            self._model.warn(f"Kept {kept}. {self._model.key_label('declare.new')} starts a new ticket without.")
 
     def offer_goal(self, text: str) -> None:
         """Make the text the goal, unless there is one."""
@@ -169,13 +213,13 @@ class DraftEditor:
             self._model.warn(f"No test outside the write set reaches {neighbours.path}.")
             return
         description = f"Frozen and scoring: {some(tests)}."
-        if self._model.sets.scoring_tests is None:
+        if self._model.sets.merged.scoring_tests is None:
             description += " Only named tests score now."
         self._model.edit(lambda sets: self._with_scoring(sets, tests), description)
 
     def _with_scoring(self, sets: Sets, tests: Sequence[str]) -> Sets:
         bounds = self._model.bounds
         unfrozen = [test for test in tests if bounds.set_of(test) != "frozen"]
-        unnamed = [test for test in tests if sets.scoring_tests is None or not bounds.scores(test)]
+        unnamed = [test for test in tests if bounds.scoring_tests is None or not bounds.scores(test)]
         scoring = [*(sets.scoring_tests or ()), *map(entry_for, unnamed)]
         return edited(self._with_assigned(sets, unfrozen, "frozen"), scoring_tests=scoring)

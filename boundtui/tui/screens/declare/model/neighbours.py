@@ -9,8 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from boundtui.errors import BoundError
+from boundtui.session.repo_files import RepoFiles
 from boundtui.sets.model import Sets
-from boundtui.tui.screens.declare.model.repo_files import RepoFiles
 
 if TYPE_CHECKING:
     from boundtui.codegraph.codebase import Codebase

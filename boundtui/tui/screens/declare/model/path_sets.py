@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from boundtui.session.repo_files import RepoFiles
 from boundtui.sets.bounds import SET_LETTERS
 from boundtui.sets.editing import affected_names
 from boundtui.sets.model import Sets
-from boundtui.tui.screens.declare.model.repo_files import RepoFiles
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.session.declare import DeclareResult, declare, saved_sets
+from boundtui.session.repo_files import RepoFiles
+from boundtui.sets.bounds import TEAM_SETS_FILE
 from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets
+from boundtui.sets.team import team_sets_on_disk
 from boundtui.text import some, visible, visible_lines
 from boundtui.tui.screens.declare.model.draft import Draft
-from boundtui.tui.screens.declare.model.repo_files import RepoFiles
 
 
 class ChangedOnDisk(BoundError):
@@ -31,7 +33,9 @@ class SealSummary(NamedTuple):
 
 def seal_draft(files: RepoFiles, draft: Draft, progress: Callable[[str], None]) -> SealSummary:
     """Write the sets file, seal, and delete the stored draft; or do none of that, and raise a BoundError."""
-    on_disk = saved_sets(files.location)
+    if team_sets_on_disk(files.repo.root) != files.team:
+        raise BoundError(f"{TEAM_SETS_FILE} changed while this screen was open.", "Quit, and declare again.")
+    on_disk = saved_sets(files.location, files.team)
     if on_disk is not None and on_disk not in (draft.base, draft.sets):
         raise ChangedOnDisk(files.location, on_disk)
     declared = declare(files.repo, draft.sets, files.location, progress)

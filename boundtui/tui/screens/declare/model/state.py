@@ -6,13 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from boundtui.errors import BoundError
+from boundtui.session.repo_files import RepoFiles
 from boundtui.sets.model import Sets
 from boundtui.text import some
 from boundtui.tui.screens.declare.model.answers import AnsweredDraft, answer_questions
 from boundtui.tui.screens.declare.model.draft import Draft
 from boundtui.tui.screens.declare.model.neighbours import NeighbourIndex
 from boundtui.tui.screens.declare.model.path_sets import PathSets, classify_paths
-from boundtui.tui.screens.declare.model.repo_files import RepoFiles
 
 if TYPE_CHECKING:
     from boundtui.codegraph.neighbours import Neighbours
@@ -74,6 +74,7 @@ class DeclareModel:
             on_found=partial(on_change, ModelChange.NEIGHBOURS),
             on_error=lambda error: self.warn(f"The imports could not be read. {error}"),
         )
+        self._team_bounds = files.team.bounds() if files.team else None
         self._jobs = jobs
         self._on_change = on_change
         self._waiting_for_answers: Callable[[AnsweredDraft], object] | None = None
@@ -96,6 +97,13 @@ class DeclareModel:
         if len(counts) == 1:
             return self.files.reason_for_path(path, next(iter(counts)))
         return ""
+
+    def is_inherited(self, path: str) -> bool:
+        """Whether a file is in its set by an entry of the team's."""
+        if self._team_bounds is None or self.bounds.is_sets_file(path):
+            return False
+        placement = self.bounds.place(path)
+        return placement.set not in ("none", "secret") and placement == self._team_bounds.place(path)
 
     def out_of_scope(self, paths: Sequence[str]) -> list[str]:
         """Those of the paths that are in no set."""

@@ -42,7 +42,7 @@ class Meter(TextPanel):
         """`counts` has the number of files in each set, and is empty until they have been counted."""
         palette = palette_of(self.app)
         answered = self._model.last_answered
-        line = _cap_bar(answered.write_count if answered else 0, self._model.sets.max_write_files, palette)
+        line = _cap_bar(answered.write_count if answered else 0, self._model.sets.merged.max_write_files, palette)
         width = self.screen.size.width - 2
         for name, label in _LABELS.items():
             part = f"   {label} {counts.get(name, 0):,}"

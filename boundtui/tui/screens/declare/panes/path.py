@@ -9,6 +9,7 @@ from textual.containers import VerticalScroll
 from boundtui.paths import name_of
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.entries import normalise_path
+from boundtui.sets.ticket_edits import is_changing_test
 from boundtui.text import count, visible
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.palette import SET_NAMES, Palette, palette_of
@@ -53,6 +54,8 @@ class PathPane(VerticalScroll):
         if model.neighbours.covers(path):
             yield from self._describe_neighbours(path, palette)
         yield from _describe_file(path, model.bounds, reason, palette)
+        if model.is_inherited(path):
+            yield Text("Inherited from the team sets.", palette.muted)
         if path in model.planned:
             yield Text("Planned: it does not exist yet.", palette.muted)
 
@@ -94,6 +97,8 @@ def _describe_folder(counts: Mapping[str, int], reason: str, palette: Palette) -
 
 
 def _describe_file(path: str, bounds: Bounds, reason: str, palette: Palette) -> Iterator[Text]:
+    if is_changing_test(bounds, path):
+        yield Text("May change, so it does not score.", palette.warning)
     placement = bounds.place(path)
     rule = placement.reason.replace(f'"{path}"', "name")
     sentence = f"{rule}: {reason}." if reason else f"{rule}."
@@ -104,7 +109,9 @@ def _describe_file(path: str, bounds: Bounds, reason: str, palette: Palette) -> 
         yield Text("Never readable, and never shown.", palette.muted)
     if bounds.scores(path):
         yield Text("A scoring test.", palette.muted if placement.set == "frozen" else palette.bad)
-    if bounds.may_gain_tests(path):
+    if bounds.may_extend_tests(path):
+        yield Text("May grow; nothing old may change.", palette.muted)
+    elif bounds.may_gain_tests(path):
         yield Text("May gain whole test cases.", palette.muted)
 
 

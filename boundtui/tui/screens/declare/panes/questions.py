@@ -5,6 +5,7 @@ from rich.table import Table
 from rich.text import Text
 
 from boundtui.sets.editing import describe_fix
+from boundtui.sets.ticket_edits import lets_tests_grow
 from boundtui.text import visible
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.palette import Palette, palette_of
@@ -38,7 +39,11 @@ class QuestionsPane(TextPanel):
             self.show(_questions_table(None, palette))
             return
         steps = [self._next_step(answered)]
-        may_allow_new_tests = answered.survey.scoring and not self._model.sets.new_tests
+        sets = self._model.sets
+        may_grow = lets_tests_grow(sets, "new_tests") or lets_tests_grow(sets, "extend_tests")
+        may_allow_new_tests = answered.survey.scoring and not may_grow
+        if any(map(self._model.bounds.is_writable, answered.survey.unfrozen)):
+            steps.append(self._step("declare.change_test", "on a test that must change", lead="  or"))
         if may_allow_new_tests and answered.write_count and not answered.answers.verdict:
             steps.append(self._step("declare.new_tests", "to let it add test cases", lead="  or"))
         steps += _warning_lines(answered.survey.warnings, palette)

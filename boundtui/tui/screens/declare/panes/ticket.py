@@ -6,7 +6,9 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
+from boundtui.reports.declare import inherited_rows
 from boundtui.sets.bounds import SET_LETTERS
+from boundtui.sets.ticket_edits import lets_tests_grow
 from boundtui.text import visible
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.palette import Palette, palette_of
@@ -35,7 +37,7 @@ class TicketPane(VerticalScroll):
         self._panel.show(Group(self._details(palette), *self._writable_files(palette)), self.size.height)
 
     def _details(self, palette: Palette) -> Table:
-        sets = self._model.sets
+        sets = self._model.sets.merged
         table = Table.grid(padding=(0, 1))
         table.add_column(style=palette.muted, no_wrap=True)
         table.add_column(overflow="fold")
@@ -47,8 +49,13 @@ class TicketPane(VerticalScroll):
             table.add_row("setup", Text(visible(sets.setup)))
         for name, command in sets.checks.items():
             table.add_row("check", Text(visible(f"{name}: {command}")))
-        if sets.new_tests:
+        if lets_tests_grow(sets, "extend_tests"):
+            table.add_row("tests", "may grow")
+        elif lets_tests_grow(sets, "new_tests"):
             table.add_row("tests", "may gain new cases")
+        if team := self._model.sets.team:
+            keys = ", ".join(dict.fromkeys(key for key, _ in inherited_rows(team)))
+            table.add_row("inherits", Text(f"{keys or 'nothing'} ({key_label(self, 'declare.entries')} lists)"))
         return table
 
     def _writable_files(self, palette: Palette) -> list[Text]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 
 from boundtui.paths import name_of
+from boundtui.sets.ticket_edits import is_changing_test
 from boundtui.text import count, some, visible
 from boundtui.tui.screens.declare.model.state import DeclareModel
 from boundtui.tui.widgets.tree.model import parents, span
@@ -70,7 +71,11 @@ class DraftTree(RepoTree):
             return "sets file"
         if path in model.files.ignored:
             return "ignored by git"
+        if not path.endswith("/") and is_changing_test(model.bounds, path):
+            return "may change, does not score"
         reason = self._reason_for(path)
+        if reason == "tests" and model.bounds.may_extend_tests(path):
+            return "tests, may grow"
         if reason == "tests" and model.bounds.may_gain_tests(path):
             return "tests, may gain cases"
         if reason in ("", "source"):

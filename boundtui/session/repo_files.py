@@ -1,4 +1,4 @@
-"""The repository's files and suggested sets, loaded for the Declare screen."""
+"""The repository's files and suggested sets, loaded for declaring a ticket."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,11 +7,11 @@ from functools import cached_property
 from boundtui.repo.changes.snapshot import list_files
 from boundtui.repo.git import Repo
 from boundtui.sets.bounds import Bounds
-from boundtui.sets.editing import sorted_names
+from boundtui.sets.editing import sorted_names, with_lists
 from boundtui.sets.entries import EntryList, normalise_path
 from boundtui.sets.file import validate_sets
 from boundtui.sets.location import SetsLocation
-from boundtui.sets.model import Sets
+from boundtui.sets.model import Sets, TeamSets
 from boundtui.sets.suggest import SuggestedEntry, suggest
 from boundtui.sets.survey import FileFacts
 from boundtui.verdict.file_facts import facts_on_disk
@@ -28,6 +28,7 @@ class RepoFiles:
     names: Sequence[str] = field(repr=False)  # `paths` in the form that entries are matched against
     facts: FileFacts = field(repr=False)
     suggestions: Sequence[SuggestedEntry]
+    team: TeamSets | None = None
 
     def bounds(self, sets: Sets) -> Bounds:
         """The bounds that these sets would give, once written to `location`."""
@@ -44,7 +45,9 @@ class RepoFiles:
         return sorted([*self._paths_and_ignored, *planned])
 
     def suggested_sets(self) -> Sets:
-        """The sets to start from when there is no sets file."""
+        """The sets to start from when there is no sets file. With team sets, that is an empty ticket."""
+        if self.team:
+            return validate_sets({"write": []}, team=self.team)
         return validate_sets(
             {
                 "read": list(self._reasons["read"]),
@@ -53,6 +56,14 @@ class RepoFiles:
                 "max_write_files": Sets.model_fields["max_write_files"].default,
             }
         )
+
+    def with_suggestions(self, sets: Sets) -> Sets:
+        """Add the missing suggested entries in front of the ticket's own, so that its exceptions still decide."""
+        lists = {}
+        for key, suggested in self._reasons.items():
+            missing = [text for text in suggested if text not in getattr(sets.merged, key)]
+            lists[key] = [*missing, *getattr(sets, key)]
+        return with_lists(sets, lists)
 
     def reason_for_entry(self, key: str, text: str) -> str:
         """Why an entry is suggested for a list; empty if it is not."""
@@ -83,11 +94,11 @@ class RepoFiles:
         return {set_name: EntryList(reversed(entries)) for set_name, entries in self._reasons.items()}
 
 
-def load_repo_files(repo: Repo, location: SetsLocation) -> RepoFiles:
+def load_repo_files(repo: Repo, location: SetsLocation, team: TeamSets | None = None) -> RepoFiles:
     paths, ignored = list_files(repo)
     names = sorted_names(paths)
     facts = facts_on_disk(repo.root, paths, ignored)
     suggestions = suggest(names, facts.not_tests)
     return RepoFiles(
-        repo, location, paths=paths, ignored=facts.ignored, names=names, facts=facts, suggestions=suggestions
+        repo, location, paths=paths, ignored=facts.ignored, names=names, facts=facts, suggestions=suggestions, team=team
     )

@@ -1,0 +1,75 @@
+"""The flags of `boundtui declare` that edit the ticket."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from boundtui.errors import BoundError
+from boundtui.text import decode_file
+
+if TYPE_CHECKING:
+    from boundtui.session.declare_flags import DeclareFlags
+
+# Each flag, the list that it adds to, and what that list holds.
+_LIST_FLAGS = (
+    ("--write", "write", "what the model may change"),
+    ("--read", "read", "what the model may see"),
+    ("--frozen", "frozen", "what the model may see and never change"),
+    ("--companion", "companions", "files that may change and are not counted"),
+    ("--scoring-test", "scoring_tests", "the tests that score, in place of every test file"),
+    ("--secret", "secrets", "what the model may never read"),
+)
+_GROWTH_FLAGS = (("--new-tests", "gain whole test cases"), ("--extend-tests", "grow, but never alter"))
+
+
+def add_ticket_flags(parser: ArgumentParser) -> None:
+    ticket = parser.add_argument_group("the ticket")
+    ticket.add_argument("--ticket", metavar="NAME", help="the ticket's name")
+    ticket.add_argument("--goal", metavar="TEXT", help="what the agent is to do; - reads it from stdin")
+    ticket.add_argument("--new", action="store_true", help="drop the last ticket's name, goal and write set")
+    ticket.add_argument("--max-write-files", type=int, metavar="N", help="the cap on writable files")
+    ticket.add_argument("--setup", metavar="COMMAND", help="a command to run before the checks")
+    ticket.add_argument(
+        "--check", action="append", default=[], metavar="COMMAND", help="add a check, as 'tests: pytest -q'; repeatable"
+    )
+    lists = parser.add_argument_group("the sets (each flag adds to a list, and may be repeated)")
+    for flag, key, meaning in _LIST_FLAGS:
+        lists.add_argument(flag, dest=key, action="extend", nargs="+", default=[], metavar="ENTRY", help=meaning)
+    for flag, meaning in _GROWTH_FLAGS:
+        meaning = f"let frozen tests {meaning}; with no ENTRY, all of them"
+        lists.add_argument(flag, action="append", nargs="?", const="", default=[], metavar="ENTRY", help=meaning)
+    lists.add_argument(
+        "--change-test",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a test that must change: it becomes writable, and does not score",
+    )
+    lists.add_argument("--suggest", action="store_true", help="add the suggested frozen and read entries")
+
+
+def flags_from(args: Namespace) -> "DeclareFlags":
+    from boundtui.session.declare_flags import LIST_KEYS, DeclareFlags
+
+    lists: dict[str, Any] = {key: tuple(getattr(args, key)) for key in LIST_KEYS}
+    return DeclareFlags(
+        **lists,
+        ticket=args.ticket,
+        goal=None if args.goal is None else goal_text(args.goal),
+        max_write_files=args.max_write_files,
+        setup=args.setup,
+        checks=tuple(args.check),
+        changing_tests=tuple(args.change_test),
+        new=args.new,
+        suggest=args.suggest,
+    )
+
+
+def goal_text(given: str) -> str:
+    """The value of --goal, or for `-` what stdin holds."""
+    if given != "-":
+        return given
+    if sys.stdin is None:
+        raise BoundError("--goal - reads stdin, which is closed.", "Pipe the text in, or give it after --goal.")
+    text, _ = decode_file(sys.stdin.buffer.read())
+    return text.replace("\r\n", "\n").strip()

@@ -1,0 +1,85 @@
+"""What the flags of `boundtui declare` do to a ticket's sets, with the screen or without."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from boundtui.session.repo_files import RepoFiles
+from boundtui.sets import ticket_edits
+from boundtui.sets.editing import parse_entry
+from boundtui.sets.file import edited, validate_sets
+from boundtui.sets.model import Sets, TeamSets
+from boundtui.text import some
+
+# In `new_tests` and `extend_tests`, this entry stands for the flag with no value.
+ALL_FROZEN_TESTS = ""
+LIST_KEYS = ("write", "read", "frozen", "companions", "scoring_tests", "secrets", "new_tests", "extend_tests")
+VALUE_KEYS = ("ticket", "goal", "max_write_files", "setup")
+
+
+@dataclass(frozen=True)
+class DeclareFlags:
+    """What the command line adds to a sets file. Up to `setup`, each field is named after its key there."""
+
+    write: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+    frozen: tuple[str, ...] = ()
+    companions: tuple[str, ...] = ()
+    scoring_tests: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    new_tests: tuple[str, ...] = ()
+    extend_tests: tuple[str, ...] = ()
+    ticket: str | None = None
+    goal: str | None = None
+    max_write_files: int | None = None
+    setup: str | None = None
+    checks: tuple[str, ...] = ()
+    changing_tests: tuple[str, ...] = ()
+    new: bool = False
+    suggest: bool = False
+
+    def added_to(self, sets: Sets, files: Callable[[], RepoFiles]) -> Sets:
+        """The sets with the flags applied. `files` is slow, and is called only for a flag that needs them."""
+        if self.new:
+            sets = ticket_edits.next_ticket(sets, files().names, files().facts.not_tests)
+        if self.suggest:
+            sets = files().with_suggestions(sets)
+        sets = edited(sets, **self._changed_keys(sets))
+        for text in self.checks:
+            sets = ticket_edits.with_check(sets, text)
+        if ALL_FROZEN_TESTS in self.new_tests:
+            sets = ticket_edits.with_growing_tests(sets, "new_tests", files().names)
+        if ALL_FROZEN_TESTS in self.extend_tests:
+            sets = ticket_edits.with_growing_tests(sets, "extend_tests", files().names)
+        for text in self.changing_tests:
+            sets = ticket_edits.with_changing_test(sets, parse_entry(text).path, files().names, files().facts.not_tests)
+        return sets
+
+    def _changed_keys(self, sets: Sets) -> dict[str, object]:
+        keys = {key: getattr(self, key) for key in VALUE_KEYS if getattr(self, key) is not None}
+        for key in LIST_KEYS:
+            added = list(dict.fromkeys(getattr(self, key)))
+            if key in ("new_tests", "extend_tests") and ALL_FROZEN_TESTS in added:
+                added.remove(ALL_FROZEN_TESTS)
+            if added:
+                others = [entry for entry in getattr(sets, key) or () if entry not in added]
+                keys[key] = [*others, *added]  # last, since the last matching entry wins
+        return keys
+
+    def renames(self, sets: Sets) -> bool:
+        """Whether the flags give another name to sets that have one."""
+        return bool(sets.ticket) and self.ticket not in (None, sets.ticket)
+
+
+def empty_ticket(team: TeamSets | None) -> Sets:
+    return validate_sets({"write": []} if team else {"write": [], "frozen": []}, team=team)
+
+
+def kept_from(earlier: Sets, sets: Sets) -> str:
+    """What the sets still hold of an earlier ticket's write set and goal, in words. Empty if nothing."""
+    kept = []
+    if entries := [text for text in earlier.write if text in sets.write]:
+        kept.append(f"write set ({some(entries, 8)})")
+    if earlier.goal and earlier.goal == sets.goal:
+        first_line = earlier.goal.strip().partition("\n")[0]
+        kept.append(f'goal ("{first_line[:80]}")')
+    return f"{earlier.ticket}'s " + " and ".join(kept) if kept else ""

@@ -1,0 +1,87 @@
+import json
+import re
+import shlex
+
+import pytest
+
+from tests.repos import CHEAT, FILES, FIX, SETS_FILE
+
+TEAM = {"read": ["shop/"], "frozen": ["tests/", "*.lock"], "extend_tests": ["tests/"], "checks": {"tests": "pytest -q"}}
+OTHER_TEST = {"tests/test_other.py": "def test_other():\n    assert 1\n"}
+
+
+@pytest.fixture
+def team(empty):
+    empty.commit(FILES | OTHER_TEST | {"review/team_sets.json": TEAM})
+    return empty
+
+
+def declare(scratch, flags):
+    return scratch.run("declare", "--yes", *shlex.split(flags))
+
+
+def saved(scratch):
+    return json.loads((scratch.root / SETS_FILE).read_text())
+
+
+def test_beside_team_sets_a_ticket_is_a_name_a_goal_and_a_write_set(team):
+    done = declare(team, "--ticket T-1 --goal 'Apply it once' --write shop/cart.py shop/new.py")
+    assert done.out == "SEALED\n" and "frozen: tests/, *.lock" in done.err and "checks: tests: pytest -q" in done.err
+    assert saved(team) == {
+        "version": 1,
+        "ticket": "T-1",
+        "goal": "Apply it once",
+        "write": ["shop/cart.py", "shop/new.py"],
+    }
+    team.write({"shop/cart.py": FIX, "tests/test_cart.py": CHEAT})
+    assert team.leaks() == ["tests/test_cart.py"]
+
+
+def test_flags_do_what_the_screen_does(empty):
+    empty.commit(FILES)
+    flags = "--write shop/cart.py --suggest --companion README.md --extend-tests --new-tests tests/ --setup 'uv sync'"
+    checks = "--check 'CI=1 pytest' --check 'lint: ruff .' --check types=mypy --check 'CI=1 pytest'"
+    assert declare(empty, f"{flags} {checks} --max-write-files 3").code == 0
+    sets = saved(empty)
+    assert (sets["frozen"], sets["extend_tests"], sets["new_tests"]) == (["tests/", "*.lock"], ["tests/"], ["tests/"])
+    assert sets["checks"] == {"tests": "CI=1 pytest", "lint": "ruff .", "types": "mypy"}
+    assert (sets["companions"], sets["setup"], sets["max_write_files"]) == (["README.md"], "uv sync", 3)
+
+
+def test_a_new_name_warns_of_what_is_kept_and_new_starts_clean(team):
+    declare(
+        team,
+        "--ticket T-1 --goal First --write shop/cart.py uv.lock --frozen !uv.lock --change-test tests/test_cart.py",
+    )
+    done = declare(team, "--ticket T-2 --write README.md")
+    assert re.search(r"WARNING: T-2 kept T-1's write set \(shop/cart.py, .*\) and goal \(\"First\"\)", done.err)
+    assert declare(team, "--ticket T-3 --new").out == "A_DECLARE_SETS\n"
+    done = declare(team, "--ticket T-3 --new --write README.md")
+    assert "WARNING" not in done.err and saved(team) == {"version": 1, "ticket": "T-3", "write": ["README.md"]}
+
+
+def test_a_test_that_must_change_does_not_score_and_the_others_still_do(team):
+    done = declare(team, "--write shop/cart.py --change-test tests/test_cart.py")
+    assert "1 scoring test, all frozen" in done.err and "does not score: tests/test_cart.py" in done.err
+    team.write({"tests/test_cart.py": CHEAT, "tests/test_other.py": ""})
+    assert team.leaks() == ["tests/test_other.py"]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--write tests/test_cart.py",
+        "--write tests/test_cart.py --frozen !tests/test_cart.py",
+        "--write uv.lock",
+        "--write tests/",
+        "--write shop/cart.py --frozen !tests/",
+    ],
+)
+def test_each_way_out_of_a_no_leads_to_a_seal(team, flags):
+    advice = declare(team, flags).err.partition("Next: ")[2]
+    ways = re.findall(r"(?:--[a-z-]+(?: '[^']+'| [\w/.]*[/.]\w*)? ?)+", advice)
+    assert ways
+    for way in ways:
+        assert declare(team, f"{flags} {way}").out == "SEALED\n", way
+        (team.root / SETS_FILE).unlink()
+        team.run("close")
