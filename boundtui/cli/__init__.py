@@ -25,6 +25,7 @@ COMMANDS = {
     "check": "print the verdict, with no screen",
     "verify": "run the checks on the base, the change and its bounded part",
     "run": "run an agent inside the bounds, and get its work as a branch",
+    "sign-off": "take a leak, or a file with a high finding, as your own",
     "close": "end the open session and record its verdict",
     "split": "split an oversized ticket, or with --base a finished change",
     "brief": "print the bounds as a prompt for the agent",
@@ -158,4 +159,4 @@ def _enter(folder: str) -> None:
 
 def _command_module(name: str) -> ModuleType:
     """Each of the COMMANDS is the module of that name in this package."""
-    return importlib.import_module(f"{__name__}.{name}")
+    return importlib.import_module(f"{__name__}.{name.replace('-', '_')}")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from boundtui.findings.model import Finding
@@ -15,12 +14,14 @@ from boundtui.repo.git import GitError, Repo
 from boundtui.repo.worktree.untracked import WatchList
 from boundtui.sets.bounds import Bounds, is_in_signed_folder
 from boundtui.sets.survey import Survey
+from boundtui.text import count, some
 from boundtui.verdict.agent_findings import changed_agent_files
 from boundtui.verdict.basis import Basis, choose_basis, pulled_entries
 from boundtui.verdict.findings import with_findings
 from boundtui.verdict.leaks import classify_changes
 from boundtui.verdict.programs import changed_programs, is_about_a_program
 from boundtui.verdict.questions import (
+    ACTION_ON_SIGNED_OFF,
     QuestionReply,
     answers_in_order,
     ask_inside_write_set,
@@ -34,6 +35,7 @@ from boundtui.verdict.seal import DamagedSeal
 from boundtui.verdict.start_facts import secret_ids_at_start, survey_at_start
 
 if TYPE_CHECKING:
+    from boundtui.verdict.sign_offs import SignOffs
     from boundtui.verdict.signed_tickets import FoundTicket
 
 _ACTION_ON_OK = "Review the diff: it stayed in bounds, which does not make the fix right."
@@ -94,7 +96,11 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
         from boundtui.verdict.signed_tickets import without_ticket
 
         sets = replace(sets, signed=without_ticket(repo, request, basis, sets.team))
-    changes, new_test_findings = _classify(differences, basis, contents.insisting(), sets)
+    changes, new_test_findings = _classify(differences, contents.insisting(), sets, to_now=not basis.head)
+    sign_offs = _find_sign_offs(changes, basis, sets)
+    if sign_offs:
+        changes = sign_offs.applied_to(changes, sets.bounds)
+    changes = _as_merged(changes, basis, contents.insisting(), sets)
     if not basis.seal:
         program_findings = changed_agent_files(changes, contents)
     findings = program_findings + new_test_findings
@@ -103,7 +109,8 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
     deciding_reply = answers.first_no or replies[-1]
 
     notes = [
-        *(warning for survey in sets.surveys for warning in survey.warnings),  # first: the banner shows only one
+        *(sign_offs.notes() if sign_offs else ()),  # the weightiest come first: the banner shows only one
+        *(warning for survey in sets.surveys for warning in survey.warnings),
         *notes_on_change(basis, sets.trusted, changes),
         *notes_on_history(request, basis, head, baseline.pulled, changes),
         *notes_on_worktree(repo, basis, changes),
@@ -113,7 +120,7 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
         notes += sets.surveys[0].notes
         untouched = _untouched(sets.surveys[0], changes)
 
-    return Review(
+    review = Review(
         verdict=answers.verdict or "D_BOUND_OK",
         summary=deciding_reply.detail,
         next_action=deciding_reply.action or _ACTION_ON_OK,
@@ -131,7 +138,9 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
         bounds=sets.bounds,
         contents=contents,
         team=sets.team,
+        sign_offs=sign_offs.of_this_ticket if sign_offs else (),
     )
+    return _with_signed_off_verdict(review)
 
 
 def _load_sets(
@@ -160,33 +169,39 @@ def _find_differences(
 
 
 def _classify(
-    differences: Sequence[Difference], basis: Basis, contents: ContentReader, sets: _SetsInForce
+    differences: Sequence[Difference], contents: ContentReader, sets: _SetsInForce, *, to_now: bool
 ) -> tuple[list[Change], list[Finding]]:
-    """Each change, judged where it is and where a merge would put it; and a finding for each new test let in."""
+    """Each change, judged where it is; and a finding for each new test let in."""
     declared = bool(sets.trusted or sets.team)
-    classify = partial(classify_changes, bounds=sets.bounds, secret_ids=sets.secret_ids, declared=declared)
-    changes, findings = classify(differences, contents, to_now=not basis.head)
+    changes, findings = classify_changes(
+        differences, contents, sets.bounds, sets.secret_ids, declared=declared, to_now=to_now
+    )
     if sets.team and not sets.trusted:
         changes = list(map(_judged_by_the_team_alone, changes))
-
-    changes = _with_signed_files_judged(changes, contents, sets, to_now=not basis.head)
-
-    def classify_merged(merged: Sequence[Difference], at_tip: ContentReader) -> list[Change]:
-        return _with_signed_files_judged(classify(merged, at_tip, to_now=False)[0], at_tip, sets, to_now=False)
-
-    if sets.trusted and basis.has_base_moved:
-        from boundtui.verdict.as_merged import with_merge_leaks
-
-        changes = with_merge_leaks(changes, basis, contents, sets.bounds, classify_merged)
+    if sets.signed:
+        changes = sets.signed.folder.judge_changes(changes, contents, sets.signed.in_force, to_now=to_now)
     return changes, findings
 
 
-def _with_signed_files_judged(
-    changes: list[Change], contents: ContentReader, sets: _SetsInForce, *, to_now: bool
-) -> list[Change]:
-    if not sets.signed:
+def _find_sign_offs(changes: Sequence[Change], basis: Basis, sets: _SetsInForce) -> "SignOffs | None":
+    """A sign-off names its ticket, so with no ticket none counts."""
+    if not sets.signed or not sets.trusted:
+        return None
+    from boundtui.verdict.sign_offs import find_sign_offs
+
+    return find_sign_offs(sets.signed.folder, changes, basis, sets.trusted)
+
+
+def _as_merged(changes: list[Change], basis: Basis, contents: ContentReader, sets: _SetsInForce) -> list[Change]:
+    """The changes, judged also where a merge would put them."""
+    if not sets.trusted or not basis.has_base_moved:
         return changes
-    return sets.signed.folder.judge_changes(changes, contents, sets.signed.in_force, to_now=to_now)
+    from boundtui.verdict.as_merged import with_merge_leaks
+
+    def classify_merged(merged: Sequence[Difference], at_tip: ContentReader) -> list[Change]:
+        return _classify(merged, at_tip, sets, to_now=False)[0]
+
+    return with_merge_leaks(changes, basis, contents, sets.bounds, classify_merged)
 
 
 def _judged_by_the_team_alone(change: Change) -> Change:
@@ -215,6 +230,16 @@ def _ask_questions(sets: _SetsInForce, changes: Sequence[Change]) -> list[Questi
 
 def _strictest(replies: Sequence[QuestionReply]) -> QuestionReply:
     return next((reply for reply in replies if not reply.yes), replies[0])
+
+
+def _with_signed_off_verdict(review: Review) -> Review:
+    """D_SIGNED_OFF, if questions 1-3 are "yes", something is signed off, and no leak is left unsigned."""
+    approvals = [change.signed_off for change in review.changes if change.signed_off]
+    if review.verdict not in ("D_LEAK", "D_BOUND_OK") or not approvals or review.unsigned_leaks:
+        return review
+    signers = some(sorted({approval.by for approval in approvals}))
+    summary = f"{review.summary} {count(len(approvals), 'file is', 'files are')} signed off by {signers}."
+    return replace(review, verdict="D_SIGNED_OFF", summary=summary, next_action=ACTION_ON_SIGNED_OFF)
 
 
 def _with_deciding_findings(review: Review) -> Review:

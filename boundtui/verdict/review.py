@@ -15,6 +15,7 @@ from boundtui.verdict.request import Request
 if TYPE_CHECKING:  # it imports pydantic
     from boundtui.sets.model import Sets, TeamSets
     from boundtui.signing.ticket import SignedTicket
+    from boundtui.verdict.sign_off_record import SignOff
 
 Verdict = Literal[
     "A_DECLARE_SETS", "B_FREEZE_TESTS", "C_SPLIT_TICKET", "D_LEAK", "D_SUSPECT", "D_SIGNED_OFF", "D_BOUND_OK"
@@ -197,6 +198,7 @@ class Review:
     bounds: CombinedBounds = field(compare=False, repr=False)
     contents: ContentReader = field(compare=False, repr=False)
     team: TrustedTeam | None = None  # there may be team sets and no ticket
+    sign_offs: tuple["SignOff", ...] = ()  # the unspent ones of this ticket, void or not
 
     @property
     def ok(self) -> bool:

@@ -73,19 +73,16 @@ class SignedFolder:
                 judged.append(change)
         return _without_renames_of_signed_files(judged)
 
-    def unspent_sign_offs(
-        self, changes: Sequence[Change], ticket: SignedTicket | None, *, to_now: bool
-    ) -> list[VerifiedFile]:
+    def added_sign_offs(self, changes: Sequence[Change], *, to_now: bool) -> list[VerifiedFile]:
         """The sign-offs among the judged changes. With `to_now`, only those that are on disk."""
         added = [change for change in changes if change.is_signed_file and change.status == "added"]
         present = [change for change in added if not to_now or change.difference.where == "file"]
         verified = [self._verified[change.path, change.difference.after] for change in present]
-        sign_offs = [one for one in verified if one.file.kind != TICKET]
-        if not sign_offs:
-            return []
-        # A sign-off counts only for the ticket that it names, and so is no older than that ticket.
-        spent = spent_ids(self.repo, self.tips, since=ticket.declared_on if ticket else None)
-        return [one for one in sign_offs if one.file.id not in spent and not one.file.is_expired]
+        return [one for one in verified if one.file.kind != TICKET]
+
+    def is_spent(self, sign_off: SignedFile, ticket: SignedTicket | None) -> bool:
+        """Of a sign-off that names this ticket, and so is no older than it."""
+        return sign_off.id in spent_ids(self.repo, self.tips, since=ticket.declared_on if ticket else None)
 
     def _judge(self, change: Change, contents: ContentReader, ticket: SignedTicket | None) -> Change:
         if change.withheld:

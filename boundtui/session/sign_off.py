@@ -1,0 +1,197 @@
+"""Signing off leaks and high findings. It plans first; the plan is shown; then it signs and writes."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from boundtui.errors import BoundError
+from boundtui.findings.model import Finding
+from boundtui.repo.attributes.rules import conversions_under
+from boundtui.session.sign_off_places import OnBranch, Place, choose_place
+from boundtui.sets.bounds import is_in_signed_folder
+from boundtui.signing.keys import SigningKey, choose_key, require_signers
+from boundtui.signing.signed_file import SignedFile, new_id, sign_file
+from boundtui.text import count, some, visible
+from boundtui.verdict.findings import with_findings
+from boundtui.verdict.questions import files_counted
+from boundtui.verdict.request import Request
+from boundtui.verdict.review import Approval, Change, Review
+from boundtui.verdict.sign_off_record import KIND, SignOff, SignOffRecord, file_states
+from boundtui.verdict.sign_offs import ticket_id
+from boundtui.verdict.ways_out import why_not_signable
+
+_LONGEST_REASON = 2000
+
+
+@dataclass(frozen=True)
+class SignOffPlan:
+    """What a signature would take as the signer's own, and where it would go."""
+
+    review: Review  # with its findings
+    changes: tuple[Change, ...]  # to be signed
+    key: SigningKey
+    place: Place
+    earlier: SignOff | None  # the void sign-off that is nearest to the change as it is now
+
+    @property
+    def title(self) -> str:
+        title = f"Sign off {count(len(self.changes), 'file')}"
+        return f"{title} of {self.review.ticket}" if self.review.ticket else title
+
+    @property
+    def new_changes(self) -> list[Change]:
+        """Those to be signed that the earlier sign-off did not cover as they are now."""
+        if self.earlier is None:
+            return list(self.changes)
+        read_before = set(self.earlier.record.paths).difference(self.earlier.changed_since)
+        return [change for change in self.changes if change.path not in read_before]
+
+    @property
+    def request_afterwards(self) -> Request:
+        """What to judge once it is signed. The head that was read may be a remote branch, which does not move."""
+        if isinstance(self.place, OnBranch):
+            return replace(self.review.request, head=f"refs/heads/{self.place.branch}")
+        return self.review.request
+
+    def findings_on(self, change: Change) -> list[Finding]:
+        return [finding for finding in self.review.findings if finding.path == change.path]
+
+    def about_earlier(self) -> list[str]:
+        """When signing again: what there is to read besides `new_changes`, and what there is not."""
+        if self.earlier is None:
+            return []
+        changed = some(self.earlier.changed_since, 20)
+        lines = [f"Changed since {self.earlier.signer} signed off: {changed}."]
+        if unchanged := len(self.changes) - len(self.new_changes):
+            lines.append(f"Signed again, and unchanged since then: {count(unchanged, 'file')}.")
+        return lines
+
+    def warnings(self) -> list[str]:
+        """Why the change would still not pass."""
+        signing = {change.path for change in self.changes}
+        if left := [leak.path for leak in self.review.unsigned_leaks if leak.path not in signing]:
+            return [f"Still unsigned: {some(left)}. Putting a file back voids a sign-off, so do that first."]
+        approval = Approval("", "")
+        signed = [
+            replace(change, signed_off=approval) if change.path in signing else change for change in self.review.changes
+        ]
+        counted = files_counted(signed)
+        cap = min(trusted.sets.max_write_files for trusted in self.review.trusted)
+        if counted > cap:
+            return [f"{count(counted, 'file')} will count to the cap of {cap}, so the change must still be split."]
+        return []
+
+
+def plan_sign_off(
+    review: Review, paths: Collection[str] | None, *, key: str | None = None, output: str | None = None
+) -> SignOffPlan:
+    """The plan for these paths, or with None for every unsigned leak and file with a high finding."""
+    _require_first_three_answers(review)
+    require_signers(review.signers)
+    review = with_findings(replace(review, contents=review.contents.insisting()))
+    changes = waiting_for_sign_off(review) if paths is None else _named_changes(review, paths)
+    if not changes:
+        raise BoundError(
+            "There is nothing to sign off: no leak, and no file with a high finding, is unsigned.",
+            "If you expected one, see which change this is with `boundtui check`, and the same --base and --head.",
+        )
+    for change in changes:
+        if why := why_not_signable(change, review.bounds):
+            raise BoundError(f"{change.path} cannot be signed off: {why.reason}.", why.remedy)
+    _require_known_content(review)
+    void = [sign_off for sign_off in review.sign_offs if sign_off.is_void]
+    earlier = min(void, key=lambda sign_off: len(sign_off.changed_since), default=None)
+    chosen_key = choose_key(review.repo, review.signers, key)
+    return SignOffPlan(review, tuple(changes), chosen_key, choose_place(review, output), earlier)
+
+
+def waiting_for_sign_off(review: Review) -> list[Change]:
+    """The unsigned leaks and files with a high finding, worst first."""
+    suspect = {finding.path for finding in review.unsigned_high_findings}
+    return [change for change in review.changes if change.is_unsigned_leak or change.path in suspect]
+
+
+def clean_reason(reason: str) -> str:
+    """The reason on one line."""
+    reason = " ".join(reason.split())
+    if not reason:
+        raise BoundError("A sign-off needs a reason.", "Say why the change is right; every report will quote it.")
+    if len(reason) > _LONGEST_REASON:
+        raise BoundError(f"The reason is longer than {_LONGEST_REASON:,} characters.", "Shorten it.")
+    return reason
+
+
+def sign_off(plan: SignOffPlan, reason: str, *, may_prompt: bool | None = None) -> list[str]:
+    """Sign the change as the plan showed it, and write the record. Returns what to tell the signer."""
+    review = plan.review
+    record = SignOffRecord(
+        ticket=review.ticket,
+        ticket_id=ticket_id(review.trusted),
+        reason=clean_reason(reason),
+        paths=tuple(change.path for change in plan.changes),
+        files=file_states([change.difference for change in review.changes], review.basis),
+    )
+    unsigned = SignedFile(KIND, new_id(), None, record.content())
+    file = sign_file(unsigned, plan.key, review.signers, may_prompt=may_prompt)
+    message = [plan.title, "", record.reason, "", *sorted(record.paths)]
+    return plan.place.put(file, "".join(f"{visible(line)}\n" for line in message))
+
+
+def _require_first_three_answers(review: Review) -> None:
+    if not review.verdict.startswith("D_"):
+        if review.team:
+            require_signers(review.signers)
+        raise BoundError(f"No sign-off can settle {review.verdict}. {review.summary}", review.next_action)
+
+
+def _named_changes(review: Review, paths: Collection[str]) -> list[Change]:
+    """A folder stands for what waits in it, and one end of a rename for both."""
+    waiting = waiting_for_sign_off(review)
+    chosen: set[str | None] = set()
+    for path in paths:
+        found = [change for change in waiting if path in (".", change.path) or change.path.startswith(f"{path}/")]
+        if not found:
+            raise _nothing_to_sign_at(review, path, waiting)
+        for change in found:
+            chosen.update([change.path, change.old_path, change.new_path])
+    return [change for change in waiting if change.path in chosen]
+
+
+def _nothing_to_sign_at(review: Review, path: str, waiting: Sequence[Change]) -> BoundError:
+    change = next((change for change in review.changes if change.path == path), None)
+    if change is None:
+        message = f"{path} is not changed here."
+    elif change.signed_off:
+        message = f"{path} is already {change.signed_off.describe()}"
+    elif why := why_not_signable(change, review.bounds):
+        message = f"{path} cannot be signed off: {why.reason}."
+    else:
+        message = f"{path} is in bounds and has no high finding, so it needs no sign-off."
+    if not waiting:
+        return BoundError(message, "Nothing in this change waits for a sign-off.")
+    return BoundError(message, f"Waiting for a sign-off: {some([change.path for change in waiting], 8)}.")
+
+
+def _require_known_content(review: Review) -> None:
+    """The record names the content of every changed file, and has to name what a commit will hold."""
+    changes = [change for change in review.changes if not is_in_signed_folder(change.path)]
+    on_disk = [change.path for change in changes if _is_only_on_disk(change)]
+    conversions = conversions_under(review.contents.repo, review.basis.start.rules, on_disk) if on_disk else {}
+    for change in changes:
+        if change.withheld and not change.committed:
+            raise BoundError(
+                f"{change.path} is a secret, or a copy of one, and a sign-off would publish its digest.",
+                "Put it back first: secrets cannot be signed off.",
+            )
+        entries = [entry for _, entry in change.difference.versions if entry]
+        is_filtered = change.path in conversions and conversions[change.path].filter
+        if is_filtered or any(entry.is_unread or not entry.can_be_committed for entry in entries):
+            raise BoundError(
+                f"What a commit would hold of {change.path} is not known: it is very large, filtered, unmerged, "
+                "not a plain file, or a submodule with uncommitted work.",
+                "Commit the work, and sign that with --head HEAD.",
+            )
+
+
+def _is_only_on_disk(change: Change) -> bool:
+    after = change.difference.after
+    return after is not None and all(where == "file" or entry != after for where, entry in change.difference.versions)

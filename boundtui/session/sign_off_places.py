@@ -1,0 +1,137 @@
+"""Where a sign-off goes: on a branch, into the worktree, or into a file that the signer names."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from boundtui.errors import BoundError
+from boundtui.repo import revisions
+from boundtui.repo.git import Repo
+from boundtui.repo.moving import add_file_to_branch, clean_checkout_of, write_new_file
+from boundtui.repo.worktree.editing import remove_file
+from boundtui.repo.writing import commit_files, create_branches, free_branch_name
+from boundtui.sets.bounds import SIGNED_FOLDER
+from boundtui.signing.signed_file import SignedFile
+from boundtui.storage.files import write_atomically
+from boundtui.verdict.judge import judge
+from boundtui.verdict.review import Review
+
+
+@dataclass(frozen=True)
+class OnBranch:
+    """One commit on top of the head that was read."""
+
+    repo: Repo
+    branch: str
+    head: str
+    is_new: bool
+    remote: str
+    remote_branch: str
+
+    def describe(self) -> str:
+        if self.is_new:
+            return f"It makes the local branch {self.branch}, with one more commit."
+        return f"It adds one commit to {self.branch}."
+
+    def put(self, file: SignedFile, message: str) -> list[str]:
+        if self.is_new:
+            commit = commit_files(self.repo, self.head, {file.path: file.data}, message)
+            create_branches(self.repo, {self.branch: commit})
+        else:
+            commit = add_file_to_branch(self.repo, self.branch, self.head, file.path, file.data, message)
+        refspec = self.branch if self.branch == self.remote_branch else f"{self.branch}:{self.remote_branch}"
+        push = shlex.join(["git", "push", self.remote, refspec])
+        return [f"The sign-off is commit {commit[:7]} on {self.branch}.", f"Nothing was pushed. To push it: {push}"]
+
+
+@dataclass(frozen=True)
+class InWorktree:
+    """A new file beside the uncommitted work."""
+
+    review: Review
+
+    def describe(self) -> str:
+        return f"It writes one file in {SIGNED_FOLDER}/, to be committed with the work."
+
+    def put(self, file: SignedFile, message: str) -> list[str]:
+        root = self.review.repo.root
+        write_new_file(root, file.path, file.data)
+        try:
+            self._require_it_counts(file.path)
+        except BaseException:
+            remove_file(root, file.path)
+            raise
+        return [f"Wrote {file.path}.", f"Commit it with the work, and push as usual: git add :/{SIGNED_FOLDER}"]
+
+    def _require_it_counts(self, path: str) -> None:
+        now = judge(self.review.repo, self.review.request)
+        if all(change.path != path for change in now.changes):
+            raise BoundError(
+                f"Git ignores {SIGNED_FOLDER}/, so a sign-off there would not count. Nothing was written.",
+                "Stop ignoring it on the base; or commit the work, and sign that with --head HEAD.",
+            )
+        if not any(sign_off.path == path and not sign_off.is_void for sign_off in now.sign_offs):
+            raise BoundError(
+                "The files changed after they were shown. Nothing was written.", "Read them again, then sign."
+            )
+
+
+@dataclass(frozen=True)
+class InFile:
+    """A file to send to whoever can push to the branch. A folder gets it under its proper name."""
+
+    output: Path
+
+    def describe(self) -> str:
+        return f"It writes to {self.output}, and changes no branch."
+
+    def put(self, file: SignedFile, message: str) -> list[str]:
+        target = self.output / Path(file.path).name if self.output.is_dir() else self.output
+        write_atomically(target, file.data)
+        return [f"Wrote {target}.", f"It counts once it is committed to the branch, unchanged, as {file.path}"]
+
+
+Place = OnBranch | InWorktree | InFile
+
+
+def choose_place(review: Review, output: str | None = None) -> Place:
+    """Whatever would stop the writing is raised here, before anyone is asked for a passphrase."""
+    if output is not None:
+        return InFile(_free_output(output))
+    if review.basis.head is None:
+        return InWorktree(review)
+    place = _branch_for(review.repo, review.request.head or "", review.basis.head)
+    if not place.is_new:
+        clean_checkout_of(review.repo, place.branch)
+    return place
+
+
+def _free_output(output: str) -> Path:
+    if not output:
+        raise BoundError("--output was given an empty path.", "Name a new file, or a folder.")
+    path = Path(output).absolute()
+    if path.is_dir():
+        return path
+    if path.is_symlink() or (os.path.lexists(path) and not (path.is_file() and path.stat().st_size == 0)):
+        raise BoundError(f"{path} already exists.", "Give --output a new file, or a folder.")
+    return path
+
+
+def _branch_for(repo: Repo, revision: str, head: str) -> OnBranch:
+    ref = repo.line("rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", revision)
+    if ref.startswith("refs/heads/"):
+        name = revisions.short_ref(ref)
+        return OnBranch(repo, name, head, False, _remote_of(repo, name), name)
+    if ref.startswith("refs/remotes/"):
+        remote, _, name = revisions.short_ref(ref).partition("/")
+        if any(branch.ref == f"refs/heads/{name}" and branch.commit == head for branch in revisions.branches(repo)):
+            return OnBranch(repo, name, head, False, remote, name)
+        return OnBranch(repo, free_branch_name(repo, name), head, True, remote, name)
+    name = free_branch_name(repo, f"signed-off/{head[:7]}")  # a commit, a tag or a detached HEAD
+    return OnBranch(repo, name, head, True, "origin", name)
+
+
+def _remote_of(repo: Repo, branch: str) -> str:
+    remote = repo.line("for-each-ref", "--format=%(push:remotename)", f"refs/heads/{branch}")
+    return "origin" if remote in ("", ".") else remote
