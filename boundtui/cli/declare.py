@@ -4,9 +4,10 @@ from argparse import ArgumentParser, Namespace
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from boundtui.cli.declare_options import add_ticket_flags, flags_from
+from boundtui.cli.declare_options import add_branch_flags, add_ticket_flags, flags_from
 from boundtui.cli.options import add_sets
 from boundtui.cli.output import explain, explain_lines, require_terminal, result, wants_colour
+from boundtui.errors import BoundError
 from boundtui.text import some, visible_lines
 
 if TYPE_CHECKING:
@@ -21,15 +22,18 @@ _CLEAR_LINE = "\r\x1b[K"
 
 def configure(parser: ArgumentParser) -> None:
     add_sets(parser)
-    parser.add_argument("--yes", action="store_true", help="no screen: ask questions 1-3, write the file and seal")
+    parser.add_argument("--yes", action="store_true", help="no screen: ask questions 1-3, then seal or sign")
     add_ticket_flags(parser)
+    add_branch_flags(parser)
     parser.epilog = """\
 Flags add to the lists of an existing sets file, and the ticket inherits review/team_sets.json.
+With --branch the ticket starts empty, unless --sets names a file.
 
 examples:
   boundtui declare
   boundtui declare --new --ticket CART-142 --goal "Apply the coupon once" --write shop/cart.py --yes
-  boundtui declare --write shop/cart.py --read shop/ --frozen tests/ --ticket CART-142 --yes"""
+  boundtui declare --write shop/cart.py --read shop/ --frozen tests/ --ticket CART-142 --yes
+  boundtui declare --ticket CART-142 --write shop/cart.py --branch agent/cart-142 --yes"""
 
 
 def run(args: Namespace) -> int:
@@ -39,6 +43,12 @@ def run(args: Namespace) -> int:
     repo = open_repo()
     require_head(repo)
     flags = flags_from(args)
+    if args.branch is not None:
+        from boundtui.cli.declare_branch import declare_branch
+
+        return declare_branch(repo, args, flags)
+    if args.base is not None or args.key is not None:
+        raise BoundError("--base and --key are for a signed ticket.", "Add --branch NAME, or leave them out to seal.")
     if args.yes:
         return _declare_without_screen(repo, args.sets, flags)
     require_terminal("`boundtui declare --yes` and `boundtui check` work without one.")

@@ -48,6 +48,13 @@ def add_ticket_flags(parser: ArgumentParser) -> None:
     lists.add_argument("--suggest", action="store_true", help="add the suggested frozen and read entries")
 
 
+def add_branch_flags(parser: ArgumentParser) -> None:
+    signed = parser.add_argument_group("a signed ticket (no seal, and the checkout is left alone)")
+    signed.add_argument("--branch", metavar="NAME", help="sign the ticket, and put it on this new branch")
+    signed.add_argument("--base", metavar="REV", help="the commit that the branch starts from; HEAD by default")
+    signed.add_argument("--key", metavar="FILE", help="the SSH key, if not git's user.signingkey or your signer's key")
+
+
 def flags_from(args: Namespace) -> "DeclareFlags":
     from boundtui.session.declare_flags import LIST_KEYS, DeclareFlags
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from boundtui.repo.changes.snapshot import list_files
 from boundtui.repo.git import Repo
+from boundtui.repo.objects import Tree
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.editing import sorted_names, with_lists
 from boundtui.sets.entries import EntryList, normalise_path
@@ -14,7 +15,7 @@ from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets, TeamSets
 from boundtui.sets.suggest import SuggestedEntry, suggest
 from boundtui.sets.survey import FileFacts
-from boundtui.verdict.file_facts import facts_on_disk
+from boundtui.verdict.file_facts import facts_of_tree, facts_on_disk
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class RepoFiles:
 
     repo: Repo
     location: SetsLocation  # of the sets file being declared
-    paths: Sequence[str] = field(repr=False)  # the files that a seal would start with, sorted
+    paths: Sequence[str] = field(repr=False)  # the files that the agent would start with, sorted
     ignored: frozenset[str] = field(repr=False)
     names: Sequence[str] = field(repr=False)  # `paths` in the form that entries are matched against
     facts: FileFacts = field(repr=False)
@@ -95,9 +96,21 @@ class RepoFiles:
 
 
 def load_repo_files(repo: Repo, location: SetsLocation, team: TeamSets | None = None) -> RepoFiles:
+    """The worktree's files, which a seal starts with."""
     paths, ignored = list_files(repo)
+    return _repo_files(repo, location, paths, facts_on_disk(repo.root, paths, ignored), team)
+
+
+def load_committed_files(repo: Repo, commit: str, location: SetsLocation, team: TeamSets) -> RepoFiles:
+    """A commit's files, which a signed ticket starts with."""
+    tree = Tree(repo, commit)
+    return _repo_files(repo, location, sorted(tree.paths), facts_of_tree(tree, team.bounds()), team)
+
+
+def _repo_files(
+    repo: Repo, location: SetsLocation, paths: Sequence[str], facts: FileFacts, team: TeamSets | None
+) -> RepoFiles:
     names = sorted_names(paths)
-    facts = facts_on_disk(repo.root, paths, ignored)
     suggestions = suggest(names, facts.not_tests)
     return RepoFiles(
         repo, location, paths=paths, ignored=facts.ignored, names=names, facts=facts, suggestions=suggestions, team=team

@@ -28,6 +28,15 @@ from boundtui.verdict.ticket_bases import TicketBase, load_ticket_bases, save_ti
 
 
 @dataclass(frozen=True)
+class BranchFlags:
+    """--branch, --base and --key."""
+
+    branch: str
+    base: str | None = None
+    key: str | None = None
+
+
+@dataclass(frozen=True)
 class TicketPlan:
     """A ticket that is ready to sign, unless one of questions 1-3 said no."""
 
@@ -73,11 +82,23 @@ class SignedBranch:
         ]
 
 
+def team_for_branch(repo: Repo, flags: BranchFlags) -> TeamSets:
+    """The base's team sets. Whatever would stop any ticket is raised here, before one is drafted."""
+    team = _committed_team(repo, base_commit(repo, flags.base), flags.base or "HEAD")
+    require_new_branch_name(repo, flags.branch)
+    choose_key(repo, team.signers, flags.key)
+    return team
+
+
+def base_commit(repo: Repo, base: str | None) -> str:
+    return revisions.require_head(repo) if base is None else revisions.resolve(repo, base)
+
+
 def plan_ticket(
     repo: Repo, sets: Sets | Mapping[str, Any], branch: str, *, base: str | None = None, key: str | None = None
 ) -> TicketPlan:
     """Ask questions 1-3 of the commit `base`. `sets` are the ticket's own keys, and `key` is --key."""
-    commit = revisions.require_head(repo) if base is None else revisions.resolve(repo, base)
+    commit = base_commit(repo, base)
     team = _committed_team(repo, commit, base or "HEAD")
     own = validate_sets(sets.plain() if isinstance(sets, Sets) else sets, team=team)
     if not own.ticket.strip():
@@ -114,18 +135,22 @@ def sign_ticket(repo: Repo, plan: TicketPlan, *, may_prompt: bool | None = None)
 
 def _committed_team(repo: Repo, commit: str, name: str) -> TeamSets:
     """The team sets of the commit, which have signers and are the ones that the user sees."""
-    committed = CommittedSets(repo).team(commit)
-    team = committed.sets if committed else None
-    if team is None or commit == revisions.head_commit(repo):
-        on_disk = team_sets_on_disk(repo.root)
-        if on_disk is not None and on_disk != team:
-            raise BoundError(
-                f"{TEAM_SETS_FILE} is not committed in {name} as it is on disk, and only the committed one counts.",
-                "Commit it to the base branch, then declare again.",
-            )
+    team = _team_in(repo, commit)
+    on_disk = team_sets_on_disk(repo.root)
+    differs = on_disk is not None and on_disk != team
+    if differs and (team is None or on_disk != _team_in(repo, revisions.require_head(repo))):
+        raise BoundError(
+            f"{TEAM_SETS_FILE} is not committed in {name} as it is on disk, and only the committed one counts.",
+            "Commit it to the base branch, then declare again.",
+        )
     require_signers(team.signers if team else ())
     assert team
     return team
+
+
+def _team_in(repo: Repo, commit: str) -> TeamSets | None:
+    committed = CommittedSets(repo).team(commit)
+    return committed.sets if committed else None
 
 
 def _base_to_remember(repo: Repo, plan: TicketPlan, default: str | None) -> TicketBase | None:

@@ -1,0 +1,54 @@
+"""`boundtui declare --branch`: signing a ticket."""
+
+from argparse import Namespace
+from functools import cache, partial
+
+from boundtui.cli.output import explain_lines, require_terminal, result
+from boundtui.repo.git import Repo
+from boundtui.reports.declare import explain_answers, next_action_in_flags
+from boundtui.session.declare_flags import DeclareFlags, empty_ticket
+from boundtui.session.repo_files import load_committed_files
+from boundtui.session.signed_ticket import BranchFlags, base_commit, plan_ticket, sign_ticket, team_for_branch
+from boundtui.sets.bounds import DEFAULT_SETS_FILE
+from boundtui.sets.file import load_sets
+from boundtui.sets.location import SetsLocation, locate_sets_file
+from boundtui.sets.model import TeamSets
+from boundtui.text import some
+
+
+def declare_branch(repo: Repo, args: Namespace, flags: DeclareFlags) -> int:
+    target = BranchFlags(args.branch, args.base, args.key)
+    team = team_for_branch(repo, target)
+    if not args.yes:
+        require_terminal("To sign the ticket without one, add --yes.")
+    return _sign_without_screen(repo, args.sets, flags, target, team)
+
+
+def _sign_without_screen(
+    repo: Repo, given: str | None, flags: DeclareFlags, target: BranchFlags, team: TeamSets
+) -> int:
+    """No sets file is read unless --sets names it: a signature must not cover what the last ticket left there."""
+    if given is None:
+        location = SetsLocation.inside(repo.root, DEFAULT_SETS_FILE)
+        start = empty_ticket(team)
+    else:
+        location = locate_sets_file(repo.root, given)
+        start = load_sets(location.file, team)
+    files = cache(partial(load_committed_files, repo, base_commit(repo, target.base), location, team))
+    sets = flags.added_to(start, files)
+    if not sets.write:
+        explain_lines(["The ticket has no write set.", "Nothing was signed. Next: give --write."])
+        result("A_DECLARE_SETS\n")
+        return 1
+
+    plan = plan_ticket(repo, sets, target.branch, base=target.base, key=target.key)
+    explain_lines(explain_answers(plan.own, plan.answers, plan.survey))
+    if plan.answers.verdict:
+        action = next_action_in_flags(plan.own, plan.answers, plan.survey, files().names, is_saved=False)
+        explain_lines([f"Nothing was signed. Next: {action}"])
+        result(f"{plan.answers.verdict}\n")
+        return 1
+    explain_lines(["", f"Writable: {some([*plan.survey.writable, *plan.survey.planned], 8) or 'nothing'}."])
+    explain_lines(sign_ticket(repo, plan).lines())
+    result("SIGNED\n")
+    return 0
