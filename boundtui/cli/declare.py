@@ -33,7 +33,8 @@ examples:
   boundtui declare
   boundtui declare --new --ticket CART-142 --goal "Apply the coupon once" --write shop/cart.py --yes
   boundtui declare --write shop/cart.py --read shop/ --frozen tests/ --ticket CART-142 --yes
-  boundtui declare --ticket CART-142 --write shop/cart.py --branch agent/cart-142 --yes"""
+  boundtui declare --ticket CART-142 --write shop/cart.py --branch agent/cart-142 --yes
+  boundtui declare --renew --branch agent/cart-142"""
 
 
 def run(args: Namespace) -> int:
@@ -43,10 +44,10 @@ def run(args: Namespace) -> int:
     repo = open_repo()
     require_head(repo)
     flags = flags_from(args)
-    if args.branch is not None:
-        from boundtui.cli.declare_branch import declare_branch
+    if args.renew or args.branch is not None:
+        from boundtui.cli.declare_branch import declare_branch, renew_ticket
 
-        return declare_branch(repo, args, flags)
+        return renew_ticket(repo, args, flags) if args.renew else declare_branch(repo, args, flags)
     if args.base is not None or args.key is not None:
         raise BoundError("--base and --key are for a signed ticket.", "Add --branch NAME, or leave them out to seal.")
     if args.yes:

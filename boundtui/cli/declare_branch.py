@@ -1,19 +1,22 @@
-"""`boundtui declare --branch`: signing a ticket."""
+"""`boundtui declare --branch`: signing a ticket, and renewing one."""
 
 from argparse import Namespace
 from functools import cache, partial
 
-from boundtui.cli.output import explain_lines, require_terminal, result
+from boundtui.cli.output import explain_lines, has_terminal, require_terminal, result
+from boundtui.cli.plans import user_agrees
+from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.reports.declare import explain_answers, next_action_in_flags
 from boundtui.session.declare_flags import DeclareFlags, empty_ticket
+from boundtui.session.renewal import RenewalPlan, plan_renewal, renew
 from boundtui.session.repo_files import load_committed_files
 from boundtui.session.signed_ticket import BranchFlags, base_commit, plan_ticket, sign_ticket, team_for_branch
 from boundtui.sets.bounds import DEFAULT_SETS_FILE
-from boundtui.sets.file import load_sets
+from boundtui.sets.file import dump_sets, load_sets
 from boundtui.sets.location import SetsLocation, locate_sets_file
 from boundtui.sets.model import TeamSets
-from boundtui.text import some
+from boundtui.text import decode, some
 
 
 def declare_branch(repo: Repo, args: Namespace, flags: DeclareFlags) -> int:
@@ -52,3 +55,36 @@ def _sign_without_screen(
     explain_lines(sign_ticket(repo, plan).lines())
     result("SIGNED\n")
     return 0
+
+
+def renew_ticket(repo: Repo, args: Namespace, flags: DeclareFlags) -> int:
+    plan = plan_renewal(repo, args.branch, base=args.base, key=args.key)
+    _require_no_other_change(repo, plan, args.sets, flags)
+    ticket = plan.ticket
+    heading = f"{ticket.name}, signed by {ticket.signer} until {ticket.expires:%Y-%m-%d}:"
+    explain_lines([heading, *decode(dump_sets(plan.own)).rstrip().split("\n"), plan.place.describe()])
+    if not args.yes and not has_terminal():
+        raise BoundError("Nothing was renewed: there is no terminal to ask on.", "To renew it, add --yes.")
+    if not args.yes and not user_agrees("Renew it?"):
+        explain_lines(["Nothing was renewed."])
+        return 1
+    explain_lines(renew(plan))
+    result("RENEWED\n")
+    return 0
+
+
+def _require_no_other_change(repo: Repo, plan: RenewalPlan, given: str | None, flags: DeclareFlags) -> None:
+    """The flags that declared the ticket may be given again."""
+    if flags.renames(plan.own):
+        raise BoundError(
+            f"The ticket on {plan.place.branch} is {plan.ticket.name}, not {flags.ticket}.",
+            f"Name the branch of {flags.ticket} with --branch NAME.",
+        )
+    assert plan.own.team
+    location = SetsLocation.inside(repo.root, DEFAULT_SETS_FILE)
+    files = cache(partial(load_committed_files, repo, plan.ticket.declared_on, location, plan.own.team))
+    if given is not None or flags.added_to(plan.own, files).plain() != plan.own.plain():
+        raise BoundError(
+            "--renew extends the expiry, and changes nothing else.",
+            "Leave out the flags that change the sets; or declare a new ticket, without --renew.",
+        )

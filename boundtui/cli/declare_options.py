@@ -53,6 +53,7 @@ def add_branch_flags(parser: ArgumentParser) -> None:
     signed.add_argument("--branch", metavar="NAME", help="sign the ticket, and put it on this new branch")
     signed.add_argument("--base", metavar="REV", help="the commit that the branch starts from; HEAD by default")
     signed.add_argument("--key", metavar="FILE", help="the SSH key, if not git's user.signingkey or your signer's key")
+    signed.add_argument("--renew", action="store_true", help="give the ticket on that branch 30 days from now")
 
 
 def flags_from(args: Namespace) -> "DeclareFlags":

@@ -9,7 +9,7 @@ from boundtui.repo.changes.compare import Baseline, differences_to_worktree
 from boundtui.repo.changes.start import start_at
 from boundtui.repo.changes.worktree_state import read_worktree
 from boundtui.repo.git import GitError, Repo, open_repo
-from boundtui.repo.objects import FILE, TreeEntry, blob_id
+from boundtui.repo.objects import FILE, Tree, TreeEntry, blob_id
 from boundtui.repo.revisions import require_head
 from boundtui.repo.worktree.editing import remove_file, stage
 from boundtui.repo.writing import commit_files
@@ -17,7 +17,7 @@ from boundtui.storage.files import write_atomically
 from boundtui.text import decode, some
 
 
-def clean_checkout_of(repo: Repo, branch: str) -> Repo | None:
+def clean_checkout_of(repo: Repo, branch: str, remedy: str = "Commit or stash them first.") -> Repo | None:
     """The worktree, this one or another, that has the branch checked out. It is an error unless that is clean."""
     if _is_being_rebased(repo, branch):
         raise BoundError(f"{branch} is being rebased.", "Finish the rebase, or end it with `git rebase --abort`.")
@@ -28,24 +28,41 @@ def clean_checkout_of(repo: Repo, branch: str) -> Repo | None:
     if uncommitted := _uncommitted_paths(checkout):
         raise BoundError(
             f"{branch} is checked out in {checkout.root}, and has uncommitted changes: {some(uncommitted)}.",
-            "Commit or stash them first; or, in that folder, leave out --head to sign the files as they are now.",
+            remedy,
         )
     return checkout
 
 
-def add_file_to_branch(repo: Repo, branch: str, tip: str, path: str, data: bytes, message: str) -> str:
-    """Commit a new file on top of `tip`, and move the branch there with its checkout. On failure nothing changes."""
+def add_file_to_branch(
+    repo: Repo, branch: str, tip: str, path: str, data: bytes, message: str, replaces: str | None = None
+) -> str:
+    """Commit a new file on top of `tip`, and move the branch there with its checkout. On failure nothing changes.
+
+    `replaces` is a file that the commit deletes.
+    """
     checkout = clean_checkout_of(repo, branch)
-    commit = commit_files(repo, tip, {path: data}, message)
+    commit = commit_files(repo, tip, new_file(path, data, replaces), message)
     with ExitStack() as undo:
         if checkout:
             write_new_file(checkout.root, path, data)
             undo.callback(remove_file, checkout.root, path)
             stage(checkout, {path: TreeEntry(FILE, blob_id(repo, data))})
             undo.callback(stage, checkout, {path: None})
+        if checkout and replaces:
+            stage(checkout, {replaces: None})
+            undo.callback(stage, checkout, dict(Tree(repo, tip).under(replaces)))
         _move_branch(checkout or repo, branch, tip, commit, message.partition("\n")[0])
         undo.pop_all()
+    if checkout and replaces:
+        remove_file(checkout.root, replaces)
     return commit
+
+
+def new_file(path: str, data: bytes, replaces: str | None) -> dict[str, bytes | None]:
+    """The files for `commit_files`."""
+    if replaces is None:
+        return {path: data}
+    return {replaces: None, path: data}
 
 
 def write_new_file(root: Path, path: str, data: bytes) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
 from boundtui.repo.git import Repo
-from boundtui.repo.moving import add_file_to_branch, clean_checkout_of, write_new_file
+from boundtui.repo.moving import add_file_to_branch, clean_checkout_of, new_file, write_new_file
 from boundtui.repo.worktree.editing import remove_file
 from boundtui.repo.writing import commit_files, create_branches, free_branch_name
 from boundtui.sets.bounds import SIGNED_FOLDER
@@ -34,15 +34,15 @@ class OnBranch:
             return f"It makes the local branch {self.branch}, with one more commit."
         return f"It adds one commit to {self.branch}."
 
-    def put(self, file: SignedFile, message: str) -> list[str]:
+    def put(self, file: SignedFile, message: str, replaces: str | None = None) -> list[str]:
         if self.is_new:
-            commit = commit_files(self.repo, self.head, {file.path: file.data}, message)
+            commit = commit_files(self.repo, self.head, new_file(file.path, file.data, replaces), message)
             create_branches(self.repo, {self.branch: commit})
         else:
-            commit = add_file_to_branch(self.repo, self.branch, self.head, file.path, file.data, message)
+            commit = add_file_to_branch(self.repo, self.branch, self.head, file.path, file.data, message, replaces)
         refspec = self.branch if self.branch == self.remote_branch else f"{self.branch}:{self.remote_branch}"
         push = shlex.join(["git", "push", self.remote, refspec])
-        return [f"The sign-off is commit {commit[:7]} on {self.branch}.", f"Nothing was pushed. To push it: {push}"]
+        return [f"The {file.kind} is commit {commit[:7]} on {self.branch}.", f"Nothing was pushed. To push it: {push}"]
 
 
 @dataclass(frozen=True)
@@ -101,9 +101,10 @@ def choose_place(review: Review, output: str | None = None) -> Place:
         return InFile(_free_output(output))
     if review.basis.head is None:
         return InWorktree(review)
-    place = _branch_for(review.repo, review.request.head or "", review.basis.head)
+    place = branch_for(review.repo, review.request.head or "", review.basis.head)
     if not place.is_new:
-        clean_checkout_of(review.repo, place.branch)
+        remedy = "Commit or stash them first; or, in that folder, leave out --head to sign the files as they are now."
+        clean_checkout_of(review.repo, place.branch, remedy)
     return place
 
 
@@ -118,7 +119,8 @@ def _free_output(output: str) -> Path:
     return path
 
 
-def _branch_for(repo: Repo, revision: str, head: str) -> OnBranch:
+def branch_for(repo: Repo, revision: str, head: str) -> OnBranch:
+    """The local branch that is to gain a commit on top of `head`, which the user calls `revision`."""
     ref = repo.line("rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", revision)
     if ref.startswith("refs/heads/"):
         name = revisions.short_ref(ref)

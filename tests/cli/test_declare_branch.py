@@ -5,7 +5,7 @@ import pytest
 
 from tests.keys import make_key
 from tests.repos import FILES, FIX
-from tests.tickets import TEAM_FILE, start_team, team_sets
+from tests.tickets import LONG_AGO, TEAM_FILE, start_team, team_sets, ticket_file
 
 TICKET = "--ticket T-1 --write shop/cart.py --branch fix"
 
@@ -72,3 +72,32 @@ def test_what_cannot_be_signed_gets_a_remedy_and_writes_nothing(empty, lead, tmp
     refuses(f"{TICKET} --base old", "not committed")
     empty.commit(FILES)
     refuses(TICKET, 'public key to "signers"')
+
+
+def test_renewing_changes_only_the_expiry(empty, lead):
+    expired = ticket_file(empty, lead, expires=LONG_AGO)
+    empty.git("switch", "-qc", "fix")
+    empty.commit({expired.path: expired.data, "shop/cart.py": FIX})
+    before = ticket_on(empty, "fix")
+    assert "declare --renew --branch fix" in empty.run("check").err
+    assert "changes nothing else" in declare(empty, "--renew --write README.md").err
+    assert "is CART-142, not T-1" in declare(empty, "--renew --ticket T-1").err
+    assert declare(empty, "--renew --branch fix --ticket CART-142 --write shop/cart.py").out == "RENEWED\n"
+    after = ticket_on(empty, "fix")
+    assert {key for key in before if before[key] != after[key]} == {"expires", "signature"}
+    assert empty.git("status", "--porcelain") == "" and empty.run("check").code == 0
+    empty.git("switch", "-q", "main")
+    empty.git("merge", "--squash", "fix")
+    empty.git("commit", "-qm", "Squashed")
+    assert "is spent" in declare(empty, "--renew --branch fix").err
+
+
+def test_renewing_never_signs_what_no_signer_signed(empty, lead, tmp_path):
+    agent = make_key(tmp_path, "agent")
+    empty.git("switch", "-qc", "below")
+    empty.commit({TEAM_FILE: team_sets(lead, agent)})
+    forged = ticket_file(empty, agent, declared_on="below", expires=LONG_AGO)
+    empty.git("switch", "-qc", "fix")
+    empty.commit({forged.path: forged.data})
+    done = declare(empty, "--renew --base below")
+    assert done.code == 2 and "not among" in done.err and ticket_on(empty, "fix")["expires"].startswith("2020")
