@@ -1,9 +1,5 @@
 """A shop whose team has a signer, for the tests of sign-offs."""
 
-from boundtui.session.declare import declare
-from boundtui.sets.file import load_sets
-from boundtui.sets.location import SetsLocation
-from boundtui.sets.team import team_sets_on_disk
 from tests.keys import make_key
 from tests.repos import FIX, SETS_FILE, TEST
 
@@ -18,12 +14,6 @@ def add_signer(shop, home, passphrase="", **team):
     lead = make_key(home / ".ssh", passphrase=passphrase)
     shop.commit({TEAM_FILE: {"signers": [lead.signer], **team}})
     return lead
-
-
-def seal_with_team(shop):
-    sets = load_sets(shop.root / SETS_FILE, team_sets_on_disk(shop.root))
-    declare(shop.repo, sets, SetsLocation.inside(shop.root, SETS_FILE))
-    return shop
 
 
 def start_branch(shop, files=WORK, name="fix"):

@@ -7,7 +7,7 @@ from boundtui.repo.git import open_repo
 from boundtui.text import some
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import Change
+from boundtui.verdict.review import Change, Review
 
 
 class CommitDecision(NamedTuple):
@@ -41,7 +41,16 @@ def judge_commit(root: Path) -> CommitDecision:
     if remaining:
         warning = f"boundtui: this commit is in bounds, but the session has leaks: {some(remaining)}."
         return CommitDecision(allowed=True, lines=[warning])
+    if any(change.signed_off for change in in_commit) and (unstaged := _unstaged_sign_offs(review)):
+        warning = f"boundtui: this commit lacks its sign-off, which CI will need: git add {' '.join(unstaged)}"
+        return CommitDecision(allowed=True, lines=[warning])
     return CommitDecision(allowed=True, lines=[])
+
+
+def _unstaged_sign_offs(review: Review) -> list[str]:
+    in_force = {sign_off.path for sign_off in review.sign_offs if not sign_off.is_void}
+    files = [change.difference for change in review.changes if change.path in in_force]
+    return [f":/{file.path}" for file in files if all(version.where == "file" for version in file.versions)]
 
 
 def _is_in_the_commit(change: Change) -> bool:

@@ -27,6 +27,7 @@ def as_dict(verification: Verification) -> dict[str, Any]:
         "next_action": verification.next_action,
         "verdict": review.verdict,
         "leaks": [change.path for change in review.leaks],
+        "signed_off": _signed_off_as_dicts(review),
         "ticket": review.ticket,
         "mode": review.basis.mode,
         "base": review.basis.base,
@@ -90,6 +91,14 @@ def plain_output(text: str) -> str:
     return visible_lines(_COLOURS.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
 
 
+def _signed_off_as_dicts(review: Review) -> list[dict[str, str]]:
+    return [
+        {"path": change.path, "by": change.signed_off.by, "reason": change.signed_off.reason}
+        for change in review.changes
+        if change.signed_off
+    ]
+
+
 def _check_as_dict(check: CheckOutcome) -> dict[str, Any]:
     return {
         "check": check.check,
@@ -129,6 +138,9 @@ def _review_lines(review: Review) -> Iterator[str]:
     yield f"  Verdict  {review.verdict}  {review.summary}"
     if review.leaks:
         yield f"  Leaks    {some([change.path for change in review.leaks], 6)}"
+    for change in review.changes:
+        if change.signed_off:
+            yield f"  Signed   {change.path}, {change.signed_off.describe()}"
     yield f"  Mode     {review.basis.describe()}"
     yield f"  Sets     {review.sets_source}"
 

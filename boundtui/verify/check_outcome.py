@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from boundtui.sets.bounds import WRITABLE
 from boundtui.text import count
 from boundtui.verdict.review import Review
 from boundtui.verify.changed_tests import TestChange, changed_tests
 from boundtui.verify.receipts import Proof, Receipt, Subject
-from boundtui.verify.subjects import checks_of
+from boundtui.verify.subjects import checks_of, is_in_bounded
 
 CheckKind = Literal["self_scoring", "regression", "failing", "unproved", "fixed", "green", "already_green"]
 _WORST_FIRST: tuple[CheckKind, ...] = (
@@ -146,7 +145,7 @@ def _why_not_run(proof: Proof, subject: Subject) -> str:
 
 def _describe_undone_changes(review: Review) -> str:
     """How the bounded tree differs from the delivered one."""
-    undone = [change for change in review.changes if change.leak or change.set not in WRITABLE]
+    undone = [change for change in review.changes if not is_in_bounded(change)]
     tests = sum(change.scoring for change in undone)
     others = len(undone) - tests
     if not tests:

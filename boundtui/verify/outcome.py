@@ -82,7 +82,7 @@ def _decide(
     review: Review, proof: Proof | None, checks: Sequence[CheckOutcome], ending: AgentEnding, *, stale: bool
 ) -> _Decision:
     """The first reason against the work decides. The checks count only when there is none here."""
-    if not review.ok:
+    if not review.passed:
         return _Decision("NEEDS_DECISION", _verdict_summary(review, checks, stale=stale), review.next_action)
     if ending.question:
         return _Decision(
@@ -136,6 +136,8 @@ def _delivered(review: Review, checks: Sequence[CheckOutcome]) -> _Decision:
     summary = worst.sentence
     if not review.changes:
         summary = f"Nothing changed at all. {summary}"
+    if signed := [change.path for change in review.signed_off]:
+        summary += f" That counts what is signed off: {some(signed)}."
     if doubtful := _doubtful_tests(checks):
         tests = some([f"{test} {change}" for test, change in doubtful])
         summary = f"Green, but {tests}. {summary}"
@@ -148,7 +150,7 @@ def _delivered(review: Review, checks: Sequence[CheckOutcome]) -> _Decision:
 
 
 def _verdict_summary(review: Review, checks: Sequence[CheckOutcome], *, stale: bool) -> str:
-    """The summary for any verdict but D_BOUND_OK. Proof of self-scoring says more than the verdict, and replaces it."""
+    """The summary for a failing verdict. Proof of self-scoring says more than the verdict, and replaces it."""
     if checks and checks[0].kind == "self_scoring":
         return checks[0].sentence
     summary = f"{review.verdict}: {review.summary}"

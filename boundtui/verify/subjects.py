@@ -64,6 +64,13 @@ def subjects_of(review: Review, object_dir: Path) -> Subjects:
     )
 
 
+def is_in_bounded(change: Change) -> bool:
+    """Whether the bounded tree keeps a change. Tests that were only let in are left out, so that they never score."""
+    if change.leak:
+        return change.signed_off is not None
+    return change.set in WRITABLE or change.is_signed_file
+
+
 def _trees_as_reviewed(review: Review, objects: Repo) -> dict[Subject, str]:
     pulled = _pulled_changes(review)
     start = tree_with(review, pulled, objects)
@@ -76,7 +83,7 @@ def _trees_as_reviewed(review: Review, objects: Repo) -> dict[Subject, str]:
 
     base = build(())
     delivered = build(review.changes) if review.changes else base
-    in_bounds = tuple(change for change in review.changes if change.set in WRITABLE and not change.leak)
+    in_bounds = tuple(filter(is_in_bounded, review.changes))
     if len(in_bounds) == len(review.changes):
         bounded = delivered
     elif not in_bounds:

@@ -1,23 +1,28 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 import boundtui
+from boundtui.guards.end_of_turn import end_of_turn_messages
+from boundtui.guards.sessions import session_around
+from boundtui.session.restore import plan_restore
+from boundtui.signing.keys import choose_key
+from boundtui.signing.signed_file import parse_signed_file, sign_file
 from tests.keys import make_key
 from tests.repos import CHEAT, FIX, SETS, SETS_FILE, TEST
 from tests.sign_offs import (
-    NEW_TEST,
     REASON,
     TEAM_FILE,
     TEST_FILE,
     WORK,
     add_signer,
     judged,
-    seal_with_team,
     sign,
     start_branch,
 )
-from tests.tickets import open_ticket
+from tests.tickets import LONG_AGO, open_ticket
+from tests.trials import statuses, verify
 
 
 @pytest.fixture
@@ -66,11 +71,11 @@ def test_any_other_change_to_the_diff_voids_it(signed):
     assert judged(signed).verdict == "D_LEAK"
 
 
-def test_it_survives_a_rebase_only_while_the_changed_files_are_left_alone(signed):
+def test_it_survives_new_history_only_while_the_changed_files_are_left_alone(signed):
     on_main(signed, {"README.md": "# Other work\n"})
-    assert judged(signed).verdict == "D_SIGNED_OFF"
-    signed.git("rebase", "-q", "main")
-    assert judged(signed).verdict == "D_SIGNED_OFF"
+    for script in ("git merge -q main", "git rebase -q main", "git reset -q --soft main; git commit -qm squashed"):
+        signed.sh(script)
+        assert judged(signed).verdict == "D_SIGNED_OFF"
     on_main(signed, {TEST_FILE: f"# Other work\n{TEST}"})
     assert judged(signed).verdict == "D_SIGNED_OFF"
     signed.git("rebase", "-q", "main")
@@ -128,14 +133,50 @@ def test_only_what_is_not_frozen_counts_to_the_cap(shop, home):
     assert ran.out == "C_SPLIT_TICKET\n" and "3 files will count to the cap of 2" in ran.err
 
 
-def test_in_a_session_it_settles_the_leak_for_the_hook_and_close_and_then_for_ci(shop, home):
+def test_only_the_very_file_that_a_signer_of_the_base_wrote_counts(signed, tmp_path):
+    [path] = signed.git("ls-files", "review/signed").split()
+    real = parse_signed_file(path, (signed.root / path).read_bytes())
+    stranger = make_key(tmp_path, "stranger")
+    forged = sign_file(real, stranger.key, [stranger.signer])
+    altered = replace(real, content=real.content | {"reason": "Anything goes"})
+    signers = judged(signed).signers
+    expired = sign_file(replace(real, expires=LONG_AGO), choose_key(signed.repo, signers), signers)
+    for files, why in [
+        ({forged.path: forged.data, TEAM_FILE: {"signers": [stranger.signer]}}, "not among"),
+        ({altered.path: altered.data}, "altered"),
+        ({path: real.data[:200]}, "damaged"),
+        ({expired.path: expired.data}, "expired"),
+    ]:
+        signed.git("switch", "-qC", "other", "fix~")
+        signed.commit(files)
+        review = judged(signed, "other")
+        assert review.verdict == "D_LEAK" and not review.signed_off
+        assert why in " ".join([*review.notes, *(leak.reason for leak in review.leaks)])
+
+
+def test_in_a_session_it_settles_the_leak_for_the_guards_restore_and_close_and_then_for_ci(shop, home):
     add_signer(shop, home)
     shop.git("switch", "-qc", "fix")
-    seal_with_team(shop).commit({TEST_FILE: CHEAT, "shop/cart.py": FIX})
+    shop.seal().commit({TEST_FILE: CHEAT, "shop/cart.py": FIX})
     shop.write(WORK)
     assert shop.run("sign-off", "tests", "--reason", REASON, "--yes").out == "D_SIGNED_OFF\n"
-    shop.git("add", "-A")
-    assert shop.run("hook", "git").code == 0
+    review = shop.review()
+    assert not plan_restore(review, review.changes).steps
+    assert end_of_turn_messages(session_around(shop.root), "one", repeat=False) == ("", "")
+    shop.git("add", "-u")
+    ran = shop.run("hook", "git")
+    assert ran.code == 0 and "lacks its sign-off" in ran.err
     shop.commit()
     assert shop.run("close").out == "D_SIGNED_OFF\n"
-    assert judged(shop).verdict == "D_SIGNED_OFF" and shop.read(TEST_FILE) == NEW_TEST
+    assert judged(shop).verdict == "D_SIGNED_OFF"
+
+
+def test_verify_keeps_a_signed_off_leak_in_bounded_and_no_other(shop, home):
+    add_signer(shop, home, checks={"tests": f"grep -q 85 {TEST_FILE}"})
+    start_branch(shop)
+    flags = ("--base", "main", "--head", "fix", "--sets", SETS_FILE)
+    assert verify(shop, *flags)["self_scoring"]
+    sign(shop)
+    report = verify(shop, *flags)
+    assert (report["outcome"], statuses(report)) == ("DELIVERED", ["failed", "passed", "passed"])
+    assert report["signed_off"] == [{"path": TEST_FILE, "by": "lead", "reason": REASON}]

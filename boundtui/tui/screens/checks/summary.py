@@ -41,7 +41,7 @@ def _state_and_offer(checks: ChecksModel, review: Review, palette: Palette) -> t
 def _outcome(verification: "Verification", review: Review, palette: Palette) -> Text:
     if verification.stale:
         return Text.assemble((" STALE ", palette.warning_badge), " The only receipts are for an older tree.")
-    sentence = verification.checks[0].sentence if verification.checks and not review.ok else verification.summary
+    sentence = verification.checks[0].sentence if verification.checks and not review.passed else verification.summary
     token = "SELF-SCORED" if verification.self_scoring else verification.outcome
     return Text.assemble((f" {token} ", badge_style(verification, palette)), " ", visible(sentence))
 
@@ -49,7 +49,7 @@ def _outcome(verification: "Verification", review: Review, palette: Palette) -> 
 def badge_style(verification: "Verification", palette: Palette) -> Style:
     if verification.outcome == "DELIVERED" and not verification.doubtful:
         return palette.good_badge
-    return palette.warning_badge if verification.review.ok else palette.bad_badge
+    return palette.warning_badge if verification.review.passed else palette.bad_badge
 
 
 def describe_step(step: "VerifyStep | None") -> str:
