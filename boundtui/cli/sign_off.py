@@ -67,7 +67,7 @@ def _path_in_repository(review: "Review", typed: str) -> str:
 
 def _preview(plan: "SignOffPlan", reason: str) -> list[str]:
     lines = [f"{plan.title}: {plan.review.basis.describe()}", ""]
-    for change in plan.new_changes:
+    for change in plan.changes_to_read:
         lines.append(f"  {change.status:<8}  {change.path}  {change.reason}")
         for finding in plan.findings_on(change):
             lines.append(f"      {finding.severity:<6}  line {finding.line}: {finding.message} [{finding.rule}]")

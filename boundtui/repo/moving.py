@@ -1,6 +1,6 @@
 """Adding one commit to an existing branch, which may be checked out."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from boundtui.errors import BoundError
@@ -63,6 +63,12 @@ def new_file(path: str, data: bytes, replaces: str | None) -> dict[str, bytes | 
     if replaces is None:
         return {path: data}
     return {replaces: None, path: data}
+
+
+def set_upstream(repo: Repo, branch: str, ref: str) -> None:
+    """Have a branch track a remote one, if git can: a ref may have been fetched by hand, from no remote."""
+    with suppress(GitError):
+        repo.git("branch", "--quiet", f"--set-upstream-to={ref}", "--", branch)
 
 
 def write_new_file(root: Path, path: str, data: bytes) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from boundtui.sets.bounds import SET_LETTERS
 from boundtui.text import count, some, visible
 from boundtui.verdict.review import Change, Question, Review
-from boundtui.verdict.ways_out import ways_out
+from boundtui.verdict.ways_out import paths_by_ways_out
 
 _ANSWERS = {"yes": "yes", "no": "NO ", "not_reached": " - "}
 _WIDEST_PATH_COLUMN = 48
@@ -118,11 +118,7 @@ def _change_row(change: Change, path_width: int) -> _StyledLine:
 
 
 def _ways_out(review: Review, changes: Sequence[Change]) -> _Paragraph:
-    """Each piece of advice once, with the leaks that it is for."""
-    paths_by_advice: dict[str, list[str]] = {}
-    for change in changes:
-        if advice := ways_out(change, review.bounds):
-            paths_by_advice.setdefault(advice, []).append(change.path)
+    paths_by_advice = paths_by_ways_out(changes, review.bounds)
     return [_StyledLine(f"  For {some(paths, 2)}: {advice}") for advice, paths in paths_by_advice.items()]
 
 

@@ -99,6 +99,14 @@ def set_note(review: Review, change: Change | str, line: int, side: Side, text: 
     return _update(review, edit)
 
 
+def copy_notes_to_branch(review: Review, branch: str) -> None:
+    """Give a branch that carries the same change on the marks and notes, unless it has its own."""
+    notes = load_notes(review)
+    if notes.marks or notes.notes:
+        on_branch = replace(review, basis=replace(review.basis, head_name=branch))
+        _update(on_branch, lambda saved: saved if saved.marks or saved.notes else notes)
+
+
 def _update(review: Review, edit: Callable[[ReviewNotes], ReviewNotes]) -> ReviewNotes:
     """Read, edit and save under a lock, so that two windows on one review keep each other's notes."""
     with worktree_lock(review.repo.root, "notes", "saving notes", wait=5):

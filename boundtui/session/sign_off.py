@@ -1,11 +1,13 @@
 """Signing off leaks and high findings. It plans first; the plan is shown; then it signs and writes."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from boundtui.errors import BoundError
-from boundtui.findings.model import Finding
+from boundtui.findings.model import SEVERITIES, Finding
 from boundtui.repo.attributes.rules import conversions_under
+from boundtui.session.notes import copy_notes_to_branch
 from boundtui.session.sign_off_places import OnBranch, Place, choose_place
 from boundtui.sets.bounds import is_in_signed_folder
 from boundtui.signing.keys import SigningKey, choose_key, require_signers
@@ -15,7 +17,7 @@ from boundtui.verdict.findings import with_findings
 from boundtui.verdict.questions import files_counted
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Approval, Change, Review
-from boundtui.verdict.sign_off_record import KIND, SignOff, SignOffRecord, file_states
+from boundtui.verdict.sign_off_record import KIND, SignOffRecord, file_states, nearest_void
 from boundtui.verdict.sign_offs import ticket_id
 from boundtui.verdict.ways_out import why_not_signable
 
@@ -30,7 +32,6 @@ class SignOffPlan:
     changes: tuple[Change, ...]  # to be signed
     key: SigningKey
     place: Place
-    earlier: SignOff | None  # the void sign-off that is nearest to the change as it is now
 
     @property
     def title(self) -> str:
@@ -38,37 +39,51 @@ class SignOffPlan:
         return f"{title} of {self.review.ticket}" if self.review.ticket else title
 
     @property
-    def new_changes(self) -> list[Change]:
-        """Those to be signed that the earlier sign-off did not cover as they are now."""
-        if self.earlier is None:
-            return list(self.changes)
-        read_before = set(self.earlier.record.paths).difference(self.earlier.changed_since)
-        return [change for change in self.changes if change.path not in read_before]
+    def changes_to_read(self) -> list[Change]:
+        """Those to be signed. When signing again: those never signed as they are, and every file changed since."""
+        wanted = {change.path for change in self.changes} - self._signed_before
+        if earlier := nearest_void(self.review.sign_offs):
+            wanted.update(earlier.changed_since)
+        return sorted((change for change in self.review.changes if change.path in wanted), key=self._worst_severity)
+
+    def _worst_severity(self, change: Change) -> int:
+        """In a long list, the files with findings must be the ones in view."""
+        return min((SEVERITIES.index(one.severity) for one in self.findings_on(change)), default=len(SEVERITIES))
+
+    @property
+    def _signed_before(self) -> set[str]:
+        """The paths that an earlier sign-off took with the content that they have now."""
+        paths: set[str] = set()
+        for earlier in self.review.sign_offs:
+            paths.update(set(earlier.record.paths).difference(earlier.changed_since))
+        return paths
 
     @property
     def request_afterwards(self) -> Request:
         """What to judge once it is signed. The head that was read may be a remote branch, which does not move."""
-        if isinstance(self.place, OnBranch):
-            return replace(self.review.request, head=f"refs/heads/{self.place.branch}")
-        return self.review.request
+        request = self.review.request
+        if not isinstance(self.place, OnBranch) or self.place.branch == self.review.basis.judged_branch:
+            return request
+        return replace(request, head=f"refs/heads/{self.place.branch}")
 
     def findings_on(self, change: Change) -> list[Finding]:
         return [finding for finding in self.review.findings if finding.path == change.path]
 
     def about_earlier(self) -> list[str]:
-        """When signing again: what there is to read besides `new_changes`, and what there is not."""
-        if self.earlier is None:
+        """When signing again: why `changes_to_read` are not the files to be signed."""
+        earlier = nearest_void(self.review.sign_offs)
+        if earlier is None:
             return []
-        changed = some(self.earlier.changed_since, 20)
-        lines = [f"Changed since {self.earlier.signer} signed off: {changed}."]
-        if unchanged := len(self.changes) - len(self.new_changes):
-            lines.append(f"Signed again, and unchanged since then: {count(unchanged, 'file')}.")
+        lines = [f"Changed since {earlier.signer} signed off: {some(earlier.changed_since, 20)}."]
+        if unchanged := set(self.changes).difference(self.changes_to_read):
+            lines.append(f"Signed again, and unchanged since then: {count(len(unchanged), 'file')}.")
         return lines
 
     def warnings(self) -> list[str]:
         """Why the change would still not pass."""
         signing = {change.path for change in self.changes}
-        if left := [leak.path for leak in self.review.unsigned_leaks if leak.path not in signing]:
+        needed = waiting_for_sign_off(self.review) if self.review.strict else self.review.unsigned_leaks
+        if left := [change.path for change in needed if change.path not in signing]:
             return [f"Still unsigned: {some(left)}. Putting a file back voids a sign-off, so do that first."]
         approval = Approval("", "")
         signed = [
@@ -85,8 +100,9 @@ def plan_sign_off(
     review: Review, paths: Collection[str] | None, *, key: str | None = None, output: str | None = None
 ) -> SignOffPlan:
     """The plan for these paths, or with None for every unsigned leak and file with a high finding."""
-    _require_first_three_answers(review)
     require_signers(review.signers)
+    if not review.verdict.startswith("D_"):
+        raise BoundError(f"No sign-off can settle {review.verdict}. {review.summary}", review.next_action)
     review = with_findings(replace(review, contents=review.contents.insisting()))
     changes = waiting_for_sign_off(review) if paths is None else _named_changes(review, paths)
     if not changes:
@@ -98,10 +114,8 @@ def plan_sign_off(
         if why := why_not_signable(change, review.bounds):
             raise BoundError(f"{change.path} cannot be signed off: {why.reason}.", why.remedy)
     _require_known_content(review)
-    void = [sign_off for sign_off in review.sign_offs if sign_off.is_void]
-    earlier = min(void, key=lambda sign_off: len(sign_off.changed_since), default=None)
     chosen_key = choose_key(review.repo, review.signers, key)
-    return SignOffPlan(review, tuple(changes), chosen_key, choose_place(review, output), earlier)
+    return SignOffPlan(review, tuple(changes), chosen_key, choose_place(review, output))
 
 
 def waiting_for_sign_off(review: Review) -> list[Change]:
@@ -133,14 +147,11 @@ def sign_off(plan: SignOffPlan, reason: str, *, may_prompt: bool | None = None) 
     unsigned = SignedFile(KIND, new_id(), None, record.content())
     file = sign_file(unsigned, plan.key, review.signers, may_prompt=may_prompt)
     message = [plan.title, "", record.reason, "", *sorted(record.paths)]
-    return plan.place.put(file, "".join(f"{visible(line)}\n" for line in message))
-
-
-def _require_first_three_answers(review: Review) -> None:
-    if not review.verdict.startswith("D_"):
-        if review.team:
-            require_signers(review.signers)
-        raise BoundError(f"No sign-off can settle {review.verdict}. {review.summary}", review.next_action)
+    told = plan.place.put(file, "".join(f"{visible(line)}\n" for line in message))
+    if isinstance(plan.place, OnBranch) and plan.request_afterwards != review.request:
+        with suppress(BoundError, OSError):  # it is signed, and the notes are still where they were
+            copy_notes_to_branch(review, plan.place.branch)
+    return told
 
 
 def _named_changes(review: Review, paths: Collection[str]) -> list[Change]:

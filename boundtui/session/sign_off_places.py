@@ -4,18 +4,28 @@ import os
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
 from boundtui.repo.git import Repo
-from boundtui.repo.moving import add_file_to_branch, clean_checkout_of, new_file, write_new_file
+from boundtui.repo.moving import add_file_to_branch, clean_checkout_of, new_file, set_upstream, write_new_file
 from boundtui.repo.worktree.editing import remove_file
 from boundtui.repo.writing import commit_files, create_branches, free_branch_name
-from boundtui.sets.bounds import SIGNED_FOLDER
+from boundtui.sets.bounds import SIGNED_FOLDER, is_in_signed_folder
 from boundtui.signing.signed_file import SignedFile
 from boundtui.storage.files import write_atomically
 from boundtui.verdict.judge import judge
 from boundtui.verdict.review import Review
+
+_OWN_PREFIX = "signed-off/"  # of a branch that cannot have the name of the head that it signs
+
+
+class PushTarget(NamedTuple):
+    """Where a local branch is to be pushed."""
+
+    remote: str
+    branch: str
 
 
 @dataclass(frozen=True)
@@ -25,9 +35,9 @@ class OnBranch:
     repo: Repo
     branch: str
     head: str
-    is_new: bool
-    remote: str
-    remote_branch: str
+    target: PushTarget
+    is_new: bool = False
+    upstream: str | None = None  # the ref that a new branch is to track
 
     def describe(self) -> str:
         if self.is_new:
@@ -38,10 +48,12 @@ class OnBranch:
         if self.is_new:
             commit = commit_files(self.repo, self.head, new_file(file.path, file.data, replaces), message)
             create_branches(self.repo, {self.branch: commit})
+            if self.upstream:
+                set_upstream(self.repo, self.branch, self.upstream)
         else:
             commit = add_file_to_branch(self.repo, self.branch, self.head, file.path, file.data, message, replaces)
-        refspec = self.branch if self.branch == self.remote_branch else f"{self.branch}:{self.remote_branch}"
-        push = shlex.join(["git", "push", self.remote, refspec])
+        refspec = self.branch if self.branch == self.target.branch else f"{self.branch}:{self.target.branch}"
+        push = shlex.join(["git", "push", self.target.remote, refspec])
         return [f"The {file.kind} is commit {commit[:7]} on {self.branch}.", f"Nothing was pushed. To push it: {push}"]
 
 
@@ -114,6 +126,9 @@ def _free_output(output: str) -> Path:
     path = Path(output).absolute()
     if path.is_dir():
         return path
+    folder = path if output.endswith("/") else path.parent
+    if not folder.is_dir():
+        raise BoundError(f"There is no folder {folder}.", "Make it first, or give --output another place.")
     if path.is_symlink() or (os.path.lexists(path) and not (path.is_file() and path.stat().st_size == 0)):
         raise BoundError(f"{path} already exists.", "Give --output a new file, or a folder.")
     return path
@@ -122,18 +137,39 @@ def _free_output(output: str) -> Path:
 def branch_for(repo: Repo, revision: str, head: str) -> OnBranch:
     """The local branch that is to gain a commit on top of `head`, which the user calls `revision`."""
     ref = repo.line("rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", revision)
+    name = revisions.short_ref(ref)
     if ref.startswith("refs/heads/"):
-        name = revisions.short_ref(ref)
-        return OnBranch(repo, name, head, False, _remote_of(repo, name), name)
+        return OnBranch(repo, name, head, _push_target_of(repo, name))
     if ref.startswith("refs/remotes/"):
-        remote, _, name = revisions.short_ref(ref).partition("/")
-        if any(branch.ref == f"refs/heads/{name}" and branch.commit == head for branch in revisions.branches(repo)):
-            return OnBranch(repo, name, head, False, remote, name)
-        return OnBranch(repo, free_branch_name(repo, name), head, True, remote, name)
-    name = free_branch_name(repo, f"signed-off/{head[:7]}")  # a commit, a tag or a detached HEAD
-    return OnBranch(repo, name, head, True, "origin", name)
+        return _local_branch_for(repo, ref, head)
+    name = free_branch_name(repo, f"{_OWN_PREFIX}{head[:7]}")  # a commit, a tag or a detached HEAD
+    return OnBranch(repo, name, head, PushTarget("origin", name), is_new=True)
 
 
-def _remote_of(repo: Repo, branch: str) -> str:
-    remote = repo.line("for-each-ref", "--format=%(push:remotename)", f"refs/heads/{branch}")
-    return "origin" if remote in ("", ".") else remote
+def _local_branch_for(repo: Repo, ref: str, head: str) -> OnBranch:
+    """A remote branch's namesake, or one of our own where that holds other work."""
+    remote, _, name = revisions.short_ref(ref).partition("/")
+    target = PushTarget(remote, name)
+    for branch in revisions.branches(repo):
+        local = branch.ref.removeprefix("refs/heads/")
+        is_ours = local.startswith(_OWN_PREFIX) and _push_target_of(repo, local) == target
+        if (local == name or is_ours) and _adds_only_signed_files(repo, head, branch.commit):
+            return OnBranch(repo, local, branch.commit, target)
+    if free_branch_name(repo, name) != name:
+        name = free_branch_name(repo, f"{_OWN_PREFIX}{name}")
+    return OnBranch(repo, name, head, target, is_new=True, upstream=ref)
+
+
+def _adds_only_signed_files(repo: Repo, head: str, tip: str) -> bool:
+    if not revisions.is_ancestor(repo, head, tip):
+        return False
+    return all(map(is_in_signed_folder, revisions.paths_touched(repo, head, tip)))
+
+
+def _push_target_of(repo: Repo, branch: str) -> PushTarget:
+    """Only our own branches go to what they track: any other may track its base."""
+    fields = "%(push:remotename)%00%(upstream:remotename)%00%(upstream:remoteref)"
+    push_remote, remote, ref = repo.line("for-each-ref", f"--format={fields}", f"refs/heads/{branch}").split("\0")
+    if ref and branch.startswith(_OWN_PREFIX):
+        return PushTarget(remote, revisions.short_ref(ref))
+    return PushTarget("origin" if push_remote in ("", ".") else push_remote, branch)

@@ -24,12 +24,10 @@ def with_findings(review: Review) -> Review:
         summary = f"The change stayed in bounds, but has {high}."
         if review.signed_off:
             summary = f"The sign-off leaves {high} unsigned."
-        return replace(
-            review,
-            verdict="D_SUSPECT",
-            summary=summary,
-            next_action="Read the high findings before you trust a green check.",
-        )
+        action = "Read the high findings before you trust a green check."
+        if review.signers:
+            action += " A signer accepts what is right with `boundtui sign-off`."
+        return replace(review, verdict="D_SUSPECT", summary=summary, next_action=action)
     return review
 
 

@@ -67,6 +67,12 @@ class SignOff:
         return bool(self.changed_since)
 
 
+def nearest_void(sign_offs: Iterable[SignOff]) -> SignOff | None:
+    """Of the void sign-offs, the one since which the fewest files have changed."""
+    void = [sign_off for sign_off in sign_offs if sign_off.is_void]
+    return min(void, key=lambda sign_off: len(sign_off.changed_since), default=None)
+
+
 def file_states(differences: Iterable[Difference], basis: Basis) -> dict[str, FileState]:
     """Every changed file outside review/signed/."""
     states = {}

@@ -24,7 +24,8 @@ def why_not_signable(change: Change, bounds: CombinedBounds) -> Unsignable | Non
     if change.withheld or change.set == "secret":
         return Unsignable("it is a secret, or a copy of one", "Put it back as it was.")
     if is_in_signed_folder(change.path):
-        return Unsignable(f"it is in {SIGNED_FOLDER}/", "Put it back as it was, and sign afresh if that is needed.")
+        undo = "Delete it" if change.status == "added" else "Put it back as it was"
+        return Unsignable(f"it is in {SIGNED_FOLDER}/", f"{undo}, and sign afresh if that is needed.")
     if any(one.is_sets_file(change.path) for one in bounds.all):
         return Unsignable("it is a sets file", "Put it back; a person changes the sets apart from the agent's work.")
     if change.group == MERGE_LEAKS:
@@ -47,6 +48,15 @@ def ways_out(change: Change, bounds: CombinedBounds) -> str:
     if bounds.may_extend_tests(change.path):  # the leak's own reason says what that refused
         return advice
     return f"{advice} {_EXTEND_TESTS}"
+
+
+def paths_by_ways_out(changes: Sequence[Change], bounds: CombinedBounds) -> dict[str, list[str]]:
+    """Each piece of advice once, with the leaks that it is for."""
+    paths: dict[str, list[str]] = {}
+    for change in changes:
+        if advice := ways_out(change, bounds):
+            paths.setdefault(advice, []).append(change.path)
+    return paths
 
 
 def action_on_leaks(leaks: Sequence[Change], bounds: CombinedBounds, *, has_signers: bool) -> str:

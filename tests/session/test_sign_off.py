@@ -1,6 +1,7 @@
 import pytest
 
 from boundtui.errors import BoundError
+from boundtui.session.notes import load_notes, set_note
 from boundtui.session.sign_off import plan_sign_off, sign_off
 from tests.keys import make_key
 from tests.repos import SETS_FILE, Scratch
@@ -33,13 +34,20 @@ def test_a_checked_out_branch_gains_one_commit_if_it_is_clean(leaky, tmp_path):
 
 
 def test_a_remote_head_gets_a_local_branch_and_nothing_is_pushed(leaky, tmp_path):
+    leaky.commit({"README.md": "# Fixed\n", "uv.lock": "version = 2\n"})
     leaky.git("switch", "-q", "main")
     leaky.git("clone", "-q", ".", tmp_path / "clone")
     clone = Scratch(tmp_path / "clone")
     before = state(leaky)
-    assert sign(clone, head="origin/fix").out == "D_SIGNED_OFF\n"
-    assert clone.git("rev-parse", "fix~") == clone.git("rev-parse", "origin/fix")
-    assert "git push origin fix-2:fix" in sign(clone, head="origin/fix").err
+    clone.git("branch", "fix", "main")  # the user's own, and in the way
+    theirs = judged(clone, "origin/fix")
+    set_note(theirs, theirs.changes[0], 1, "new", "Asked the author")
+    assert sign(clone, TEST_FILE, head="origin/fix").out == "D_LEAK\n"
+    assert sign(clone, "README.md", head="origin/fix").out == "D_LEAK\n"
+    ran = sign(clone, "uv.lock", head="signed-off/fix")
+    assert ran.out == "D_SIGNED_OFF\n" and "git push origin signed-off/fix:fix" in ran.err
+    assert clone.git("rev-parse", "fix", "signed-off/fix~3") == clone.git("rev-parse", "main", "origin/fix")
+    assert [note.text for note in load_notes(judged(clone, "signed-off/fix")).notes] == ["Asked the author"]
     assert state(leaky) == before
 
 
