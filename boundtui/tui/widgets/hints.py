@@ -1,5 +1,6 @@
 """The bottom line: the keys worth knowing, as the user has mapped them."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rich.text import Text
@@ -25,12 +26,16 @@ class _Hint(NamedTuple):
 
 
 class Hints(Widget):
-    """As many of the screen's shown bindings as fit, then help. Lighter than Footer, which mounts a widget a key."""
+    """As many of the screen's shown bindings as fit, then help. Lighter than Footer, which mounts a widget a key.
+
+    `can_act` takes a binding's id. A key that it refuses is not listed, but still works, so that it can say why not.
+    """
 
     DEFAULT_CSS = "Hints { dock: bottom; height: 1; padding: 0 1; background: $panel; }"
 
-    def __init__(self) -> None:
+    def __init__(self, can_act: Callable[[str], bool] = lambda _: True) -> None:
         super().__init__()
+        self._can_act = can_act
         self._drawn: list[_Hint] = []
 
     def on_mount(self) -> None:
@@ -50,7 +55,7 @@ class Hints(Widget):
         help_hints: list[_Hint] = []
         for active in self.screen.active_bindings.values():
             binding = active.binding
-            if not (binding.show and active.enabled):
+            if not (binding.show and active.enabled and self._can_act(binding.id or "")):
                 continue
             if active.node is not self.app:
                 by_action.setdefault(binding.action, self._hint(binding))

@@ -9,7 +9,8 @@ from boundtui.text import some, visible
 from boundtui.tui.common.palette import SEVERITY_MARKS, Palette, palette_of
 from boundtui.tui.widgets.dialogs import TextDialog
 from boundtui.tui.widgets.fitting import Static
-from boundtui.verdict.review import Review
+from boundtui.verdict.review import Approval, Review
+from boundtui.verdict.ways_out import paths_by_ways_out
 
 _MOST_FINDINGS = 200
 
@@ -45,8 +46,16 @@ def _add_overview(table: Table, review: Review, palette: Palette) -> None:
         ("Sets", review.sets_source),
         ("Untouched", some(review.untouched, 40)),
     ]
+    paths_by_approval: dict[Approval, list[str]] = {}
+    for change in review.changes:
+        if change.signed_off:
+            paths_by_approval.setdefault(change.signed_off, []).append(change.path)
     if review.earlier_edits:
         rows.append(("Not blamed", f"Edited before the seal: {some(review.earlier_edits, 200)}"))
+    for advice, paths in paths_by_ways_out(review.changes, review.bounds).items():
+        rows.append(("Ways out", f"For {some(paths, 2)}: {advice}"))
+    for approval, paths in paths_by_approval.items():
+        rows.append(("Signed off", f"{some(paths, 40)}, by {approval.by}: {approval.reason}"))
     rows.extend(("Note", note) for note in review.notes)
     for label, text in rows:
         if text:

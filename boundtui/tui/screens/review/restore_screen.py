@@ -144,6 +144,8 @@ class RestoreScreen(Screen[RestoreDecision]):
                 lines.append(offer("restore.branch", words))
         if plan.refused:
             lines.append(Text(f"{self._counted(plan.refused)} cannot be restored here.", palette.warning))
+        if self._review.signed_off:
+            lines.append(Text("A sign-off covers the whole diff, so it must then be signed again.", palette.warning))
         leaks = len(self._review.unsigned_leaks)
         if not self._every_leak and leaks > sum(row.change.is_unsigned_leak for row in self._list.items):
             lines.append(Text(f" {key_label(self, 'restore.scope')}  lists all {leaks:,} leaks.", palette.muted))

@@ -3,7 +3,7 @@
 What the first frame does not need is imported by the key that needs it.
 """
 
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
@@ -34,6 +34,7 @@ from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
     from boundtui.tui.screens.review.actions.restoring import Restorer
+    from boundtui.tui.screens.review.actions.signing_off import SignOffFlow
     from boundtui.tui.screens.review.panes.whole_tree import WholeTree
 
 
@@ -54,12 +55,14 @@ class ReviewScreen(Screen[Review | None]):
         self.file_list = FileList(model.files, model.notebook, model.diffs)
         self.diff_pane = DiffPane(model)
         self.whole_tree: WholeTree | None = None  # until it is first asked for
+        self._hints = Hints(self._can_act)
 
         self._search = DiffSearch(self.diff_pane, model.files, model.live, self.jobs)
         self._reporter = Reporter(self, model.live, model.notebook)
         self._chooser = RequestChooser(self, model.live, model.files, self.jobs)
 
         model.live.on_review.append(self._show_title)
+        model.live.on_review.append(lambda _: self._hints.refresh())
         model.live.on_files_changed.append(self._announce_new_verdict)
         model.live.on_findings_error.append(self._announce_findings_error)
         model.diffs.on_read_ahead.append(self._read_ahead)
@@ -73,7 +76,15 @@ class ReviewScreen(Screen[Review | None]):
         yield self.title_bar
         yield Banner(self.model.live, self.model.checks)
         yield Horizontal(self.file_list, self.diff_pane, id="panes")
-        yield Hints()
+        yield self._hints
+
+    def _can_act(self, key_id: str) -> bool:
+        review = self.review
+        if key_id in ("review.next_leak", "review.restore"):
+            return bool(review and review.unsigned_leaks)
+        if key_id == "review.sign_off":
+            return bool(review and review.signers and (review.unsigned_leaks or review.unsigned_high_findings))
+        return True
 
     # Keeping the verdict up to date
 
@@ -262,6 +273,18 @@ class ReviewScreen(Screen[Review | None]):
         from boundtui.tui.screens.review.actions.restoring import Restorer
 
         return Restorer(self, self.model.live, self.jobs)
+
+    def action_sign_off(self) -> None:
+        self._sign_off_flow.offer_one(self.model.files.open_change)
+
+    def action_sign_off_all(self) -> None:
+        self._sign_off_flow.offer_all()
+
+    @cached_property
+    def _sign_off_flow(self) -> "SignOffFlow":
+        from boundtui.tui.screens.review.actions.signing_off import SignOffFlow
+
+        return SignOffFlow(self, self.model.live, self.model.checks, self.jobs)
 
     # Keys: other screens
 

@@ -1,6 +1,6 @@
 """The words above a diff and beside its lines."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from boundtui.findings.model import Finding
 from boundtui.sets.bounds import WRITABLE
@@ -12,16 +12,21 @@ from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.screens.review.model.selection import FileSelection
 from boundtui.tui.widgets.diff.model import Diff, LineAnnotation
 from boundtui.verdict.review import Change, Review
+from boundtui.verdict.ways_out import ways_out, why_not_signable
 
 _SEVERITY_HUES = {"high": "red", "medium": "orange", "low": "blue"}
 _VERSION_PLACES = {"file": "on disk", "index": "in the index", "commit": "in HEAD"}
 _EDITS_IN_SIGHT = 2  # with more, a finding may be out of sight
 
 
-def about_file(review: Review, file: ReviewFile, version_key: str) -> Iterator[LineAnnotation]:
-    """The rule that put a file in its set, and a warning if git holds another version of its change."""
+def about_file(review: Review, file: ReviewFile, key_of: Callable[[str], str]) -> Iterator[LineAnnotation]:
+    """The rule that put a file in its set, a leak's ways out, and a warning if git holds another version."""
     if file.change:
-        yield from _about_change(file.change, version_key)
+        yield from _about_change(file.change, key_of("review.version"))
+        if file.change.is_unsigned_leak:
+            yield _ways_out(review, file.change, key_of)
+        if review.sign_offs and not review.signed_off:
+            yield from _since_void_sign_off(review, file.change)
     elif not file.outside:
         placement = review.bounds.place(file.path)
         reason = placement.reason if review.sets else ""
@@ -44,6 +49,26 @@ def _about_change(change: Change, version_key: str) -> Iterator[LineAnnotation]:
         other = _VERSION_PLACES[others[0].where]
         text = f"Shown as it is {shown}; it differs {other}. Press {version_key} to see that."
         yield LineAnnotation(None, "!", text, "orange")
+
+
+def _ways_out(review: Review, leak: Change, key_of: Callable[[str], str]) -> LineAnnotation:
+    """On one line where it can be, so that the diff and its finding stay in sight."""
+    if why_not_signable(leak, review.bounds):
+        return LineAnnotation(None, "", ways_out(leak, review.bounds), "")
+    text = f"{key_of('review.restore')} puts it back, or {key_of('review.sign_off')} signs it off."
+    return LineAnnotation(None, "", text, "")
+
+
+def _since_void_sign_off(review: Review, change: Change) -> Iterator[LineAnnotation]:
+    from boundtui.verdict.sign_off_record import nearest_void  # only a change with signed files needs the signing layer
+
+    earlier = nearest_void(review.sign_offs)
+    if earlier is None or change.is_signed_file:
+        return
+    if change.path in earlier.changed_since:
+        yield LineAnnotation(None, "!", f"Changed since {earlier.signer} signed off.", "orange")
+    else:
+        yield LineAnnotation(None, "", f"Unchanged since {earlier.signer} signed off.", "")
 
 
 def of_findings(files: FileSelection, path: str, diff: Diff, finding_key: str) -> Iterator[LineAnnotation]:

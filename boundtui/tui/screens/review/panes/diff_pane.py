@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from rich.text import Text
 from textual.message import Message
@@ -161,7 +162,7 @@ class DiffPane(DiffView):
 
     def _about(self, file: ReviewFile) -> list[LineAnnotation]:
         review = self._model.live.review
-        return list(annotations.about_file(review, file, key_label(self, "review.version"))) if review else []
+        return list(annotations.about_file(review, file, partial(key_label, self))) if review else []
 
     def _all_annotations(self, file: ReviewFile, diff: Diff) -> list[LineAnnotation]:
         return [
