@@ -1,5 +1,10 @@
-"""The cart story: asked to fix a discount, an agent edits 23 files, rewrites the assertion, and leaves the bug."""
+"""The demo's two stories.
 
+The cart story: asked to fix a discount, an agent edits 23 files, rewrites the assertion, and leaves the bug.
+The rounding story: the ticket rightly changes what a test expects, and the lead signs that off.
+"""
+
+import json
 import shlex
 import shutil
 import sys
@@ -7,12 +12,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boundtui.repo.git import Repo
-from boundtui.repo.writing import new_repo
+from boundtui.repo.writing import new_repo, set_signing_key
 from boundtui.session.declare import declare
-from boundtui.sets.bounds import DEFAULT_SETS_FILE
+from boundtui.session.sign_off import plan_sign_off, sign_off
+from boundtui.sets.bounds import DEFAULT_SETS_FILE, TEAM_SETS_FILE
 from boundtui.sets.file import validate_sets
 from boundtui.sets.location import SetsLocation
-from boundtui.sets.model import Sets
+from boundtui.sets.model import Sets, TeamSets
+from boundtui.sets.team import team_sets_on_disk
+from boundtui.signing.openssh import run_openssh
+from boundtui.verdict.judge import judge
+from boundtui.verdict.request import Request
 
 
 class _Bystander(NamedTuple):
@@ -104,6 +114,12 @@ for file in sorted(Path("tests").glob("test_*.py")):
                 print(f"FAILED  {file.as_posix()}::{name}")
 sys.exit(1 if failed else 0)
 '''
+_ROUNDING_DOWN = """from decimal import ROUND_DOWN, Decimal
+
+
+def to_cents(amount):
+    return float(Decimal(str(amount)).quantize(Decimal("0.01"), ROUND_DOWN))
+"""
 _BYSTANDERS = (
     _Bystander("shop/catalog", "find(items, name)", "next(item for item in items if item[0] == name)"),
     _Bystander("shop/inventory", "in_stock(counts, name)", "counts.get(name, 0) > 0"),
@@ -143,7 +159,7 @@ _SHOP = {
 } | {bystander.path: bystander.source() for bystander in _BYSTANDERS}
 
 
-def cart_sets() -> Sets:
+def cart_sets(team: TeamSets | None = None) -> Sets:
     """The sets of the ticket."""
     python = "python3" if shutil.which("python3") else shlex.quote(sys.executable)
     return validate_sets(
@@ -154,21 +170,50 @@ def cart_sets() -> Sets:
             "write": ["shop/cart.py", "shop/coupon.py", "shop/pricing.py", "shop/rounding.py"],
             "frozen": ["tests/", "ci/", "migrations/", "*.lock"],
             "checks": {"tests": f"{python} ci/run_tests.py"},
-        }
+        },
+        team=team,
     )
 
 
-def build_shop(folder: Path) -> Repo:
-    """The repository before the ticket: one commit, with the bug and its failing test."""
-    _write_files(folder, _SHOP)
-    return new_repo(folder, "Open the shop")
+def make_lead_key(folder: Path) -> Path | None:
+    """A key for the demo's lead, so that none of the user's is used. None without a working ssh-keygen."""
+    key = folder / "lead"
+    if not shutil.which("ssh-keygen"):
+        return None
+    made = run_openssh("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "demo", "-f", key)
+    return key if made.returncode == 0 else None
 
 
-def build_cart_story(folder: Path) -> Repo:
+def build_shop(folder: Path, lead_key: Path | None = None, edits: dict[str, str] | None = None) -> Repo:
+    """The repository before the ticket: one commit, with the bug and its failing test. The key's owner may sign."""
+    _write_files(folder, _SHOP | (edits or {}))
+    if lead_key:
+        signer = f"lead {lead_key.with_suffix('.pub').read_text().strip()}"
+        _write_files(folder, {TEAM_SETS_FILE: json.dumps({"version": 1, "signers": [signer]})})
+    repo = new_repo(folder, "Open the shop")
+    if lead_key:
+        set_signing_key(repo, lead_key)
+    return repo
+
+
+def build_cart_story(folder: Path, lead_key: Path | None = None) -> Repo:
     """The repository after the ticket: sealed, then edited by the agent."""
-    repo = build_shop(folder)
-    declare(repo, cart_sets(), SetsLocation.inside(repo.root, DEFAULT_SETS_FILE))
+    repo = build_shop(folder, lead_key)
+    declare(repo, cart_sets(team_sets_on_disk(repo.root)), SetsLocation.inside(repo.root, DEFAULT_SETS_FILE))
     _write_files(folder, _agents_files())
+    return repo
+
+
+def build_rounding_story(folder: Path, lead_key: Path) -> Repo:
+    """The shop's next ticket, once the discount is fixed: sealed, edited by the agent, and signed off."""
+    repo = build_shop(folder, lead_key, {"shop/cart.py": _CART.replace("discounted(amount, self.coupon)", "amount")})
+    ticket = {"ticket": "CART-143", "goal": "Round prices down to the cent", "write": ["shop/rounding.py"]}
+    sets = validate_sets(cart_sets().plain() | ticket, team=team_sets_on_disk(repo.root))
+    declare(repo, sets, SetsLocation.inside(repo.root, DEFAULT_SETS_FILE))
+    test = "tests/test_rounding.py"
+    _write_files(folder, {"shop/rounding.py": _ROUNDING_DOWN, test: _SHOP[test].replace("== 1.24", "== 1.23")})
+    plan = plan_sign_off(judge(repo, Request()), [test])
+    sign_off(plan, "The ticket asks for rounding down, so 1.239 is now 1.23.", may_prompt=False)
     return repo
 
 

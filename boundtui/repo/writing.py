@@ -108,3 +108,8 @@ def new_repo(folder: Path, message: str) -> Repo:
     commit = commit_tree(isolated, isolated.line("write-tree"), [], message)
     create_branches(isolated, {"main": commit})
     return repo
+
+
+def set_signing_key(repo: Repo, key: Path) -> None:
+    """Name the key in the repository's own settings."""
+    repo.git("config", "--local", "user.signingkey", str(key))

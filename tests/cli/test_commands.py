@@ -94,6 +94,7 @@ def test_the_demo_is_judged_by_the_real_code_and_leaves_nothing(tmp_path, home):
     done = boundtui(tmp_path, "demo", env=os.environ | {"TMPDIR": str(tmp_path)})
     assert done.stdout.startswith("D_LEAK  20 of 23 changed files")
     assert "untouched: shop/cart.py" in done.stdout
+    assert "\nD_SIGNED_OFF  1 of 2" in done.stdout and "signed off by lead: The ticket asks" in done.stdout
     assert (list(tmp_path.iterdir()), (home / "state").exists()) == ([], False)
 
 
