@@ -85,6 +85,8 @@ class Result:
     earlier_edits: tuple[str, ...]
     notes: tuple[str, ...]
     untouched: tuple[str, ...] = ()
+    goal: str = ""
+    ticket_signed_by: str | None = None
 
     @property
     def ok(self) -> bool:
@@ -113,6 +115,7 @@ def check(
     upstream: str | None = None,
     strict: bool = False,
     team_from: str | None = None,
+    ticket: str | None = None,
 ) -> Result:
     """As `boundtui -C FOLDER check`. A "no" is a result; where the command exits 2, this raises `BoundError`."""
     try:
@@ -120,7 +123,9 @@ def check(
         given = None if sets is None else os.fspath(sets)
         if given:
             given = resolve_typed_path(repo.root, Path(folder).resolve(), given)
-        request = Request(base=base, head=head, sets=given, upstream=upstream, strict=strict, team_from=team_from)
+        request = Request(
+            base=base, head=head, sets=given, upstream=upstream, strict=strict, team_from=team_from, ticket=ticket
+        )
         review = with_findings(judge(repo, request))
         return _result(review_fields(review))
     except OSError as error:
@@ -133,6 +138,8 @@ def _result(fields: dict[str, Any]) -> Result:
         summary=fields["summary"],
         next_action=fields["next_action"],
         ticket=fields["ticket"],
+        goal=fields["goal"],
+        ticket_signed_by=fields["ticket_signed_by"],
         mode=fields["mode"],
         base=fields["base"],
         head=fields["head"],

@@ -18,7 +18,7 @@ _CANNOT_DECIDE = "boundtui cannot decide, so it refuses. Do not fix this yoursel
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("agent", choices=CALLERS, help="who calls: an agent, with JSON on stdin, or git")
     parser.epilog = """\
-`boundtui install` sets this up. With no session open it allows everything.
+`boundtui install` sets this up. With no session open, and no signed ticket checked out, it allows everything.
 
 exit codes for an agent: 0 go ahead, 2 refused or could not decide; never 1, on which agents would go ahead"""
 
@@ -56,14 +56,14 @@ def _answer_agent(agent: AgentProtocol) -> int:
 
 
 def _answer_git() -> int:
-    from boundtui.guards.sessions import worktrees_around
-    from boundtui.verdict.seal import load_seal
+    from boundtui.guards.sessions import session_at, worktrees_around
 
     roots = worktrees_around(Path(os.path.realpath(".")))
-    if not roots or not load_seal(roots[0]):
+    session = session_at(roots[0]) if roots else None
+    if session is None:
         return 0
     from boundtui.guards.commits import judge_commit  # slow to import, so only in a session
 
-    decision = judge_commit(roots[0])
+    decision = judge_commit(session)
     explain_lines(decision.lines)
     return 0 if decision.allowed else 1

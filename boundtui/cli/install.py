@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from boundtui.installers.plan import InstallPlan
     from boundtui.repo.git import Repo
 
-_WORKFLOW_FLAGS = ("source", "sets", "label", "strict", "event")
+_WORKFLOW_FLAGS = ("source", "sets", "label", "strict", "event", "author")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,7 +23,13 @@ def configure(parser: ArgumentParser) -> None:
     github = parser.add_argument_group("for github")
     github.add_argument("--source", metavar="URL", help="where the workflow installs boundtui from")
     github.add_argument("--sets", metavar="PATH", help="the sets file, if not review/session_sets.json")
-    github.add_argument("--label", metavar="PREFIX", help="let a label PREFIXNAME choose review/sessions/NAME.json")
+    github.add_argument("--label", metavar="PREFIX", help="let a label PREFIXNAME choose the ticket NAME")
+    github.add_argument(
+        "--author",
+        action="append",
+        metavar="LOGIN",
+        help="an agent's account; others' pull requests are then judged only if they carry a signed ticket",
+    )
     github.add_argument("--strict", action=BooleanOptionalAction, help="fail on a high finding too")
     github.add_argument(
         "--event",
@@ -77,7 +83,12 @@ def _plan_install(repo: "Repo", args: Namespace) -> "InstallPlan":
 
     if args.target == "github":
         options = github.WorkflowOptions(
-            source=args.source, sets=args.sets, label=args.label, strict=args.strict, event=args.event
+            source=args.source,
+            sets=args.sets,
+            label=args.label,
+            strict=args.strict,
+            event=args.event,
+            authors=args.author,
         )
         return github.install(repo.root, options)
     if args.target == "git-hook":

@@ -82,7 +82,10 @@ def _load_ticket(repo: "Repo", args: Namespace) -> "OversizedTicket":
     from boundtui.sets.location import sets_file_on_disk
     from boundtui.sets.team import team_sets_on_disk
     from boundtui.split.ticket import OversizedTicket
+    from boundtui.verdict.checked_out_ticket import checked_out_ticket
 
+    if args.sets is None and (signed := checked_out_ticket(repo)):
+        return OversizedTicket(repo, signed.trusted.own, list_files(repo)[0], None, args.max)
     location = sets_file_on_disk(repo.root, args.sets)
     if not location.file.exists():
         raise BoundError(

@@ -1,12 +1,11 @@
 """The guard for a commit. It judges what the commit would add, so one that takes a leak back out goes through."""
 
-from pathlib import Path
 from typing import NamedTuple
 
-from boundtui.repo.git import open_repo
+from boundtui.guards.judging import judge_session
+from boundtui.guards.sessions import OpenSession
+from boundtui.repo.revisions import has_commit
 from boundtui.text import some
-from boundtui.verdict.judge import judge
-from boundtui.verdict.request import Request
 from boundtui.verdict.review import Change, Review
 
 
@@ -17,9 +16,12 @@ class CommitDecision(NamedTuple):
     lines: list[str]
 
 
-def judge_commit(root: Path) -> CommitDecision:
-    """Judge what is staged, in the session that is open at `root`."""
-    review = judge(open_repo(root), Request())
+def judge_commit(session: OpenSession) -> CommitDecision:
+    """Judge what is staged."""
+    review = judge_session(session)
+    if not session.seal and has_commit(review.repo, "MERGE_HEAD"):
+        # Until the merge is committed, what it brings from the base would pass for the branch's own work.
+        return CommitDecision(allowed=True, lines=["boundtui: a merge is not judged here. Run `boundtui check` next."])
     in_commit = [change for change in review.changes if _is_in_the_commit(change)]
 
     leaks = [change for change in in_commit if change.is_unsigned_leak]

@@ -2,12 +2,11 @@
 
 import shutil
 
+from boundtui.guards.judging import judge_session
 from boundtui.guards.sessions import OpenSession
-from boundtui.repo.git import open_repo
 from boundtui.storage.files import write_state
+from boundtui.storage.locations import worktree_folder
 from boundtui.text import some, visible
-from boundtui.verdict.judge import judge
-from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 from boundtui.verdict.seal import checksum, store_folder
 
@@ -24,8 +23,9 @@ def end_of_turn_messages(session: OpenSession, conversation: str, *, repeat: boo
 
     The model is told the first time that a conversation ends with these leaks. After that, the user is.
     """
-    review = judge(open_repo(session.root), Request())
-    markers = store_folder(session.root, session.seal.id) / "told"  # an empty file for each time the model was told
+    review = judge_session(session)
+    folder = store_folder(session.root, session.seal.id) if session.seal else worktree_folder(session.root)
+    markers = folder / "told"  # an empty file for each time the model was told
     if review.passed:
         shutil.rmtree(markers, ignore_errors=True)
         return "", ""

@@ -1,17 +1,23 @@
-"""Which open session a path belongs to, found without running git."""
+"""Which open session a path belongs to. A sealed one is found without running git."""
 
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from boundtui.guards.ticket_memo import sets_of_signed_ticket
+from boundtui.sets.bounds import Bounds
 from boundtui.verdict.seal import Seal, load_seal
 
 
 class OpenSession(NamedTuple):
-    """A sealed worktree."""
+    """A worktree that is sealed, or has the branch of a signed ticket checked out."""
 
     root: Path
-    seal: Seal
+    sets: dict[str, Any]  # as plain JSON, with the team's merged in
+    seal: Seal | None = None
+
+    def bounds(self) -> Bounds:
+        return self.seal.bounds() if self.seal else Bounds(self.sets)
 
     def relative(self, file: Path) -> str:
         """A file's path from the repository root."""
@@ -35,14 +41,26 @@ def worktrees_around(path: Path) -> list[Path]:
 def session_around(path: Path) -> OpenSession | None:
     """The innermost open session that holds a path. The path has its links resolved, and need not exist."""
     for root in worktrees_around(path):
-        if seal := load_seal(root):
-            return OpenSession(root, seal)
+        if session := session_at(root):
+            return session
     return None
+
+
+def session_at(root: Path) -> OpenSession | None:
+    if seal := load_seal(root):
+        return OpenSession(root, seal.sets, seal)
+    if sets := sets_of_signed_ticket(root, _git_folder(root)):
+        return OpenSession(root, sets)
+    return None
+
+
+def _git_folder(root: Path) -> Path:
+    dot_git = root / ".git"
+    if not dot_git.is_file():
+        return dot_git
+    return root / os.fsdecode(dot_git.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
 
 
 def _is_linked_worktree(root: Path) -> bool:
     """A submodule has a `.git` file too, but only a linked worktree's git folder has a `commondir`."""
-    if not (root / ".git").is_file():
-        return False
-    git_dir = os.fsdecode((root / ".git").read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
-    return os.path.isfile(os.path.join(root, git_dir, "commondir"))
+    return (root / ".git").is_file() and os.path.isfile(_git_folder(root) / "commondir")

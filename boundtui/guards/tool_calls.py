@@ -120,7 +120,7 @@ class ToolCallGuard:
 
     def _bounds(self, session: OpenSession) -> Bounds:
         if session.root not in self._bounds_by_root:
-            self._bounds_by_root[session.root] = session.seal.bounds()
+            self._bounds_by_root[session.root] = session.bounds()
         return self._bounds_by_root[session.root]
 
 
@@ -174,6 +174,6 @@ def _listed(session: OpenSession, *set_names: str) -> str:
     """The entries of these sets, for a sentence."""
     entries = []
     for set_name in set_names:
-        for entry in session.seal.sets.get(set_name, ()):
+        for entry in session.sets.get(set_name, ()):
             entries.append(f"except {entry[1:]}" if entry.startswith("!") else entry)
     return some(entries, 20)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -10,12 +11,20 @@ from urllib.parse import urlsplit
 from boundtui.errors import BoundError
 from boundtui.installers.plan import InstallPlan, plan_write, read_text, resolve_in_worktree
 from boundtui.sets.location import locate_sets_file
+from boundtui.storage.records import digest
 
 WORKFLOW = ".github/workflows/boundtui.yml"
 _EVENT = re.compile(r"^  (pull_request(?:_target)?):", re.MULTILINE)
 _VARIABLE = re.compile(r'^  BOUNDTUI_(\w+): ("(?:[^"\\\n]|\\.)*"|[^\s#]*)', re.MULTILINE)
 _PINNED = re.compile(r"@[0-9a-f]{40}|#sha256=[0-9a-f]{64}")
 _EXAMPLE = "as in --source git+https://github.com/OWNER/boundtui@COMMIT, or the https address of a wheel"
+_LOGIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*(\[bot\])?")
+# The digest of each template that an earlier release wrote, without its choices. Add one whenever the template changes.
+_EARLIER_TEMPLATES = ("34f881b3971202a8392eb64bbcb805bae1d01d41f2e6c2f3ba9c59a0ab56ccd6",)
+_CODEOWNERS = (
+    "Protect /.github/ and /review/ with CODEOWNERS. After those lines put /review/signed/ with no owner: "
+    "signed files travel with the work."
+)
 _EVENT_NOTES = {
     "pull_request_target": "A public repository must allow pull_request_target for this file, in its Actions "
     "policies; failing that, install with --event pull_request.",
@@ -32,6 +41,7 @@ class WorkflowOptions:
     label: str | None = None
     strict: bool | None = None
     event: str | None = None
+    authors: Sequence[str] | None = None
 
 
 def install(root: Path, options: WorkflowOptions) -> InstallPlan:
@@ -44,10 +54,17 @@ def install(root: Path, options: WorkflowOptions) -> InstallPlan:
         raise BoundError(f"{WORKFLOW} is not boundtui's own, so it was left as it is.", "Rename it, then install.")
 
     text = before or _template()
+    # Only a new source is known to have the flags that the new template uses.
+    if before and _is_from_earlier_release(before) and options.source not in (None, _value_of(before, "SOURCE")):
+        text = _template_with_choices_of(before)
+    if options.authors is not None and _find_variable(text, "AUTHORS") is None:
+        raise BoundError(f"{WORKFLOW} is older than --author.", _upgrade(text))
     for name, value in _variables(root, options).items():
         text = _with_variable(text, name, value)
     if options.event:
         text = _with_event(text, options.event)
+    if text == before:
+        return InstallPlan(notes=tuple(_notes_on_age(text)))
     return plan_write(file, before, text, _notes(text, options.source))
 
 
@@ -55,7 +72,8 @@ def remove(root: Path) -> InstallPlan:
     """Delete the workflow, unless the user has edited it."""
     file = resolve_in_worktree(root, WORKFLOW)
     text = read_text(file)
-    if text is not None and _without_choices(text) != _without_choices(_template()):
+    is_unedited = text is None or _without_choices(text) == _without_choices(_template())
+    if text is not None and not is_unedited and not _is_from_earlier_release(text):
         raise BoundError(
             f"{WORKFLOW} holds lines that this boundtui did not write, so it was left as it is.",
             "Delete it yourself if you no longer need them.",
@@ -64,8 +82,27 @@ def remove(root: Path) -> InstallPlan:
 
 
 def _template() -> str:
-    """Installed workflows are recognised by comparison with this text, so it must not change."""
+    """Installed workflows are recognised by comparison with this text, so see _EARLIER_TEMPLATES."""
     return files("boundtui.installers").joinpath("workflow.yml").read_text(encoding="utf-8")
+
+
+def _is_from_earlier_release(text: str) -> bool:
+    """Whether an earlier boundtui wrote it, and nobody has edited it."""
+    return digest(_without_choices(text)) in _EARLIER_TEMPLATES
+
+
+def _template_with_choices_of(earlier: str) -> str:
+    text = _template()
+    for line in _VARIABLE.finditer(earlier):
+        text = _with_yaml_value(text, line[1], line[2])
+    event = _EVENT.search(earlier)
+    return _with_event(text, event[1]) if event else text
+
+
+def _upgrade(workflow: str) -> str:
+    if _is_from_earlier_release(workflow):
+        return "To upgrade it, install again with the --source of this newer boundtui."
+    return "To upgrade it, delete it, install again, and make your edits again."
 
 
 def _without_choices(text: str) -> str:
@@ -76,7 +113,7 @@ def _without_choices(text: str) -> str:
 
 
 def _variables(root: Path, options: WorkflowOptions) -> dict[str, str]:
-    """The checked values of the BOUNDTUI_ variables that are to change. An empty --sets or --label clears its line."""
+    """The checked values of the BOUNDTUI_ variables that are to change. An empty flag clears its line."""
     variables = {}
     if options.source is not None:
         variables["SOURCE"] = _checked_source(root, options.source)
@@ -86,14 +123,19 @@ def _variables(root: Path, options: WorkflowOptions) -> dict[str, str]:
         variables["LABEL"] = _checked_label(options.label)
     if options.strict is not None:
         variables["STRICT"] = "true" if options.strict else "false"
+    if options.authors is not None:
+        variables["AUTHORS"] = ",".join(_checked_login(login) for login in options.authors if login)
     return variables
 
 
 def _notes(workflow: str, source: str | None) -> list[str]:
     notes = [
         "Commit it to the default branch, and make its check, `bounds against BRANCH`, a required one.",
-        "Protect /.github/ and /review/ with CODEOWNERS.",
+        _CODEOWNERS,
+        *_notes_on_age(workflow),
     ]
+    if _find_variable(workflow, "AUTHORS") and not _value_of(workflow, "AUTHORS"):
+        notes.append("Every pull request needs a ticket. To let people's own by, name the agents with --author LOGIN.")
     if event := _EVENT.search(workflow):
         notes.append(_EVENT_NOTES[event[1]])
     if source and source.startswith("/"):
@@ -103,6 +145,12 @@ def _notes(workflow: str, source: str | None) -> list[str]:
     return notes
 
 
+def _notes_on_age(workflow: str) -> list[str]:
+    if "--team-from" in workflow:
+        return []
+    return [f"In a stack, this workflow takes the team sets from the agent's own branch. {_upgrade(workflow)}"]
+
+
 def _find_variable(text: str, name: str) -> re.Match[str] | None:
     for line in _VARIABLE.finditer(text):
         if line[1] == name:
@@ -110,11 +158,19 @@ def _find_variable(text: str, name: str) -> re.Match[str] | None:
     return None
 
 
+def _value_of(text: str, name: str) -> str:
+    line = _find_variable(text, name)
+    return line[2].strip('"') if line else ""
+
+
 def _with_variable(text: str, name: str, value: str) -> str:
+    return _with_yaml_value(text, name, json.dumps(value, ensure_ascii=False))  # a JSON string is a YAML string too
+
+
+def _with_yaml_value(text: str, name: str, quoted: str) -> str:
     line = _find_variable(text, name)
     if line is None:
         raise BoundError(f"{WORKFLOW} has lost its BOUNDTUI_{name} line.", "Delete the file, then install again.")
-    quoted = json.dumps(value, ensure_ascii=False)  # a JSON string is a YAML string too
     return text[: line.start(2)] + quoted + text[line.end(2) :]
 
 
@@ -158,6 +214,15 @@ def _checked_label(prefix: str) -> str:
         raise BoundError("--label holds a comma, which the workflow puts between labels.", "Try --label ticket:")
     _require_plain_text(prefix, "--label")
     return prefix
+
+
+def _checked_login(login: str) -> str:
+    """A login that matches no author would let every pull request by."""
+    if not _LOGIN.fullmatch(login):
+        raise BoundError(
+            f"{login} is no GitHub login.", "Give one for each --author, with no @, as in --author 'my-agent[bot]'."
+        )
+    return login
 
 
 def _require_plain_text(value: str, flag: str) -> None:

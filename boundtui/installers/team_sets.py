@@ -55,7 +55,7 @@ def next_steps(repo: Repo) -> list[str]:
     return [
         "  1. Read it, and commit it to the default branch.",
         f"  2. Declare a ticket: `boundtui declare`, or `{declare}`.",
-        "  3. Gate pull requests: `boundtui install github --source URL`.",
+        "  3. Gate pull requests: `boundtui install github --source URL --author AGENT_LOGIN`.",
     ]
 
 

@@ -14,6 +14,7 @@ env:
   BOUNDTUI_SETS: ""
   BOUNDTUI_LABEL: ""
   BOUNDTUI_STRICT: "false"
+  BOUNDTUI_AUTHORS: ""
 
 jobs:
   bounds:
@@ -41,9 +42,18 @@ jobs:
         env:
           BASE: refs/remotes/origin/${{ github.event.pull_request.base.ref }}
           HEAD: ${{ github.event.pull_request.head.sha }}
+          DEFAULT: refs/remotes/origin/${{ github.event.repository.default_branch }}
+          AUTHOR: ${{ github.event.pull_request.user.login }}
           LABELS: ${{ join(github.event.pull_request.labels.*.name, ',') }}
         run: |
           git fetch --quiet --no-tags --no-recurse-submodules origin "$HEAD"
+          if [[ -n $BOUNDTUI_AUTHORS && ,${BOUNDTUI_AUTHORS,,}, != *",${AUTHOR,,},"* ]]; then
+            signed_files=$(git diff --name-only --no-renames --diff-filter=A "$BASE...$HEAD" -- review/signed)
+            if [[ -z $signed_files ]]; then
+              echo "::notice::Not judged: the author is none of BOUNDTUI_AUTHORS, and it carries no signed ticket."
+              exit 0
+            fi
+          fi
           sets=$BOUNDTUI_SETS
           ticket=
           IFS=, read -r -a labels <<<"$LABELS"
@@ -57,7 +67,12 @@ jobs:
             ticket=$name
             sets=review/sessions/$ticket.json
           done
-          flags=(--base "$BASE" --head "$HEAD" --format github)
+          flags=(--base "$BASE" --head "$HEAD" --team-from "$DEFAULT" --format github)
+          in_tree() { git cat-file -e "$1:$2" 2>/dev/null; }
+          if [[ -n $ticket ]] && in_tree "$DEFAULT" review/team_sets.json && ! in_tree "$BASE" "$sets"; then
+            sets=$BOUNDTUI_SETS
+            flags+=(--ticket "$ticket") # the label names a signed ticket
+          fi
           if [[ -n $sets ]]; then flags+=(--sets "$sets"); fi
           if [[ $BOUNDTUI_STRICT == true ]]; then flags+=(--strict); fi
           "$RUNNER_TEMP/boundtui/bin/python" -I -m boundtui check "${flags[@]}"

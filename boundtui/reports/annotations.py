@@ -27,7 +27,8 @@ class Annotation:
 def headline(review: Review) -> str:
     """The verdict, the next action and what was judged, on one line."""
     where = f"Mode: {review.basis.describe()}. Sets: {review.sets_source}."
-    return visible(f"{review.verdict}: {review.summary} Next: {review.next_action} {where}")
+    ticket = f"Ticket {review.ticket_and_goal.rstrip('.')}. " if review.signed_ticket else ""
+    return visible(f"{ticket}{review.verdict}: {review.summary} Next: {review.next_action} {where}")
 
 
 def general_notes(review: Review) -> list[str]:

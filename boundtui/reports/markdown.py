@@ -31,6 +31,7 @@ def render(review: Review) -> str:
 
     blocks = [
         _title(review),
+        *_goal(review),
         prose(review.summary),
         f"**Next:** {prose(review.next_action)}",
         f"Mode: {prose(review.basis.describe())}. Sets: {prose(review.sets_source)}.",
@@ -82,6 +83,10 @@ def _title(review: Review) -> str:
     if review.ticket:
         title += f" for {code(review.ticket)}"
     return title
+
+
+def _goal(review: Review) -> list[str]:
+    return [f"**Goal:** {prose(review.short_goal)}"] if review.short_goal else []
 
 
 def _section(title: str, items: Sequence[str]) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from boundtui.reports.text import signed_ticket_lines
 from boundtui.text import some, visible, visible_lines
 from boundtui.verdict.review import Review
 from boundtui.verify.check_outcome import CheckOutcome
@@ -29,6 +30,7 @@ def as_dict(verification: Verification) -> dict[str, Any]:
         "leaks": [change.path for change in review.leaks],
         "signed_off": _signed_off_as_dicts(review),
         "ticket": review.ticket,
+        "goal": review.goal,
         "mode": review.basis.mode,
         "base": review.basis.base,
         "head": review.basis.head,
@@ -56,7 +58,8 @@ def render(verification: Verification, *, colour: bool = False) -> str:
         for section in (_table_lines(verification, proof), _check_lines(verification), notes):
             if section:
                 lines += ["", *section]
-    return f"{token}  {visible(verification.summary)}\n{printable_lines(lines)}"
+    ticket = printable_lines(signed_ticket_lines(verification.review))
+    return f"{ticket}{token}  {visible(verification.summary)}\n{printable_lines(lines)}"
 
 
 def printable_lines(lines: Iterable[str]) -> str:
@@ -133,8 +136,8 @@ def _receipt_as_dict(receipt: Receipt) -> dict[str, Any]:
 
 
 def _review_lines(review: Review) -> Iterator[str]:
-    if review.ticket:
-        yield f"  Ticket   {review.ticket}"
+    if review.ticket and not review.signed_ticket:
+        yield f"  Ticket   {review.ticket_and_goal}"
     yield f"  Verdict  {review.verdict}  {review.summary}"
     if review.leaks:
         yield f"  Leaks    {some([change.path for change in review.leaks], 6)}"

@@ -16,6 +16,8 @@ def review_fields(review: Review) -> dict[str, Any]:
         "summary": review.summary,
         "next_action": review.next_action,
         "ticket": review.ticket,
+        "goal": review.goal,
+        "ticket_signed_by": review.signed_ticket.signer if review.signed_ticket else None,
         "mode": review.basis.mode,
         "base": review.basis.base,
         "head": review.basis.head,

@@ -68,8 +68,12 @@ def render_refusal(answers: Answers) -> str:
 def _review_command(finished: FinishedRun) -> str:
     """The command that judges the branch as the run did, in any clone that has the branch."""
     run = finished.run
-    command = ["boundtui", "review", "--base", run.base[:12], "--head", run.branch]
-    sets_file = run.sets_path or request_for(finished.verification.review.repo.root, run).sets or ""
-    if sets_file != DEFAULT_SETS_FILE or finished.verification.review.signers:
+    review = finished.verification.review
+    request = request_for(review.repo.root, run)
+    command = ["boundtui", "review", "--base", request.base or run.base, "--head", run.branch]
+    sets_file = run.sets_path or request.sets
+    if sets_file and (sets_file != DEFAULT_SETS_FILE or review.signers):
         command += ["--sets", sets_file]
+    if request.team_from:
+        command += ["--team-from", request.team_from]
     return shlex.join(command)

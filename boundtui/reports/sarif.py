@@ -40,6 +40,8 @@ def render(review: Review) -> str:
         "results": [_result(result, rule_ids.index(result.rule)) for result in results],
         "properties": {
             "verdict": review.verdict,
+            "ticket": review.ticket,
+            "goal": review.goal,
             "mode": review.basis.mode,
             "base": review.basis.base,
             "head": review.basis.head,

@@ -35,6 +35,7 @@ _Paragraph = list[_StyledLine]
 
 def render(review: Review, *, colour: bool = False) -> str:
     paragraphs = [
+        [_StyledLine(line, _BOLD) for line in signed_ticket_lines(review)],
         _verdict(review),
         _context(review),
         [_StyledLine(line) for line in question_lines(review.questions)],
@@ -62,6 +63,11 @@ def question_lines(questions: Sequence[Question]) -> list[str]:
     return lines
 
 
+def signed_ticket_lines(review: Review) -> list[str]:
+    """What a report leads with: an agent names its own branch, so the branch could carry another open ticket."""
+    return [f"Ticket {review.ticket_and_goal}"] if review.signed_ticket else []
+
+
 def _verdict(review: Review) -> _Paragraph:
     return [
         _StyledLine(f"{review.verdict}  {review.summary}", _GREEN if review.passed else _RED),
@@ -71,8 +77,8 @@ def _verdict(review: Review) -> _Paragraph:
 
 def _context(review: Review) -> _Paragraph:
     lines = []
-    if review.ticket:
-        lines.append(_StyledLine(f"  Ticket  {review.ticket}"))
+    if review.ticket and not review.signed_ticket:
+        lines.append(_StyledLine(f"  Ticket  {review.ticket_and_goal}"))
     lines.append(_StyledLine(f"  Mode    {review.basis.describe()}"))
     lines.append(_StyledLine(f"  Sets    {review.sets_source}"))
     return lines
@@ -123,7 +129,7 @@ def _ways_out(review: Review, changes: Sequence[Change]) -> _Paragraph:
 
 
 def _untouched(review: Review) -> _Paragraph:
-    if not review.untouched or not review.changes:
+    if not review.untouched or not review.work:
         return []
     return [_StyledLine(f"Writable, but untouched: {some(review.untouched, 12)}")]
 

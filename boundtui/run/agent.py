@@ -20,7 +20,7 @@ from boundtui.run.delivery import deliver, deliver_if_killed, rescue, rescue_all
 from boundtui.run.launch import Launch, commit_start
 from boundtui.run.manifest import WorkspaceManifest, save_manifest
 from boundtui.run.prompt import prompt, read_question
-from boundtui.run.records import RunRecord, load_run, new_run_id, save_run, transcript_file
+from boundtui.run.records import RunRecord, load_run, new_run_id, request_for, save_run, transcript_file
 from boundtui.run.transcript import Transcript
 from boundtui.storage.files import write_atomically
 from boundtui.text import count, encode, some
@@ -116,6 +116,7 @@ class _Agent:
             self.workspace.root,
             workspaces_home=scratch.folder.parent,
             replace_checkouts=False,
+            hide_keys=True,
             read_only=self._read_only_paths(launch),
         )
 
@@ -156,8 +157,9 @@ class _Agent:
     def _read_only_paths(self, launch: Launch) -> list[Path]:
         paths = [self.workspace.root / path for path in self._frozen_paths[:MOST_MOUNTS]]
         paths += self.workspace.dependency_folders
-        if launch.trusted.path is None and os.path.isfile(launch.trusted.source):
-            paths.append(Path(launch.trusted.source))  # a sets file outside the repository: the next run reads it again
+        source = Path(launch.trusted.source)
+        if launch.trusted.path is None and source.is_absolute() and os.path.isfile(source):
+            paths.append(source)  # a sets file outside the repository: the next run reads it again
         return paths
 
 
@@ -182,6 +184,7 @@ class _AgentRunner:
             sets=own.plain(),
             team_sets=own.team.plain() if own.team else None,
             sets_path=launch.trusted.path,
+            signed_range=launch.signed_range,
             base=agent.base,
             workspace=str(workspace.root),
             sandboxed=agent.sandboxed,
@@ -295,6 +298,8 @@ class _AgentRunner:
         return conclude(review, proof, ending=self.run.ending)
 
     def _review(self, head: str) -> Review:
+        if self.run.signed_range:
+            return judge(self._repo, replace(request_for(self._repo.root, self.run), head=head))
         return judge(self._repo, Request(self.run.base[:12], head), given=self.run.trusted)
 
     def _branch_notes(self, review: Review) -> Iterator[str]:

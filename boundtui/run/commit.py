@@ -16,7 +16,7 @@ from boundtui.repo.worktree.untracked import counting_files_below, is_cache
 from boundtui.repo.writing import commit_tree, write_blob, write_tree
 from boundtui.run.manifest import WorkspaceManifest
 from boundtui.run.records import RunRecord, save_run
-from boundtui.sets.bounds import SESSIONS_FOLDER
+from boundtui.sets.bounds import SESSIONS_FOLDER, is_in_signed_folder
 from boundtui.sets.entries import normalise_path
 from boundtui.text import visible
 from boundtui.workspace.scratch import make_folders_accessible
@@ -86,7 +86,7 @@ class _AgentChanges:
             entry = stored.get(path)
             if path in secrets:
                 edits[_set_aside_path(path)] = self._placeholder(_SECRET_PLACEHOLDER)
-            elif path in users_files or _git_refuses(path, entry) or self._recreates_hidden_file(path, entry):
+            elif path in users_files or self._must_not_hold(path, entry):
                 edits[_set_aside_path(path)] = self._as_plain_file(entry)
             else:
                 edits[path] = entry
@@ -128,6 +128,10 @@ class _AgentChanges:
         ignored = ignored_under(self._repo, self._rules, new_paths)
         on_disk = [path for path in ignored if os.path.lexists(self._repo.root / path)]
         return {path for path in on_disk if not self._bounds.is_writable(path)}
+
+    def _must_not_hold(self, path: str, entry: TreeEntry | None) -> bool:
+        """The signed files stay as they were at launch, so the agent can neither drop its ticket nor take another."""
+        return is_in_signed_folder(path) or _git_refuses(path, entry) or self._recreates_hidden_file(path, entry)
 
     def _recreates_hidden_file(self, path: str, entry: TreeEntry | None) -> bool:
         """Whether the agent wrote exactly a file that was hidden from it. At its own path, that leak would not show."""

@@ -15,11 +15,13 @@ from boundtui.repo.git import Repo
 from boundtui.repo.objects import FILE, Tree, TreeEntry, read_blobs
 from boundtui.repo.worktree.files import stat_paths
 from boundtui.repo.writing import commit_tree, write_blob, write_tree
+from boundtui.run.records import SignedRange
 from boundtui.session.brief import NothingDeclared, sets_for_agent
 from boundtui.session.declare import ask_first_questions, require_fresh_start
 from boundtui.sets.bounds import TEAM_SETS_FILE, Bounds
 from boundtui.sets.file import MOST_BYTES, SetsError, dump_sets, parse_sets
 from boundtui.text import some
+from boundtui.verdict.checked_out_ticket import UnusableTicket, checked_out_ticket
 from boundtui.verdict.file_facts import facts_at_start
 from boundtui.verdict.judge import judge, watch_list_for
 from boundtui.verdict.questions import Answers, QuestionReply, answers_in_order
@@ -45,6 +47,7 @@ class Launch:
     secret_ids: frozenset[str]  # the blob ids of the user's secrets, by which a copy is recognised
     notes: tuple[str, ...]
     ignored: tuple[str, ...]  # files that the sets name, such as an error log: handed over though git ignores them
+    signed_range: SignedRange | None = None
     consumers: Mapping[str, Sequence[str]] | None = None  # of the writable files, for the brief
 
     @property
@@ -61,7 +64,8 @@ def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
     revisions.require_head(repo)
     try:
         trusted = sets_for_agent(repo, sets_file)
-    except NothingDeclared as error:
+        ticket = checked_out_ticket(repo)
+    except (NothingDeclared, UnusableTicket) as error:
         return answers_in_order([QuestionReply(error.message, error.remedy)])
     bounds = trusted.sets.bounds(trusted.path)
     start, notes = _choose_start(repo, trusted, bounds)
@@ -69,6 +73,8 @@ def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
     secret_ids = _secret_ids(repo, start, tree, bounds)
 
     edits = [path for path in start.edits() if path != trusted.path and not bounds.is_secret(path)]
+    if ticket:  # the whole branch is judged, and a sets file on it would be a leak
+        edits = [path for path in edits if not bounds.is_sets_file(path)]
     given_edits = _edits_to_give(repo, start, edits, bounds, tree=tree, secret_ids=secret_ids)
     notes += _edit_notes(edits, given_edits)
     on_disk = start
@@ -86,7 +92,8 @@ def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
     if trusted.sets.checks and (missing := _missing_tests(repo, on_disk, start, tree, bounds)):
         return answers_in_order([QuestionReply("Once launched."), QuestionReply(missing.sentence, missing.remedy)])
     return Launch(
-        trusted=trusted,
+        trusted=replace(trusted, path=None) if ticket else trusted,
+        signed_range=SignedRange(ticket.base, ticket.team_from, has_other_sets=not trusted.signed) if ticket else None,
         start=start,
         secret_ids=secret_ids,
         notes=(*asked.survey.notes, *notes),
@@ -103,7 +110,8 @@ def commit_start(repo: Repo, launch: Launch) -> str:
         sets_blob = write_blob(repo, _sets_file_content(repo.root / trusted.path, trusted))
         tree = write_tree(repo, tree, {trusted.path: TreeEntry(FILE, sets_blob)})
     team = trusted.own.team
-    if team and TEAM_SETS_FILE not in Tree(repo, tree).under(TEAM_SETS_FILE):  # git ignores it
+    is_team_file_ignored = TEAM_SETS_FILE not in Tree(repo, tree).under(TEAM_SETS_FILE)
+    if team and is_team_file_ignored and not launch.signed_range:
         tree = write_tree(repo, tree, {TEAM_SETS_FILE: TreeEntry(FILE, write_blob(repo, dump_sets(team)))})
     if tree == start.tree:
         return start.commit

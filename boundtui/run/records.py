@@ -20,6 +20,15 @@ from boundtui.verify.outcome import AgentEnding
 
 
 @dataclass(frozen=True)
+class SignedRange:
+    """How a run on a signed ticket's branch is judged: the whole branch, as CI will, and not only since the launch."""
+
+    base: str
+    team_from: str | None
+    has_other_sets: bool  # the run's sets are a seal's or those of --sets, and bind as well as the ticket's
+
+
+@dataclass(frozen=True)
 class RunRecord:
     """One run of an agent. It is saved again after each step."""
 
@@ -36,6 +45,7 @@ class RunRecord:
     ending: AgentEnding = field(default_factory=AgentEnding)
     dropped: Sequence[str] = ()  # writable paths that the agent made, but that git ignores
     team_sets: Mapping[str, Any] | None = None
+    signed_range: SignedRange | None = None
 
     @property
     def trusted(self) -> TrustedSets:
@@ -94,7 +104,12 @@ def run_for_review(review: Review) -> RunRecord | None:
 def request_for(root: Path, run: RunRecord) -> Request:
     """The request that judges the run's branch as the run itself did."""
     sets_file = root / run.sets_path if run.sets_path else _sets_copy(root, run)
-    return Request(run.base[:12], run.branch, str(sets_file))
+    signed = run.signed_range
+    if signed is None:
+        return Request(run.base[:12], run.branch, str(sets_file))
+    other_sets = str(sets_file) if signed.has_other_sets else None
+    team_from = signed.team_from[:12] if signed.team_from else None
+    return Request(signed.base[:12], run.branch, other_sets, team_from=team_from)
 
 
 def unmerged_run_request(review: Review) -> Request | None:
@@ -147,7 +162,16 @@ def _to_fields(run: RunRecord) -> Fields:
         "ending": {"question": run.ending.question, "stopped": run.ending.stopped, "exit_code": run.ending.exit_code},
         "dropped": run.dropped,
         "team_sets": run.team_sets,
+        "signed_range": _range_to_fields(run.signed_range) if run.signed_range else None,
     }
+
+
+def _range_to_fields(signed: SignedRange) -> Fields:
+    return {"base": signed.base, "team_from": signed.team_from, "has_other_sets": signed.has_other_sets}
+
+
+def _range_from_fields(fields: Fields) -> SignedRange:
+    return SignedRange(fields["base"], fields["team_from"], fields["has_other_sets"])
 
 
 def _from_fields(fields: Fields) -> RunRecord:
@@ -166,6 +190,7 @@ def _from_fields(fields: Fields) -> RunRecord:
         ending=AgentEnding(question=ending["question"], stopped=ending["stopped"], exit_code=ending["exit_code"]),
         dropped=fields["dropped"],
         team_sets=fields.get("team_sets"),
+        signed_range=_range_from_fields(fields["signed_range"]) if fields.get("signed_range") else None,
     )
 
 

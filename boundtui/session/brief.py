@@ -10,6 +10,7 @@ from boundtui.sets.location import locate_sets_file, sets_file_on_disk
 from boundtui.sets.model import Sets
 from boundtui.sets.team import team_sets_on_disk
 from boundtui.text import some, visible, visible_lines
+from boundtui.verdict.checked_out_ticket import checked_out_ticket
 from boundtui.verdict.review import TrustedSets
 from boundtui.verdict.seal import Seal, load_seal
 from boundtui.verdict.trusted_sets import sealed_sets
@@ -35,18 +36,24 @@ _EXTEND_TESTS = (
 
 
 class NothingDeclared(BoundError):
-    """There is neither an open session nor a sets file."""
+    """There is no open session, no signed ticket and no sets file."""
 
 
 def sets_for_agent(repo: Repo, given: str | None) -> TrustedSets:
-    """The sets for an agent that is yet to start: the open session's, or else the file as it is on disk."""
+    """The sets for an agent that is yet to start: the open session's, the signed ticket's, or the file's on disk."""
     seal = load_seal(repo.root)
     if seal and _means_the_sealed_sets(repo, seal, given):
         return sealed_sets(seal)
+    if given is None and (ticket := checked_out_ticket(repo)):
+        return ticket.trusted
     location = sets_file_on_disk(repo.root, given)
+    team = team_sets_on_disk(repo.root)
     if not location.file.exists():
-        raise NothingDeclared(f"There is no {location}.", "Declare the sets with `boundtui declare`.")
-    own = load_sets(location.file, team_sets_on_disk(repo.root))
+        remedy = "Declare the sets with `boundtui declare`"
+        if team and team.signers:
+            remedy += ", or check out the branch of a signed ticket"
+        raise NothingDeclared(f"There is no {location}.", f"{remedy}.")
+    own = load_sets(location.file, team)
     return TrustedSets(own, str(location), location.repo_path)
 
 

@@ -14,6 +14,7 @@ from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.repo.revisions import settings
 from boundtui.signing.openssh import make_signature, run_openssh
+from boundtui.signing.used_keys import remember_key_file
 from boundtui.text import decode
 
 _PUBLIC_KEY = re.compile(r"\s*((?:ssh|ecdsa|sk)-[\w@.-]+)[ \t]+(AAAA[A-Za-z0-9+/=]+)")
@@ -124,6 +125,8 @@ def sign_with(key: SigningKey, message: bytes, *, may_prompt: bool | None = None
             f"Run this in a terminal, or load the key first with `ssh-add {key.private_file}`.",
         )
     file = key.file if key.is_certificate else key.private_file
+    if key.private_file:
+        remember_key_file(key.private_file)
     if file:
         return make_signature(message, file, may_prompt=prompts)
     if key.public not in _keys_in_agent():

@@ -79,9 +79,14 @@ class FinishedChange:
         basis = self.review.basis
         return {
             change.path: change
-            for change in self.review.changes
+            for change in self.review.work
             if basis.head or change.difference.where == "file" or change.path in basis.start.absent
         }
+
+    @cached_property
+    def _signed_files(self) -> dict[str, Change]:
+        """They go on the branches, but are no part of the plan."""
+        return {change.path: change for change in self.review.changes if change.is_signed_file}
 
     @cached_property
     def _old_names(self) -> dict[str, str]:
@@ -120,16 +125,24 @@ class FinishedChange:
     def make_branches(self, plan: SplitPlan, progress: ProgressCallback = no_progress) -> list[StackedBranch]:
         """Make a branch for each part, each on the one before."""
         basis = self.review.basis
-        edits = {path: change.difference.after for path, change in self.changes.items()}
+        changes = self.changes | self._signed_files
+        edits = {path: change.difference.after for path, change in changes.items()}
         original = revisions.tree_of(self.repo, basis.head or revisions.require_head(self.repo))
         if not basis.head:
             progress("Storing the uncommitted files", 0, 0)
-            store_uncommitted(self.review, self.changes, self._is_secret)
+            store_uncommitted(self.review, changes, self._is_secret)
             # Built from HEAD, not from the base as the parts are, so that comparing the two can fail.
             on_disk = {change.path: edits.get(change.path, change.difference.before) for change in self.review.changes}
             original = write_tree(self.repo, original, on_disk, missing_ok=True)
         return make_stack(
-            self.repo, plan, name=self.name, base=basis.base, edits=edits, original=original, progress=progress
+            self.repo,
+            plan,
+            name=self.name,
+            base=basis.base,
+            edits=edits,
+            original=original,
+            signed_files=list(self._signed_files),
+            progress=progress,
         )
 
     def review_up_to(self, stacked: StackedBranch) -> Review:
@@ -179,7 +192,14 @@ class FinishedChange:
             yield f"Changed before the seal, so not judged, but part of the branches: {some(before_seal)}."
         if self.max_files and self.max_files > self.cap:
             yield f"--max {self.max_files} is above the declared cap, so the cap of {self.cap} holds."
-        if undone := sorted({change.path for change in self.review.changes} - self.changes.keys()):
+        if judged.signed_ticket:
+            yield (
+                "The signed ticket is in the first part, and merging that spends it. Review the parts one by one, and "
+                "merge the last, which holds them all; or have a ticket signed for each."
+            )
+        if judged.signed_off:
+            yield "A sign-off covers the whole change, so it counts only on the last branch."
+        if undone := sorted({change.path for change in self.review.work} - self.changes.keys()):
             yield f"Changed in the index or HEAD but not in the files, and so in no part: {some(undone)}."
 
 

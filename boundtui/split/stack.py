@@ -1,6 +1,6 @@
 """Stacked branches for a plan, through plumbing: the checkout, the index and HEAD are never touched."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from boundtui.codegraph.files import ProgressCallback, no_progress
@@ -38,11 +38,13 @@ def make_stack(
     base: str,
     edits: Mapping[str, TreeEntry | None],
     original: str,
+    signed_files: Sequence[str] = (),
     progress: ProgressCallback = no_progress,
 ) -> list[StackedBranch]:
     """Make a commit and a branch for each part. No branch appears until every commit is checked.
 
-    `edits` lead from the commit `base` to the tree `original`.
+    `edits` lead from the commit `base` to the tree `original`. The `signed_files` among them go into the first part,
+    so that every branch carries its ticket.
     """
     plan.require_within_cap()
     stack: list[StackedBranch] = []
@@ -50,7 +52,9 @@ def make_stack(
     tree = tree_of(repo, base)
     for index, branch in enumerate(branch_names(repo, name, plan)):
         progress("Making the commits", index, len(plan.parts))
-        paths = plan.paths(index)
+        paths = list(plan.paths(index))
+        if index == 0:
+            paths += signed_files
         parent_tree = tree
         tree = write_tree(repo, parent_tree, {path: edits[path] for path in paths}, missing_ok=True)
         # Git silently drops a file that stands where a folder arrives.

@@ -62,7 +62,7 @@ def choose_basis(repo: Repo, request: Request) -> Basis:
         return basis_from("sealed", load_start(repo.root, seal), seal.commit, seal=seal)
 
     head = given_head or revisions.require_head(repo)
-    base = _implied_base(repo, request, branch, head) if request.base is None else request.base
+    base = implied_base(repo, request, branch, head) if request.base is None else request.base
     if base is None:
         return basis_from("none", start_at(repo, head), head)
 
@@ -85,7 +85,7 @@ def trunk_of(repo: Repo, branch: str | None, head: str) -> str | None:
     return declared.ref if is_same_branch and revisions.has_commit(repo, declared.ref) else default
 
 
-def _implied_base(repo: Repo, request: Request, branch: str | None, head: str) -> str | None:
+def implied_base(repo: Repo, request: Request, branch: str | None, head: str) -> str | None:
     """The trunk, unless its own worktree is what is being judged."""
     if request.head is not None:
         return trunk_of(repo, branch if request.head == "HEAD" else revisions.short_ref(request.head), head)

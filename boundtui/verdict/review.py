@@ -41,6 +41,7 @@ GROUPS = (
     "CHANGED",
     SIGNED_FILES,
 )
+_LONGEST_GOAL_SHOWN = 300
 _STRICTEST_FIRST: tuple[SetName, ...] = ("secret", "frozen", "none", "read", "write", "companion")
 
 
@@ -229,6 +230,17 @@ class Review:
     @property
     def goal(self) -> str:
         return self._leading_sets.goal if self._leading_sets else ""
+
+    @property
+    def short_goal(self) -> str:
+        """The start of the goal, on one line."""
+        words = " ".join(self.goal.split())
+        return words if len(words) <= _LONGEST_GOAL_SHOWN else f"{words[:_LONGEST_GOAL_SHOWN]}…"
+
+    @property
+    def ticket_and_goal(self) -> str:
+        """On one line, by which a reader can tell that this is the work that they expect."""
+        return ": ".join(filter(None, (self.ticket, self.short_goal)))
 
     @property
     def signed_ticket(self) -> "SignedTicket | None":

@@ -32,6 +32,7 @@ class SeveralTickets(BoundError):
     """A change has one ticket. With several, the agent could pick the one that suits it."""
 
     def __init__(self, tickets: list[SignedTicket]) -> None:
+        self.tickets = tickets
         listed = ", ".join(f"{ticket.name} ({ticket.path})" for ticket in tickets)
         super().__init__(
             f"The change carries {len(tickets)} unspent signed tickets: {listed}.",

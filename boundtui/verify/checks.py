@@ -216,6 +216,7 @@ class _CheckRunner:
             workspace.root,
             workspaces_home=self._scratch.folder.parent,
             replace_checkouts=True,
+            hide_keys=bool(self._review.signers),  # with none, a key signs nothing, and `setup` may need it to fetch
         )
         junit = ReportFinder(workspace.root, command, workspace.tree.files)
         started = time.time()

@@ -134,7 +134,7 @@ def _delivered(review: Review, checks: Sequence[CheckOutcome]) -> _Decision:
     """DELIVERED, with whatever should make a reader look twice."""
     worst = checks[0]
     summary = worst.sentence
-    if not review.changes:
+    if not review.work:
         summary = f"Nothing changed at all. {summary}"
     if signed := [change.path for change in review.signed_off]:
         summary += f" That counts what is signed off: {some(signed)}."

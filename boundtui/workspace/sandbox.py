@@ -1,4 +1,4 @@
-"""The bubblewrap sandbox, which hides the repository, its history and boundtui's state, and nothing else."""
+"""The bubblewrap sandbox, which hides the repository, its history, boundtui's state and the means to sign."""
 
 import os
 import shutil
@@ -14,8 +14,9 @@ from boundtui.paths import folders_above
 from boundtui.repo.export.tree import object_folders, worktree_roots
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import SYMLINK, TreeEntry
-from boundtui.sets.bounds import SESSIONS_FOLDER, Bounds
+from boundtui.sets.bounds import SESSIONS_FOLDER, SIGNED_FOLDER, Bounds
 from boundtui.sets.entries import normalise_path
+from boundtui.signing.key_places import key_places
 from boundtui.storage.files import writing_state
 from boundtui.storage.locations import state_home, user_config_folder
 
@@ -58,6 +59,7 @@ def sandbox_arguments(
     *,
     workspaces_home: Path,
     replace_checkouts: bool,
+    hide_keys: bool,
     read_only: Iterable[Path] = (),
 ) -> list[str]:
     """The arguments that go before a command; none if there is no sandbox.
@@ -76,6 +78,8 @@ def sandbox_arguments(
     for path in _protected_tools():
         if not any(path.is_relative_to(folder) for folder in hidden):
             arguments += ["--ro-bind-try", str(path), str(path)]
+    if hide_keys:
+        arguments += _hiding_keys(repo, hidden)
     for folder in hidden:
         if folder not in checkouts:
             arguments += ["--tmpfs", str(folder)]
@@ -88,6 +92,19 @@ def sandbox_arguments(
     for path in read_only:
         arguments += ["--ro-bind-try", str(path), str(path)]
     return [*arguments, "--chdir", str(workspace), "--"]
+
+
+def _hiding_keys(repo: Repo, hidden: Sequence[Path]) -> list[str]:
+    """A program that can use a person's key can sign. `hidden` are the folders that are hidden anyway."""
+    arguments = ["--unsetenv", "SSH_AUTH_SOCK", "--unsetenv", "SSH_AGENT_PID"]
+    for place in _outermost(key_places(repo)):
+        if any(place.is_relative_to(folder) for folder in hidden):
+            continue
+        if place.is_dir():
+            arguments += ["--tmpfs", str(place)]
+        else:
+            arguments += ["--ro-bind", os.devnull, str(place)]
+    return arguments
 
 
 def frozen_mounts(files: Mapping[str, TreeEntry], bounds: Bounds) -> list[str]:
@@ -103,7 +120,7 @@ def frozen_mounts(files: Mapping[str, TreeEntry], bounds: Bounds) -> list[str]:
         name = normalise_path(folder)
         any_child = f"{name}/\x01"  # only an entry that covers the whole folder matches such a name
         if not bounds.frozen.holder(any_child):
-            return folder == SESSIONS_FOLDER
+            return folder in (SESSIONS_FOLDER, SIGNED_FOLDER)
         if not all(entry.literal for entry in exceptions):  # a pattern could match anywhere
             return False
         return not any(f"{entry.path}/".startswith(f"{name}/") or entry.matches(name) for entry in exceptions)

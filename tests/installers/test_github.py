@@ -1,12 +1,15 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import yaml
 
 from boundtui.installers.github import WORKFLOW
+from tests.keys import make_key
 from tests.repos import CHEAT, FIX, SETS, Scratch, need
+from tests.tickets import TEAM_FILE, start_team, team_sets, ticket_file
 
 SOURCE = "git+https://example.com/team/boundtui@" + "a" * 40
 
@@ -39,7 +42,7 @@ def job(shop, tmp_path):
     """Runs the workflow's last step as a runner would, for a pull request that no branch of the origin holds."""
     (tmp_path / "boundtui").symlink_to(sys.prefix)
 
-    def run(files, *flags, labels=""):
+    def run(files, *flags, labels="", author="agent[bot]", base_branch="main"):
         workflow = install(shop, "--source", SOURCE, *flags)
         base = shop.commit()
         head = shop.commit(files)
@@ -47,7 +50,8 @@ def job(shop, tmp_path):
         shop.git("reset", "-q", "--hard", base)
         runner = Scratch(tmp_path / f"runner-{head}")
         shop.git("clone", "-q", "--no-local", shop.root, runner.root)
-        event = {"BASE": "refs/remotes/origin/main", "HEAD": head, "LABELS": labels}
+        event = {"BASE": f"refs/remotes/origin/{base_branch}", "DEFAULT": "refs/remotes/origin/main"}
+        event |= {"HEAD": head, "LABELS": labels, "AUTHOR": author}
         step = workflow["jobs"]["bounds"]["steps"][-1]
         assert step["env"].keys() == event.keys()
         env = os.environ | workflow["env"] | event | {"RUNNER_TEMP": str(tmp_path)}
@@ -74,6 +78,45 @@ def test_a_label_chooses_the_ticket_only_when_asked_to(shop, job):
     for labels in ("ticket:TAX-7,ticket:OTHER", "ticket:../../../x", "ticket:"):
         code, log = job(change, labels=labels)
         assert code == 2 and "one label" in log
+
+
+def test_the_job_finds_a_signed_ticket_and_a_label_insists_on_it(shop, job, home):
+    ticket = ticket_file(shop, start_team(shop, home))
+    change = {ticket.path: ticket.data, "shop/cart.py": FIX}
+    code, log = job(change, "--label", "ticket:", labels="ticket:CART-142")
+    assert code == 0 and "::Ticket CART-142: Apply the discount once. D_BOUND_OK" in log
+    code, log = job(change, labels="ticket:TAX-7")
+    assert code == 1 and "not TAX-7" in log
+
+
+def test_in_a_stack_the_team_sets_are_the_default_branchs(shop, job, home):
+    lead, agent = start_team(shop, home), make_key(home / "agent", "agent")
+    shop.git("switch", "-qc", "lower")
+    shop.commit({TEAM_FILE: team_sets(lead, agent)})
+    ticket = ticket_file(shop, agent, declared_on="lower")
+    code, log = job({ticket.path: ticket.data, "shop/cart.py": FIX}, base_branch="lower")
+    assert code == 1 and "not among the team" in log
+
+
+def test_a_persons_pull_request_is_judged_only_if_it_carries_a_ticket(shop, job, home):
+    ticket = ticket_file(shop, start_team(shop, home))
+    cheat = {"tests/test_cart.py": CHEAT}
+    code, log = job(cheat, "--author", "Agent[bot]", "--author", "other", author="agent")
+    assert code == 0 and "Not judged" in log
+    assert job(cheat, author="agent[bot]")[0] == 1
+    assert job(cheat | {ticket.path: ticket.data}, author="agent")[0] == 1
+    assert shop.run("install", "github", "--author", "@agent").code == 2
+
+
+def test_a_released_workflow_is_upgraded_only_with_a_new_source(shop):
+    [released] = (Path(__file__).parents[1] / "formats").rglob("github.yml")
+    old = released.read_text().replace('STRICT: "false"', 'STRICT: "true"').replace("_target:", ":")
+    shop.write({WORKFLOW: old})
+    assert "To upgrade it" in shop.run("install", "github").err
+    assert shop.run("install", "github", "--author", "agent").code == 2 and shop.read(WORKFLOW) == old
+    workflow = install(shop, "--source", SOURCE.replace("aaaa", "cccc"), "--author", "agent")
+    assert list(workflow[True]) == ["pull_request"] and workflow["env"]["BOUNDTUI_STRICT"] == "true"
+    assert "--team-from" in shop.read(WORKFLOW)
 
 
 def test_the_source_must_be_named_and_lie_elsewhere(shop):
@@ -104,9 +147,10 @@ def test_a_second_install_keeps_choices_and_edits(shop):
 
 
 def test_an_empty_flag_clears_its_line(shop):
-    install(shop, "--source", SOURCE, "--sets", "sets.json", "--label", "ticket:", "--strict")
-    env = install(shop, "--sets=", "--label=", "--no-strict")["env"]
-    assert env == {"BOUNDTUI_SOURCE": SOURCE, "BOUNDTUI_SETS": "", "BOUNDTUI_LABEL": "", "BOUNDTUI_STRICT": "false"}
+    install(shop, "--source", SOURCE, "--sets", "sets.json", "--label", "ticket:", "--strict", "--author", "a")
+    env = install(shop, "--sets=", "--label=", "--no-strict", "--author=")["env"]
+    assert env.pop("BOUNDTUI_SOURCE") == SOURCE and env.pop("BOUNDTUI_STRICT") == "false"
+    assert env == {"BOUNDTUI_SETS": "", "BOUNDTUI_LABEL": "", "BOUNDTUI_AUTHORS": ""}
 
 
 def test_another_workflow_of_that_name_is_kept(shop):

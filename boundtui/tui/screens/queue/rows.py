@@ -45,7 +45,7 @@ def judge_row(repo: Repo, branch: Branch, request: Request) -> QueueRow:
         return QueueRow(branch, request, judged.rank, judged.problem)
     reviewed = 0
     with suppress(BoundError):  # damaged notes are reported when the branch is opened
-        reviewed = sum(map(load_notes(review).is_reviewed, review.changes))
+        reviewed = sum(map(load_notes(review).is_reviewed, review.work))
     return QueueRow(
         branch,
         request,
@@ -53,7 +53,7 @@ def judge_row(repo: Repo, branch: Branch, request: Request) -> QueueRow:
         verdict=review.verdict,
         summary=review.summary,
         ticket=review.ticket,
-        files=len(review.changes),
+        files=len(review.work),
         reviewed=reviewed,
         leaks=tuple(change.path for change in review.unsigned_leaks),
         findings=review.findings,
