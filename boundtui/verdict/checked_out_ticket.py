@@ -1,7 +1,8 @@
 """The signed ticket of the branch that is checked out, for work that has no seal and names no base."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
@@ -12,6 +13,9 @@ from boundtui.verdict.basis import choose_basis, implied_base
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import TrustedSets
 from boundtui.verdict.trusted_sets import FoundSets, find_sets
+
+if TYPE_CHECKING:
+    from boundtui.signing.ticket import SignedTicket
 
 
 class UnusableTicket(BoundError):
@@ -52,18 +56,29 @@ def checked_out_ticket(repo: Repo) -> CheckedOutTicket | None:
 
 
 def _sets_of_top_part(repo: Repo, request: Request) -> tuple[Request, FoundSets]:
-    """Several tickets are a stack if one was declared on a commit that holds all the others."""
-    from boundtui.verdict.signed_tickets import SeveralTickets
+    from boundtui.verdict.signed_tickets import SeveralTickets  # slow to import, and most branches never get here
 
     try:
         return request, _find_sets(repo, request)
     except SeveralTickets as several:
-        for top in several.tickets:
-            others = {ticket.path for ticket in several.tickets if ticket is not top}
-            if others <= _signed_files_of(repo, top.declared_on):
-                request = replace(request, base=top.declared_on, team_from=request.base)
-                return request, _find_sets(repo, request)
-        raise
+        below = _part_below_the_top(repo, several.tickets)
+        if below is None:
+            raise
+    request = replace(request, base=below, team_from=request.base)
+    return request, _find_sets(repo, request)
+
+
+def _part_below_the_top(repo: Repo, tickets: "Sequence[SignedTicket]") -> str | None:
+    """A commit that holds all the tickets but one: the tip of another ticket's branch, or else where one was declared."""
+    lower = {ticket.branch for ticket in tickets} - {revisions.current_branch(repo)}
+    names = lower | {f"origin/{name}" for name in lower}
+    commits = [branch.commit for branch in revisions.branches(repo) if branch.name in names]
+    commits += [ticket.declared_on for ticket in tickets]
+    for commit in commits:
+        held = _signed_files_of(repo, commit)
+        if sum(ticket.path not in held for ticket in tickets) == 1:
+            return commit
+    return None
 
 
 def _find_sets(repo: Repo, request: Request) -> FoundSets:

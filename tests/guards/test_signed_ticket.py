@@ -51,10 +51,12 @@ def test_removing_the_ticket_from_the_disk_does_not_lift_the_guard(team, hook):
     assert not may_write(hook, team, "tests/test_cart.py")
 
 
-def test_in_a_stack_the_top_ticket_guards(team, hook):
+@pytest.mark.parametrize("declared_on", ["lower", "main"])
+def test_in_a_stack_the_top_ticket_guards(team, hook, declared_on):
     open_ticket(team, "lower")
     team.commit({"shop/cart.py": FIX})
-    open_ticket(team, "upper", ticket="TAX-7", write=["shop/pricing.py"])
+    open_ticket(team, "upper", declared_on, ticket="TAX-7", write=["shop/pricing.py"])
+    team.git("merge", "-q", "--no-edit", "lower")
     assert may_write(hook, team, "shop/pricing.py") and not may_write(hook, team, "shop/cart.py")
     team.write({"shop/pricing.py": "RATE = 0.2\n"})
     assert hook("claude", end_call("claude", team.root)).code == 0
