@@ -1,6 +1,6 @@
 - id: boundtui
   name: boundtui
-  description: In an open session, refuse a commit that changes a file outside the write set.
+  description: In an open session, or under a signed ticket, refuse a commit that changes a file outside the write set.
   entry: python -I -m boundtui hook git
   language: python
   pass_filenames: false
