@@ -69,7 +69,7 @@ def _sets_of_top_part(repo: Repo, request: Request) -> tuple[Request, FoundSets]
 
 
 def _part_below_the_top(repo: Repo, tickets: "Sequence[SignedTicket]") -> str | None:
-    """A commit that holds all the tickets but one: the tip of another ticket's branch, or else where one was declared."""
+    """A commit that holds all the tickets but one: the tip of a lower branch, or else where one was declared."""
     lower = {ticket.branch for ticket in tickets} - {revisions.current_branch(repo)}
     names = lower | {f"origin/{name}" for name in lower}
     commits = [branch.commit for branch in revisions.branches(repo) if branch.name in names]
