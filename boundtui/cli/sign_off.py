@@ -66,12 +66,14 @@ def _path_in_repository(review: "Review", typed: str) -> str:
 
 
 def _preview(plan: "SignOffPlan", reason: str) -> list[str]:
-    lines = [f"{plan.title}: {plan.review.basis.describe()}", ""]
+    from boundtui.session.sign_off import in_brief
+
+    lines = [f"{plan.title}: {plan.review.basis.describe()}", *plan.about_earlier(), ""]
     for change in plan.changes_to_read:
-        lines.append(f"  {change.status:<8}  {change.path}  {change.reason}")
+        lines.append(f"  {change.status:<8}  {change.path}  {in_brief(change)}")
         for finding in plan.findings_on(change):
             lines.append(f"      {finding.severity:<6}  line {finding.line}: {finding.message} [{finding.rule}]")
-    lines += [*plan.about_earlier(), "", f"  Reason  {reason}", f"  Key     {plan.key}", ""]
+    lines += ["", f"  Reason  {reason}", f"  Key     {plan.key}", ""]
     return [*lines, plan.place.describe(), *plan.warnings()]
 
 

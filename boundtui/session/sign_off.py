@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from boundtui.errors import BoundError
 from boundtui.findings.model import SEVERITIES, Finding
 from boundtui.repo.attributes.rules import conversions_under
+from boundtui.repo.objects import EXECUTABLE, FILE, SUBMODULE, SYMLINK
 from boundtui.session.notes import copy_notes_to_branch
 from boundtui.session.sign_off_places import OnBranch, Place, choose_place
 from boundtui.sets.bounds import is_in_signed_folder
@@ -22,6 +23,12 @@ from boundtui.verdict.sign_offs import ticket_id
 from boundtui.verdict.ways_out import why_not_signable
 
 _LONGEST_REASON = 2000
+_MODES_IN_WORDS = {
+    FILE: "now a plain file",
+    EXECUTABLE: "now executable",
+    SYMLINK: "now a link",
+    SUBMODULE: "now a submodule",
+}
 
 
 @dataclass(frozen=True)
@@ -122,6 +129,21 @@ def waiting_for_sign_off(review: Review) -> list[Change]:
     """The unsigned leaks and files with a high finding, worst first."""
     suspect = {finding.path for finding in review.unsigned_high_findings}
     return [change for change in review.changes if change.is_unsigned_leak or change.path in suspect]
+
+
+def in_brief(change: Change) -> str:
+    """What a signer should know beside a file's path, short enough to leave its findings in view."""
+    facts = [change.reason.partition("; ")[0]]
+    if change.scoring:
+        facts.append("a scoring test")
+    if change.old_path:
+        facts.append(f"renamed from {change.old_path}")
+    if change.new_path:
+        facts.append(f"renamed to {change.new_path}")
+    before, after = change.difference.before, change.difference.after
+    if after and after.mode != (before.mode if before else FILE):
+        facts.append(_MODES_IN_WORDS.get(after.mode, "not a plain file"))
+    return "; ".join(facts)
 
 
 def clean_reason(reason: str) -> str:

@@ -6,12 +6,12 @@ from rich.table import Table
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import VerticalScroll
+from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input
 
 from boundtui.errors import BoundError
-from boundtui.session.sign_off import SignOffPlan, clean_reason
+from boundtui.session.sign_off import SignOffPlan, clean_reason, in_brief
 from boundtui.text import visible
 from boundtui.tui.common.keys import bind, key_label
 from boundtui.tui.common.messages import show_error
@@ -44,26 +44,25 @@ class SignOffDialog(Dialog[SignOffAnswer]):
     HINTS = "{sign_off.up} {sign_off.down} scroll   enter go on   {sign_off.cancel} cancel"
 
     def __init__(self, plan: SignOffPlan, evidence: str, reason: str) -> None:
-        super().__init__(plan.title)
+        super().__init__(plan.title, VerticalScroll(can_focus=False))
         self._plan = plan
         self._evidence = evidence
-        self._files = VerticalScroll(id="files", can_focus=False)
         self._reason = Input(reason, placeholder="Why is it right? Every report will quote this.", compact=True)
         self._question = Static(id="question")
 
     def compose_body(self) -> ComposeResult:
         palette = palette_of(self.app)
-        with self._files:
-            for line in self._plan.about_earlier():
-                yield Static(Text(visible(line), palette.accent))
-            yield Static(self._table(palette))
-        if self._evidence:
-            yield Static(Text.assemble(("Checks: ", palette.muted), visible(self._evidence)))
-        for warning in self._plan.warnings():
-            yield Static(Text(visible(warning), palette.warning))
-        yield Static(Text(visible(self._plan.place.describe()), palette.muted))
-        yield self._reason
-        yield self._question
+        for line in self._plan.about_earlier():
+            yield Static(Text(visible(line), palette.accent))
+        yield Static(self._table(palette))
+        with Vertical(id="answer"):
+            if self._evidence:
+                yield Static(Text.assemble(("Checks: ", palette.muted), visible(self._evidence)))
+            for warning in self._plan.warnings():
+                yield Static(Text(visible(warning), palette.warning))
+            yield Static(Text(visible(self._plan.place.describe()), palette.muted))
+            yield self._reason
+            yield self._question
 
     def _table(self, palette: Palette) -> Table:
         table = Table.grid(padding=(0, 1))
@@ -74,7 +73,7 @@ class SignOffDialog(Dialog[SignOffAnswer]):
         return table
 
     def _add_file(self, table: Table, change: Change, palette: Palette) -> None:
-        name = Text.assemble((visible(change.path), palette.strong), "  ", (visible(change.reason), palette.muted))
+        name = Text.assemble((visible(change.path), palette.strong), "  ", (visible(in_brief(change)), palette.muted))
         table.add_row(Text(change.status, palette.leak if change.leak else palette.warning), name)
         for finding in self._plan.findings_on(change):
             mark = f"{SEVERITY_MARKS[finding.severity]} {finding.severity} "
@@ -108,4 +107,4 @@ class SignOffDialog(Dialog[SignOffAnswer]):
         self.box.border_subtitle = self.key_hints()
 
     def action_move(self, lines: int) -> None:
-        self._files.scroll_relative(y=lines, animate=False)
+        self.box.scroll_relative(y=lines, animate=False)
