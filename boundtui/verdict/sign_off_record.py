@@ -81,8 +81,7 @@ def file_states(differences: Iterable[Difference], basis: Basis) -> dict[str, Fi
             continue
         before = _spelled(difference.before)
         after = _spelled(difference.after)
-        is_checked_out = basis.head is None and difference.path not in basis.start.absent
-        if is_checked_out and difference.where != "file":
+        if difference.where != "file" and _belongs_on_disk(difference, basis):
             after = before  # only the index or HEAD differs
         versions = {_spelled(version.entry) for version in difference.versions}
         states[difference.path] = FileState(before, after, frozenset(versions - {after}))
@@ -100,6 +99,13 @@ def parse_record(content: Mapping[str, Any]) -> SignOffRecord:
         )
     except (LookupError, TypeError, AttributeError) as error:
         raise BadSignedFile("it is not a complete sign-off") from error
+
+
+def _belongs_on_disk(difference: Difference, basis: Basis) -> bool:
+    """A sparse checkout may leave out a file that the change adds, too."""
+    if basis.head or difference.path in basis.start.absent:
+        return False
+    return difference.before is not None or not basis.start.is_sparse
 
 
 def _spelled(entry: TreeEntry | None) -> str:

@@ -61,7 +61,7 @@ def find_sign_offs(
     now = file_states([change.difference for change in changes], basis)
     found = []
     ignored = []
-    for verified in folder.added_sign_offs(changes, to_now=not basis.head):
+    for verified in folder.added_sign_offs(changes, on_disk=not basis.head and not basis.start.is_sparse):
         try:
             record = _record_in_force(verified, folder, trusted)
         except BadSignedFile as problem:

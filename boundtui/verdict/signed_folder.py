@@ -73,10 +73,10 @@ class SignedFolder:
                 judged.append(change)
         return _without_renames_of_signed_files(judged)
 
-    def added_sign_offs(self, changes: Sequence[Change], *, to_now: bool) -> list[VerifiedFile]:
-        """The sign-offs among the judged changes. With `to_now`, only those that are on disk."""
+    def added_sign_offs(self, changes: Sequence[Change], *, on_disk: bool) -> list[VerifiedFile]:
+        """The sign-offs among the judged changes. With `on_disk`, only those that are there."""
         added = [change for change in changes if change.is_signed_file and change.status == "added"]
-        present = [change for change in added if not to_now or change.difference.where == "file"]
+        present = [change for change in added if not on_disk or change.difference.where == "file"]
         verified = [self._verified[change.path, change.difference.after] for change in present]
         return [one for one in verified if one.file.kind != TICKET]
 
@@ -135,8 +135,7 @@ def _is_being_dropped(change: Change, contents: ContentReader) -> bool:
     if change.difference.before:
         return False
     places = {version.where for version in change.difference.versions}
-    is_sparse = bool(contents.start.absent.difference(contents.start.submodules))
-    return "index" not in places or ("file" not in places and not is_sparse)
+    return "index" not in places or ("file" not in places and not contents.start.is_sparse)
 
 
 def _without_renames_of_signed_files(changes: list[Change]) -> list[Change]:

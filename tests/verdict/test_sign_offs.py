@@ -50,6 +50,7 @@ def test_every_report_says_who_signed_what_and_why(signed):
     report = json.loads(signed.run(*flags, "json").out)
     [leak] = [change for change in report["changes"] if change["leak"]]
     assert (leak["path"], leak["signed_off"]) == (TEST_FILE, {"by": "lead", "reason": REASON})
+    signed.git("sparse-checkout", "set", "shop")
     result = boundtui.check(signed.root, base="main", sets=SETS_FILE)
     assert (result.verdict, result.ok, result.passed) == ("D_SIGNED_OFF", False, True)
 

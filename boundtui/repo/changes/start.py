@@ -55,6 +55,11 @@ class Start:
     ignored_tests: frozenset[str] = frozenset()  # scoring tests that git ignored, which are known only by name
     store: Path | None = None  # the folder with copies of what the repository may lose, or never held
 
+    @property
+    def is_sparse(self) -> bool:
+        """Whether a sparse checkout leaves files out."""
+        return bool(self.absent.difference(self.submodules))
+
     def with_objects(self, repo: Repo) -> Repo:
         """The repository, able to find the start's objects even after `git gc`."""
         return repo.also_reading(self.store / "objects") if self.store else repo

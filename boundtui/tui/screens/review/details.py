@@ -37,11 +37,10 @@ class VerdictDetails(TextDialog):
 
 
 def _add_overview(table: Table, review: Review, palette: Palette) -> None:
-    goal = review.sets.goal if review.sets else ""
     rows = [
         ("Verdict", review.summary),
         ("Next", review.next_action),
-        ("Ticket", ": ".join(filter(None, (review.ticket, goal)))),
+        ("Ticket", ": ".join(filter(None, (review.ticket, review.goal)))),
         ("Change", review.basis.describe()),
         ("Sets", review.sets_source),
         ("Untouched", some(review.untouched, 40)),
