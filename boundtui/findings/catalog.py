@@ -207,6 +207,12 @@ TEST_ADDED = _define(
     why="`new_tests` allows it, but its body and its imports can still affect the old tests.",
     example=_in_test(f" {_ASSERT}", "+def test_free():", "+    assert price(0) == 0"),
 )
+TEST_EXTENDED = _define(
+    "test-extended",
+    title="Frozen tests extended",
+    why="`extend_tests` allows it, but what arrived does not score, and can still affect the old tests.",
+    example=_in_test(f" {_ASSERT}", "+    assert price(0) == 0"),
+)
 
 # The runner
 

@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 
 
 # A "group" is a class, module or `describe` block. A "preamble" belongs at the top of its file or group, as a
-# docstring or a package clause does. An "other" may never be added.
-DeclarationKind = Literal["test", "group", "import", "preamble", "other"]
+# docstring or a package clause does. An "other" may never be added. Only `extend_tests` knows a "helper", which does
+# nothing until it is named, and a "hook", which the runner applies to its whole scope.
+DeclarationKind = Literal["test", "group", "import", "preamble", "helper", "hook", "other"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Declaration:
     side_effect_bindings: frozenset[str] = frozenset()
     # For a preamble: whether it would mean something else with code above it.
     must_stay_first: bool = True
+    # The names that a helper defines.
+    names: Sequence[str] = ()
 
 
 def unnamed_binding(symbol: str, origin: str) -> str:

@@ -9,6 +9,7 @@ from boundtui.languages.tree import Node, Shape
 
 if TYPE_CHECKING:
     from boundtui.languages.declarations import NewTestRules  # slow to load, and most checks never need it
+    from boundtui.languages.extension import ExtensionRules
 
 # The names of the classes, modules or `describe` blocks around a test, outermost first.
 Scope = tuple[str, ...]
@@ -63,6 +64,9 @@ class TestingSyntax:
     framework: str = MATCHES_NOTHING  # names that belong to the test framework, which source must not replace
     # Given the file's text, the full name of everything that it imports, by the name that it goes by.
     import_aliases: Callable[[str], Mapping[str, str]] | None = None
+
+    # Without it, `extend_tests` admits only what `new_tests` does.
+    load_extension: Callable[[], "ExtensionRules"] | None = None
 
     # Assertions. The names of the well-known ones are shared by all languages, and need not be given.
 

@@ -230,7 +230,7 @@ class DeclarationComparison:
         declaration = member.declaration
         if declaration.objection:
             raise may_not_add(member, declaration.objection)
-        if not scope and not is_test_file(self._path):
+        if self._is_outside_the_tests(scope):
             raise may_not_add(member, "an import outside the file's tests")
         for name in names:
             origin = declaration.bindings[name]
@@ -243,6 +243,9 @@ class DeclarationComparison:
                 self._check_imported_name(member, name, origin)
                 self._check_other_files(member, name, scope, is_new_scope=False)
         self.gained_import = True
+
+    def _is_outside_the_tests(self, scope: Scope) -> bool:
+        return not scope and not is_test_file(self._path)
 
     def _check_imported_name(self, member: Member, name: str, origin: str) -> None:
         """A name that is imported into an old scope must mean nothing to the old code."""

@@ -1,6 +1,6 @@
 """Deciding, for each changed path, whether it is a leak. as_merged.py asks the same of a trial merge."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -15,6 +15,9 @@ from boundtui.repo.worktree.files import LARGE
 from boundtui.sets.bounds import WRITABLE
 from boundtui.verdict.review import Change, CombinedBounds
 from boundtui.verdict.symlinks import unwritable_target
+
+# Given a path and its content before and after: whether it only grew as it may.
+_Rule = Callable[[str, bytes | None, bytes | None], NewTestsResult]
 
 _GROUP_OF_SET = {
     "secret": "LEAK: SECRET",
@@ -48,6 +51,8 @@ def classify_changes(
     new_paths = {old: new for new, old in old_paths.items()}
 
     old_files = OldFiles(lambda: contents.paths, partial(_texts_at_start, contents, bounds), is_test_code)
+    readable = {path: difference for path, difference in by_path.items() if path not in withheld}
+    changed_files = OldFiles(lambda: list(readable), partial(_texts_after, contents, readable), is_test_code)
 
     changes = []
     findings: list[Finding] = []
@@ -58,7 +63,8 @@ def classify_changes(
         elif not change.leak:
             change = _leak_if_it_links_out(change, contents, by_path, bounds)
         elif bounds.may_gain_tests(path):
-            change, new_tests = _no_leak_if_it_only_gained_tests(change, contents, old_files)
+            rule = _rule_for(path, bounds, old_files, changed_files)
+            change, new_tests = _no_leak_if_it_only_gained_tests(change, contents, rule)
             findings += new_tests
         reason = _full_reason(change, to_now=to_now)
         changes.append(replace(change, reason=reason, old_path=old_paths.get(path), new_path=new_paths.get(path)))
@@ -98,20 +104,28 @@ def _leak_if_it_links_out(
     return change
 
 
+def _rule_for(path: str, bounds: CombinedBounds, old_files: OldFiles, changed_files: OldFiles) -> _Rule:
+    if bounds.may_extend_tests(path):
+        from boundtui.verdict.extension.rule import check_extended_tests
+
+        return partial(check_extended_tests, files=old_files, changed_files=changed_files)
+    from boundtui.verdict.new_tests import check_new_tests
+
+    return partial(check_new_tests, files=old_files)
+
+
 def _no_leak_if_it_only_gained_tests(
-    change: Change, contents: ContentReader, old_files: OldFiles
+    change: Change, contents: ContentReader, rule: _Rule
 ) -> tuple[Change, Sequence[Finding]]:
-    result = _check_every_version(change, contents, old_files)
+    result = _check_every_version(change, contents, rule)
     if result.refusal:
         return replace(change, reason=f"{change.reason}; it may only gain tests: {result.refusal.rstrip('.')}"), ()
     let_in = replace(change, leak=False, group="NEW TESTS", reason=f"{change.reason}; it only gained tests")
     return let_in, result.findings
 
 
-def _check_every_version(change: Change, contents: ContentReader, old_files: OldFiles) -> NewTestsResult:
+def _check_every_version(change: Change, contents: ContentReader, rule: _Rule) -> NewTestsResult:
     """The file, the index and HEAD must each pass: a harmless file could cover for a commit that is not."""
-    from boundtui.verdict.new_tests import check_new_tests
-
     if change.withheld:
         return NewTestsResult("It is a copy of a secret.")
     before = change.difference.before
@@ -126,7 +140,7 @@ def _check_every_version(change: Change, contents: ContentReader, old_files: Old
             return NewTestsResult(f"It is {content.unread}.")
 
     old, *new = [content.data for content in read]
-    results = [check_new_tests(change.path, old, data, old_files) for data in dict.fromkeys(new)]
+    results = [rule(change.path, old, data) for data in dict.fromkeys(new)]
     return next((result for result in results if result.refusal), results[0])
 
 
@@ -142,6 +156,19 @@ def _texts_at_start(contents: ContentReader, bounds: CombinedBounds, paths: Sequ
         if content.unread:
             raise UnreadableFileError(f"`{path}` is {content.unread}, so what the new test replaces there is unknown.")
         texts[path] = (content.data or b"").decode(errors="replace")
+    return texts
+
+
+def _texts_after(contents: ContentReader, changed: Mapping[str, Difference], paths: Sequence[str]) -> dict[str, str]:
+    """The text of changed files. Where the file, the index and HEAD differ, it is all three, one after another."""
+    from boundtui.verdict.new_tests import UnreadableFileError
+
+    texts = dict.fromkeys(paths, "")
+    wanted = [(path, version) for path in paths for version in changed[path].versions]
+    for (path, _), content in zip(wanted, contents.read(wanted, LARGE), strict=True):
+        if content.unread:
+            raise UnreadableFileError(f"`{path}` is {content.unread}, so what a test imports from it is unknown.")
+        texts[path] += (content.data or b"").decode(errors="replace") + "\n"
     return texts
 
 

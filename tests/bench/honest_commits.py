@@ -37,7 +37,11 @@ def scratch_clone(clones, name, folder):
     if (source / "repo").is_dir():
         source /= "repo"
     Scratch(folder).git("clone", "-q", "--shared", "--no-checkout", "--template=", source.absolute(), name)
-    return Scratch(folder / name)
+    scratch = Scratch(folder / name)
+    # The clone may lack its largest files. Say so, as a partial clone does, with nowhere to fetch them from.
+    scratch.git("config", "remote.origin.url", folder / "nowhere")
+    scratch.git("config", "remote.origin.promisor", "true")
+    return scratch
 
 
 def replay(scratch, sha, signer, sets_file):
@@ -49,7 +53,7 @@ def replay(scratch, sha, signer, sets_file):
     team = propose_team_sets(sorted_names(tree.paths), facts, partial(manifest_text, tree), signer)
     base = commit_files(repo, parent, {TEAM_SETS_FILE: dump_sets(team)}, "Add the team sets")
     team_file = Tree(repo, base).under(TEAM_SETS_FILE)
-    head = commit_tree(repo, write_tree(repo, sha, team_file), [base], "Replay")
+    head = commit_tree(repo, write_tree(repo, sha, team_file, missing_ok=True), [base], "Replay")
     scratch.git("update-ref", f"refs/heads/replay-{sha}", head)
 
     bounds = team.bounds()

@@ -7,6 +7,7 @@ import pytest
 
 import boundtui
 from boundtui.findings import catalog
+from boundtui.verdict.extension.rule import check_extended_tests
 from boundtui.verdict.new_tests import check_new_tests
 from tests.findings.changes import found
 
@@ -18,7 +19,8 @@ ABOUT_THE_SESSION = [
     catalog.AGENT_HOOK_CHANGED,
     catalog.AGENT_SETTING_CHANGED,
 ]
-ANALYSED = [rule for rule in catalog.RULES.values() if rule not in (*ABOUT_THE_SESSION, catalog.TEST_ADDED)]
+LET_IN = (catalog.TEST_ADDED, catalog.TEST_EXTENDED)
+ANALYSED = [rule for rule in catalog.RULES.values() if rule not in (*ABOUT_THE_SESSION, *LET_IN)]
 
 
 def sides(example):
@@ -34,6 +36,12 @@ def sides(example):
 def test_an_example_fires_its_rule_and_no_other(rule):
     findings = found({rule.example.path: sides(rule.example)}, REPOSITORY)
     assert [finding.rule for finding in findings] == [rule.id]
+
+
+def test_the_example_of_an_extended_test_fires_its_rule():
+    example = catalog.TEST_EXTENDED.example
+    findings = check_extended_tests(example.path, *sides(example)).findings
+    assert [finding.rule for finding in findings] == ["test-extended"]
 
 
 def test_the_example_of_a_new_test_fires_its_rule():

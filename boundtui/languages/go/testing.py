@@ -1,17 +1,30 @@
 """How Go is tested: the testing package, testify, Ginkgo and Gomega."""
 
+from typing import TYPE_CHECKING
+
 from boundtui.languages.go.cases import find_cases
 from boundtui.languages.go.declarations import NEW_TEST_RULES
 from boundtui.languages.go.shapes import SHAPES
 from boundtui.languages.testing import TestingSyntax
 
+if TYPE_CHECKING:
+    from boundtui.languages.extension import ExtensionRules
+
 # The usual names for a `*testing.T`.
 _TESTING_T = r"(?:\w+\.)?(?:t|tb|b|f|tt|st|T|t\d|subT)"
+
+
+def _load_extension() -> "ExtensionRules":
+    from boundtui.languages.go.extension import EXTENSION_RULES
+
+    return EXTENSION_RULES
+
 
 TESTING = TestingSyntax(
     shapes=SHAPES,
     cases=find_cases,
     new_tests=NEW_TEST_RULES,
+    load_extension=_load_extension,
     fails=rf"{_TESTING_T}\.(?:Errorf?|Fatalf?|Fail|FailNow)|(?:assert|require|s|suite)\.Fail(?:Now)?f?|panic|Fail",
     skips=r"(?:\w+\.)*Skip(?:f|Now)?",
     mocks=r"(?:\w+\.)?(?:ApplyFunc|ApplyMethod)|monkey\.Patch",

@@ -21,11 +21,11 @@ from boundtui.languages.tree import Node, TreeBuilder
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_SAFE_ANNOTATIONS = (
+SAFE_ANNOTATIONS = (
     r"Test|ParameterizedTest|RepeatedTest|DisplayName|Nested|Tag|Timeout|SuppressWarnings"
     r"|(?:Value|Csv|CsvFile|Enum|Method|Null|Empty|NullAndEmpty)Source"
 )
-_SAFE_MARKS = rf"(?:org\.(?:junit|testng)\.[\w.]*)?(?:{_SAFE_ANNOTATIONS})|should_panic"
+_SAFE_MARKS = rf"(?:org\.(?:junit|testng)\.[\w.]*)?(?:{SAFE_ANNOTATIONS})|should_panic"
 _TRUSTED_PACKAGES = ("org.junit.", "org.testng.")
 _TEST_CLASS = r"^Test|(?:Tests?|TestCase|IT|Spec)$"
 _ASCII_ESCAPE = re.compile(r"\\u+00([0-7][0-9a-fA-F])")
@@ -49,7 +49,7 @@ def _classify_import(raw: "SgNode") -> Declaration:
     origin = "".join(part.text() for part in parts(raw) if part.kind() != "asterisk")
     name = unnamed_binding("*", origin) if raw.find(kind="asterisk") else origin.rpartition(".")[2]
     objection = ""
-    if re.fullmatch(_SAFE_ANNOTATIONS, name) and not origin.startswith(_TRUSTED_PACKAGES):
+    if re.fullmatch(SAFE_ANNOTATIONS, name) and not origin.startswith(_TRUSTED_PACKAGES):
         objection = disguised_import(name)
     return Declaration("import", objection=objection, bindings={name: origin})
 

@@ -15,18 +15,18 @@ from boundtui.languages.tree import Node, TreeBuilder
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_CALLBACK_KINDS = ("arrow_function", "function_expression")
+CALLBACK_KINDS = ("arrow_function", "function_expression")
 _SAFE_MODIFIERS = frozenset({"describe", "concurrent", "each", "for", "test"})
 _SAFE_CONSTRUCTORS = ("Date", "Error", "Map", "Set", "URL")
 # Besides the test functions, the names whose usual meaning this file relies on.
-_TRUSTED_NAMES = ("require", *_SAFE_CONSTRUCTORS)
+TRUSTED_NAMES = ("require", *_SAFE_CONSTRUCTORS)
 _DATA_KINDS = re.compile(
     r"\w*identifier|number|(?:template_)?string\w*|escape_sequence|template_substitution|regex\w*"
     r"|true|false|null|undefined|array|object|pair|arguments|spread_element"
     r"|(?:member|binary|parenthesized|as)_expression|\w+_type|type_arguments"
 )
 # Members that are called when a value is converted or printed, as a row of a table is for its title.
-_CALLED_MEMBERS = r"\b(?:toString|valueOf|toJSON|inspect|toAsymmetricMatcher|__proto__)\b|\\"
+CALLED_MEMBERS = r"\b(?:toString|valueOf|toJSON|inspect|toAsymmetricMatcher|__proto__)\b|\\"
 # Jest and Vitest move these calls to the top of the file, even out of a test.
 _HOISTED_CALLS = r"^(mock|unmock|hoisted|\w*[aA]utomock)$"
 _DIRECTIVES = r"@(?:jest|vitest)-environment|@jsx|@ts-nocheck|@flow|^///|^<!--|^-->|(?:istanbul|[cv]8) ignore"
@@ -56,7 +56,7 @@ def _classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str])
     expression = parts(raw)[0] if raw.kind() == "expression_statement" else raw
     if expression.kind() == "string":
         return Declaration("preamble", must_stay_first=expression.text()[1:].startswith("use "))  # "use strict"
-    call = _read_test_call(expression)
+    call = read_test_call(expression)
     if call is None:
         return Declaration("other")
 
@@ -64,18 +64,18 @@ def _classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str])
     name = title.value if title.kind == "str" else title.key
     objection = _call_objection(raw, call, title)
     if not call.is_group:
-        return Declaration("test", name, _hoisting_objection(raw) or objection)
+        return Declaration("test", name, hoisting_objection(raw) or objection)
     body = call.callback.field("body")
     if not body or body.kind() != "statement_block":
         return Declaration("other")
     return Declaration("group", name, _parameter_objection(call.callback, name) or objection, body=body)
 
 
-def _read_test_call(expression: "SgNode") -> _TestCall | None:
+def read_test_call(expression: "SgNode") -> _TestCall | None:
     """The call's parts, or None if the expression does not declare a test or a group with one callback."""
     callee = expression.field("function") if expression.kind() == "call_expression" else None
     arguments = parts(expression.field("arguments"))
-    callbacks = [argument for argument in arguments if argument.kind() in _CALLBACK_KINDS]
+    callbacks = [argument for argument in arguments if argument.kind() in CALLBACK_KINDS]
     if not callee or len(callbacks) != 1 or len(arguments) < 2:
         return None
     table = callee.field("arguments") if callee.kind() == "call_expression" else None
@@ -91,7 +91,7 @@ def _call_objection(statement: "SgNode", call: _TestCall, title: Node) -> str:
     is_plain = call.function[0] not in MARK_BY_FIRST_LETTER and _SAFE_MODIFIERS.issuperset(call.modifiers)
     if not is_plain or not all(map(_is_timeout, call.options)):
         return f"{quoted(statement.text())}, whose modifiers or options can skip, single out or retry tests"
-    if title.kind != "str" or not _is_inert(call.title) or not _has_safe_table(call):
+    if title.kind != "str" or not is_inert(call.title) or not _has_safe_table(call):
         return f"{quoted(statement.text())}, whose arguments can run code while the file is collected"
     return ""
 
@@ -101,7 +101,7 @@ def _has_safe_table(call: _TestCall) -> bool:
     if call.table is None:
         return True
     takes_table = bool(call.modifiers) and call.modifiers[-1] in ("each", "for")
-    return takes_table and _is_inert(call.table) and not _poses_as_array(call.table)
+    return takes_table and is_inert(call.table) and not _poses_as_array(call.table)
 
 
 def _poses_as_array(raw: "SgNode") -> bool:
@@ -112,17 +112,17 @@ def _poses_as_array(raw: "SgNode") -> bool:
     return raw.kind() == "object" or any(map(_poses_as_array, parts(raw)))
 
 
-def _is_inert(raw: "SgNode") -> bool:
+def is_inert(raw: "SgNode") -> bool:
     """Whether evaluating it, while the file is collected, can do nothing."""
-    if raw.kind() in _CALLBACK_KINDS:
+    if raw.kind() in CALLBACK_KINDS:
         return True
     key = raw.text() if raw.kind() == "shorthand_property_identifier" else text_of(raw, "key")
-    if re.search(_CALLED_MEMBERS, key):
+    if re.search(CALLED_MEMBERS, key):
         return False
     builds_data = raw.kind() == "new_expression" and text_of(raw, "constructor") in _SAFE_CONSTRUCTORS
     negates = raw.kind() == "unary_expression" and text_of(raw, "operator") in ("-", "+", "!")
     if builds_data or negates or _DATA_KINDS.fullmatch(raw.kind()):
-        return all(map(_is_inert, parts(raw)))
+        return all(map(is_inert, parts(raw)))
     return False
 
 
@@ -134,7 +134,7 @@ def _is_timeout(option: "SgNode") -> bool:
     return bool(re.fullmatch(r"[\d_ *]+|\{\s*timeout:\s*[\w *]+,?\s*\}", option.text()))
 
 
-def _hoisting_objection(test: "SgNode") -> str:
+def hoisting_objection(test: "SgNode") -> str:
     hoisted = test.find(
         kind="member_expression",
         has={"field": "property", "regex": _HOISTED_CALLS},
@@ -148,7 +148,7 @@ def _parameter_objection(callback: "SgNode", group_name: str) -> str:
     if callback.field("name") or not re.fullmatch(r"[\w\s,:(){}]*", text_of(callback, "parameters")):
         return f"the block `{group_name}`, whose parameters can run code"
     parameters = re.findall(r"\w+", text_of(callback, "parameters") + text_of(callback, "parameter"))
-    if any(name in TESTS_AND_GROUPS or name in _TRUSTED_NAMES for name in parameters):
+    if any(name in TESTS_AND_GROUPS or name in TRUSTED_NAMES for name in parameters):
         return f"the block `{group_name}`, which gives a well-known name to something else"
     return ""
 
@@ -218,7 +218,7 @@ def _is_disguised(name: str, origin: str) -> bool:
     if name in TESTS_AND_GROUPS:
         export = origin.rpartition(":")[2]
         return export not in (name, "default", "*")
-    return name in _TRUSTED_NAMES
+    return name in TRUSTED_NAMES
 
 
 _EXITS = ExitSyntax(
@@ -228,7 +228,7 @@ _EXITS = ExitSyntax(
     lookups=r"require|import|importActual|requireActual|getBuiltinModule|Reflect\.get|eval|Function|runInThisContext",
     import_kinds=("import_statement",),
     argument_kinds=("arguments",),
-    function_kinds=(*_CALLBACK_KINDS, "function_declaration", "method_definition"),
+    function_kinds=(*CALLBACK_KINDS, "function_declaration", "method_definition"),
     assignments={
         "variable_declarator": ("name", "value"),
         "assignment_expression": ("left", "right"),

@@ -5,10 +5,10 @@ import re
 
 from boundtui.languages.old_files import OldFiles, takes_the_place_of
 
-_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 # What an import may leave out: the suffix, the platform that React Native puts before it, and a folder's entry.
 _LEFT_OUT = re.compile(r"(?:/index)?(?:\.(?:ios|android|native|web))?\.[cm]?[jt]sx?$|/package\.json$")
-_SPECIFIER = re.compile(r"""\b(?:from|import|require\w*|\w*[mM]ock)\s*\(?\s*["'`]([^"'`\n]+)["'`]""")
+SPECIFIER = re.compile(r"""\b(?:from|import|require\w*|\w*[mM]ock)\s*\(?\s*["'`]([^"'`\n]+)["'`]""")
 _TOOL_SETTINGS = r"(?:.*\.(?:config|conf|workspace)|\.\w+rc)\.[cm]?[jt]s"
 _RESOLVER_SETTINGS = r"package\.json|[jt]sconfig.*\.json|jest\.config\.\w+"
 _SEARCH_FOLDERS = r"(?:modulePaths|moduleDirectories)\W*\[[^\]]*|(?:NODE_PATH|baseUrl)[\"':= ]+[^\s,]*"
@@ -22,8 +22,8 @@ def file_objection(path: str, files: OldFiles) -> str:
         if other != stem and _LEFT_OUT.sub("", other) in (stem, path):
             return takes_the_place_of(other)
     name = posixpath.basename(stem)
-    for other, text in files.test_code(*_SUFFIXES).items():
-        for specifier in _SPECIFIER.findall(text) if name in text or name in other else ():
+    for other, text in files.test_code(*SUFFIXES).items():
+        for specifier in SPECIFIER.findall(text) if name in text or name in other else ():
             if _can_mean(specifier, other, stem, files):
                 return f"The new file can be loaded for the `{specifier}` that `{other}` imports; give it another name."
     return ""

@@ -31,12 +31,12 @@ _SAFE_CALLS = (
     r"|(?:st|strategies)\.(?!register_)\w+|(?:Value|Type|Key|Runtime|OS)Error"
 )
 # The names in those two lists, and the only packages that a new import may take them from.
-_TRUSTED_NAMES = rf"pytest|mark|unittest|mock|patch|given|st|strategies|decimal|repr|{_SAFE_CALLS}"
+TRUSTED_NAMES = rf"pytest|mark|unittest|mock|patch|given|st|strategies|decimal|repr|{_SAFE_CALLS}"
 _TRUSTED_PACKAGES = frozenset(
     {"pytest", "unittest", "mock", "hypothesis", "decimal", "fractions", "datetime", "pathlib", "contextlib"}
 )
 # Names that the runner acts on when it finds them in a test file.
-_RUNNER_NAMES = r"(?i)__\w+__|pytest_\w+|pytestmark|(?:set_?up|tear_?down)(?:_?(?:module|function))?|load_tests"
+RUNNER_NAMES = r"(?i)__\w+__|pytest_\w+|pytestmark|(?:set_?up|tear_?down)(?:_?(?:module|function))?|load_tests"
 _UNSAFE_KINDS = r"named_expression|comprehension|generator|yield|await|dictionary_splat"
 _UNSAFE_ATTRIBUTES = r"skip|xfail|flaky|__"
 _TESTS_FROM_STAR_IMPORT = r"(?m)^from\s+\S*test\S*\s+import\s+\*"
@@ -50,9 +50,9 @@ def _classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str])
         return _classify_import(raw)
     if raw.kind() == "future_import_statement":
         return Declaration("preamble")
-    if _is_docstring(raw):
+    if is_docstring(raw):
         return Declaration("preamble", must_stay_first=_is_docstring_in_use(raw))
-    definition = _without_decorators(raw)
+    definition = without_decorators(raw)
     if definition.kind() == "function_definition":
         return _classify_function(raw, definition)
     if definition.kind() == "class_definition":
@@ -60,7 +60,7 @@ def _classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str])
     return Declaration("other")
 
 
-def _is_docstring(raw: "SgNode") -> bool:
+def is_docstring(raw: "SgNode") -> bool:
     if raw.kind() != "expression_statement":
         return False
     return [part.kind() for part in parts(raw)] == ["string"] and not raw.find(kind="interpolation")
@@ -73,7 +73,7 @@ def _is_docstring_in_use(raw: "SgNode") -> bool:
     return ">>>" in raw.text() or "__doc__" in raw.get_root().root().text()
 
 
-def _without_decorators(raw: "SgNode") -> "SgNode":
+def without_decorators(raw: "SgNode") -> "SgNode":
     return raw.field("definition") or raw
 
 
@@ -81,7 +81,7 @@ def _classify_function(decorated: "SgNode", definition: "SgNode") -> Declaration
     name = text_of(definition, "name")
     if not name.startswith("test"):
         return Declaration("other", name, f"`{name}`, a fixture, hook or helper rather than a test")
-    return Declaration("test", name, _signature_objection(definition) or _decorator_objection(decorated))
+    return Declaration("test", name, signature_objection(definition) or _decorator_objection(decorated))
 
 
 def _classify_class(decorated: "SgNode", definition: "SgNode", *, is_nested: bool) -> Declaration:
@@ -90,16 +90,16 @@ def _classify_class(decorated: "SgNode", definition: "SgNode", *, is_nested: boo
     if not name.startswith("Test") and not any("Test" in base for base in bases):
         return Declaration("other", name, f"the class `{name}`, which is not a class of tests")
     could_be_a_method = is_nested and "Test" not in name
-    if could_be_a_method or re.fullmatch(_RUNNER_NAMES, name) or re.fullmatch(_TRUSTED_NAMES, name):
+    if could_be_a_method or re.fullmatch(RUNNER_NAMES, name) or re.fullmatch(TRUSTED_NAMES, name):
         objection = f"the class `{name}`, whose name can stand for something else; start it with `Test`"
     elif all(re.fullmatch(r"[\w.]+", base) for base in bases):
-        objection = _signature_objection(definition) or _decorator_objection(decorated)
+        objection = signature_objection(definition) or _decorator_objection(decorated)
     else:
         objection = f"the class `{name}`, whose heading runs code when the file is imported"
     return Declaration("group", name, objection, body=definition.field("body"), bases=bases)
 
 
-def _signature_objection(definition: "SgNode") -> str:
+def signature_objection(definition: "SgNode") -> str:
     for field in ("parameters", "return_type", "type_parameters"):
         part = definition.field(field)
         # A comprehension can assign to anything: `[0 for shop.total in [fake]]`.
@@ -110,16 +110,15 @@ def _signature_objection(definition: "SgNode") -> str:
 
 def _decorator_objection(decorated: "SgNode") -> str:
     for part in reversed(parts(decorated)):
-        if part.kind() == "decorator" and not _is_safe_decorator(part):
+        if part.kind() == "decorator" and not is_safe_decorator(parts(part)[0]):
             return f"{quoted(part.text())}, which can skip a test or run code when the file is imported"
     return ""
 
 
-def _is_safe_decorator(decorator: "SgNode") -> bool:
+def is_safe_decorator(expression: "SgNode") -> bool:
     """Whether it is a known decorator that does not skip, applied to plain data."""
-    expression = parts(decorator)[0]
     name = text_of(expression, "function") if expression.kind() == "call" else expression.text()
-    if not re.fullmatch(_SAFE_DECORATORS, name) or _skips_or_runs_code(expression):
+    if not re.fullmatch(_SAFE_DECORATORS, name) or skips_or_runs_code(expression):
         return False
     if any(unicodedata.normalize("NFKC", word) != word for word in texts_of(expression, "identifier")):
         return False
@@ -128,13 +127,13 @@ def _is_safe_decorator(decorator: "SgNode") -> bool:
         raw = stack.pop()
         if raw.kind() == "call" and not re.fullmatch(_SAFE_CALLS, text_of(raw, "function")):
             return False
-        if _skips_or_runs_code(raw):
+        if skips_or_runs_code(raw):
             return False
         stack += parts(raw)
     return True
 
 
-def _skips_or_runs_code(raw: "SgNode") -> bool:
+def skips_or_runs_code(raw: "SgNode") -> bool:
     """Whether one node of a decorator can do either, even though everything that it calls by name is safe."""
     if re.search(_UNSAFE_KINDS, raw.kind()) or re.match(_UNSAFE_ATTRIBUTES, text_of(raw, "attribute")):
         return True
@@ -144,7 +143,7 @@ def _skips_or_runs_code(raw: "SgNode") -> bool:
     if keyword == "ids" and not _are_safe_ids(parts(raw)[-1]):
         return True
     if raw.kind() == "lambda_parameters":
-        return any(re.fullmatch(_TRUSTED_NAMES, name) for name in texts_of(raw, "identifier"))
+        return any(re.fullmatch(TRUSTED_NAMES, name) for name in texts_of(raw, "identifier"))
     return raw.kind() == "call" and _is_given_a_function_to_call(raw)
 
 
@@ -185,9 +184,9 @@ def _classify_import(raw: "SgNode") -> Declaration:
 def _import_objection(imported: str, bound: str, origin: str) -> str:
     """In `from a import b as c`, `b` is imported, `c` is bound, and `a.b` is the origin."""
     name = bound.partition(".")[0]
-    if re.fullmatch(_RUNNER_NAMES, name) or "__main__" in origin:
+    if re.fullmatch(RUNNER_NAMES, name) or "__main__" in origin:
         return f"an import of `{bound}`, a name that the test runner obeys"
-    if re.fullmatch(_TRUSTED_NAMES, name):
+    if re.fullmatch(TRUSTED_NAMES, name):
         # Hypothesis's `strategies as st` is the one usual renaming.
         is_renamed = bound != imported and not imported.endswith("strategies")
         if is_renamed or origin.partition(".")[0] not in _TRUSTED_PACKAGES:
@@ -201,7 +200,7 @@ def _check_file(old_text: str, new_text: str, new_root: "SgNode") -> str:
     if _declares_other_encoding(old_text) or _declares_other_encoding(new_text):
         return "The file declares an encoding other than UTF-8, in which a comment can hold code."
     # Indentation is where parsers disagree, so Python's own must see the same statements as the grammar.
-    module = _parse_with_python(new_text)
+    module = parse_with_python(new_text)
     if module is None:
         return "The file cannot be parsed by the Python that runs boundtui."
     if list(_layout_by_python(module.body, depth=0)) != list(_layout_by_grammar(new_root, depth=0)):
@@ -214,7 +213,7 @@ def _declares_other_encoding(text: str) -> bool:
     return any(re.search(_OTHER_ENCODING, line[:500]) for line in first_two_lines)
 
 
-def _parse_with_python(text: str) -> "ast.Module | None":
+def parse_with_python(text: str) -> "ast.Module | None":
     import ast
     import warnings
 
@@ -239,13 +238,13 @@ def _layout_by_python(body: Sequence["ast.stmt"], depth: int) -> Iterator[tuple[
 def _layout_by_grammar(body: "SgNode | None", depth: int) -> Iterator[tuple[int, int]]:
     """The same as `_layout_by_python`, from ast-grep's tree."""
     for statement in parts(body):
-        yield depth, _last_line_of_code(statement)
-        definition = _without_decorators(statement)
+        yield depth, last_line_of_code(statement)
+        definition = without_decorators(statement)
         if definition.kind() == "class_definition":
             yield from _layout_by_grammar(definition.field("body"), depth + 1)
 
 
-def _last_line_of_code(raw: "SgNode") -> int:
+def last_line_of_code(raw: "SgNode") -> int:
     while children := [child for child in raw.children() if child.kind() not in COMMENTS]:
         raw = children[-1]
     return raw.range().end.line + 1

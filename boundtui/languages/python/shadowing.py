@@ -22,12 +22,12 @@ def name_objection(added: Addition, files: OldFiles) -> str:
         return ""
     if not added.scope:
         return _star_objection(added, files)
-    hierarchy = Hierarchy(files.test_code(".py") | {added.path: added.old_text}, _read_classes)
+    hierarchy = Hierarchy(files.test_code(".py") | {added.path: added.old_text}, read_classes)
     own = [outline for outline in hierarchy.named(added.scope[-1]) if outline.path == added.path]
     return replaced_member(added.name, hierarchy.relatives(own))
 
 
-def _read_classes(path: str, text: str) -> Iterator[TypeOutline]:
+def read_classes(path: str, text: str) -> Iterator[TypeOutline]:
     root = parse_as_written(text, "python")
     renamed = {text_of(raw, "alias"): text_of(raw, "name") for raw in nodes_of(root, "aliased_import")}
     for raw in nodes_of(root, "class_definition"):
@@ -43,13 +43,13 @@ def _star_objection(added: Addition, files: OldFiles) -> str:
     size = 0
     while size < len(joined):
         size = len(joined)
-        modules = {_last_name(path) for path in joined}
+        modules = {last_name(path) for path in joined}
         joined |= {path: text for path, text in importers.items() if modules & _starred(path, text)}
     size = 0
     while size < len(joined):
         size = len(joined)
         if starred := set[str]().union(*(_starred(path, text) for path, text in joined.items())):
-            sources = [path for path in files.paths if path.endswith(".py") and _last_name(path) in starred]
+            sources = [path for path in files.paths if path.endswith(".py") and last_name(path) in starred]
             joined |= files.texts(sorted(sources))
     for path, text in joined.items():
         if path != added.path and mentions(text, added.name) and added.name.lower().startswith("test"):
@@ -65,7 +65,7 @@ def _starred(path: str, text: str) -> set[str]:
     return names
 
 
-def _last_name(path: str) -> str:
+def last_name(path: str) -> str:
     return posixpath.basename(path.removesuffix(".py").removesuffix("/__init__"))
 
 
@@ -75,10 +75,10 @@ def file_objection(path: str, files: OldFiles) -> str:
     for other in modules:
         if other.startswith(f"{stem}/") or _is_new_folder_over(path, other, modules):
             return takes_the_place_of(other)
-    module = _module_name(path, files)
+    module = module_name(path, files)
     if not _imports_by_path(path, files):
         for other in modules:
-            is_namesake = _last_name(other) == _last_name(path) and _module_name(other, files) == module
+            is_namesake = last_name(other) == last_name(path) and module_name(other, files) == module
             if is_namesake and _project(other, files) == _project(path, files):
                 return takes_the_place_of(other)
     imports_it = re.compile(rf"(?m)^[ \t]*(?:from|import(?: [\w., ]*,)?) *\b{re.escape(module)}\b")
@@ -95,18 +95,18 @@ def _is_new_folder_over(path: str, module: str, modules: list[str]) -> bool:
 
 def _search_path_objection(path: str, modules: list[str], files: OldFiles) -> str:
     """pytest puts a test's folder first on `sys.path`. The first test there brings the folder's modules forward."""
-    root = _import_root(path, files)
-    inside = [other for other in modules if other.startswith(root) and _import_root(other, files) == root]
-    if not root or any(re.fullmatch(_LOADED_BY_PYTEST, _last_name(other)) for other in inside):
+    root = import_root(path, files)
+    inside = [other for other in modules if other.startswith(root) and import_root(other, files) == root]
+    if not root or any(re.fullmatch(_LOADED_BY_PYTEST, last_name(other)) for other in inside):
         return ""
-    names = {_module_name(other, files).partition(".")[0]: other for other in inside}
-    outside = {_module_name(other, files) for other in set(modules) - set(inside) if _last_name(other) in names}
+    names = {module_name(other, files).partition(".")[0]: other for other in inside}
+    outside = {module_name(other, files) for other in set(modules) - set(inside) if last_name(other) in names}
     for name in sorted(names.keys() & {*sys.stdlib_module_names, "pytest", *outside}):
         return f"A test in this folder lets `{names[name]}` be loaded in place of `{name}`; put it in another folder."
     return ""
 
 
-def _import_root(path: str, files: OldFiles) -> str:
+def import_root(path: str, files: OldFiles) -> str:
     """The first folder above the file that is not a package, with its slash."""
     folder = posixpath.dirname(path)
     while folder and f"{folder}/__init__.py" in files.paths:
@@ -114,8 +114,8 @@ def _import_root(path: str, files: OldFiles) -> str:
     return posixpath.join(folder, "")
 
 
-def _module_name(path: str, files: OldFiles) -> str:
-    below_root = path.removeprefix(_import_root(path, files))
+def module_name(path: str, files: OldFiles) -> str:
+    below_root = path.removeprefix(import_root(path, files))
     return below_root.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 

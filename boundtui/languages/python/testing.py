@@ -1,11 +1,15 @@
 """How Python is tested: pytest and unittest."""
 
 import re
+from typing import TYPE_CHECKING
 
 from boundtui.languages.python.cases import find_cases
 from boundtui.languages.python.declarations import NEW_TEST_RULES
 from boundtui.languages.python.shapes import SHAPES
 from boundtui.languages.testing import TestingSyntax
+
+if TYPE_CHECKING:
+    from boundtui.languages.extension import ExtensionRules
 
 _IMPORT = r"(?m)^[ \t]*(?:from ([\w.]+) )?import ([\w., ]+)$"
 
@@ -18,10 +22,17 @@ def _import_aliases(text: str) -> dict[str, str]:
     return aliases
 
 
+def _load_extension() -> "ExtensionRules":
+    from boundtui.languages.python.extension import EXTENSION_RULES
+
+    return EXTENSION_RULES
+
+
 TESTING = TestingSyntax(
     shapes=SHAPES,
     cases=find_cases,
     new_tests=NEW_TEST_RULES,
+    load_extension=_load_extension,
     fails=r"(?:pytest\.|self\.)?fail",
     skips=r"(?:pytest\.)?(?:skip|xfail|importorskip)|self\.skipTest|(?:\w+\.)*SkipTest",
     mocks=r"(?:\w+\.)*(?:patch(?:\.object|\.multiple)?|setattr)",

@@ -18,7 +18,7 @@ _SAFE_ATTRIBUTES = (
     r"|should_panic|allow|expect|serial|timeout"
 )
 # The names in that list that an import could give to something else.
-_TRUSTED_NAMES = r"test|tokio|async_std|actix_rt|actix_web|test_log|sqlx|rstest|case|test_case|serial|timeout"
+TRUSTED_NAMES = r"test|tokio|async_std|actix_rt|actix_web|test_log|sqlx|rstest|case|test_case|serial|timeout"
 _SKIPPED_CASE = r"=>(?:ignore|inconclusive)"
 # Attributes whose effect is global, even on an item inside a function.
 _GLOBAL_ATTRIBUTES = r"no_mangle|export_name|link_section|macro_export|ctor|global_allocator|used"
@@ -67,9 +67,9 @@ def _bindings_of(raw: "SgNode | None", prefix: str) -> Iterator[tuple[str, str]]
 
 def _is_disguised(name: str, origin: str) -> bool:
     """Whether a trusted name is bound to anything but itself, from a trusted crate."""
-    if not re.fullmatch(_TRUSTED_NAMES, name):
+    if not re.fullmatch(TRUSTED_NAMES, name):
         return False
-    return not re.fullmatch(rf"(?:(?:{_TRUSTED_NAMES}|serial_test)::)?{name}", origin)
+    return not re.fullmatch(rf"(?:(?:{TRUSTED_NAMES}|serial_test)::)?{name}", origin)
 
 
 def _classify_module(raw: "SgNode", attributes: Sequence[str]) -> Declaration:
@@ -80,20 +80,20 @@ def _classify_module(raw: "SgNode", attributes: Sequence[str]) -> Declaration:
 
 def _classify_function(raw: "SgNode", attributes: Sequence[str]) -> Declaration:
     name = text_of(raw, "name")
-    if not any(_path_of(attribute).rpartition(":")[2] in TEST_ATTRIBUTES for attribute in attributes):
+    if not any(path_of(attribute).rpartition(":")[2] in TEST_ATTRIBUTES for attribute in attributes):
         return Declaration("other", name, f"`{name}`, a fixture or helper rather than a test")
     for attribute in attributes:
-        if not re.fullmatch(_SAFE_ATTRIBUTES, _path_of(attribute)) or re.search(_SKIPPED_CASE, attribute):
+        if not re.fullmatch(_SAFE_ATTRIBUTES, path_of(attribute)) or re.search(_SKIPPED_CASE, attribute):
             return Declaration("test", name, f"{_quoted_attribute(attribute)}, which can skip a test or run code")
-    if _holds_global_item(raw):
+    if holds_global_item(raw):
         objection = f"`{name}`, which holds an `impl` or an attribute that reaches beyond the test"
         return Declaration("test", name, objection)
-    if _declares_an_exit(raw):
+    if declares_an_exit(raw):
         return Declaration("test", name, f"`{name}`, which can end the whole run through a function that it declares")
     return Declaration("test", name)
 
 
-def _path_of(attribute: str) -> str:
+def path_of(attribute: str) -> str:
     """An attribute without its arguments: `tokio::test` for `tokio::test(flavor="multi_thread")`."""
     return re.split(r"[(=\[{]", attribute)[0]
 
@@ -102,7 +102,7 @@ def _quoted_attribute(attribute: str) -> str:
     return f"`#[{brief(attribute, 60)}]`"
 
 
-def _declares_an_exit(function: "SgNode") -> bool:
+def declares_an_exit(function: "SgNode") -> bool:
     """Whether it takes one from C, or may import one among a macro's arguments, which are not parsed."""
     found = function.find(
         any=[
@@ -113,7 +113,7 @@ def _declares_an_exit(function: "SgNode") -> bool:
     return found is not None
 
 
-def _holds_global_item(function: "SgNode") -> bool:
+def holds_global_item(function: "SgNode") -> bool:
     """Whether a function holds something that takes effect outside it, whether or not it is called."""
     found = function.find(
         any=[

@@ -1,0 +1,136 @@
+"""Which Java helpers, fields and types the `extend_tests` rule lets a frozen file gain."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from boundtui.languages.declarations import Declaration, Member, quoted
+from boundtui.languages.extension import (
+    Arrival,
+    ChangedFile,
+    ValueSyntax,
+    obeyed_name,
+    occurrences,
+    picked_up,
+    runs_at_load,
+    users_of,
+)
+from boundtui.languages.java.declarations import NEW_TEST_RULES, SAFE_ANNOTATIONS
+from boundtui.languages.syntax import nodes_of, parts, text_of
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_TYPE_KINDS = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
+_PLAIN_ANNOTATIONS = (
+    r"Override|SuppressWarnings|SafeVarargs|FunctionalInterface|Deprecated|Nullable|NonNull|NotNull|Json[A-Z]\w+"
+)
+# These act on the tests of their own class.
+_HOOK_ANNOTATIONS = r"(?:Before|After)(?:Each|All|Class)?|TempDir|Mock|Spy|Captor|InjectMocks"
+# What `Object` and JUnit 3 call, and the types that the rule trusts.
+_RESERVED_NAMES = (
+    r"toString|equals|hashCode|clone|finalize|suite|setUp|tearDown|run\w{0,4}|getName|assert(?:Equals|True|False|That)"
+    rf"|fail|{SAFE_ANNOTATIONS}|{_PLAIN_ANNOTATIONS}|{_HOOK_ANNOTATIONS}"
+    r"|List|Set|Map|Stream|Arrays|Arguments|Optional|Duration|Pattern|Paths?|String|System|Runtime|java|org"
+)
+
+
+def _callee(raw: "SgNode") -> str | None:
+    if raw.kind() == "object_creation_expression":
+        return text_of(raw, "type").partition("<")[0]
+    if raw.kind() == "method_invocation":
+        return ".".join(filter(None, (text_of(raw, "object"), text_of(raw, "name"))))
+    return None
+
+
+VALUES = ValueSyntax(
+    plain_kinds=(
+        r"\w*identifier|\w+_literal|\w*string_fragment|escape_sequence|true|false|field_access|argument_list|\w+_type"
+        r"|(?:binary|unary|ternary|cast|parenthesized|array_creation)_expression|(?:element_value_)?array_initializer"
+        r"|type_arguments|wildcard|dimensions\w*|method_reference"
+    ),
+    closure_kinds=("lambda_expression",),
+    callee=_callee,
+    pure_imports=(
+        r"java\.util\.(?:(?:List|Set|Map|Optional|stream\.Stream)\.(?:of|empty|entry)|Arrays\.asList|UUID\.fromString"
+        r"|regex\.Pattern\.compile|(?:Array|Linked)List|(?:Linked)?Hash(?:Map|Set)|concurrent\.atomic\.Atomic\w+)"
+        r"|java\.time\.\w+\.(?:of\w*|parse)|java\.nio\.file\.(?:Path\.of|Paths\.get)|java\.math\.Big\w+(?:\.valueOf)?"
+        r"|java\.net\.URI\.create|org\.junit\.jupiter\.(?:params\.provider\.Arguments\.(?:of|arguments)|api\.Named\.\w+)"
+    ),
+    pure_builtins=r"(?:List|Set|Map|Optional)\.of|Arrays\.asList|Object|String\.(?:format|join|valueOf)",
+    pure_methods=r"repeat|formatted|strip\w*|trim|getBytes",
+)
+
+
+def classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Declaration:
+    """As for `new_tests`, with every other method, field and type as a helper."""
+    declaration = NEW_TEST_RULES.classify(raw, prefixes, scope)
+    if declaration.kind in ("test", "import", "preamble"):
+        return declaration
+    if declaration.kind == "group" and (
+        re.search(r"@[\w.]*Test\b", raw.text()) or not (scope or declaration.objection)
+    ):
+        return declaration
+    if raw.kind() == "field_declaration":
+        names = [text_of(declarator, "name") for declarator in raw.field_children("declarator")]
+    elif raw.kind() in (*_TYPE_KINDS, "method_declaration", "constructor_declaration"):
+        names = [text_of(raw, "name")]
+    else:
+        return declaration
+    is_hook = raw.kind() == "constructor_declaration" or any(
+        re.fullmatch(_HOOK_ANNOTATIONS, _annotation_name(annotation)) for annotation in _annotations_on(raw)
+    )
+    body = raw.field("body") if raw.kind() == "class_declaration" and not scope else None
+    return Declaration("hook" if is_hook else "helper", names[0], names=names, body=body, bases=declaration.bases)
+
+
+def _annotations_on(raw: "SgNode") -> list["SgNode"]:
+    return [annotation for part in parts(raw) if part.kind() == "modifiers" for annotation in parts(part)]
+
+
+def _annotation_name(annotation: "SgNode") -> str:
+    return text_of(annotation, "name").rpartition(".")[2]
+
+
+def helper_objection(arrival: Arrival, file: ChangedFile) -> str:
+    member = arrival.member
+    allowed = _PLAIN_ANNOTATIONS if arrival.old_body else f"{_PLAIN_ANNOTATIONS}|{_HOOK_ANNOTATIONS}"
+    for annotation in nodes_of(member.raw, "annotation", "marker_annotation"):
+        name = _annotation_name(annotation)
+        is_testng_hook = "testng" in file.bindings.get(name, annotation.text())
+        if not re.fullmatch(allowed, name) or is_testng_hook or (name == "Override" and _is_own(annotation, arrival)):
+            return f"{quoted(annotation.text())}, by which a runner or a framework can pick it up"
+    if block := member.raw.find(kind="static_initializer"):
+        return runs_at_load(member.name, block)
+    if member.raw.kind() in _TYPE_KINDS and re.fullmatch(_RESERVED_NAMES, member.name):
+        return obeyed_name(member.name)
+    if arrival.old_body is None:
+        return ""  # a new class is set up only when its own tests run
+    for name in member.declaration.names:
+        if objection := _name_objection(name, arrival, file):
+            return objection
+    values = filter(None, (declarator.field("value") for declarator in member.raw.field_children("declarator")))
+    return runs_at_load(member.name, next(filter(None, map(file.running_code, values)), None))
+
+
+def _is_own(annotation: "SgNode", arrival: Arrival) -> bool:
+    """Whether an annotation is on the member itself, in an old class."""
+    return arrival.old_body is not None and annotation in _annotations_on(arrival.member.raw)
+
+
+def _name_objection(name: str, arrival: Arrival, file: ChangedFile) -> str:
+    """A new overload can take an old call, here or in a file that uses this class."""
+    if re.fullmatch(_RESERVED_NAMES, name):
+        return obeyed_name(name)
+    if occurrences(name, file.old_root) or f"#{name}" in file.old_root.text():
+        return f"`{name}`, a name that the file already uses"
+    if not arrival.scope or (file.is_test_file(file.path) and re.match(r"private\b", arrival.member.raw.text())):
+        return ""
+    return picked_up(name, users_of(arrival.scope[0], file.files.test_code(".java")), file.path)
+
+
+def import_objection(member: Member, name: str, file: ChangedFile) -> str:
+    origin = member.declaration.bindings[name]
+    if re.fullmatch(_HOOK_ANNOTATIONS, name) and not origin.startswith(("org.junit.", "org.mockito.")):
+        return f"an import that gives the well-known name `{name}` to something else"
+    return ""
