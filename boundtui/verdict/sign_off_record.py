@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from boundtui.repo.changes.compare import Difference
-from boundtui.repo.objects import TreeEntry
+from boundtui.repo.objects import SUBMODULE, TreeEntry
 from boundtui.sets.bounds import is_in_signed_folder
 from boundtui.signing.signed_file import BadSignedFile
 from boundtui.verdict.basis import Basis
@@ -102,10 +102,12 @@ def parse_record(content: Mapping[str, Any]) -> SignOffRecord:
 
 
 def _belongs_on_disk(difference: Difference, basis: Basis) -> bool:
-    """A sparse checkout may leave out a file that the change adds, too."""
+    """A checkout may leave out what the change adds, too: a submodule, or if it is sparse, any file."""
     if basis.head or difference.path in basis.start.absent:
         return False
-    return difference.before is not None or not basis.start.is_sparse
+    if difference.before or not difference.after:
+        return True
+    return difference.after.mode != SUBMODULE and not basis.start.is_sparse
 
 
 def _spelled(entry: TreeEntry | None) -> str:
