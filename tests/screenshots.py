@@ -20,6 +20,7 @@ from tests.repos import SETS_FILE, Scratch
 from tests.tui.opening import opening
 
 SIZE = (112, 32)
+LEAD_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIF9IRynLgz6jFiCMyC6tfS4VriEygMqzeTyDNo+ez6rM"  # nothing is signed
 FONTS = '"DejaVu Sans Mono", Menlo, Consolas, "Liberation Mono", monospace'
 CELL = 12.2  # pixels; the first two fonts advance by that at 20.26px
 _RUN = r'<text class="([^"]+)" x="([\d.]+)" y="([\d.]+)" textLength="[^>]*>([^<]*)</text>'
@@ -65,9 +66,14 @@ async def declare(folder):
 
 
 async def review(folder):
-    async with opening(build_cart_story(folder), routes.review, SIZE, request=Request()) as ui:
+    key = folder.with_name("lead.pub")
+    key.write_text(LEAD_KEY)
+    async with opening(build_cart_story(folder, key), routes.review, SIZE, request=Request()) as ui:
         await rested(ui)
         yield "review", picture(ui)
+        await ui.press("O")
+        yield "sign-off", picture(ui)
+        await ui.press("escape")
         ui.app.theme = LIGHT.name
         await ui.press("t")
         await rested(ui)
