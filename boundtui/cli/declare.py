@@ -40,6 +40,7 @@ examples:
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
     from boundtui.repo.revisions import require_head
+    from boundtui.session.declare_flags import BranchFlags
 
     repo = open_repo()
     require_head(repo)
@@ -48,14 +49,14 @@ def run(args: Namespace) -> int:
         from boundtui.cli.declare_branch import declare_branch, renew_ticket
 
         return renew_ticket(repo, args, flags) if args.renew else declare_branch(repo, args, flags)
-    if args.base is not None or args.key is not None:
+    if args.base is not None or (args.yes and args.key is not None):
         raise BoundError("--base and --key are for a signed ticket.", "Add --branch NAME, or leave them out to seal.")
     if args.yes:
         return _declare_without_screen(repo, args.sets, flags)
     require_terminal("`boundtui declare --yes` and `boundtui check` work without one.")
     from boundtui.tui.launch import open_declare
 
-    return open_declare(repo, args.sets, flags)
+    return open_declare(repo, args.sets, flags, BranchFlags(key=args.key))
 
 
 def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlags") -> int:

@@ -8,43 +8,44 @@ from boundtui.cli.plans import user_agrees
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.reports.declare import explain_answers, next_action_in_flags
-from boundtui.session.declare_flags import DeclareFlags, empty_ticket
+from boundtui.session.declare_flags import BranchFlags, DeclareFlags, empty_ticket
 from boundtui.session.renewal import RenewalPlan, plan_renewal, renew
 from boundtui.session.repo_files import load_committed_files
-from boundtui.session.signed_ticket import BranchFlags, base_commit, plan_ticket, sign_ticket, team_for_branch
+from boundtui.session.signed_ticket import base_commit, plan_ticket, sign_ticket, team_for_branch
 from boundtui.sets.bounds import DEFAULT_SETS_FILE
-from boundtui.sets.file import dump_sets, load_sets
+from boundtui.sets.file import load_sets
 from boundtui.sets.location import SetsLocation, locate_sets_file
 from boundtui.sets.model import TeamSets
-from boundtui.text import decode, some
+from boundtui.text import some
 
 
 def declare_branch(repo: Repo, args: Namespace, flags: DeclareFlags) -> int:
     target = BranchFlags(args.branch, args.base, args.key)
     team = team_for_branch(repo, target)
-    if not args.yes:
-        require_terminal("To sign the ticket without one, add --yes.")
-    return _sign_without_screen(repo, args.sets, flags, target, team)
+    if args.yes:
+        return _sign_without_screen(repo, args, flags, team)
+    require_terminal("To sign the ticket without one, add --yes.")
+    from boundtui.tui.launch import open_declare
+
+    return open_declare(repo, args.sets, flags, target)
 
 
-def _sign_without_screen(
-    repo: Repo, given: str | None, flags: DeclareFlags, target: BranchFlags, team: TeamSets
-) -> int:
+def _sign_without_screen(repo: Repo, args: Namespace, flags: DeclareFlags, team: TeamSets) -> int:
     """No sets file is read unless --sets names it: a signature must not cover what the last ticket left there."""
-    if given is None:
+    if args.sets is None:
         location = SetsLocation.inside(repo.root, DEFAULT_SETS_FILE)
         start = empty_ticket(team)
     else:
-        location = locate_sets_file(repo.root, given)
+        location = locate_sets_file(repo.root, args.sets)
         start = load_sets(location.file, team)
-    files = cache(partial(load_committed_files, repo, base_commit(repo, target.base), location, team))
+    files = cache(partial(load_committed_files, repo, base_commit(repo, args.base), location, team))
     sets = flags.added_to(start, files)
     if not sets.write:
         explain_lines(["The ticket has no write set.", "Nothing was signed. Next: give --write."])
         result("A_DECLARE_SETS\n")
         return 1
 
-    plan = plan_ticket(repo, sets, target.branch, base=target.base, key=target.key)
+    plan = plan_ticket(repo, sets, args.branch, base=args.base, key=args.key)
     explain_lines(explain_answers(plan.own, plan.answers, plan.survey))
     if plan.answers.verdict:
         action = next_action_in_flags(plan.own, plan.answers, plan.survey, files().names, is_saved=False)
@@ -60,9 +61,7 @@ def _sign_without_screen(
 def renew_ticket(repo: Repo, args: Namespace, flags: DeclareFlags) -> int:
     plan = plan_renewal(repo, args.branch, base=args.base, key=args.key)
     _require_no_other_change(repo, plan, args.sets, flags)
-    ticket = plan.ticket
-    heading = f"{ticket.name}, signed by {ticket.signer} until {ticket.expires:%Y-%m-%d}:"
-    explain_lines([heading, *decode(dump_sets(plan.own)).rstrip().split("\n"), plan.place.describe()])
+    explain_lines(plan.lines())
     if not args.yes and not has_terminal():
         raise BoundError("Nothing was renewed: there is no terminal to ask on.", "To renew it, add --yes.")
     if not args.yes and not user_agrees("Renew it?"):

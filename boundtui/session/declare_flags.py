@@ -70,6 +70,15 @@ class DeclareFlags:
         return bool(sets.ticket) and self.ticket not in (None, sets.ticket)
 
 
+@dataclass(frozen=True)
+class BranchFlags:
+    """--branch, --base and --key."""
+
+    branch: str | None = None
+    base: str | None = None
+    key: str | None = None
+
+
 def empty_ticket(team: TeamSets | None) -> Sets:
     return validate_sets({"write": []} if team else {"write": [], "frozen": []}, team=team)
 

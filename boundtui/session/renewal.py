@@ -8,11 +8,12 @@ from boundtui.repo import revisions
 from boundtui.repo.git import Repo
 from boundtui.repo.moving import clean_checkout_of
 from boundtui.session.sign_off_places import OnBranch, branch_for
+from boundtui.sets.file import dump_sets
 from boundtui.sets.model import Sets
 from boundtui.signing.keys import SigningKey, choose_key, require_signers
 from boundtui.signing.signed_file import sign_file, verified_signer
 from boundtui.signing.ticket import SignedTicket, unsigned_ticket
-from boundtui.text import visible
+from boundtui.text import decode, visible
 from boundtui.verdict.basis import choose_basis, trunk_of
 from boundtui.verdict.committed_sets import CommittedSets
 from boundtui.verdict.request import Request
@@ -29,6 +30,11 @@ class RenewalPlan:
     place: OnBranch
     key: SigningKey
     signers: tuple[str, ...]
+
+    def lines(self) -> list[str]:
+        """What the signer is to read first."""
+        heading = f"{self.ticket.name}, signed by {self.ticket.signer} until {self.ticket.expires:%Y-%m-%d}:"
+        return [heading, *decode(dump_sets(self.own)).rstrip().split("\n"), self.place.describe()]
 
 
 def plan_renewal(repo: Repo, branch: str | None, *, base: str | None = None, key: str | None = None) -> RenewalPlan:
@@ -59,13 +65,13 @@ def plan_renewal(repo: Repo, branch: str | None, *, base: str | None = None, key
     return RenewalPlan(ticket, sets_of_ticket(ticket, team).own, place, choose_key(repo, signers, key), signers)
 
 
-def renew(plan: RenewalPlan) -> list[str]:
+def renew(plan: RenewalPlan, *, may_prompt: bool | None = None) -> list[str]:
     """Sign, and commit the new file in place of the old. Returns what to tell the user."""
     old = plan.ticket
     unsigned = unsigned_ticket(old.id, old.sets, old.declared_on, old.branch)
     assert unsigned.expires
     expires = max(unsigned.expires, old.expires + timedelta(seconds=1))  # of two copies, the later one counts
-    file = sign_file(replace(unsigned, expires=expires), plan.key, plan.signers)
+    file = sign_file(replace(unsigned, expires=expires), plan.key, plan.signers, may_prompt=may_prompt)
     lines = plan.place.put(file, f"Renew {visible(old.name)[:100]}\n", replaces=old.path)
     return [f"Renewed by {verified_signer(file, plan.signers)}, until {expires:%Y-%m-%d}.", *lines]
 

@@ -12,6 +12,7 @@ from boundtui.repo.git import Repo
 from boundtui.repo.objects import Tree
 from boundtui.repo.writing import commit_files, create_branches, require_new_branch_name
 from boundtui.session.declare import ask_first_questions
+from boundtui.session.declare_flags import BranchFlags
 from boundtui.sets.bounds import TEAM_SETS_FILE
 from boundtui.sets.file import validate_sets
 from boundtui.sets.model import Sets, TeamSets
@@ -25,15 +26,6 @@ from boundtui.verdict.committed_sets import CommittedSets
 from boundtui.verdict.file_facts import facts_of_tree
 from boundtui.verdict.questions import Answers
 from boundtui.verdict.ticket_bases import TicketBase, load_ticket_bases, save_ticket_base
-
-
-@dataclass(frozen=True)
-class BranchFlags:
-    """--branch, --base and --key."""
-
-    branch: str
-    base: str | None = None
-    key: str | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +77,8 @@ class SignedBranch:
 def team_for_branch(repo: Repo, flags: BranchFlags) -> TeamSets:
     """The base's team sets. Whatever would stop any ticket is raised here, before one is drafted."""
     team = _committed_team(repo, base_commit(repo, flags.base), flags.base or "HEAD")
-    require_new_branch_name(repo, flags.branch)
+    if flags.branch is not None:
+        require_new_branch_name(repo, flags.branch)
     choose_key(repo, team.signers, flags.key)
     return team
 

@@ -47,6 +47,7 @@ class BoundApp(QuietApp):
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.exit_messages: list[str] = []  # lines to print once the app has left the terminal
         self.sealed = False
+        self.signed_branches: list[str] = []
         self.animation_level = "none"
         self._route = route
         self._type_ahead = TypeAhead(self)

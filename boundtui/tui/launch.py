@@ -10,7 +10,7 @@ from boundtui.repo.git import Repo
 from boundtui.tui.common.threads import WorkThread
 
 if TYPE_CHECKING:
-    from boundtui.session.declare_flags import DeclareFlags
+    from boundtui.session.declare_flags import BranchFlags, DeclareFlags
     from boundtui.tui.app import BoundApp, Route
     from boundtui.tui.screens.split.saving import Splittable
     from boundtui.verdict.request import Request
@@ -29,12 +29,15 @@ def open_review(repo: Repo, request: "Request", *, bare: bool = False) -> int:
     return 0
 
 
-def open_declare(repo: Repo, given_sets: str | None, flags: "DeclareFlags") -> int:
-    """Open Declare. Returns 1 if nothing was sealed, so that `boundtui declare && agent` starts no unbound agent."""
+def open_declare(repo: Repo, given_sets: str | None, flags: "DeclareFlags", signing: "BranchFlags") -> int:
+    """Open Declare. Returns 1 if nothing was sealed, so that `boundtui declare && agent` starts no unbound agent.
+
+    With --branch, it returns 1 if that branch was not made.
+    """
     from boundtui.tui import routes
 
-    app = run_app(repo, partial(routes.declare, repo=repo, given=given_sets, flags=flags))
-    return 0 if app.sealed else 1
+    app = run_app(repo, partial(routes.declare, repo=repo, given=given_sets, flags=flags, signing=signing))
+    return 0 if app.sealed or signing.branch in app.signed_branches else 1
 
 
 def open_queue(repo: Repo, request: "Request", pattern: str) -> int:

@@ -16,7 +16,7 @@ from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
-    from boundtui.session.declare_flags import DeclareFlags
+    from boundtui.session.declare_flags import BranchFlags, DeclareFlags
 
 
 async def review(
@@ -60,11 +60,17 @@ def _waiting_run(found: Review) -> Request | None:
     return unmerged_run_request(found)
 
 
-async def declare(app: BoundApp, repo: Repo, given: str | None = None, flags: "DeclareFlags | None" = None) -> None:
+async def declare(
+    app: BoundApp,
+    repo: Repo,
+    given: str | None = None,
+    flags: "DeclareFlags | None" = None,
+    signing: "BranchFlags | None" = None,
+) -> None:
     """Show Declare, and then Review if the user asks for it. `given` is the path from `--sets`."""
     from boundtui.tui.screens.declare.flow import declare_sets
 
-    if await declare_sets(app, repo, given, flags) == "review":
+    if await declare_sets(app, repo, given, flags, signing) == "review":
         await review(app, repo, Request())
 
 

@@ -8,7 +8,7 @@ import pytest
 from textual.keys import _character_to_key
 
 from boundtui.errors import BoundError
-from boundtui.session.declare_flags import DeclareFlags
+from boundtui.session.declare_flags import BranchFlags, DeclareFlags
 from boundtui.storage.locations import state_home
 from boundtui.tui import launch, settings
 from boundtui.tui.app import BoundApp
@@ -52,13 +52,13 @@ def test_an_error_before_the_first_screen_reaches_the_command_line(shop, headles
         launch.open_queue(shop.repo, Request(), "nothing/*")
     shop.write({SETS_FILE: "{"})
     with pytest.raises(BoundError, match="broken JSON"):
-        launch.open_declare(shop.repo, None, DeclareFlags())
+        launch.open_declare(shop.repo, None, DeclareFlags(), BranchFlags())
 
 
 def test_a_crash_on_a_screen_is_raised_and_prints_no_values(shop, headless, monkeypatch, capfd):
     monkeypatch.setattr(DeclareScreen, "redraw", lambda screen: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        launch.open_declare(shop.repo, None, DeclareFlags())
+        launch.open_declare(shop.repo, None, DeclareFlags(), BranchFlags())
     assert capfd.readouterr() == ("", "")
 
 

@@ -12,6 +12,7 @@ DECLARE_BINDINGS: list[BindingType] = [
     bind("declare.clear", "x", "assign('none')", "Clear", "Take it out of every set", show=True),
     bind("tree.find", "slash", "find", "Find", "Find a path by a few letters", show=True, priority=True),
     bind("declare.seal", "ctrl+s", "seal", "Seal", "Preview the file and the brief, then seal", show=True),
+    bind("declare.sign_branch", "ctrl+s", "sign_branch", "Sign", "Preview the ticket, then sign it", show=True),
     bind("declare.add", "a", "add_entry", "Add", "Add a pattern, or plan a new file", show=True),
     bind("declare.ticket", "e", "ticket", "Ticket", "Edit the ticket, goal, cap, setup and checks", show=True),
     bind("declare.suggest", "s", "suggest", "Suggest", "Suggest a write set from the goal or a traceback", show=True),
@@ -34,6 +35,8 @@ DECLARE_BINDINGS: list[BindingType] = [
         "Let frozen tests grow in more ways, or stop",
     ),
     bind("declare.change_test", "m", "change_test", "Must change", "Make this test writable; it will not score"),
+    bind("declare.sign", "B", "sign", "Sign onto a branch", "Sign the ticket onto a new branch, with no seal"),
+    bind("declare.renew", "L", "renew", "Renew a ticket", "Give the signed ticket on a branch a later expiry"),
     bind("declare.new", "N", "new_ticket", "New ticket", "Start again with no name, goal or write set"),
     bind("declare.neighbours", "d", "neighbours", "Who uses it", "List the file's consumers, dependencies and tests"),
     bind(

@@ -14,10 +14,10 @@ from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.session.close import close
 from boundtui.session.declare import require_fresh_start, require_usable_state_folder, saved_sets
-from boundtui.session.declare_flags import DeclareFlags
+from boundtui.session.declare_flags import BranchFlags, DeclareFlags
 from boundtui.session.last_session import load_last_session
-from boundtui.session.repo_files import RepoFiles, load_repo_files
-from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER, TEAM_SETS_FILE
+from boundtui.session.repo_files import RepoFiles, load_committed_files, load_repo_files
+from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER, SIGNED_FOLDER, TEAM_SETS_FILE
 from boundtui.sets.file import edited
 from boundtui.sets.location import ChooseSets, SetsLocation, sets_file_on_disk
 from boundtui.sets.model import Sets
@@ -37,28 +37,49 @@ _CLOSE = "C"
 _DRAFT_ANYWAY = "e"
 
 _LONGEST_TICKET_NAME = 60
+_SEAL_DRAFT_KEPT = "Nothing was sealed. Your draft is kept, and Declare opens on it next time."
+_SIGNED_DRAFT_KEPT = "Your draft is not signed. It is kept, and `boundtui declare --branch NAME` opens on it."
 
 
 async def declare_sets(
-    app: BoundApp, repo: Repo, given: str | None, flags: DeclareFlags | None
+    app: BoundApp, repo: Repo, given: str | None, flags: DeclareFlags | None, signing: BranchFlags | None
 ) -> DeclareOutcome | None:
     """Declare the sets file given by --sets, or the default. A BoundError, as from a broken file, ends the app."""
     flags = flags or DeclareFlags()
+    signing = signing or BranchFlags()
+    is_new_signed_ticket = signing.branch is not None and given is None
     location: SetsLocation | None
     try:
-        location = sets_file_on_disk(repo.root, given)
+        location = _no_sets_file(repo) if is_new_signed_ticket else sets_file_on_disk(repo.root, given)
     except ChooseSets as several:
         location = await _choose_ticket(app, repo, several.choices, "Which ticket do you want to declare?")
     while location:
-        outcome = await _declare_ticket(app, repo, location, flags)
+        if signing.branch is None:
+            outcome = await _declare_ticket(app, repo, location, flags, signing)
+        else:
+            files = await run_in_background(partial(_files_of_base, repo, location, signing))
+            outcome = await _show_screen(app, files, flags, signing)
         if not isinstance(outcome, list):
             return outcome
-        app.exit_messages.append(
-            visible(f"Wrote {some(outcome, 6)}. Declare each with `boundtui declare --sets PATH`.")
-        )
+        command = "boundtui declare --sets PATH"
+        if signing.branch is not None:
+            command += " --branch NAME"
+        app.exit_messages.append(visible(f"Wrote {some(outcome, 6)}. Declare each with `{command}`."))
         location = await _choose_ticket(app, repo, outcome, "The parts are saved, in merge order. Declare one now?")
         flags = DeclareFlags()  # they were for the whole ticket
     return None
+
+
+def _no_sets_file(repo: Repo) -> SetsLocation:
+    """A signed ticket has a draft of its own, and does not start from what the last ticket left in a sets file."""
+    return SetsLocation.inside(repo.root, f"{SIGNED_FOLDER}/draft")
+
+
+def _files_of_base(repo: Repo, location: SetsLocation, signing: BranchFlags) -> RepoFiles:
+    from boundtui.session.signed_ticket import base_commit, team_for_branch
+
+    team = team_for_branch(repo, replace(signing, branch=None))  # the preview checks the name, and can change it
+    return load_committed_files(repo, base_commit(repo, signing.base), location, team)
 
 
 async def _choose_ticket(app: BoundApp, repo: Repo, paths: Sequence[str], question: str) -> SetsLocation | None:
@@ -74,7 +95,9 @@ async def _choose_ticket(app: BoundApp, repo: Repo, paths: Sequence[str], questi
     return SetsLocation.inside(repo.root, f"{SESSIONS_FOLDER}/{name}.json")
 
 
-async def _declare_ticket(app: BoundApp, repo: Repo, location: SetsLocation, flags: DeclareFlags) -> DeclareOutcome:
+async def _declare_ticket(
+    app: BoundApp, repo: Repo, location: SetsLocation, flags: DeclareFlags, signing: BranchFlags
+) -> DeclareOutcome:
     """Open the screen on one sets file. A refusal is shown first, so that nobody picks a write set in vain."""
     while True:
         refusal, files = await asyncio.gather(
@@ -85,7 +108,7 @@ async def _declare_ticket(app: BoundApp, repo: Repo, location: SetsLocation, fla
         if answer == _REVIEW:
             return "review"
         if answer != _CLOSE:
-            return await _show_screen(app, files, flags, refusal)
+            return await _show_screen(app, files, flags, signing, refusal)
         await _close_session(app, repo)
 
 
@@ -118,10 +141,10 @@ async def _close_session(app: BoundApp, repo: Repo) -> None:
 
 
 async def _show_screen(
-    app: BoundApp, files: RepoFiles, flags: DeclareFlags, refusal: BoundError | None
+    app: BoundApp, files: RepoFiles, flags: DeclareFlags, signing: BranchFlags, refusal: BoundError | None = None
 ) -> DeclareOutcome:
     """Start from the file or the suggestions, then the stored draft, then the flags. Undo goes back through them."""
-    saved = saved_sets(files.location, files.team)
+    saved = None if files.location == _no_sets_file(files.repo) else saved_sets(files.location, files.team)
     draft = Draft(draft_file(files.repo.root, files.location), saved, saved or _suggested_sets(files))
     greeting = await _resume_stored_draft(app, draft, files)
     if flags.new or flags.renames(draft.sets) or _is_finished(files, draft, flags):
@@ -129,17 +152,17 @@ async def _show_screen(
         if draft.change(DeclareFlags(new=True).added_to(draft.sets, lambda: files), "Started a new ticket."):
             greeting = f"A new ticket, with no write set or goal yet. Undo brings back {earlier}."
     draft.change(replace(flags, new=False).added_to(draft.sets, lambda: files), "What the command line added.")
-    if seal := load_seal(files.repo.root):
+    if signing.branch is None and (seal := load_seal(files.repo.root)):
         ticket = seal.sets.get("ticket")
         subject = f"{ticket} is" if ticket else "The sets are"
         greeting = f"{subject} sealed, and nothing has changed yet. Sealing again replaces that seal."
     if refusal:
         greeting = f"A draft only: sealing will be refused. {refusal.remedy}"
     try:
-        return await app.push_screen_wait(DeclareScreen(files, draft, greeting))
+        return await app.push_screen_wait(DeclareScreen(files, draft, greeting, signing))
     except asyncio.CancelledError:  # the user quit
         if draft.is_stored and not app.sealed:
-            app.exit_messages.append("Nothing was sealed. Your draft is kept, and Declare opens on it next time.")
+            app.exit_messages.append(_SEAL_DRAFT_KEPT if signing.branch is None else _SIGNED_DRAFT_KEPT)
         raise
 
 

@@ -13,6 +13,8 @@ from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 from textual.signal import Signal
 
+from boundtui.errors import BoundError
+from boundtui.session.declare_flags import BranchFlags
 from boundtui.session.repo_files import RepoFiles
 from boundtui.sets.editing import Target
 from boundtui.sets.model import Sets
@@ -31,7 +33,7 @@ from boundtui.tui.screens.declare.panes.path import PathPane
 from boundtui.tui.screens.declare.panes.questions import QuestionsPane
 from boundtui.tui.screens.declare.panes.ticket import TicketPane
 from boundtui.tui.screens.declare.panes.tree import DraftTree
-from boundtui.tui.widgets.dialogs import Notice
+from boundtui.tui.widgets.dialogs import LineDialog, Notice
 from boundtui.tui.widgets.hints import Hints
 
 if TYPE_CHECKING:
@@ -39,9 +41,10 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# Sealed; or on to the open session's review; or the sets files of the parts that the ticket was split into.
-DeclareOutcome = Literal["sealed", "review"] | list[str]
+# Sealed or signed; or on to the open session's review; or the sets files of the parts that the ticket was split into.
+DeclareOutcome = Literal["sealed", "signed", "review"] | list[str]
 
+_NO_WRITE_SET = "The write set is empty: pick the files that the ticket must change."
 _TALL = 30  # rows from which the ticket has a pane of its own
 
 
@@ -53,15 +56,17 @@ class DeclareScreen(Screen[DeclareOutcome]):
     VERTICAL_BREAKPOINTS = [(0, "short"), (_TALL, "tall")]  # noqa: RUF012 - Textual declares it so
     BINDINGS: ClassVar[list[BindingType]] = DECLARE_BINDINGS
 
-    def __init__(self, files: RepoFiles, draft: Draft, greeting: str = "") -> None:
+    def __init__(self, files: RepoFiles, draft: Draft, greeting: str = "", signing: BranchFlags | None = None) -> None:
         super().__init__()
+        self._jobs = Jobs(self)
         self.model = DeclareModel(
             files,
             draft,
-            Jobs(self),
+            self._jobs,
             on_change=self._model_changed,
             key_label=partial(key_label, self),
             greeting=greeting,
+            signing=signing,
         )
         self._editor = DraftEditor(self.model)
         self._neighbours_found: Signal[None] = Signal(self, "neighbours found")
@@ -254,7 +259,14 @@ class DeclareScreen(Screen[DeclareOutcome]):
     def _with_neighbours(self, act: "Callable[[Neighbours], object]") -> None:
         self.model.with_neighbours(self.file_tree.path, self._while_active(act))
 
-    # Splitting and sealing
+    # Splitting, sealing and signing
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "seal":
+            return self.model.may_seal
+        if action == "sign_branch":
+            return not self.model.may_seal
+        return True
 
     def action_next_step(self) -> None:
         def act(answered: AnsweredDraft) -> None:
@@ -262,10 +274,12 @@ class DeclareScreen(Screen[DeclareOutcome]):
                 self._editor.freeze_tests(answered.survey)
             elif answered.answers.verdict:
                 self._open_split()
-            elif answered.write_count:
+            elif answered.write_count and self.model.may_seal:
                 self.action_seal()
+            elif answered.write_count:
+                self.action_sign()
             else:
-                self.model.warn("The write set is empty: pick the files that the ticket must change.")
+                self.model.warn(_NO_WRITE_SET)
 
         self.model.with_answers(self._while_active(act))
 
@@ -289,8 +303,54 @@ class DeclareScreen(Screen[DeclareOutcome]):
             if outcome:
                 self.dismiss(outcome)
 
-        answers = self.model.answered.answers if self.model.answered else None
-        if answers and answers.first_no:
-            self.model.warn(f"{answers.verdict}: {answers.first_no.detail} Press {key_label(self, 'declare.next')}.")
-        else:
+        if not self._warned_of_a_no():
             self.app.push_screen(SealPreview(self.model, self._neighbours_found), closed)
+
+    def _warned_of_a_no(self) -> bool:
+        answers = self.model.answered.answers if self.model.answered else None
+        if answers is None or answers.first_no is None:
+            return False
+        self.model.warn(f"{answers.verdict}: {answers.first_no.detail} Press {key_label(self, 'declare.next')}.")
+        return True
+
+    def action_sign_branch(self) -> None:
+        self.action_sign()
+
+    def action_sign(self) -> None:
+        from boundtui.signing.keys import require_signers
+
+        def named(name: str | None) -> None:
+            if name and name.strip():
+                self._editor.name_ticket(name.strip())
+                self._open_signing()
+
+        team = self.model.files.team
+        try:
+            require_signers(team.signers if team else ())
+        except BoundError as error:
+            self.model.warn(str(error))
+            return
+        if not self.sets.write:
+            self.model.warn(_NO_WRITE_SET)
+        elif self._warned_of_a_no():
+            return
+        elif self.sets.ticket.strip():
+            self._open_signing()
+        else:
+            self.app.push_screen(LineDialog("A signed ticket needs a name, such as CART-142"), named)
+
+    def _open_signing(self) -> None:
+        from boundtui.tui.screens.declare.sign_preview import AfterSigning, SignPreview
+
+        def closed(outcome: AfterSigning | None) -> None:
+            if outcome == "next":
+                self._editor.start_after_signing()
+            elif outcome:
+                self.dismiss(outcome)
+
+        self.app.push_screen(SignPreview(self.model, self._neighbours_found), closed)
+
+    def action_renew(self) -> None:
+        from boundtui.tui.screens.declare.renewing import RenewalFlow
+
+        RenewalFlow(self, self.model, self._jobs).start()

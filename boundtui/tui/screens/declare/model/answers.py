@@ -32,7 +32,8 @@ class AnsweredDraft:
         return rotated if step > 0 else rotated[::-1]
 
 
-def answer_questions(files: RepoFiles, sets: Sets) -> AnsweredDraft:
+def answer_questions(files: RepoFiles, sets: Sets, *, is_signed: bool = False) -> AnsweredDraft:
     facts = replace(files.facts, ignored=files.ignored.union(named_on_disk(files.repo.root, files.bounds(sets))))
-    result = ask_first_questions(sets, files.location.repo_path, files.paths, facts)
+    first_reply = "Once signed." if is_signed else "Once sealed."
+    result = ask_first_questions(sets, files.location.repo_path, files.paths, facts, first_reply=first_reply)
     return AnsweredDraft(sets, result.answers, result.survey)

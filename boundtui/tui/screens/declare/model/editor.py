@@ -1,11 +1,12 @@
 """What each editing key does to the draft, and what the status line then says."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from boundtui.languages.testfiles import is_test_file
-from boundtui.session.declare_flags import kept_from
+from boundtui.session.declare_flags import empty_ticket, kept_from
 from boundtui.sets import editing, ticket_edits
 from boundtui.sets.editing import Target
 from boundtui.sets.entries import SetEntry, entry_for, normalise_path
@@ -117,6 +118,15 @@ class DraftEditor:
     def start_new_ticket(self) -> None:
         change = partial(ticket_edits.next_ticket, names=self._names, not_tests=self._not_tests)
         self._model.edit(change, "A new ticket, with no name, goal or write set.")
+
+    def start_after_signing(self) -> None:
+        """The next ticket inherits nothing from the one just signed."""
+        self._model.edit(lambda sets: empty_ticket(sets.team), "A new ticket, with only what the team sets give.")
+        with suppress(OSError):
+            self._model.draft.discard()
+
+    def name_ticket(self, name: str) -> None:
+        self._model.edit(partial(edited, ticket=name), f"The ticket is {name}.")
 
     def add_suggestions(self) -> None:
         sets = self._model.sets

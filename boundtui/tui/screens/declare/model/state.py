@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from boundtui.errors import BoundError
+from boundtui.session.declare_flags import BranchFlags
 from boundtui.session.repo_files import RepoFiles
 from boundtui.sets.model import Sets
 from boundtui.text import some
@@ -58,10 +59,12 @@ class DeclareModel:
         on_change: Callable[[ModelChange], object],
         key_label: Callable[[str], str],
         greeting: str = "",
+        signing: BranchFlags | None = None,
     ) -> None:
         self.files = files
         self.draft = draft
         self.key_label = key_label
+        self.signing = signing or BranchFlags()
         self.status = StatusMessage(greeting)
         self.bounds = files.bounds(draft.sets)
         self.planned = files.planned_files(self.bounds)
@@ -82,6 +85,15 @@ class DeclareModel:
     @property
     def sets(self) -> Sets:
         return self.draft.sets
+
+    @property
+    def may_seal(self) -> bool:
+        """With --branch the files are those of a commit, and the ticket can only be signed."""
+        return self.signing.branch is None
+
+    @property
+    def may_sign(self) -> bool:
+        return bool(self.files.team and self.files.team.signers)
 
     @property
     def answered(self) -> AnsweredDraft | None:
@@ -153,7 +165,7 @@ class DeclareModel:
 
     def ask_questions(self) -> None:
         """Start answering the questions for the draft as it is now. All the other jobs follow from the answers."""
-        work = partial(answer_questions, self.files, self.sets)
+        work = partial(answer_questions, self.files, self.sets, is_signed=not self.may_seal)
         self._jobs.start(work, self._answers_arrived, kind=_ANSWERS_JOB, newest_only=True, droppable=True)
 
     def with_answers(self, then: Callable[[AnsweredDraft], object]) -> None:

@@ -25,10 +25,11 @@ class DraftTitle(TitleBar):
         self._model = model
 
     def redraw(self) -> None:
+        state = "draft, not sealed" if self._model.may_seal else "draft, not signed"
         if ticket := self._model.sets.ticket:
-            self.describe(ticket, "draft, not sealed")
+            self.describe(ticket, state)
         else:
-            self.describe("", f"no ticket yet ({key_label(self, 'declare.ticket')})  draft, not sealed")
+            self.describe("", f"no ticket yet ({key_label(self, 'declare.ticket')})  {state}")
 
 
 class Meter(TextPanel):

@@ -43,8 +43,11 @@ class QuestionsPane(TextPanel):
         may_grow = lets_tests_grow(sets, "new_tests") or lets_tests_grow(sets, "extend_tests")
         may_allow_new_tests = answered.survey.scoring and not may_grow
         if any(map(self._model.bounds.is_writable, answered.survey.unfrozen)):
-            steps.append(self._step("declare.change_test", "on a test that must change", lead="  or"))
-        if may_allow_new_tests and answered.write_count and not answered.answers.verdict:
+            steps.append(self._step("declare.change_test", "if the test must change", lead="  or"))
+        is_ready = answered.write_count and not answered.answers.verdict
+        if is_ready and self._model.may_seal and self._model.may_sign:
+            steps.append(self._step("declare.sign", "to sign it onto a branch", lead="  or"))
+        if is_ready and may_allow_new_tests:
             steps.append(self._step("declare.new_tests", "to let it add test cases", lead="  or"))
         steps += _warning_lines(answered.survey.warnings, palette)
         self.show(Group(_questions_table(answered.answers, palette), *steps))
@@ -56,6 +59,8 @@ class QuestionsPane(TextPanel):
             return self._step("declare.next", "to split this ticket")
         if not answered.write_count:
             return self._step("declare.write", "on each file to change")
+        if not self._model.may_seal:
+            return self._step("declare.sign_branch", "to preview and sign")
         return self._step("declare.seal", "to preview and seal")
 
     def _step(self, binding_id: str, purpose: str, lead: str = "NEXT") -> Text:
