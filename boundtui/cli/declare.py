@@ -60,7 +60,8 @@ def run(args: Namespace) -> int:
 
 
 def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlags") -> int:
-    from boundtui.reports.declare import explain_answers, next_action_in_flags
+    from boundtui.reports.declare import explain_answers
+    from boundtui.reports.declare_advice import next_action_in_flags
     from boundtui.session.declare import saved_sets
     from boundtui.session.declare_flags import empty_ticket
     from boundtui.session.repo_files import load_repo_files
@@ -73,16 +74,19 @@ def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlag
     files = cache(partial(load_repo_files, repo, location, team))
     sets = flags.added_to(saved or empty_ticket(team), files)
     if not sets.write and (saved is None or flags.new):
-        problem = "The new ticket has no write set" if saved else f"There is no {location}"
+        problem = f"There is no {location}, and no --write was given."
+        if saved or flags.write:
+            problem = "The ticket has no write set."
         remedy = "give --write." if team or saved else "give --write, and --frozen or --suggest."
-        explain_lines([f"{problem}, and no --write was given.", f"Next: {remedy}"])
+        explain_lines([problem, f"Next: {remedy}"])
         result("A_DECLARE_SETS\n")
         return 1
 
     declared = _declare_with_progress(repo, sets, location)
     explain_lines(explain_answers(sets, declared.answers, declared.survey))
     if declared.answers.verdict:
-        action = next_action_in_flags(sets, declared.answers, declared.survey, files().names, is_saved=saved == sets)
+        saved_in = str(location) if saved == sets else None
+        action = next_action_in_flags(sets, declared.answers, declared.survey, files().names, saved_in=saved_in)
         explain_lines([f"Nothing was written. Next: {action}"])
         result(f"{declared.answers.verdict}\n")
         return 1

@@ -7,7 +7,8 @@ from boundtui.cli.output import explain_lines, has_terminal, require_terminal, r
 from boundtui.cli.plans import user_agrees
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
-from boundtui.reports.declare import explain_answers, next_action_in_flags
+from boundtui.reports.declare import explain_answers
+from boundtui.reports.declare_advice import next_action_in_flags
 from boundtui.session.declare_flags import BranchFlags, DeclareFlags, empty_ticket
 from boundtui.session.renewal import RenewalPlan, plan_renewal, renew
 from boundtui.session.repo_files import load_committed_files
@@ -48,7 +49,7 @@ def _sign_without_screen(repo: Repo, args: Namespace, flags: DeclareFlags, team:
     plan = plan_ticket(repo, sets, args.branch, base=args.base, key=args.key)
     explain_lines(explain_answers(plan.own, plan.answers, plan.survey))
     if plan.answers.verdict:
-        action = next_action_in_flags(plan.own, plan.answers, plan.survey, files().names, is_saved=False)
+        action = next_action_in_flags(plan.own, plan.answers, plan.survey, files().names)
         explain_lines([f"Nothing was signed. Next: {action}"])
         result(f"{plan.answers.verdict}\n")
         return 1

@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
+from boundtui.cli.options import positive
 from boundtui.errors import BoundError
 from boundtui.text import decode_file
 
@@ -45,7 +46,32 @@ def add_ticket_flags(parser: ArgumentParser) -> None:
         metavar="PATH",
         help="a test that must change: it becomes writable, and does not score",
     )
-    lists.add_argument("--suggest", action="store_true", help="add the suggested frozen and read entries")
+    lists.add_argument("--no-scoring-tests", action="store_true", help="say that no test scores the change")
+    lists.add_argument(
+        "--drop",
+        action="append",
+        nargs=2,
+        default=[],
+        metavar=("LIST", "ENTRY"),
+        help="take an entry out of a list, as in --drop write shop/cart.py",
+    )
+    suggested = parser.add_argument_group("suggestions")
+    suggested.add_argument("--suggest", action="store_true", help="add the suggested frozen and read entries")
+    suggested.add_argument(
+        "--suggest-write",
+        nargs="?",
+        type=positive,
+        const=1,
+        default=0,
+        metavar="N",
+        help="make the N files that the goal points to writable; 1 by default",
+    )
+    suggested.add_argument(
+        "--read-neighbours", action="store_true", help="add the write set's consumers and dependencies to read"
+    )
+    suggested.add_argument(
+        "--score-neighbours", action="store_true", help="freeze the tests that reach the write set, and let them score"
+    )
 
 
 def add_branch_flags(parser: ArgumentParser) -> None:
@@ -57,9 +83,10 @@ def add_branch_flags(parser: ArgumentParser) -> None:
 
 
 def flags_from(args: Namespace) -> "DeclareFlags":
-    from boundtui.session.declare_flags import LIST_KEYS, DeclareFlags
+    from boundtui.session.declare_flags import DeclareFlags
+    from boundtui.sets.ticket_edits import FLAG_OF_LIST
 
-    lists: dict[str, Any] = {key: tuple(getattr(args, key)) for key in LIST_KEYS}
+    lists: dict[str, Any] = {key: tuple(getattr(args, key)) for key in FLAG_OF_LIST}
     return DeclareFlags(
         **lists,
         ticket=args.ticket,
@@ -68,8 +95,13 @@ def flags_from(args: Namespace) -> "DeclareFlags":
         setup=args.setup,
         checks=tuple(args.check),
         changing_tests=tuple(args.change_test),
+        dropped=tuple((key, text) for key, text in args.drop),
         new=args.new,
+        no_scoring_tests=args.no_scoring_tests,
         suggest=args.suggest,
+        suggest_write=args.suggest_write,
+        read_neighbours=args.read_neighbours,
+        score_neighbours=args.score_neighbours,
     )
 
 

@@ -1,6 +1,6 @@
 """Flags that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -40,3 +40,9 @@ def request_from(args: Namespace) -> "Request":
         team_from=args.team_from,
         ticket=getattr(args, "ticket", None),
     )
+
+
+def positive(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and int(text) > 0):
+        raise ArgumentTypeError("it must be a whole number, 1 or more")
+    return int(text)

@@ -2,11 +2,11 @@
 
 import json
 import shlex
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from boundtui.cli.options import add_range, request_from
+from boundtui.cli.options import add_range, positive, request_from
 from boundtui.cli.output import explain_lines, has_terminal, json_result, result
 from boundtui.errors import BoundError
 from boundtui.text import count, some
@@ -33,7 +33,7 @@ class _CheckedBranch(NamedTuple):
 
 def configure(parser: ArgumentParser) -> None:
     add_range(parser)
-    parser.add_argument("--max", type=_positive, metavar="N", help="at most N files in a part; default: the cap")
+    parser.add_argument("--max", type=positive, metavar="N", help="at most N files in a part; default: the cap")
     parser.add_argument("--yes", action="store_true", help="no screen: write the sets files, or make the branches")
     parser.add_argument("--verify", action="store_true", help="with --base and --yes: run the checks on each branch")
     parser.add_argument("--format", choices=("text", "json"), help="no screen: print the proposal")
@@ -45,12 +45,6 @@ examples:
   boundtui split
   boundtui split --max 5 --format json
   boundtui split --base origin/main --head agent/big --yes"""
-
-
-def _positive(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and int(text) > 0):
-        raise ArgumentTypeError("it must be a whole number, 1 or more")
-    return int(text)
 
 
 def run(args: Namespace) -> int:

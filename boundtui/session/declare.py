@@ -19,6 +19,7 @@ from boundtui.repo.export.left_out import ignored_files
 from boundtui.repo.git import Repo
 from boundtui.repo.programs import fingerprints
 from boundtui.session.last_session import forget_leaks, lingering_leaks
+from boundtui.sets.bounds import TEAM_SETS_FILE
 from boundtui.sets.file import MOST_BYTES, dump_sets, load_sets, too_large
 from boundtui.sets.location import SetsLocation
 from boundtui.sets.model import Sets, TeamSets
@@ -122,7 +123,7 @@ def declare(
             seal = _seal(repo, replace(start, ignored_tests=frozenset(ignored_tests)), sets, location)
         forget_leaks(repo)
     edits = tuple(path for path in start.edits() if not bounds.is_sets_file(path))
-    return replace(asked, seal=seal, earlier_edits=edits, advice=_advice(start, location))
+    return replace(asked, seal=seal, earlier_edits=edits, advice=_advice(start, location, sets.team))
 
 
 @contextmanager
@@ -197,13 +198,17 @@ def _seal(repo: Repo, start: Start, sets: Sets, location: SetsLocation) -> Seal:
     return seal
 
 
-def _advice(start: Start, location: SetsLocation) -> str:
+def _advice(start: Start, location: SetsLocation, team: TeamSets | None) -> str:
     """How to make the sets hold outside this worktree."""
     lead = "The seal binds this worktree only. For an agent that works elsewhere, and for CI,"
+    if team and team.signers:
+        command = shlex.join(["boundtui", "declare", "--sets", str(location), "--branch", "NAME"])
+        return f"{lead} sign the ticket onto a branch:\n  {command}"
     if location.repo_path is None:
         return f"{lead} commit a copy of the sets to the base branch before it starts."
     if location.repo_path not in start.earlier:
         return f"{lead} the commit that holds {location} must be on the base branch before it starts."
-    name = shlex.quote(location.repo_path)
-    command = f"git add {name} && git commit -m 'Declare the sets' {name}"
+    uncommitted = [path for path in (TEAM_SETS_FILE, location.repo_path) if path in start.earlier]
+    files = shlex.join(uncommitted)
+    command = f"git add {files} && git commit -m 'Declare the sets' {files}"
     return f"{lead} commit the sets to the base branch before it starts:\n  {command}"

@@ -12,7 +12,6 @@ from boundtui.text import some
 
 # In `new_tests` and `extend_tests`, this entry stands for the flag with no value.
 ALL_FROZEN_TESTS = ""
-LIST_KEYS = ("write", "read", "frozen", "companions", "scoring_tests", "secrets", "new_tests", "extend_tests")
 VALUE_KEYS = ("ticket", "goal", "max_write_files", "setup")
 
 
@@ -34,8 +33,13 @@ class DeclareFlags:
     setup: str | None = None
     checks: tuple[str, ...] = ()
     changing_tests: tuple[str, ...] = ()
+    dropped: tuple[tuple[str, str], ...] = ()  # each list's key, and an entry
     new: bool = False
+    no_scoring_tests: bool = False
     suggest: bool = False
+    suggest_write: int = 0  # how many files
+    read_neighbours: bool = False
+    score_neighbours: bool = False
 
     def added_to(self, sets: Sets, files: Callable[[], RepoFiles]) -> Sets:
         """The sets with the flags applied. `files` is slow, and is called only for a flag that needs them."""
@@ -44,6 +48,12 @@ class DeclareFlags:
         if self.suggest:
             sets = files().with_suggestions(sets)
         sets = edited(sets, **self._changed_keys(sets))
+        for key, text in dict.fromkeys(self.dropped):
+            sets = ticket_edits.without_entry(sets, key, text)
+        if self.no_scoring_tests:
+            sets = edited(sets, scoring_tests=[])
+        if self.suggest_write or self.read_neighbours or self.score_neighbours:
+            sets = self._with_graph_edits(sets, files())
         for text in self.checks:
             sets = ticket_edits.with_check(sets, text)
         if ALL_FROZEN_TESTS in self.new_tests:
@@ -54,9 +64,21 @@ class DeclareFlags:
             sets = ticket_edits.with_changing_test(sets, parse_entry(text).path, files().names, files().facts.not_tests)
         return sets
 
+    def _with_graph_edits(self, sets: Sets, files: RepoFiles) -> Sets:
+        from boundtui.session.declare_graph import GraphEdits
+
+        edits = GraphEdits(files, sets)
+        if self.suggest_write:
+            sets = edits.with_suggested_write_set(sets, self.suggest_write)
+        if self.read_neighbours:
+            sets = edits.with_neighbours_readable(sets)
+        if self.score_neighbours:
+            sets = edits.with_neighbours_scoring(sets)
+        return sets
+
     def _changed_keys(self, sets: Sets) -> dict[str, object]:
         keys = {key: getattr(self, key) for key in VALUE_KEYS if getattr(self, key) is not None}
-        for key in LIST_KEYS:
+        for key in ticket_edits.FLAG_OF_LIST:
             added = list(dict.fromkeys(getattr(self, key)))
             if key in ("new_tests", "extend_tests") and ALL_FROZEN_TESTS in added:
                 added.remove(ALL_FROZEN_TESTS)

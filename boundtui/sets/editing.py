@@ -215,7 +215,7 @@ def with_tests_frozen(sets: Sets, survey: Survey, names: Sequence[str]) -> Sets:
             sets = assign(sets, text, "frozen", names)
         return sets
     if survey.overlap:
-        return _not_writable(sets, survey.overlap)
+        return not_writable(sets, survey.overlap)
     if survey.linked:
         return _links_closed(sets, survey.linked)
     if inherited(sets, "scoring_tests") and not set(survey.unmatched).intersection(sets.scoring_tests or ()):
@@ -226,7 +226,7 @@ def with_tests_frozen(sets: Sets, survey: Survey, names: Sequence[str]) -> Sets:
     return edited(sets, scoring_tests=[])
 
 
-def _not_writable(sets: Sets, paths: Sequence[str]) -> Sets:
+def not_writable(sets: Sets, paths: Sequence[str]) -> Sets:
     """Take paths out of the write set and the companions, and change no other list."""
     lists = {key: list(getattr(sets, key)) for key in ("write", "companions")}
     for path in paths:

@@ -4,19 +4,34 @@ Every `names` argument is the repository's files, as `sorted_names` returns them
 """
 
 import re
+import shlex
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
 from boundtui.errors import BoundError
 from boundtui.languages.testfiles import is_test_file
-from boundtui.sets.bounds import Bounds
-from boundtui.sets.editing import assign_path, inherited, with_lists
+from boundtui.sets.bounds import TEAM_SETS_FILE, Bounds
+from boundtui.sets.editing import assign_path, inherited, remove_entry, with_lists
 from boundtui.sets.entries import EntryList, entry_for, normalise_path
 from boundtui.sets.file import edited, validate_sets
 from boundtui.sets.model import Sets
 from boundtui.sets.suggest import entries_for_tests
+from boundtui.text import some
 
 GrowthKey = Literal["new_tests", "extend_tests"]
+
+# Each list of a ticket, and the flag of `boundtui declare` that adds to it.
+FLAG_OF_LIST = {
+    "write": "--write",
+    "read": "--read",
+    "frozen": "--frozen",
+    "companions": "--companion",
+    "scoring_tests": "--scoring-test",
+    "secrets": "--secret",
+    "new_tests": "--new-tests",
+    "extend_tests": "--extend-tests",
+}
+_MOST_EXACT_ENTRIES = 12
 
 
 def with_growing_tests(sets: Sets, key: GrowthKey, names: Sequence[str]) -> Sets:
@@ -71,9 +86,12 @@ def with_changing_test(sets: Sets, path: str, names: Sequence[str], not_tests: C
 
 
 def _entries_for_every_test(bounds: Bounds, names: Sequence[str], not_tests: Collection[str]) -> list[str]:
-    """What a missing `scoring_tests` means, as entries. They also match frozen files that lie among the tests."""
+    """What a missing `scoring_tests` means, as entries. If that takes many, they match frozen neighbours too."""
     tests = [name for name in names if is_test_file(name) and name not in not_tests]
     known = set(tests)
+    exact = entries_for_tests(tests, names, only=known.__contains__)
+    if len(exact) <= _MOST_EXACT_ENTRIES:
+        return exact
     return entries_for_tests(tests, names, only=lambda name: name in known or bounds.set_of(name) == "frozen")
 
 
@@ -110,6 +128,41 @@ def next_ticket(sets: Sets, names: Sequence[str], not_tests: Collection[str] = (
     emptied = without_write_set(sets, names, not_tests)
     plain = {key: value for key, value in emptied.plain().items() if key not in ("ticket", "goal")}
     return validate_sets(plain, team=sets.team)
+
+
+def with_readable(sets: Sets, paths: Sequence[str]) -> Sets:
+    added = dict.fromkeys(map(entry_for, paths))
+    kept = [text for text in sets.read if text not in added]
+    return with_lists(sets, {"read": [*kept, *added]})
+
+
+def with_scoring(sets: Sets, tests: Sequence[str], names: Sequence[str]) -> Sets:
+    """Freeze these tests, and name them as scoring tests."""
+    bounds = sets.bounds()
+    unnamed = [test for test in tests if bounds.scoring_tests is None or not bounds.scores(test)]
+    scoring = [*(sets.scoring_tests or ()), *map(entry_for, unnamed)]
+    for test in tests:
+        if bounds.set_of(test) != "frozen":
+            sets = assign_path(sets, test, "frozen", names)
+    return edited(sets, scoring_tests=scoring)
+
+
+def without_entry(sets: Sets, key: str, text: str) -> Sets:
+    """Take an entry out of one of the ticket's own lists."""
+    if key not in FLAG_OF_LIST:
+        raise BoundError(f'There is no list "{key}".', f"Name one of {', '.join(FLAG_OF_LIST)}.")
+    own = getattr(sets, key) or ()
+    if text in inherited(sets, key) and text not in own:
+        opposite = text.removeprefix("!") if text.startswith("!") else f"!{text}"
+        raise BoundError(
+            f'"{text}" is in {TEAM_SETS_FILE}.',
+            f"To take it back for this ticket, give {shlex.join([FLAG_OF_LIST[key], opposite])}.",
+        )
+    if text not in own:
+        raise BoundError(f'"{key}" has no entry "{text}".', f"It holds {some(own, 8) or 'nothing'}.")
+    while text in (texts := getattr(sets, key) or ()):
+        sets = remove_entry(sets, key, texts.index(text))
+    return sets
 
 
 def checks_text(checks: Mapping[str, str]) -> str:

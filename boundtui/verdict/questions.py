@@ -73,7 +73,7 @@ def ask_tests_frozen(survey: Survey) -> QuestionReply:
             f'Freeze the scoring tests: add them to "frozen", then declare again. {_IF_A_TEST_MUST_CHANGE}',
         )
     if survey.overlap:
-        action = 'Take them out of the write set, as with "!entry", then declare again.'
+        action = 'Remove them from the write set, or after a wider entry add "!entry"; then declare again.'
         if any(map(is_test_code, survey.overlap)):
             action += f" {_IF_A_TEST_MUST_CHANGE}"
         return QuestionReply(f"Both writable and frozen (or secret): {some(survey.overlap)}.", action)

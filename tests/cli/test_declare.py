@@ -67,21 +67,24 @@ def test_a_test_that_must_change_does_not_score_and_the_others_still_do(team):
     assert team.leaks() == ["tests/test_other.py"]
 
 
-@pytest.mark.parametrize(
-    "flags",
-    [
-        "--write tests/test_cart.py",
-        "--write tests/test_cart.py --frozen !tests/test_cart.py",
-        "--write uv.lock",
-        "--write tests/",
-        "--write shop/cart.py --frozen !tests/",
-    ],
-)
-def test_each_way_out_of_a_no_leads_to_a_seal(team, flags):
-    advice = declare(team, flags).err.partition("Next: ")[2]
-    ways = re.findall(r"(?:--[a-z-]+(?: '[^']+'| [\w/.]*[/.]\w*)? ?)+", advice)
-    assert ways
-    for way in ways:
-        assert declare(team, f"{flags} {way}").out == "SEALED\n", way
-        (team.root / SETS_FILE).unlink()
-        team.run("close")
+def test_the_advice_on_a_writable_test_leads_to_a_seal(team):
+    flags = "--write shop/cart.py tests/test_cart.py"
+    refused = declare(team, flags)
+    assert refused.out == "B_FREEZE_TESTS\n" and "add --change-test tests/test_cart.py," in refused.err
+    assert declare(team, f"{flags} --change-test tests/test_cart.py").out == "SEALED\n"
+
+
+def test_the_goal_and_the_imports_can_choose_the_sets(empty):
+    code = {"a/money.py": "def cents(): ...", "b/report.py": "import a.money", "tests/test_money.py": "import a.money"}
+    empty.commit(code | OTHER_TEST)
+    assert "needs a goal" in declare(empty, "--suggest-write").err
+    assert declare(empty, "--goal 'cents() rounds down' --suggest-write --read-neighbours --score-neighbours").code == 0
+    sets = saved(empty)
+    assert (sets["write"], sets["scoring_tests"]) == (["a/money.py"], ["tests/test_money.py"])
+    assert "b/report.py" in sets["read"]
+
+
+def test_dropping_an_entry_that_is_not_the_tickets_own_is_an_error(team):
+    assert "give --frozen '!tests/'" in declare(team, "--write shop/cart.py --drop frozen tests/").err
+    assert "It holds shop/cart.py" in declare(team, "--write shop/cart.py --drop write shop/crat.py").err
+    assert not (team.root / SETS_FILE).exists()

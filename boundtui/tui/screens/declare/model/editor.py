@@ -9,7 +9,7 @@ from boundtui.languages.testfiles import is_test_file
 from boundtui.session.declare_flags import empty_ticket, kept_from
 from boundtui.sets import editing, ticket_edits
 from boundtui.sets.editing import Target
-from boundtui.sets.entries import SetEntry, entry_for, normalise_path
+from boundtui.sets.entries import SetEntry, normalise_path
 from boundtui.sets.file import edited
 from boundtui.sets.model import Sets
 from boundtui.sets.survey import Survey
@@ -211,9 +211,7 @@ class DraftEditor:
         if not unreadable:
             self._model.say("No consumer or dependency is out of scope.")
             return
-        added = dict.fromkeys(map(entry_for, unreadable))
-        kept = [text for text in self._model.sets.read if text not in added]
-        self._model.edit(partial(edited, read=[*kept, *added]), f"Now readable: {some(unreadable)}.")
+        self._model.edit(partial(ticket_edits.with_readable, paths=unreadable), f"Now readable: {some(unreadable)}.")
 
     def make_tests_score(self, neighbours: "Neighbours") -> None:
         """Freeze the tests that reach a file, and name them as scoring tests."""
@@ -225,11 +223,4 @@ class DraftEditor:
         description = f"Frozen and scoring: {some(tests)}."
         if self._model.sets.merged.scoring_tests is None:
             description += " Only named tests score now."
-        self._model.edit(lambda sets: self._with_scoring(sets, tests), description)
-
-    def _with_scoring(self, sets: Sets, tests: Sequence[str]) -> Sets:
-        bounds = self._model.bounds
-        unfrozen = [test for test in tests if bounds.set_of(test) != "frozen"]
-        unnamed = [test for test in tests if bounds.scoring_tests is None or not bounds.scores(test)]
-        scoring = [*(sets.scoring_tests or ()), *map(entry_for, unnamed)]
-        return edited(self._with_assigned(sets, unfrozen, "frozen"), scoring_tests=scoring)
+        self._model.edit(partial(ticket_edits.with_scoring, tests=tests, names=self._names), description)

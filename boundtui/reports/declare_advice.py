@@ -1,0 +1,105 @@
+"""What to do about a "no" from `declare --yes`, in its own flags, since the sets that it refused may be in no file.
+
+Each way out is worked out as an edit and then spelled as flags, so that following it ends that "no".
+"""
+
+import shlex
+from collections.abc import Iterable, Sequence
+
+from boundtui.errors import BoundError
+from boundtui.sets import editing
+from boundtui.sets.entries import entry_for, normalise_path
+from boundtui.sets.model import Sets
+from boundtui.sets.suggest import entries_for_tests
+from boundtui.sets.survey import Survey, survey
+from boundtui.sets.ticket_edits import FLAG_OF_LIST
+from boundtui.text import some
+from boundtui.verdict.questions import Answers
+
+_MOST_FLAGS = 24
+
+
+def next_action_in_flags(
+    sets: Sets, answers: Answers, found: Survey, names: Sequence[str], *, saved_in: str | None = None
+) -> str:
+    """`saved_in` is the sets file, if it already holds exactly these sets."""
+    if answers.verdict == "C_SPLIT_TICKET":
+        return _how_to_split(saved_in)
+    if found.unfrozen or found.overlap:
+        return _how_to_freeze(sets, found, names)
+    try:
+        flags = flags_between(sets, editing.with_tests_frozen(sets, found, names))
+    except BoundError as error:
+        return str(error)
+    if found.linked:
+        return f"Replace the link with a copy; or, to close what it leads to, add {flags}"
+    if found.unmatched:
+        return f"Spell the scoring tests as the repository does; or, to do without those, add {flags}"
+    return f"Name the tests with --scoring-test ENTRY and --frozen ENTRY; or, if there are none, add {flags}"
+
+
+def flags_between(before: Sets, after: Sets) -> str:
+    """The flags that turn one ticket's lists into another's, ready to paste. After many, the next run names more."""
+    flags = []
+    for key, flag in FLAG_OF_LIST.items():
+        old = getattr(before, key) or ()
+        new = getattr(after, key) or ()
+        flags += [["--drop", key, text] for text in old if text not in new]
+        flags += [[flag, text] for text in _appended(old, new)]
+    if after.scoring_tests == () and before.scoring_tests != ():
+        flags.append(["--no-scoring-tests"])
+    return _spelled(flags)
+
+
+def _appended(old: Sequence[str], new: Sequence[str]) -> Sequence[str]:
+    """The end of `new`, from the first entry that is not in its old order."""
+    remaining = iter(old)
+    for at, text in enumerate(new):
+        if text not in remaining:
+            return new[at:]
+    return ()
+
+
+def _spelled(flags: Iterable[list[str]]) -> str:
+    return " ".join(map(shlex.join, list(flags)[:_MOST_FLAGS]))
+
+
+def _how_to_split(saved_in: str | None) -> str:
+    if saved_in:
+        return f"Split the ticket with `boundtui split --sets {shlex.quote(saved_in)}`."
+    return (
+        "Split the ticket: give --write fewer files, or run this again without --yes, where one key proposes the parts."
+    )
+
+
+def _how_to_freeze(sets: Sets, found: Survey, names: Sequence[str]) -> str:
+    """A path that the write set names may be meant to change, so it has a second way out."""
+    bounds = sets.bounds()
+    named = {
+        entry.path: entry.text for entry in bounds.write.literals() if not (entry.folder and entry.matches_any(names))
+    }
+    clashing = [normalise_path(path) for path in (*found.unfrozen, *found.overlap)]
+    meant = [path for path in clashing if path in named and not (bounds.is_secret(path) or bounds.is_sets_file(path))]
+    frozen = _with_all_frozen(sets, found, names)
+    flags = flags_between(sets, frozen)
+    if not meant:
+        lead = "Freeze the scoring tests" if found.unfrozen else "Take what is frozen out of the write set"
+        return f"{lead}: add {flags}"
+
+    scoring = [path for path in meant if bounds.scores(path) and path in names]
+    opening = [["--change-test", entry_for(path)] for path in scoring]
+    opening += [["--frozen", f"!{named[path]}"] for path in meant if path not in scoring]
+    effect = ", and it will not score" if scoring else ""
+    first = f"If {some(meant)} must be writable, add {_spelled(opening)}{effect}."
+    if not all(map(bounds.scores, meant)):
+        return f"{first} If not, add {flags}"
+    if not all(map(frozen.bounds().may_extend_tests, meant)):
+        flags += " " + _spelled(["--extend-tests", named[path]] for path in meant)
+    return f"{first} If the agent only has to add tests, add {flags}"
+
+
+def _with_all_frozen(sets: Sets, found: Survey, names: Sequence[str]) -> Sets:
+    for text in entries_for_tests(editing.sorted_names(found.unfrozen), names):
+        sets = editing.add_entry(sets, "frozen", text)
+    overlap = {*found.overlap, *survey(sets.bounds(), names).overlap}
+    return editing.not_writable(sets, sorted(overlap))
