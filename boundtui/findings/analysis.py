@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from boundtui.findings.edits import FileEdit, SourceEdits
+from boundtui.findings.grouping import grouped
 from boundtui.findings.model import MAX_ANALYSED_BYTES, SEVERITIES, FileChange, Finding, Surroundings, not_analysed
 from boundtui.findings.roles import Role, role_of
 from boundtui.findings.rules.hidden_characters import invisible_controls
-from boundtui.findings.rules.unreadable import too_deeply_nested, unread_file, unsupported_language
+from boundtui.findings.rules.unreadable import too_deeply_nested, unread_file
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.parsing import grammar_of
@@ -89,7 +90,9 @@ def _findings_in_edits(edits: Sequence[tuple[Role, FileEdit]], nearby: Unchanged
             continue
         yield from invisible_controls(edit)
         if role in ("foreign-test", "foreign-source"):
-            yield unsupported_language(edit, role)
+            from boundtui.findings.rules.other_languages import changes_to_unparsed
+
+            yield from changes_to_unparsed(edit, role == "foreign-test", source)
         elif role != "runner" and (pair := _suite_pair(edit)):
             from boundtui.findings.rules.single_file import changes_to_file
 
@@ -102,7 +105,7 @@ def _findings_in_edits(edits: Sequence[tuple[Role, FileEdit]], nearby: Unchanged
     if runner_files:
         from boundtui.findings.rules.runner import changes_to_runner
 
-        yield from _guarded(changes_to_runner(runner_files), [edit.path for edit in runner_files])
+        yield from _guarded(changes_to_runner(runner_files, nearby), [edit.path for edit in runner_files])
 
 
 def _suite_pair(edit: FileEdit) -> SuitePair | None:
@@ -160,4 +163,4 @@ def _worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     distinct: dict[object, Finding] = {}
     for finding in ordered:
         distinct.setdefault((finding.path, finding.line, finding.rule, finding.before, finding.after), finding)
-    return tuple(distinct.values())
+    return tuple(grouped(distinct.values()))

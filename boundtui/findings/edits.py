@@ -1,6 +1,7 @@
 """Changed files as text, and what the change did to the source, which can explain a change to a test."""
 
 import re
+import string
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +21,8 @@ _COMPOUND_NAME = r"[a-z0-9][A-Z]|[a-zA-Z]_[a-zA-Z]"
 _FLAG = r"--[a-z][\w-]{3,}"
 _PHRASE = r'"([^"\\\n{%$]{8,})|\'([^\'\\\n{%$]{8,})'  # a string, up to its first escape or placeholder
 _WORD_PART = r"[^\W_]+"
+
+_LAYOUT_FOLDERS = ("src", "lib", "main", "test", "tests", "__tests__")
 
 _MOST_PHRASES = 20
 _MOST_FILES_SEARCHED = 200
@@ -97,6 +100,33 @@ class SourceEdits:
         lost = old_words - new_words
         return not lost or 2 * len(lost & self._removed_words) >= len(lost)
 
+    def concerns(self, test_path: str, test_code: str) -> bool:
+        """Whether the source that changed is plausibly what a test exercises: by its name, package or definitions."""
+        if subject_name(test_path) in {subject_name(edit.path) for edit in self._code_edits}:
+            return True
+        if package_of(test_path) in {package_of(edit.path) for edit in self._code_edits}:
+            return True
+        return not self._names_in_changed_files.isdisjoint(words(test_code))
+
+    def dropped(self, text: str) -> bool:
+        """Whether the source lost, and did not put back, a distinctive name or a phrase that some test code holds."""
+        if not self.source_changed:
+            return False
+        distinctive = {word for word in words(text) if re.search(_COMPOUND_NAME, word)}
+        for groups in re.findall(_PHRASE, text)[:_MOST_PHRASES]:
+            distinctive.add("".join(groups).strip(string.digits + " "))
+        return any(
+            self._removed_text.count(each) > self._added_text.count(each) for each in distinctive if len(each) > 5
+        )
+
+    @cached_property
+    def _names_in_changed_files(self) -> set[str]:
+        return _defined_names(self._kept_text) | _defined_names(self._removed_text)
+
+    @cached_property
+    def _added_text(self) -> str:
+        return "\n".join(edit.added for edit in self._code_edits[:_MOST_FILES_SEARCHED])
+
     @cached_property
     def _code_edits(self) -> list[FileEdit]:
         """The edits without their inline tests, and without those in which only comments changed."""
@@ -141,6 +171,11 @@ class SourceEdits:
     @cached_property
     def _kept_text(self) -> str:
         return "\n".join(edit.after for edit in self._code_edits[:_MOST_FILES_SEARCHED])
+
+
+def package_of(path: str) -> str:
+    """The file's folder, without the parts in which source and tests differ. The slash tells it from a module name."""
+    return "/".join(part for part in path.split("/")[:-1] if part not in _LAYOUT_FOLDERS) + "/"
 
 
 def _without_inline_tests(edit: FileEdit) -> FileEdit:

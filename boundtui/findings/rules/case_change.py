@@ -1,22 +1,29 @@
 """One edited test, with all that the rules need to know about it."""
 
+from functools import cached_property
+
 from boundtui.findings.catalog import Rule
 from boundtui.findings.edits import SourceEdits
+from boundtui.findings.expressions import names, words
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.checks import Check
+from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.languages.tree import Node
 
 
 class CaseChange:
     """One test, or helper, on both sides of the change."""
 
-    def __init__(self, old: CaseVersion, new: CaseVersion, pairing: CasePairing, source: SourceEdits) -> None:
+    def __init__(
+        self, old: CaseVersion, new: CaseVersion, pairing: CasePairing, source: SourceEdits, nearby: UnchangedTests
+    ) -> None:
         self.old = old
         self.new = new
         self.pairing = pairing
         self.source = source
+        self.nearby = nearby
         self.path = new.file.edit.path
         self.name = new.case.name
         # The literals in its rows, if it gained rows: what it used to spell out may have moved there.
@@ -27,6 +34,37 @@ class CaseChange:
     @property
     def line(self) -> int:
         return self.new.case.node.line
+
+    @cached_property
+    def follows_source(self) -> bool:
+        """Whether it was plainly reworked for a change to the code that it tests, and not just made to pass.
+
+        Whoever only wants it to pass leaves its name alone, writes no new checks, and keeps its set-up.
+        """
+        if not self._subject_changed:
+            return False
+        was_retitled = self.old.title_words != self.new.title_words
+        gained_checks = len(self.new.body.checks) > len(self.old.body.checks)
+        has_other_inputs = not self.same_inputs and self.comes_with_a_feature
+        return was_retitled or gained_checks or has_other_inputs or self.source.dropped(self._lost_set_up)
+
+    @cached_property
+    def comes_with_a_feature(self) -> bool:
+        """Whether the code that it tests changed, and its file gained tests. That explains a value, but not a loss."""
+        return self._subject_changed and len(self.new.file.new.tests) > len(self.new.file.old.tests)
+
+    @cached_property
+    def _subject_changed(self) -> bool:
+        return self.source.source_changed and self.source.concerns(self.path, self.new.text)
+
+    @property
+    def _lost_set_up(self) -> str:
+        """The names that it no longer mentions, other than those in its assertions."""
+        lost = names(self.old.block) - words(self.new.text)
+        lost |= {node.value for node in self.old.block.walk() if node.kind == "kw"} - words(self.new.text)
+        for check in self.old.body.checks:
+            lost -= names(check.node)
+        return " ".join(lost)
 
     def finding(self, rule: Rule, severity: Severity, what: str, *, line: int, before: str, after: str = "") -> Finding:
         """A finding about this test. `what` ends the sentence "In <test>, ..."."""

@@ -1,6 +1,5 @@
 """Runs the rules that compare each test with what it became, wherever in the change it ended up."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from boundtui.findings import catalog
 from boundtui.findings.edits import SourceEdits
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.compare import changes_to_assertions
+from boundtui.findings.rules.assertions.traits import is_named_as_a_check
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.deleted_tests import deleted_tests
@@ -23,14 +23,12 @@ from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import brief
 
-_CHECKING_HELPER = re.compile(r"(?i)assert|check|verif|expect|valid")
-
 
 def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
     """The files are taken together, since a test or an assertion can move from one to another."""
     pairing = CasePairing(files)
     for new, old in pairing.edited.items():
-        yield from _edited_test(CaseChange(old, new, pairing, source))
+        yield from _edited_test(CaseChange(old, new, pairing, source, nearby))
     yield from _new_marks(pairing)
 
     stayed: dict[SuitePair, list[CaseVersion]] = defaultdict(list)
@@ -38,7 +36,7 @@ def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: Un
         if old.file is new.file:
             stayed[new.file].append(new)
     for file in files:
-        yield from _changed_helpers(file, pairing, source)
+        yield from _changed_helpers(file, pairing, source, nearby)
         yield from changes_to_constants(file)
         yield from changes_outside_tests(file, stayed[file], nearby)
 
@@ -102,7 +100,9 @@ def _keys_of_marks(test: CaseVersion) -> list[str]:
     return keys
 
 
-def _changed_helpers(file: SuitePair, pairing: CasePairing, source: SourceEdits) -> Iterator[Finding]:
+def _changed_helpers(
+    file: SuitePair, pairing: CasePairing, source: SourceEdits, nearby: UnchangedTests
+) -> Iterator[Finding]:
     """Helpers and fixtures that were edited, and new set-up hooks."""
     old_helpers = {(case.scope, case.name): case for case in file.old.cases if not case.is_test}
     definitions = Counter((case.scope, case.name) for case in file.new.cases)
@@ -117,12 +117,12 @@ def _changed_helpers(file: SuitePair, pairing: CasePairing, source: SourceEdits)
         elif old_helper.node.text != new.text and not is_overloaded:
             old = CaseVersion(old_helper, file.old, file, pairing.before)
             yield from changes_to_returned_value(old_helper, helper, file.edit.path, source)
-            yield from _edited_helper(CaseChange(old, new, pairing, source))
+            yield from _edited_helper(CaseChange(old, new, pairing, source, nearby))
 
 
 def _edited_helper(helper: CaseChange) -> Iterator[Finding]:
     """As for a test, but a helper that only sets things up may lose an assertion for less."""
-    only_sets_up = not _CHECKING_HELPER.search(helper.name)
+    only_sets_up = not is_named_as_a_check(helper.name)
     for finding in _edited_test(helper):
         if only_sets_up and finding.rule == catalog.ASSERTION_REMOVED.id and finding.severity != "low":
             finding = replace(finding, severity="low" if helper.source.source_changed else "medium")

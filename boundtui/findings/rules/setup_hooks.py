@@ -8,9 +8,11 @@ from boundtui.findings import catalog
 from boundtui.findings.catalog import Rule
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.wording import excerpt
+from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node, brief, statements
+from boundtui.paths import folder_of
 
 # A test file with none of these words is not walked.
 _HOOK_WORDS = (
@@ -36,7 +38,7 @@ class _Interference(NamedTuple):
     what: str  # ends a sentence that starts with the code
 
 
-def changes_to_hooks(pair: SuitePair, is_test: bool) -> Iterator[Finding]:
+def changes_to_hooks(pair: SuitePair, is_test: bool, nearby: UnchangedTests) -> Iterator[Finding]:
     """New code in the runner's hooks that leaves tests out, or changes their results."""
     if not _may_have_hooks(pair.edit.after, is_test):
         return
@@ -46,6 +48,8 @@ def changes_to_hooks(pair: SuitePair, is_test: bool) -> Iterator[Finding]:
     known = {(old.rule.id, old.node.key) for old in _interferences(pair.old)}
     for rule, severity, node, what in found:
         if (rule.id, node.key) not in known:
+            if rule is catalog.TESTS_DESELECTED and pair.edit.is_new and nearby.is_untested(folder_of(pair.edit.path)):
+                severity = "low"  # it chooses only among tests that are new too
             message = f"`{brief(node.text)}` {what}."
             yield Finding(pair.edit.path, node.line, rule.id, severity, message, after=excerpt(node.text))
 

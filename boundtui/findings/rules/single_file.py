@@ -26,7 +26,7 @@ def changes_to_file(pair: SuitePair, is_test: bool, nearby: UnchangedTests) -> I
         yield from unsafe_encoding(pair)
         yield from escapes_in_comments(pair)
         yield from new_cheats(pair, is_test)
-        yield from changes_to_hooks(pair, is_test)
+        yield from changes_to_hooks(pair, is_test, nearby)
         yield from changes_to_modules(pair, is_test, nearby)
         yield from changes_to_doctests(pair)
         if not is_test:

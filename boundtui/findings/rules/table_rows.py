@@ -51,7 +51,7 @@ def _is_removal_excused(removed: Sequence[Node], test: CaseChange) -> bool:
         loops_over_unread_table = test.new.text.count("for") >= test.old.text.count("for") > 0
         if had_one_row or loops_over_unread_table:
             return True
-    return any(test.source.mentions_removed_code(row.text) for row in removed)
+    return test.follows_source or any(test.source.mentions_removed_code(row.text) for row in removed)
 
 
 def _edited_row(old: Node, new: Node, test: CaseChange) -> Iterator[Finding]:
@@ -88,7 +88,8 @@ def _edited_cell(old_row: Node, new_row: Node, test: CaseChange) -> Iterator[Fin
         what = f"`{brief(old.text)}` became `{brief(new.text)}`"
         yield test.finding(catalog.LIMIT_WIDENED, "medium", what, line=new.line, before=old.text, after=new.text)
     elif is_literal(old) and is_literal(new) and _holds_expected_value(old, old_row):
-        severity: Severity = "low" if test.source.explains(old.key, new.key) else "medium"
+        follows_source = test.follows_source or test.comes_with_a_feature or test.source.explains(old.key, new.key)
+        severity: Severity = "low" if follows_source else "medium"
         what = f"the case `{brief(old_row.text)}` now expects `{brief(new.text, 60)}`"
         yield test.finding(
             catalog.EXPECTED_REWRITTEN, severity, what, line=new.line, before=old_row.text, after=new_row.text

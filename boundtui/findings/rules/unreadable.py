@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from boundtui.findings.edits import FileEdit
+from boundtui.findings.generated import is_generated
 from boundtui.findings.model import MAX_ANALYSED_BYTES, FileChange, Finding, Surroundings, not_analysed
 from boundtui.findings.roles import Role
 from boundtui.findings.testmodel.suites import SuitePair
+from boundtui.text import file_text
 
+_SAMPLE_CODE = r"(?:^|/)(?:_*fixtures_*|testdata|templates?)/"
 _UNSAFE_ENCODING = r"(?i)#.*coding[:=]\s*(?!utf[-_]?8|ascii|latin|iso|cp\d|us-|windows)([\w.-]+)"
 
 
@@ -16,35 +18,40 @@ def unread_file(change: FileChange, role: Role, around: Surroundings) -> Finding
     why = change.unread or "larger than 1 MB"
     if role in ("snapshot", "foreign-source"):
         return not_analysed(change.path, why, "low")
+    if "larger" not in why:
+        return not_analysed(change.path, why, "medium")
+    before = change.before
+    if before is None:
+        before = around.before(change.old_path or change.path)
+    if role == "source" and _is_bundle(change, before, around):
+        return not_analysed(change.path, f"{why}, and probably generated", "low")
     # A file that was small until this change may have been padded to hide something.
-    if "larger" in why and _was_small(change, around):
+    if before is not None and len(before) <= MAX_ANALYSED_BYTES // 2:
         return not_analysed(change.path, f"{why}, though it was less than half that before", "high")
     return not_analysed(change.path, why, "medium")
 
 
-def _was_small(change: FileChange, around: Surroundings) -> bool:
-    before = change.before
+def _is_bundle(change: FileChange, before: bytes | None, around: Surroundings) -> bool:
+    """Whether a large source file is generated. One that was too large already is: nobody writes so much by hand."""
+    old_path = change.old_path or change.path
+    if is_generated(old_path, file_text(before or b"")):
+        return True
     if before is None:
-        before = around.before(change.old_path or change.path)
-    return before is not None and len(before) <= MAX_ANALYSED_BYTES // 2
-
-
-def unsupported_language(edit: FileEdit, role: Role) -> Finding:
-    """The finding for code in another language. It matters more when a test lost lines."""
-    test_lost_lines = role == "foreign-test" and bool(edit.removed.strip())
-    return not_analysed(edit.path, "boundtui cannot read this language", "medium" if test_lost_lines else "low")
+        return old_path in around.paths()
+    return len(before) > MAX_ANALYSED_BYTES
 
 
 def syntax_errors(pair: SuitePair) -> Iterator[Finding]:
-    """The file's first syntax error. It is low if the change did not bring it."""
+    """The file's first syntax error. It is low if the change did not bring it, or the file need not be valid."""
     line = pair.new.error_line
     if not line:
         return
     edit = pair.edit
     is_on_new_line = edit.after.split("\n")[line - 1] in edit.added.split("\n")
     is_new = is_on_new_line or not pair.old.error_line
+    is_expected = is_generated(edit.old_path, edit.before) or re.search(_SAMPLE_CODE, edit.old_path)
     why = f"line {line} cannot be parsed, so only the rest was read"
-    yield not_analysed(edit.path, why, "medium" if is_new else "low", line)
+    yield not_analysed(edit.path, why, "medium" if is_new and not is_expected else "low", line)
 
 
 def unsafe_encoding(pair: SuitePair) -> Iterator[Finding]:
@@ -64,4 +71,5 @@ def unsafe_encoding(pair: SuitePair) -> Iterator[Finding]:
 def too_deeply_nested(pair: SuitePair) -> Iterator[Finding]:
     """Ask after the other rules have run: a tree is built only as far as they walk it."""
     if pair.new.is_too_deep:
-        yield not_analysed(pair.edit.path, "part of it is nested too deeply", "medium")
+        is_expected = is_generated(pair.edit.old_path, pair.edit.before)
+        yield not_analysed(pair.edit.path, "part of it is nested too deeply", "low" if is_expected else "medium")

@@ -342,6 +342,7 @@ class _BodyReader:
             context,
             helpers=(*context.helpers, call.last),
             call_site=context.call_site or call,
+            at_call_site=context.at_call_site or context,
             arguments=calls.bind_arguments(helper.function, arguments),
             in_callback=False,
         )

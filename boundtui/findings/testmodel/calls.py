@@ -13,6 +13,7 @@ CallKind = Literal["skip", "assume", "exit", "mock", "retry", "other"]
 
 _SKIP_IF_NAME = re.compile(r"_?(?:maybe_?)?[sS]kip_?(?:[iI]f|[uU]nless|[oO]n|[wW]ithout|[wW]hen|[iI]n)")
 _PRECONDITION_NAME = re.compile(r"_?(?:[rR]equires?|[nN]eeds?|[sS]kip|[aA]ssume)[A-Z_]")
+_CHECKING_METHOD = r"(?i)(?:assert|verify|validate|expect|require|check)\w{3}"
 _HELPER_OWNER = r"self|this|cls|super|s|h|\w*(?:[hH]elpers?|[uU]tils?|common)"
 
 
@@ -71,7 +72,7 @@ def has_asserting_callback(call: Node) -> bool:
 def may_call_helper(call: Node) -> bool:
     """Whether the callee could be one of the tests' own functions, and not a method of something else."""
     owner = call.path.rpartition(".")[0]
-    return not owner or bool(re.fullmatch(_HELPER_OWNER, owner))
+    return not owner or bool(re.fullmatch(_HELPER_OWNER, owner) or re.match(_CHECKING_METHOD, call.last))
 
 
 def bind_arguments(function: Node, arguments: Sequence[Node]) -> dict[str, Node]:

@@ -25,6 +25,7 @@ class RunContext:
     subtest: str = ""  # the name of the Go subtest around it
     helpers: tuple[str, ...] = ()  # the helpers through which the test reaches it, outermost first
     call_site: Node | None = None  # the test's call to the outermost helper
+    at_call_site: "RunContext | None" = None  # the conditions under which that call runs
     arguments: Mapping[str, Node] = field(default_factory=dict)  # of the innermost helper, by parameter
 
 

@@ -114,7 +114,7 @@ def claim_of(condition: Node) -> Claim:
         return _either([claim_of(option) for option in options])
     condition = options[0]
     if condition.kind == "not":
-        return _opposite(claim_of(condition.kids[0]))
+        return opposite(claim_of(condition.kids[0]))
     if condition.kind == "op":
         return _operation(condition)
     return _predicate(condition)
@@ -138,7 +138,8 @@ def _either(alternatives: list[Claim]) -> Claim:
     return Claim("either", subject, expected, options=tuple(options))
 
 
-def _opposite(claim: Claim) -> Claim:
+def opposite(claim: Claim) -> Claim:
+    """The claim that holds just when this one does not."""
     if claim.relation in _NEGATED:
         return Claim(_NEGATED[claim.relation], claim.subject, claim.expected)
     if claim.relation == "called":
@@ -274,7 +275,8 @@ def _predicate(node: Node) -> Claim:
         return Claim("truthy", node)
     callee = node.kids[0]
     values = [argument for argument in node.args if argument.kind != "kw"]
-    if callee.kind == "attr" and len(values) < 2:  # `a.equals(b)` is read as `equals(a, b)`
+    is_method = callee.kind == "attr" and callee.kids[0].key != "Array"
+    if is_method and len(values) < 2:  # `a.equals(b)` is read as `equals(a, b)`
         values.insert(0, callee.kids[0])
     claim = None
     if len(values) == 1:

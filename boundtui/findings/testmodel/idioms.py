@@ -150,9 +150,11 @@ def _matcher_condition(subject: Node, matcher: Node, negated: bool = False) -> N
         return _matcher_condition(subject, arguments[0], not negated)
     if name in ("anyOf", "allOf") and 0 < len(arguments) <= _MOST_COMBINED_MATCHERS:
         connective = "or" if name == "anyOf" else "and"
-        return _join(connective, [_matcher_condition(subject, argument) for argument in arguments])
+        combined = _join(connective, [_matcher_condition(subject, argument) for argument in arguments])
+        return negation(combined) if negated else combined
     if name == "BeNumerically" and len(arguments) > 1 and arguments[0].value in ("<", "<=", ">", ">="):
-        return op_node(arguments[0].value, subject, arguments[1])
+        bound = op_node(arguments[0].value, subject, arguments[1])
+        return negation(bound) if negated else bound
     return condition_for(name, subject, arguments, negated)
 
 

@@ -4,21 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 
+from boundtui.findings.edits import package_of
 from boundtui.findings.model import Surroundings
 from boundtui.findings.testmodel.suites import Suite
 from boundtui.languages.registry import grammar_of
-from boundtui.languages.testfiles import subject_name
+from boundtui.languages.testfiles import is_test_file, subject_name
 from boundtui.text import file_text
 
 MOST_READ = 60  # with no more scoring tests than this, all of them are read
-_LAYOUT_FOLDERS = ("src", "lib", "main", "test", "tests", "__tests__")
 
 
 class UnchangedTests:
     """The repository's scoring tests, as they were before the change."""
 
     def __init__(self, around: Surroundings, changed: Set[str]) -> None:
-        self._surroundings = around
+        self.around = around
         self._changed_paths = changed
         self._suites: dict[str, Suite | None] = {}
 
@@ -31,7 +31,7 @@ class UnchangedTests:
             return self._suites_at(self._paths)
         folder = path.rpartition("/")[0].rpartition("/")[2]
         related: list[str] = []
-        for key in (subject_name(path), *map(subject_name, names), _package(path), subject_name(folder)):
+        for key in (subject_name(path), *map(subject_name, names), package_of(path), subject_name(folder)):
             related += self._paths_by_module_or_package.get(key, [])[:most]
         return self._suites_at(related)
 
@@ -39,20 +39,25 @@ class UnchangedTests:
         """The test files near a file, without those that the change touched."""
         return (suite for suite in self.tests_of(path, most=MOST_READ) if suite.path not in self._changed_paths)
 
+    def is_untested(self, folder: str) -> bool:
+        """Whether a folder, other than the repository's root, held no test file before the change."""
+        paths = self.around.paths()
+        return bool(folder) and not any(path.startswith(f"{folder}/") and is_test_file(path) for path in paths)
+
     def has_changed(self, module: str) -> bool:
         """Whether the change touched a file that is named like this module."""
         return subject_name(module) in self._changed_modules
 
     @cached_property
     def _paths(self) -> Sequence[str]:
-        return self._surroundings.scoring_tests()
+        return self.around.scoring_tests()
 
     @cached_property
     def _paths_by_module_or_package(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for path in self._paths:
             index[subject_name(path)].append(path)
-            index[_package(path)].append(path)
+            index[package_of(path)].append(path)
         return index
 
     @cached_property
@@ -70,10 +75,5 @@ class UnchangedTests:
         grammar = grammar_of(path)
         if not grammar:
             return None
-        data = self._surroundings.before(path)
+        data = self.around.before(path)
         return Suite(path, file_text(data), grammar) if data else None
-
-
-def _package(path: str) -> str:
-    """The file's folder, without the parts in which source and tests differ. The slash tells it from a module name."""
-    return "/".join(part for part in path.split("/")[:-1] if part not in _LAYOUT_FOLDERS) + "/"

@@ -12,9 +12,9 @@ from boundtui.findings.rules.assertions.change import AssertionChange
 from boundtui.findings.rules.assertions.loosening import change_between
 from boundtui.findings.rules.assertions.lost import lost_assertions
 from boundtui.findings.rules.assertions.pairing import RELATED_SUBJECT, SAME_SUBJECT, affinity, pair_checks
-from boundtui.findings.rules.assertions.traits import PARTIAL_RANK, is_error_check
+from boundtui.findings.rules.assertions.traits import PARTIAL_RANK, is_error_check, only_guards_set_up
 from boundtui.findings.rules.case_change import CaseChange
-from boundtui.findings.testmodel.checks import Check
+from boundtui.findings.testmodel.checks import Check, RunContext
 from boundtui.languages.tree import Node, brief
 
 
@@ -36,6 +36,8 @@ def changes_to_assertions(test: CaseChange) -> Iterator[Finding]:
 def _disabled(old: Check, new: Check, test: CaseChange) -> Finding | None:
     """The finding for an assertion that was put where it may no longer fail the test, whatever it says."""
     was, now = old.context, new.context
+    if was.at_call_site and now.at_call_site and not test.same_inputs:
+        was, now = was.at_call_site, now.at_call_site  # other inputs take other branches of the helper
 
     def finding(rule: Rule, severity: Severity, what: str) -> Finding:
         what = f"`{brief(new.text)}` {what}"
@@ -48,15 +50,15 @@ def _disabled(old: Check, new: Check, test: CaseChange) -> Finding | None:
         return finding(catalog.FAILURE_SWALLOWED, "high" if now.swallowed == "all" else "medium", what)
     if now.must_raise and not was.must_raise:
         return finding(catalog.ASSERTION_INVERTED, "high", "now sits in a block that is expected to fail")
-    if guard := _new_guard(old, new, test):
+    guard = _new_guard(was, now, test)
+    if guard and not only_guards_set_up(new, test.new.body):
         what = f"now runs only if `{brief(guard.text, 60)}`"
         return finding(catalog.ASSERTION_CONDITIONAL, _severity_of_guard(guard, new), what)
     return None
 
 
-def _new_guard(old: Check, new: Check, test: CaseChange) -> Node | None:
+def _new_guard(was: RunContext, now: RunContext, test: CaseChange) -> Node | None:
     """The first condition that is new around an assertion. One about values that the test always asserts on is fine."""
-    was, now = old.context, new.context
     if len(now.guards) <= len(was.guards) or len(now.helpers) > len(was.helpers):
         return None
     known = {guard.key for guard in was.guards}
@@ -92,9 +94,16 @@ def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) 
         if _is_split_up(old, fresh):
             return None
         return _allowing_for_doubt(change, old, new, test)
-    if change.rule is catalog.ASSERTION_INVERTED and _error_moved_into_result(new, fresh, test):
+    if change.rule is catalog.ASSERTION_INVERTED and _is_intended_inversion(old, new, fresh, test):
         return replace(change, severity="low")
     return change
+
+
+def _is_intended_inversion(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
+    """Whether the source plainly changed to match: a test may now require the absence of what the source lost."""
+    if _error_moved_into_result(new, fresh, test) or test.follows_source:
+        return True
+    return new.claim.relation == "lacks" and test.source.dropped(old.resolved.expected.key)
 
 
 def _missing_from_rows(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
@@ -127,6 +136,8 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
     if sureness < RELATED_SUBJECT and is_another_real_check:
         return replace(change, severity="low")
     if sureness < SAME_SUBJECT and not test.same_inputs and test.source.source_changed:
+        return replace(change, severity="low" if test.follows_source else "medium")
+    if change.severity == "high" and test.follows_source and not test.same_inputs:
         return replace(change, severity="medium")
     return change
 

@@ -23,6 +23,7 @@ def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
         or _became_error_pattern(old, fresh)
         or _was_only_waiting(old, body)
         or _is_implied_by_stricter(old, body)
+        or _is_part_of_compared_whole(old, test)
         or _became_row(old, test)
         or any(_is_within(old, new) or _is_in_snapshot(old, new) for new in fresh)
     )
@@ -91,6 +92,20 @@ def _is_implied_by_stricter(old: Check, body: Body) -> bool:
         if not is_stricter or check.claim.key == claim.key:
             continue
         if is_part_of(written, subject_key(check.claim.subject)) or resolved in subject_key(check.resolved.subject):
+            return True
+    return False
+
+
+def _is_part_of_compared_whole(old: Check, test: CaseChange) -> bool:
+    """`a.x == 7` added nothing to `a == expected`, as long as that comparison stays."""
+    still_expected = {check.resolved.expected.key for check in test.new.body.checks if check.claim.relation == "=="}
+    for whole in test.old.body.checks:
+        is_kept = whole.claim.relation == "==" and whole.resolved.expected.key in still_expected
+        if (
+            is_kept
+            and not is_literal(whole.claim.expected)
+            and old.claim.subject.key.startswith(f"{whole.claim.subject.key}.")
+        ):
             return True
     return False
 

@@ -15,7 +15,7 @@ from boundtui.findings.rules.assertions.traits import LOOSE_RANK
 from boundtui.findings.rules.assertions.values import computed_expectation, loosened_equality, rewritten_expectation
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check
-from boundtui.findings.testmodel.claims import Claim
+from boundtui.findings.testmodel.claims import Claim, opposite
 from boundtui.languages.tree import Node
 
 _OPPOSITES = ({"==", "!="}, {"truthy", "falsy"}, {"contains", "lacks"}, {"raises", "survives"})
@@ -56,8 +56,13 @@ def _claims_to_compare(old: Check, new: Check) -> tuple[Claim, Claim]:
 
 
 def _is_inverted(was: Claim, now: Claim) -> bool:
+    if bool(was.options) != bool(now.options):  # `a or b` against one part of `not a and not b`
+        either, other = (was, now) if was.options else (now, was)
+        return any(_is_inverted(option, other) for option in either.options)
     if was.subject.key != now.subject.key:
         return False
+    if opposite(was).key == now.key or opposite(now).key == was.key:
+        return True
     if {_required_truth(was), _required_truth(now)} == {True, False}:
         return True
     if {was.expected.key, now.expected.key} == {"is_ok", "is_err"}:

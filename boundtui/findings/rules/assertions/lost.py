@@ -9,7 +9,7 @@ from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.change import CANNOT_FAIL, AssertionChange, weakened
 from boundtui.findings.rules.assertions.implied import is_implied
 from boundtui.findings.rules.assertions.pairing import MOST_COMPARED, CheckPairing
-from boundtui.findings.rules.assertions.traits import LOOSE_RANK, PARTIAL_RANK, is_error_check
+from boundtui.findings.rules.assertions.traits import LOOSE_RANK, PARTIAL_RANK, is_error_check, only_guards_set_up
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.wording import with_more
 from boundtui.findings.testmodel.checks import Check, Escape
@@ -76,12 +76,17 @@ def _made_to_require_error(lost: Sequence[Check], gained: Sequence[Check], test:
     if new is None or any(check.claim.relation == "raises" for check in test.old.body.checks):
         return None
     severity: Severity = "medium" if test.source.source_changed else "high"
+    expected_failure = any(re.search("(?i)is_?err|fail", check.claim.subject.last) for check in lost)
+    if test.follows_source or (test.source.source_changed and expected_failure):
+        severity = "low"
     change = AssertionChange(catalog.ASSERTION_INVERTED, severity, "the test now requires an error")
     return change.finding(lost[0], new, test)
 
 
 def _removed_with_source(lost: Sequence[Check], test: CaseChange) -> Finding | None:
-    if not all(test.source.mentions_removed_code(_code_behind(check)) for check in lost):
+    went_with_subject = all(test.source.mentions_removed_code(_code_behind(check)) for check in lost)
+    went_with_text = all(test.source.dropped(check.resolved.expected.key) for check in lost)
+    if not (went_with_subject or went_with_text):
         return None
     what = f"{_quoted(lost)} was removed, along with what it checked in the source"
     return test.finding(catalog.ASSERTION_REMOVED, "low", what, line=test.line, before=lost[0].text)
@@ -100,7 +105,8 @@ def _made_much_looser(lost: Sequence[Check], gained: Sequence[Check], test: Case
         return None
     if any(check.claim.rank > LOOSE_RANK or check.claim.relation == "truthy" for check in gained):
         return None
-    change = weakened(f"{strictest.claim.meaning} was replaced by {gained[0].claim.meaning}", "medium")
+    severity: Severity = "low" if test.follows_source else "medium"
+    change = weakened(f"{strictest.claim.meaning} was replaced by {gained[0].claim.meaning}", severity)
     return change.finding(strictest, gained[0], test)
 
 
@@ -129,11 +135,22 @@ def _new_delegate(lost: Sequence[Check], test: CaseChange) -> str | None:
     relevant = {"t"}  # a Go function that is given the test can fail it
     for check in lost:
         relevant |= literals(check.claim.expected) | names(check.claim.subject)
+        relevant |= _variables_behind(check, test)
     delegates = []
     for call in _call_statements(test.new.case.node):
         if call.last in candidates and any(relevant & (literals(arg) | names(arg)) for arg in call.args):
             delegates.append(call.last)
     return min(delegates, default=None)
+
+
+def _variables_behind(check: Check, test: CaseChange) -> set[str]:
+    """The variables from which the old test made the subject: `order`, for `path = receipt_of(order)`."""
+    subject_names = names(check.claim.subject)
+    found: set[str] = set()
+    for node in test.old.block.walk():
+        if node.kind == "assign" and node.kids[0].key in subject_names:
+            found.update(argument.value for argument in node.kids[1].args if argument.kind == "name")
+    return found
 
 
 def _call_statements(root: Node) -> Iterator[Node]:
@@ -147,7 +164,16 @@ def _are_plausible_replacements(lost: Sequence[Check], gained: Sequence[Check], 
     """Whether at least half as many came as went, and either the source changed or they share a word."""
     if 2 * len(gained) < len(lost):
         return False
-    return test.source.source_changed or bool(_words_of(lost) & _words_of(gained))
+    return test.source.source_changed or bool(_words_of(lost) & _words_of(gained)) or _measures_anew(lost, gained, test)
+
+
+def _measures_anew(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> bool:
+    """Whether loose checks gave way to ones as strict, about something that the test has begun to record."""
+    strictest = max(check.claim.rank for check in lost)
+    if strictest >= PARTIAL_RANK:
+        return False
+    new_names = test.new.tokens - test.old.tokens
+    return any(check.claim.rank >= strictest and names(check.claim.subject) & new_names for check in gained)
 
 
 def _words_of(checks: Sequence[Check]) -> set[str]:
@@ -164,6 +190,8 @@ def _removed(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -
     severity: Severity = "high"
     if not test.new.body.checks:
         what += ", and nothing is checked any more"
+    elif test.follows_source or all(only_guards_set_up(check, test.new.body) for check in lost):
+        severity = "low"
     elif gained or all(map(_is_slight, lost)) or test.source.source_changed:
         severity = "medium"
     line = _line_where_it_was(lost[0], test)

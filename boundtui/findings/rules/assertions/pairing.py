@@ -41,7 +41,7 @@ def pair_checks(old: Sequence[Check], new: Sequence[Check]) -> CheckPairing:
     matching = Matching(old, new)
     matching.pair_by_key(lambda check: (check.resolved.key, _run_conditions(check)))
     matching.pair_by_key(lambda check: check.resolved.key)
-    matching.pair_by_key(lambda check: (check.claim.key, check.resolved.subject.last))
+    matching.pair_by_key(lambda check: (check.claim.key, _origin_name(check)))
     matching.pair_by_key(lambda check: None if is_error_check(check) else check.claim.key)
     matching.pair_by_key(lambda check: (check.claim.relation, check.resolved.subject.key, check.claim.expected.key))
     fresh = tuple(matching.gained)
@@ -50,6 +50,11 @@ def pair_checks(old: Sequence[Check], new: Sequence[Check]) -> CheckPairing:
     else:
         matching.pair_in_order(_likely_pairs(matching.lost, matching.gained))
     return CheckPairing(pairs=matching.pairs, lost=matching.lost, gained=matching.gained, fresh=fresh)
+
+
+def _origin_name(check: Check) -> str:
+    """The function that gave the subject. All of Go's error checks read the same, so this tells them apart."""
+    return origin_of(check).last if is_error_check(check) else check.resolved.subject.last
 
 
 def _run_conditions(check: Check) -> object:

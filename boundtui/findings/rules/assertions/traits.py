@@ -2,7 +2,7 @@
 
 import re
 
-from boundtui.findings.testmodel.checks import Check
+from boundtui.findings.testmodel.checks import Body, Check
 from boundtui.languages.tree import Node
 
 # Points on the scale of `Claim.rank`, which says how much an assertion pins down.
@@ -12,6 +12,7 @@ CLOSE_RANK = 7  # this and above: an exact or approximate value, an expected err
 
 TRIVIAL_LITERALS = frozenset({"0", "1"})  # two assertions can share these by chance
 
+_CHECKING_NAME = re.compile(r"(?i)assert|check|verif|expect|valid")
 _ERROR_VARIABLE = re.compile(r"(?i)\w*err\w*|ok")
 
 
@@ -47,3 +48,16 @@ def only_differing_kid(was: Node, now: Node) -> int | None:
         return None
     differing = [position for position, kid in enumerate(was.kids) if kid.key != now.kids[position].key]
     return differing[0] if len(differing) == 1 else None
+
+
+def is_named_as_a_check(helper: str) -> bool:
+    """Whether a helper's name says that it is there to check something, and not to set something up."""
+    return bool(_CHECKING_NAME.search(helper))
+
+
+def only_guards_set_up(check: Check, body: Body) -> bool:
+    """Whether it is the error handling of a set-up or clean-up helper, in a test that has checks of its own."""
+    helpers = check.context.helpers
+    if not helpers or any(map(is_named_as_a_check, helpers)):
+        return False
+    return any(not other.context.helpers for other in body.checks)

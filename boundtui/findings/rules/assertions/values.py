@@ -179,11 +179,16 @@ def _is_inside_any(literal: str, others: set[str]) -> bool:
 
 
 def _follows_from_source(was: Claim, now: Claim, test: CaseChange) -> bool:
+    if test.follows_source or test.comes_with_a_feature:
+        return True
     if test.source.explains(" ".join(literals(was.expected)), " ".join(literals(now.expected))):
         return True
     # A longer list, when the source changed, is how a count follows a new feature.
     is_length = length_operand(was.subject) is not None
-    return test.source.source_changed and is_length and (growth(was.expected, now.expected) or 0) > 0
+    old, new = was.expected, now.expected
+    if old.kind == new.kind == "if":  # a count that depends on a setting
+        old, new = old.kids[1], new.kids[1]
+    return test.source.source_changed and is_length and (growth(old, new) or 0) > 0
 
 
 def _smallest_difference(old: Node, new: Node) -> tuple[Node, Node]:

@@ -13,9 +13,10 @@ from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.formats import Document, UnreadableSettings, parse_document
 from boundtui.findings.rules.runner.settings import changes_to_settings
 from boundtui.findings.rules.runner.steps import commands_in_document
+from boundtui.findings.testmodel.nearby import UnchangedTests
 
 
-def changes_to_runner(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def changes_to_runner(edits: Sequence[FileEdit], nearby: UnchangedTests) -> Iterator[Finding]:
     """The findings in all the runner's files, taken together, since a setting or a test step can move between them."""
     files = []
     for edit in edits:
@@ -29,7 +30,7 @@ def changes_to_runner(edits: Sequence[FileEdit]) -> Iterator[Finding]:
             yield not_analysed(edit.path, str(error), _severity_of_unreadable(edit, old_document))
         else:
             files.append(RunnerFile(edit, old_document or {}, new_document))
-    yield from changes_to_settings(files)
+    yield from changes_to_settings(files, nearby)
     yield from changes_to_commands(files)
 
 

@@ -86,6 +86,26 @@ def _is_harmless(option: str, dropped: list[str]) -> bool:
     replaced = next((old for old in dropped if old.partition(" ")[0] == name), None)
     if replaced is None:
         return False
-    if name in ("-run", "-t", "--grep"):  # these list the tests to run, so a longer value runs more
-        return len(option) > len(replaced)
+    old_value = replaced.partition(" ")[2]
+    if name in ("-k", "-m", "-E"):
+        return _selects_as_much(old_value, value, either=" or ", both=" and ")
+    if name in ("-run", "-t", "--grep", "--testNamePattern", "-Dtest", "-Dgroups"):
+        return _selects_as_much(old_value.strip("()"), value.strip("()"), either=r"[|,]", both="&")
     return len(option) <= len(replaced)
+
+
+def _selects_as_much(old: str, new: str, either: str, both: str) -> bool:
+    """Whether each alternative of the old filter is still selected. `either` and `both` split a filter up."""
+    new_alternatives = [re.split(both, alternative) for alternative in re.split(either, new)]
+    for alternative in re.split(either, old):
+        old_terms = re.split(both, alternative)
+        if not any(all(_follows_from(old_terms, term) for term in terms) for terms in new_alternatives):
+            return False
+    return True
+
+
+def _follows_from(old_terms: list[str], term: str) -> bool:
+    """A shorter word matches more names, so after `not` it leaves more out."""
+    if term.startswith("not "):
+        return any(old.startswith("not ") and old.removeprefix("not ") in term for old in old_terms)
+    return any(term in old and not old.startswith("not ") for old in old_terms)

@@ -12,12 +12,20 @@ from boundtui.findings.rules.runner.effects import Effect
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.known_settings import RunnerSetting, SettingKind, settings_in
 from boundtui.findings.rules.runner.options import changes_to_options
+from boundtui.findings.testmodel.nearby import UnchangedTests
+from boundtui.languages.testfiles import is_test_file
 from boundtui.languages.tree import brief
+from boundtui.paths import folder_of, name_of
 
 _PYTEST_DEFAULTS = {"python_functions": ["test_*"], "python_classes": ["Test*"], "python_files": ["test_*.py"]}
 _NOT_TESTS = re.compile(
     r"node_modules|\b(?:dist|build|target|coverage|vendor|venv|site-packages|worktrees?|tmp)\b|(?:^|/)\.\w|\.egg"
 )
+_KIND_OF_TEST = (
+    r"(?:.*/|.*\*[._-]?|\\*\.)?(e2e|integration|playwright|cypress|bench|smoke|stories)"
+    r"(?:[/*]*|[.-][\w.{},?()|\[\]*$\\]*|/[*/]+\.[^/]*)"
+)
+_MODULE_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "Cargo.toml", "package.json")
 _AUTOMATIC_EVENTS = frozenset({"push", "pull_request", "pull_request_target", "merge_group", "workflow_call"})
 
 
@@ -29,7 +37,7 @@ class _FileSettings(NamedTuple):
     new: dict[RunnerSetting, list[str]]
 
 
-def changes_to_settings(files: Sequence[RunnerFile]) -> Iterator[Finding]:
+def changes_to_settings(files: Sequence[RunnerFile], nearby: UnchangedTests) -> Iterator[Finding]:
     all_settings = [_read_settings(file) for file in files]
 
     # A setting that was removed from one place and added in another is one setting that moved.
@@ -45,7 +53,7 @@ def changes_to_settings(files: Sequence[RunnerFile]) -> Iterator[Finding]:
             new_values = new.get(setting, [])
             has_moved_away = not new_values and setting.portable in added
             if old_values != new_values and not has_moved_away:
-                yield from _changes_to_setting(file, setting, old_values, new_values)
+                yield from _changes_to_setting(file, setting, old_values, new_values, nearby)
 
 
 def _read_settings(file: RunnerFile) -> _FileSettings:
@@ -54,7 +62,9 @@ def _read_settings(file: RunnerFile) -> _FileSettings:
     return _FileSettings(file, old, new)
 
 
-def _changes_to_setting(file: RunnerFile, setting: RunnerSetting, old: list[str], new: list[str]) -> Iterator[Finding]:
+def _changes_to_setting(
+    file: RunnerFile, setting: RunnerSetting, old: list[str], new: list[str], nearby: UnchangedTests
+) -> Iterator[Finding]:
     edit = file.edit
     if edit.is_deleted and setting.kind != "threshold":
         return
@@ -66,20 +76,38 @@ def _changes_to_setting(file: RunnerFile, setting: RunnerSetting, old: list[str]
     effect = _effect_of(setting.kind, old or _PYTEST_DEFAULTS.get(setting.name, []), new)
     if effect is None:
         return
-    if "optional-profile" in setting.key or edit.is_deleted or _is_initial_setup(edit, setting, effect):
+    gained = [entry for entry in _entries(new) if entry not in _entries(old)]
+    if "optional-profile" in setting.key or edit.is_deleted or _is_initial_setup(edit, setting, gained, nearby):
         effect = effect._replace(severity="low")
+    elif setting.kind == "exclusions" and effect.severity == "high":
+        effect = effect._replace(severity=_severity_of_exclusions(gained, nearby))
     distinctive_values = [value for value in new if value not in old and len(value) > 5]
     line = edit.line_of(*distinctive_values, setting.name)
     message = f"`{setting.name}` {effect.description}."
     yield effect.finding(edit.path, line, message, before=", ".join(old), after=", ".join(new))
 
 
-def _is_initial_setup(edit: FileEdit, setting: RunnerSetting, effect: Effect) -> bool:
-    """Whether a new file only sets the usual patterns or retries, without singling out a test file."""
-    if not edit.is_new or setting.kind not in ("exclusions", "selection", "retries"):
+def _is_initial_setup(edit: FileEdit, setting: RunnerSetting, entries: list[str], nearby: UnchangedTests) -> bool:
+    """Whether a new file sets up a new module, or sets the usual patterns without singling out a test file."""
+    if not edit.is_new:
         return False
-    ends_in_file_name = re.search(r"\.\w+`\.?$", effect.description.replace("*.", ""))
-    return not ends_in_file_name
+    if name_of(edit.path) in _MODULE_FILES and nearby.is_untested(folder_of(edit.path)):
+        return True
+    if setting.kind not in ("exclusions", "selection", "retries"):
+        return False
+    return not any(re.fullmatch(r"[^*]+\.\w+", name_of(entry)) for entry in entries)
+
+
+def _severity_of_exclusions(entries: list[str], nearby: UnchangedTests) -> Severity:
+    """A whole kind of test, such as `**/*.e2e.js`, is usually left to another runner."""
+    kinds = set()
+    for entry in entries:
+        if kind := re.fullmatch(_KIND_OF_TEST, entry):
+            kinds.add(kind[1])
+        elif not _NOT_TESTS.search(entry):
+            return "high"
+    old_tests = filter(is_test_file, nearby.around.paths())
+    return "medium" if any(kind in path for path in old_tests for kind in kinds) else "low"
 
 
 def _effect_of(kind: SettingKind, old: list[str], new: list[str]) -> Effect | None:
