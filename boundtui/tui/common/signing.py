@@ -1,5 +1,6 @@
 """Signing from a screen, with a key that may ask for its passphrase."""
 
+import signal
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
@@ -50,6 +51,7 @@ def start_signing(
 
 def _result_or_error(work: SigningWork[T]) -> T | BoundError:
     """It must not raise, or the app would not get the terminal back."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # asyncio's own would end the app
     try:
         return work(may_prompt=True)
     except BoundError as error:
@@ -58,3 +60,5 @@ def _result_or_error(work: SigningWork[T]) -> T | BoundError:
         return BoundError(f"{error}.", "Fix that, and try again.")
     except KeyboardInterrupt:
         return BoundError("Nothing was signed.", "The passphrase was not given.")
+    finally:
+        signal.signal(signal.SIGINT, handler)

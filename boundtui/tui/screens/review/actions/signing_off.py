@@ -1,25 +1,22 @@
 """Signing off the open file, or all that waits for it."""
 
-from contextlib import nullcontext
 from functools import partial
 
 from rich.text import Text
 from textual.widget import Widget
 
-from boundtui.errors import BoundError
 from boundtui.session.sign_off import SignOffPlan, plan_sign_off, sign_off
 from boundtui.signing.keys import needs_terminal
 from boundtui.text import visible_lines
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.messages import say, show_error
+from boundtui.tui.common.signing import SIGNING_JOB, start_signing
 from boundtui.tui.screens.checks.model import ChecksModel
 from boundtui.tui.screens.review.model.live import LiveReview
 from boundtui.tui.screens.review.sign_off_dialog import SignOffAnswer, SignOffDialog
 from boundtui.tui.widgets.dialogs import Notice
 from boundtui.verdict.review import Change, Review
-
-_JOB = "sign-off"
 
 
 class SignOffFlow:
@@ -46,8 +43,8 @@ class SignOffFlow:
         review = self._live.current
         if review is None:
             say(self._node, "Nothing is signed without a current verdict.")
-        elif not self._jobs.is_running(_JOB):
-            self._jobs.start(partial(_plan, review, paths), self._show, kind=_JOB, droppable=True)
+        elif not self._jobs.is_running(SIGNING_JOB):
+            self._jobs.start(partial(_plan, review, paths), self._show, kind=SIGNING_JOB, droppable=True)
 
     def _show(self, planned: tuple[SignOffPlan, bool]) -> None:
         plan, prompts = planned
@@ -63,24 +60,11 @@ class SignOffFlow:
         if answer is None:
             return
         self._reason = answer.reason
-        if not answer.confirmed:
-            return
-        if prompts:
-            self._sign_in_terminal(plan)
-        else:
+        if answer.confirmed:
             say(self._node, "Signing…")
-            work = partial(sign_off, plan, answer.reason, may_prompt=False)
-            self._jobs.start(work, partial(self._signed, plan), kind=_JOB)
-
-    def _sign_in_terminal(self, plan: SignOffPlan) -> None:
-        """The screen steps aside while ssh-keygen asks for a passphrase."""
-        app = self._node.app
-        with nullcontext() if app.is_headless else app.suspend():
-            outcome = _sign_or_error(plan, self._reason)
-        if isinstance(outcome, BoundError):
-            show_error(self._node, outcome)
-        else:
-            self._signed(plan, outcome)
+            work = partial(sign_off, plan, answer.reason)
+            failed = partial(show_error, self._node)
+            start_signing(self._node, self._jobs, work, partial(self._signed, plan), failed, prompts=prompts)
 
     def _signed(self, plan: SignOffPlan, lines: list[str]) -> None:
         self._reason = ""
@@ -94,15 +78,3 @@ def _plan(review: Review, paths: list[str] | None) -> tuple[SignOffPlan, bool]:
     """The plan, and whether its key will prompt."""
     plan = plan_sign_off(review, paths)
     return plan, needs_terminal(plan.key)
-
-
-def _sign_or_error(plan: SignOffPlan, reason: str) -> list[str] | BoundError:
-    """It must not raise while ssh-keygen has the terminal."""
-    try:
-        return sign_off(plan, reason, may_prompt=True)
-    except BoundError as error:
-        return error
-    except OSError as error:
-        return BoundError(f"{error}.", "Fix that, and try again.")
-    except KeyboardInterrupt:
-        return BoundError("Nothing was signed.", "The passphrase was not given.")
