@@ -89,7 +89,7 @@ def _how_to_freeze(sets: Sets, found: Survey, names: Sequence[str]) -> str:
     scoring = [path for path in meant if bounds.scores(path) and path in names]
     opening = [["--change-test", entry_for(path)] for path in scoring]
     opening += [["--frozen", f"!{named[path]}"] for path in meant if path not in scoring]
-    effect = ", and it will not score" if scoring else ""
+    effect = f", after which {some(scoring)} will not score" if scoring else ""
     first = f"If {some(meant)} must be writable, add {_spelled(opening)}{effect}."
     if not all(map(bounds.scores, meant)):
         return f"{first} If not, add {flags}"
