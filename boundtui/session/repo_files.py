@@ -1,7 +1,7 @@
 """The repository's files and suggested sets, loaded for declaring a ticket."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from boundtui.repo.changes.snapshot import list_files
@@ -104,7 +104,8 @@ def load_repo_files(repo: Repo, location: SetsLocation, team: TeamSets | None = 
 def load_committed_files(repo: Repo, commit: str, location: SetsLocation, team: TeamSets) -> RepoFiles:
     """A commit's files, which a signed ticket starts with."""
     tree = Tree(repo, commit)
-    return _repo_files(repo, location, sorted(tree.paths), facts_of_tree(tree, team.bounds()), team)
+    facts = replace(facts_of_tree(tree, team.bounds()), ignored=frozenset())  # those are of the disk
+    return _repo_files(repo, location, sorted(tree.paths), facts, team)
 
 
 def _repo_files(

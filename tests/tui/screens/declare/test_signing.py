@@ -39,6 +39,7 @@ async def test_a_refusal_writes_nothing_and_the_branch_can_be_renamed(empty, hom
     empty.write({SETS_FILE: SETS | {"write": ["README.md"]}})
     flags = DeclareFlags(ticket="T-2", write=("shop/cart.py",))
     async with declaring(empty, flags=flags, signing=BranchFlags("main")) as ui:
+        assert "not signed" in ui.words and "ignored by" not in ui.words
         await ui.press("ctrl+s", "enter")
         assert "NOT SIGNED The branch main exists" in ui.words
         await ui.press("b")
