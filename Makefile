@@ -8,8 +8,10 @@ READY := $(VENV)/.ready
 demo: $(READY)
 	$(BIN)/boundtui demo
 
+# Many tests start boundtui afresh. Where Python is told to keep no bytecode, each would compile all of it again.
 test: $(READY)
-	$(BIN)/pytest -q -n auto
+	$(BIN)/python -m compileall -q boundtui
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .
