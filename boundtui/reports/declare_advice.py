@@ -75,9 +75,7 @@ def _how_to_split(saved_in: str | None) -> str:
 def _how_to_freeze(sets: Sets, found: Survey, names: Sequence[str]) -> str:
     """A path that the write set names may be meant to change, so it has a second way out."""
     bounds = sets.bounds()
-    named = {
-        entry.path: entry.text for entry in bounds.write.literals() if not (entry.folder and entry.matches_any(names))
-    }
+    named = _files_named_in_write(sets, names)
     clashing = [normalise_path(path) for path in (*found.unfrozen, *found.overlap)]
     meant = [path for path in clashing if path in named and not (bounds.is_secret(path) or bounds.is_sets_file(path))]
     frozen = _with_all_frozen(sets, found, names)
@@ -96,6 +94,12 @@ def _how_to_freeze(sets: Sets, found: Survey, names: Sequence[str]) -> str:
     if not all(map(frozen.bounds().may_extend_tests, meant)):
         flags += " " + _spelled(["--extend-tests", named[path]] for path in meant)
     return f"{first} If the agent only has to add tests, add {flags}"
+
+
+def _files_named_in_write(sets: Sets, names: Sequence[str]) -> dict[str, str]:
+    """Each path that the write set names outright, with its entry. A folder that holds files is none."""
+    entries = sets.bounds().write.literals()
+    return {entry.path: entry.text for entry in entries if not (entry.folder and entry.matches_any(names))}
 
 
 def _with_all_frozen(sets: Sets, found: Survey, names: Sequence[str]) -> Sets:
