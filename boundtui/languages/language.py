@@ -4,7 +4,7 @@ The guard loads every description on every edit. So a description is plain data,
 functions that import them when they are called.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -64,6 +64,32 @@ class InlineTests(NamedTuple):
     test_only_condition: str  # text that builds code only for the tests
 
 
+# The headings of the modules and the like around a block, outermost first. Empty at the top of the file.
+BlockScope = tuple[str, ...]
+
+
+class InlineBlock(NamedTuple):
+    """A stretch of a file that is built or run only for the tests. Positions count characters."""
+
+    scope: BlockScope
+    start: int
+    end: int
+
+
+class FileLayout(NamedTuple):
+    """A file's blocks of tests, in order, and where each of its scopes ends."""
+
+    blocks: Sequence[InlineBlock]
+    scope_ends: Mapping[BlockScope, int]
+
+
+class InlineBlocks(NamedTuple):
+    """How to find exactly where a source file's tests are, so that `verify` can swap them."""
+
+    hint: str  # text that every file with such a block holds
+    find: Callable[["SgNode"], FileLayout]
+
+
 class Doctests(NamedTuple):
     """Examples in documentation that the runner runs."""
 
@@ -89,6 +115,7 @@ class Language(NamedTuple):
     spec_is_a_package: bool = False
     # Set if a source file may hold tests too. Its runner then finds tests in a file of any name.
     inline_tests: InlineTests | None = None
+    inline_blocks: InlineBlocks | None = None
     # Names, without a suffix, of the files that stand for their folder.
     index_files: tuple[str, ...] = ()
 

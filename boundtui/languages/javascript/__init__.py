@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from boundtui.languages.language import CONSTANT_EQUALITY, Language, Manifest, TestFileNaming
+from boundtui.languages.language import CONSTANT_EQUALITY, FileLayout, InlineBlocks, Language, Manifest, TestFileNaming
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -21,6 +21,12 @@ def _load_resolver() -> "type[ImportResolver]":
     from boundtui.languages.javascript.imports import JavaScriptImports
 
     return JavaScriptImports
+
+
+def _find_inline_blocks(root: "SgNode") -> FileLayout:
+    from boundtui.languages.javascript.inline_blocks import find_blocks
+
+    return find_blocks(root)
 
 
 def _parse_workaround(source: str, grammar: str) -> "SgNode | None":
@@ -57,6 +63,7 @@ JAVASCRIPT = Language(
     load_testing=_load_testing,
     load_resolver=_load_resolver,
     parse_workaround=_parse_workaround,
+    inline_blocks=InlineBlocks(hint="import.meta.vitest", find=_find_inline_blocks),
     manifests=(Manifest("package.json", locks=_LOCKS, builds=tuple(_GRAMMARS)),),
     import_settings=(".json",),
     assets=(".css", ".scss", ".less", ".json", ".svg", ".vue", ".svelte", ".graphql"),

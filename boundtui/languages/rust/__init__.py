@@ -3,9 +3,20 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from boundtui.languages.language import CONSTANT_EQUALITY, Doctests, InlineTests, Language, Manifest, TestFileNaming
+from boundtui.languages.language import (
+    CONSTANT_EQUALITY,
+    Doctests,
+    FileLayout,
+    InlineBlocks,
+    InlineTests,
+    Language,
+    Manifest,
+    TestFileNaming,
+)
 
 if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
     from boundtui.languages.imports import ImportResolver
     from boundtui.languages.testing import Doctest, TestingSyntax
 
@@ -20,6 +31,12 @@ def _load_resolver() -> "type[ImportResolver]":
     from boundtui.languages.rust.imports import RustImports
 
     return RustImports
+
+
+def _find_inline_blocks(root: "SgNode") -> FileLayout:
+    from boundtui.languages.rust.inline_blocks import find_blocks
+
+    return find_blocks(root)
 
 
 def _read_doctests(text: str) -> "Iterable[Doctest]":
@@ -46,6 +63,7 @@ RUST = Language(
     inline_tests=InlineTests(
         hint="#[", test_mark=r"#\[[\w:]*test", block=_TEST_MODULE, test_only_condition="cfg(test)"
     ),
+    inline_blocks=InlineBlocks(hint="", find=_find_inline_blocks),
     manifests=(Manifest("Cargo.toml", locks=("Cargo.lock",), builds=(".rs",)),),
     import_settings=("Cargo.toml",),
     index_files=("mod",),
