@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -9,14 +10,15 @@ from boundtui.cli.output import explain, wants_colour
 from boundtui.reports.ci_log import split_unfinished
 from boundtui.reports.outcome import plain_output, receipt_label
 from boundtui.text import visible
-from boundtui.verify.checks import VerifyListener, VerifyStep
 from boundtui.verify.receipts import Receipt
+from boundtui.verify.runner import VerifyListener, VerifyStep
 
 
 class ProgressPrinter:
     """Prints each step in bold, between the output of the programs that run."""
 
     def __init__(self) -> None:
+        self._began = time.time()
         self._mid_line = False
         self._held = ""  # the end of the output so far, if more could make it a command to a CI system
         self.listener = VerifyListener(self._step, self._output, self._receipt)
@@ -37,15 +39,19 @@ class ProgressPrinter:
 
     def _step(self, step: VerifyStep) -> None:
         if step.command:
-            self.say(f"[{step.done + 1}/{step.total}] {step.check} on {step.subject}: {step.command}")
+            self.say(f"[{step.progress}] {step.check} on {step.where}: {step.command}")
 
     def _output(self, text: str) -> None:
         ready, self._held = split_unfinished(self._held + plain_output(text))
         self._write(ready)
 
     def _receipt(self, receipt: Receipt) -> None:
-        how = f", the same tree as {receipt.same_as}" if receipt.same_as else f" in {receipt.seconds:.1f} s"
-        self.say(f"      {receipt.check} on {receipt.subject}: {receipt_label(receipt)}{how}")
+        how = f" in {receipt.seconds:.1f} s"
+        if receipt.same_as:
+            how = f", the same tree as {receipt.same_as}"
+        elif receipt.started < self._began:
+            how = ", by an earlier receipt for the same tree"
+        self.say(f"      {receipt.check} on {receipt.purpose or receipt.subject}: {receipt_label(receipt)}{how}")
 
     def _write(self, text: str) -> None:
         if text:

@@ -11,6 +11,7 @@ from boundtui.errors import BoundError
 def configure(parser: ArgumentParser) -> None:
     add_sets(parser)
     parser.add_argument("--require-sandbox", action="store_true", help="refuse to launch unless bubblewrap works")
+    parser.add_argument("--strict", action="store_true", help="in bounds with a high finding is not DELIVERED")
     parser.add_argument("--format", choices=("text", "json"), default="text", help="json puts the receipts on stdout")
     parser.add_argument("agent", nargs=REMAINDER, metavar="-- COMMAND", help="the agent, with its arguments")
     parser.epilog = """\
@@ -50,7 +51,7 @@ def run(args: Namespace) -> int:
             f"Nothing was launched: there is no sandbox, since {sandbox.why_not}.",
             "Install bubblewrap and allow it user namespaces, or leave out --require-sandbox to only detect leaks.",
         )
-    launch = replace(launch, consumers=consumers_for_brief(repo, launch.bounds))
+    launch = replace(launch, strict=args.strict, consumers=consumers_for_brief(repo, launch.bounds))
     with progress() as printer:
         finished = run_agent(repo, launch, command, sandbox, printer.listener, printer.say)
     outcome = finished.verification.outcome

@@ -2,17 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from boundtui.reports.projection import finding_fields
 from boundtui.reports.text import signed_ticket_lines
-from boundtui.text import some, visible, visible_lines
+from boundtui.text import count, some, visible, visible_lines
 from boundtui.verdict.review import Review
 from boundtui.verify.check_outcome import CheckOutcome
+from boundtui.verify.evidence import Evidence
+from boundtui.verify.explanations import LeakRole, describe_hunks, describe_new_tests, leak_roles, new_test_names
 from boundtui.verify.outcome import Verification
 from boundtui.verify.receipts import SUBJECTS, Proof, Receipt
 
 VERSION = 1
+_MOST_LISTED = 40
 _STYLES = {"DELIVERED": "1;32", "NEEDS_DECISION": "1;31", "INCOMPLETE": "1;33"}
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
 
@@ -27,7 +31,7 @@ def as_dict(verification: Verification) -> dict[str, Any]:
         "summary": verification.summary,
         "next_action": verification.next_action,
         "verdict": review.verdict,
-        "leaks": [change.path for change in review.leaks],
+        "leaks": [leak.path for leak in verification.leaks or review.leaks],
         "signed_off": _signed_off_as_dicts(review),
         "ticket": review.ticket,
         "goal": review.goal,
@@ -39,7 +43,22 @@ def as_dict(verification: Verification) -> dict[str, Any]:
         "checks": [_check_as_dict(check) for check in verification.checks],
         "receipts": [_receipt_as_dict(receipt) for receipt in verification.receipts],
         "setups": [_receipt_as_dict(receipt) for receipt in proof.setups] if proof else [],
+        "trials": [_receipt_as_dict(receipt) for receipt in proof.trials] if proof else [],
+        "runs": proof.runs if proof else 0,
+        "evidence": evidence_as_dict(verification.evidence, verification.leaks or leak_roles(review, Evidence())),
+        "findings": [finding_fields(finding) for finding in review.findings],
         "notes": list(proof.notes) if proof else [],
+    }
+
+
+def evidence_as_dict(evidence: Evidence, leaks: Sequence[LeakRole]) -> dict[str, Any]:
+    new_tests = evidence.new_tests
+    return {
+        "new_tests": new_tests.result,
+        "leaks": [{"path": leak.path, "role": leak.role} for leak in leaks],
+        "hunks": [{"path": hunk.path, "line": hunk.line, "noticed": hunk.noticed} for hunk in evidence.hunks],
+        "on_base": {"failure": new_tests.failure, "failing": new_tests.failing, "passing": new_tests.passing},
+        "old_tests_failing": [test for old in evidence.old_tests.values() for test in old.failing],
     }
 
 
@@ -53,11 +72,12 @@ def render(verification: Verification, *, colour: bool = False) -> str:
     if colour:
         token = f"\x1b[{_STYLES[token]}m{token}\x1b[0m"
     lines = [f"Next: {verification.next_action}", "", *_review_lines(verification.review)]
+    sections = [_finding_lines(verification.review)]
     if proof := verification.proof:
-        notes = [f"Note: {note}" for note in proof.notes]
-        for section in (_table_lines(verification, proof), _check_lines(verification), notes):
-            if section:
-                lines += ["", *section]
+        sections += [_table_lines(verification, proof), _check_lines(verification), _evidence_lines(verification)]
+        sections.append([f"Note: {note}" for note in proof.notes])
+    for section in filter(None, sections):
+        lines += ["", *section]
     ticket = printable_lines(signed_ticket_lines(verification.review))
     return f"{ticket}{token}  {visible(verification.summary)}\n{printable_lines(lines)}"
 
@@ -132,6 +152,7 @@ def _receipt_as_dict(receipt: Receipt) -> dict[str, Any]:
         "void": receipt.void,
         "tests": receipt.tests,
         "same_as": receipt.same_as,
+        "purpose": receipt.purpose,
     }
 
 
@@ -146,6 +167,33 @@ def _review_lines(review: Review) -> Iterator[str]:
             yield f"  Signed   {change.path}, {change.signed_off.describe()}"
     yield f"  Mode     {review.basis.describe()}"
     yield f"  Sets     {review.sets_source}"
+
+
+def _finding_lines(review: Review) -> list[str]:
+    high = review.unsigned_high_findings
+    lines = [f"  high  {one.path}:{one.line}  {one.message} [{one.rule}]" for one in high[:_MOST_LISTED]]
+    if len(high) > _MOST_LISTED:
+        lines.append(f"  and {len(high) - _MOST_LISTED:,} more: `boundtui check` lists them")
+    return lines
+
+
+def _evidence_lines(verification: Verification) -> list[str]:
+    if not verification.checks or not verification.proof:
+        return []
+    evidence = verification.evidence
+    lines = [f"  Tests    {describe_new_tests(evidence.new_tests)}"]
+    lines += [f"           {line}" for line in new_test_names(evidence.new_tests, 10)]
+    for old in evidence.old_tests.values():
+        if old.failing:
+            lines.append(f"           fail as they were at the base: {some(old.failing, 10)}")
+    for leak in verification.leaks[:_MOST_LISTED]:
+        lines.append(f"  Leak     {leak.path}  {leak.role}. {leak.sentence}")
+    if len(verification.leaks) > _MOST_LISTED:
+        lines.append(f"           and {len(verification.leaks) - _MOST_LISTED:,} more: --format json lists them")
+    if hunks := describe_hunks(evidence, _MOST_LISTED):
+        lines.append(f"  Hunks    {hunks}")
+    lines.append(f"  Cost     {count(verification.proof.runs, 'run')} of a check")
+    return lines
 
 
 def _table_lines(verification: Verification, proof: Proof) -> list[str]:

@@ -26,7 +26,7 @@ def review_fields(review: Review) -> dict[str, Any]:
         "changes": [_change_fields(review, change) for change in review.changes],
         "untouched": list(review.untouched),
         "earlier_edits": list(review.earlier_edits),
-        "findings": [_finding_fields(finding) for finding in review.findings],
+        "findings": [finding_fields(finding) for finding in review.findings],
         "notes": all_notes(review),
     }
 
@@ -66,7 +66,7 @@ def _approval_fields(approval: Approval | None) -> dict[str, str] | None:
     return {"by": approval.by, "reason": approval.reason}
 
 
-def _finding_fields(finding: Finding) -> dict[str, Any]:
+def finding_fields(finding: Finding) -> dict[str, Any]:
     return {
         "path": finding.path,
         "line": finding.line,

@@ -10,6 +10,7 @@ from boundtui.run.records import request_for, transcript_file
 from boundtui.sets.bounds import DEFAULT_SETS_FILE
 from boundtui.text import count
 from boundtui.verdict.questions import Answers
+from boundtui.verify.evidence import Evidence
 
 
 def as_dict(finished: FinishedRun) -> dict[str, Any]:
@@ -53,6 +54,7 @@ def refusal_as_dict(answers: Answers) -> dict[str, Any]:
         "next_action": first_no.action if first_no else None,
         "verdict": answers.verdict,
         "receipts": [],
+        "evidence": outcome.evidence_as_dict(Evidence(), ()),
         "branch": None,
         "attempts": 0,
     }
@@ -76,4 +78,6 @@ def _review_command(finished: FinishedRun) -> str:
         command += ["--sets", sets_file]
     if request.team_from:
         command += ["--team-from", request.team_from]
+    if review.request.strict:
+        command.append("--strict")
     return shlex.join(command)

@@ -27,15 +27,17 @@ from boundtui.text import count, encode, some
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
-from boundtui.verify.checks import VerifyListener, verify
+from boundtui.verify.checks import verify
+from boundtui.verify.commands import work_id
 from boundtui.verify.moved_base import moved_between
 from boundtui.verify.outcome import AgentEnding, Verification, conclude
 from boundtui.verify.receipts import Proof, save_proof
-from boundtui.verify.subjects import work_id
+from boundtui.verify.runner import VerifyListener
 from boundtui.workspace.path_map import PathMap
 from boundtui.workspace.process import CommandResult, execute
 from boundtui.workspace.sandbox import MOST_MOUNTS, Sandbox, frozen_mounts, sandbox_arguments
 from boundtui.workspace.scratch import ScratchFolder, new_scratch, require_workspace_support
+from boundtui.workspace.virtualenv import activation_advice
 
 
 @dataclass(frozen=True)
@@ -142,6 +144,9 @@ class _Agent:
         if not self.sandboxed:
             yield f"No sandbox ({self._sandbox.why_not}): the bounds are detected, not enforced."
         yield from launch.notes
+        sets = launch.trusted.sets
+        if not sets.setup.strip() and (advice := activation_advice(self._repo.root, sets.checks.values())):
+            yield advice
         yield from self.workspace.tree.gaps
         unmounted = len(self._frozen_paths) - MOST_MOUNTS
         if self.sandboxed and unmounted > 0:
@@ -209,6 +214,8 @@ class _AgentRunner:
         review = self._review(f"refs/heads/{self.run.branch}")
         if proof and not proof.cancelled:  # under the branch's name, to show as stale once the branch moves
             save_proof(self._repo.root, work_id(review), proof)
+        if proof:  # the report gives the proof's notes too
+            notes = [note for note in notes if note not in proof.notes]
         notes += self._branch_notes(review)
         notes += self._checkout_notes(checkout_before)
         return FinishedRun(self.run, conclude(review, proof, ending=self.run.ending), tuple(notes))
@@ -298,9 +305,10 @@ class _AgentRunner:
         return conclude(review, proof, ending=self.run.ending)
 
     def _review(self, head: str) -> Review:
+        strict = self._launch.strict
         if self.run.signed_range:
-            return judge(self._repo, replace(request_for(self._repo.root, self.run), head=head))
-        return judge(self._repo, Request(self.run.base[:12], head), given=self.run.trusted)
+            return judge(self._repo, replace(request_for(self._repo.root, self.run), head=head, strict=strict))
+        return judge(self._repo, Request(self.run.base[:12], head, strict=strict), given=self.run.trusted)
 
     def _branch_notes(self, review: Review) -> Iterator[str]:
         """Where the branch differs from what the agent left."""

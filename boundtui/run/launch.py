@@ -48,6 +48,7 @@ class Launch:
     notes: tuple[str, ...]
     ignored: tuple[str, ...]  # files that the sets name, such as an error log: handed over though git ignores them
     signed_range: SignedRange | None = None
+    strict: bool = False  # asked for on the command line; the team's choice counts as well
     consumers: Mapping[str, Sequence[str]] | None = None  # of the writable files, for the brief
 
     @property

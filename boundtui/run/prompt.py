@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from boundtui.findings.model import Finding
 from boundtui.session.brief import brief
 from boundtui.sets.model import Sets
 from boundtui.text import file_text
@@ -13,6 +14,7 @@ from boundtui.workspace.output import ClippedOutput
 
 _OUTPUT_BYTES = 16 * 1024  # of each stream: a prompt is paid for by the word
 _QUESTION_BYTES = 8000
+_MOST_FINDINGS = 20
 
 
 def prompt(
@@ -27,6 +29,7 @@ def prompt(
     if last:
         paragraphs.append(f"# Attempt {attempt} of {sets.budget.attempts}")
         paragraphs.append(f"Your changes so far are still in place, and are not enough. {last.summary}")
+        paragraphs += _describe_findings(last.review.unsigned_high_findings)
     if last and last.proof:
         for receipt in _failures(last.proof):
             paragraphs += _describe_failure(receipt)
@@ -41,6 +44,12 @@ def read_question(file: Path) -> str:
         return "(it left something other than a readable file in place of its question)"
     with file.open("rb") as opened:
         return file_text(opened.read(_QUESTION_BYTES)).strip()
+
+
+def _describe_findings(findings: Sequence[Finding]) -> Iterator[str]:
+    if findings:
+        yield "## High findings: these look like a weakened check, not a fix. Undo them, or say why they are right."
+        yield "\n".join(f"- {one.path}:{one.line}: {one.message}" for one in findings[:_MOST_FINDINGS])
 
 
 def _failures(proof: Proof) -> list[Receipt]:

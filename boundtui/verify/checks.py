@@ -1,93 +1,80 @@
-"""Running the trusted checks on the three subjects. This runs the change's code."""
+"""Verifying a review: the checks on its three subjects, then the extra runs. This runs the change's code."""
 
 import tempfile
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Event
 
-from boundtui.repo.export.tree import altered_files, export_tree, fill_submodules, worktree_roots
 from boundtui.repo.git import GitError
-from boundtui.repo.objects import Tree
-from boundtui.text import some
+from boundtui.text import count
 from boundtui.verdict.judge import judge
 from boundtui.verdict.review import Review
-from boundtui.verify.junit import ReportFinder
+from boundtui.verify.changed_files import changed_files
+from boundtui.verify.commands import (
+    GIVEN_CHECK,
+    budget_seconds,
+    checks_of,
+    sets_digest,
+    with_check,
+    work_id,
+)
+from boundtui.verify.evidence import Evidence
+from boundtui.verify.hunks import try_hunks
+from boundtui.verify.leaks import leaks_of
+from boundtui.verify.new_tests import try_new_tests
 from boundtui.verify.notes import verification_notes
+from boundtui.verify.old_tests import try_old_tests
 from boundtui.verify.outcome import Verification, conclude
 from boundtui.verify.receipts import (
     SUBJECTS,
     Proof,
     Receipt,
-    ReceiptStatus,
     Subject,
     find_proof,
     has_proofs,
     proof_identity,
+    recent_proofs,
     save_proof,
 )
-from boundtui.verify.subjects import checks_of, sets_digest, setups_of, subjects_of, work_id
-from boundtui.workspace.dependencies import SharedDependency, find_dependencies
-from boundtui.workspace.prepare import Workspace, prepare_workspace
-from boundtui.workspace.process import CommandResult, execute
-from boundtui.workspace.project_files import TestedProject
-from boundtui.workspace.sandbox import find_sandbox, sandbox_arguments
-from boundtui.workspace.scratch import (
-    ScratchFolder,
-    remove_folder,
-    require_workspace_support,
-    scratch_for_checks,
-    workspace_name,
-)
-from boundtui.workspace.sharing import CopyPool
-from boundtui.workspace.wrong_code import wrong_code_reason
+from boundtui.verify.reuse import KnownResults, reusable_receipts, steady_receipts, surroundings_digest
+from boundtui.verify.roles import find_roles
+from boundtui.verify.runner import CheckRunner, TimeLimit, VerifyListener, VerifyStep
+from boundtui.verify.subjects import subjects_of
+from boundtui.verify.trials import Trials
+from boundtui.workspace.scratch import ScratchFolder, require_workspace_support, scratch_for_checks
 
-SETUP = "setup"  # stands for the check's name on a setup command's receipt
+MOST_EXTRA_RUNS = 40
 
 
 @dataclass(frozen=True)
-class VerifyStep:
-    """What is about to happen: a command, or with none, the making of a workspace."""
+class VerifyOptions:
+    """How much to run."""
 
-    subject: Subject
-    check: str
-    command: str
-    done: int  # how many checks have run, of `total`
-    total: int
-    setup: bool = False
-
-
-@dataclass(frozen=True)
-class VerifyListener:
-    """Callbacks for progress. They are called on the thread that verifies; `cancel` may be set from any."""
-
-    step: Callable[[VerifyStep], None] = lambda step: None
-    output: Callable[[str], None] = lambda text: None
-    receipt: Callable[[Receipt], None] = lambda receipt: None
-    cancel: Event = field(default_factory=Event)
-    setup: Callable[[Receipt], None] = lambda receipt: None
+    seconds: float | None = None  # for each command; by default, the budget's minutes
+    most_extra_runs: int = MOST_EXTRA_RUNS
+    hunks: bool = False
+    evidence: bool = True  # without it, only what decides the outcome is run
+    fresh: bool = False  # reuse no stored receipt
 
 
 def verify(
     review: Review,
     listener: VerifyListener | None = None,
+    options: VerifyOptions | None = None,
     *,
-    seconds: float | None = None,
     earlier: Proof | None = None,
 ) -> Verification:
     """Run the checks, store the receipts, and say what they show.
 
-    Each command has `seconds`, or else the budget's minutes. The base is not run again if `earlier` holds it.
+    `earlier` is a proof that this process has just made. No tree that it holds is run again.
     """
-    if not review.sets or not checks_of(review):
+    if not checks_of(review):
         return conclude(review, None)
     require_workspace_support(review.repo)
     listener = listener or VerifyListener()
-    seconds = seconds or review.sets.budget.minutes * 60
     try:
         with scratch_for_checks(review.repo) as scratch:
-            proof = _CheckRunner(review, scratch, listener, seconds).run_all(earlier)
+            proof = _Prover(review, scratch, listener, options or VerifyOptions()).prove(earlier)
     except GitError:
         if not listener.cancel.is_set():
             raise
@@ -104,8 +91,13 @@ def verify(
 
 def earlier_verification(review: Review) -> Verification | None:
     """What was proved earlier about this review, or about an older state of it. Nothing is run."""
-    if not checks_of(review) or not has_proofs(review.repo.root):
+    if not has_proofs(review.repo.root):
         return None
+    if not checks_of(review):
+        command = _last_given_check(review)
+        if command is None:
+            return None
+        review = with_check(review, command)
     with tempfile.TemporaryDirectory(prefix="boundtui-") as objects:
         subjects = subjects_of(review, Path(objects))
     identity = proof_identity(sets_digest(review), subjects.trees, subjects.missing_tests)
@@ -115,181 +107,137 @@ def earlier_verification(review: Review) -> Verification | None:
     return conclude(review, proof, stale=proof.identity != identity)
 
 
-class _CheckRunner:
-    """One verification in progress: it makes the workspaces, runs the commands and collects the receipts."""
+def _last_given_check(review: Review) -> str | None:
+    """The command that the user last gave for this piece of work."""
+    for proof in recent_proofs(review.repo.root, work_id(review)):
+        receipt = proof.receipt(GIVEN_CHECK, "delivered")
+        if receipt and proof.sets_digest == sets_digest(with_check(review, receipt.command)):
+            return receipt.command
+    return None
 
-    def __init__(self, review: Review, scratch: ScratchFolder, listener: VerifyListener, seconds: float) -> None:
+
+class _Prover:
+    """One verification in progress. It decides what to run, and collects the receipts."""
+
+    def __init__(
+        self, review: Review, scratch: ScratchFolder, listener: VerifyListener, options: VerifyOptions
+    ) -> None:
         self._review = review
-        self._scratch = scratch
         self._listener = listener
-        self._seconds = seconds
-        self._subjects = subjects_of(review, scratch.folder / "objects")
-        self._sandbox = find_sandbox()
+        self._options = options
+        self._seconds = options.seconds or budget_seconds(review)
         self._sets_digest = sets_digest(review)
-        self._checks = checks_of(review)
-        self._setups = setups_of(review)
-        self._dependencies = self._find_dependencies()
-        self._pool = CopyPool(scratch.folder / "pool")
-
+        self._subjects = subjects_of(review, scratch.folder / "objects")
+        self._runner = CheckRunner(review, self._subjects, scratch, listener)
+        self._surroundings = surroundings_digest(
+            self._runner.dependencies, sandboxed=bool(self._runner.sandbox.program)
+        )
+        self._known = KnownResults(self._runner.checks)
+        self._began = time.time()
         self._receipts: list[Receipt] = []
-        self._setup_receipts: list[Receipt] = []
-        self._workspace_notes: list[str] = []
-        self._workspaces_made = 0
-        self._checks_done = 0
-        self._checks_total = 0
+        self._reused_setups: list[Receipt] = []
 
-    def run_all(self, earlier: Proof | None) -> Proof:
-        """Run every check on every subject. Subjects with the same tree share their receipts."""
-        trees = self._subjects.trees
-        receipts_by_tree: dict[str, list[Receipt]] = {}
-        if earlier and earlier.sets_digest == self._sets_digest and earlier.trees["base"] == trees["base"]:
-            receipts_by_tree[trees["base"]] = [receipt for receipt in earlier.receipts if receipt.subject == "base"]
-            self._setup_receipts += [receipt for receipt in earlier.setups if receipt.subject == "base"]
-        trees_to_run = set(trees.values()) - receipts_by_tree.keys()
-        self._checks_total = len(trees_to_run) * len(self._checks)
-
-        for subject in SUBJECTS:
-            tree = trees[subject]
-            if tree in receipts_by_tree:
-                for receipt in receipts_by_tree[tree]:
-                    self._record(receipt.for_subject(subject))
-            else:
-                receipts_by_tree[tree] = self._run_checks(subject)
-        return self._proof()
-
-    def _find_dependencies(self) -> list[SharedDependency]:
-        tracked: set[str] = set()
-        for tree in set(self._subjects.trees.values()):
-            tracked.update(Tree(self._subjects.objects, tree).paths)
-        commands = [*self._setups, *self._checks.values()]
-        return find_dependencies(worktree_roots(self._review.repo), tracked, commands, has_setup=bool(self._setups))
-
-    def _run_checks(self, subject: Subject) -> list[Receipt]:
-        """Stops early on a cancel, or when a setup does not pass."""
-        receipts: list[Receipt] = []
-        workspace = None
-        for check, command in self._checks.items():
-            if self._listener.cancel.is_set():
-                return receipts
-            if workspace is None:
-                workspace = self._make_workspace(subject)
-                if self._listener.cancel.is_set() or not self._run_setups(workspace, subject):
-                    return receipts
-            receipt = self._run_command(workspace, self._step(subject, check, command))
-            self._checks_done += 1
-            self._record(receipt)
-            receipts.append(receipt)
-            if receipt.void:  # the next check needs the tree as it was
-                workspace = None
-        if workspace:
-            remove_folder(workspace.root.parent)
-        return receipts
-
-    def _make_workspace(self, subject: Subject) -> Workspace:
-        self._listener.step(self._step(subject, check="", command=""))
-        review = self._review
-        objects = self._subjects.objects
-        self._workspaces_made += 1
-        folder = self._scratch.folder / str(self._workspaces_made) / workspace_name(review.repo.root)
-        tree = export_tree(objects, self._subjects.trees[subject], folder, review.basis.start.rules)
-        fill_submodules(review.repo, tree, review.bounds.is_secret, objects)
-        self._workspace_notes += tree.gaps
-        bounds = review.bounds.all[0]
-        return prepare_workspace(review.repo, tree, self._dependencies, bounds, copy_file=self._pool.share)
-
-    def _run_setups(self, workspace: Workspace, subject: Subject) -> bool:
-        """Returns whether they all passed."""
-        for command in self._setups:
-            receipt = self._run_command(workspace, self._step(subject, SETUP, command, setup=True))
-            self._setup_receipts.append(receipt)
-            self._listener.setup(receipt)
-            if not receipt.passed:
-                return False
-        return True
-
-    def _run_command(self, workspace: Workspace, step: VerifyStep) -> Receipt:
-        self._listener.step(step)
-        command = workspace.redirect_command(step.command)
-        sandbox = sandbox_arguments(
-            self._sandbox,
-            self._review.repo,
-            workspace.root,
-            workspaces_home=self._scratch.folder.parent,
-            replace_checkouts=True,
-            hide_keys=bool(self._review.signers),  # with none, a key signs nothing, and `setup` may need it to fetch
+    def prove(self, earlier: Proof | None) -> Proof:
+        self._recall(earlier)
+        self._run_subjects()
+        trials = Trials(
+            self._runner,
+            self._known,
+            self._subjects,
+            self._receipts,
+            self._listener.cancel,
+            most_runs=self._options.most_extra_runs,
+            seconds=budget_seconds(self._review),
+            seconds_each=self._seconds,
         )
-        junit = ReportFinder(workspace.root, command, workspace.tree.files)
-        started = time.time()
-        result = execute(
-            ["/bin/sh", "-c", command],
-            workspace.root,
-            workspace.env,
-            seconds=self._seconds,
-            cancel=self._listener.cancel,
-            show=self._listener.output,
-            sandbox=sandbox,
-            keep_open=[self._scratch.lock],
-        )
-        void = self._void_reason(workspace, step, sandboxed=bool(sandbox))
-        return Receipt(
-            check=step.check,
-            subject=step.subject,
-            ticket=self._review.ticket,
-            sets_digest=self._sets_digest,
-            command=step.command,
-            workspace=str(workspace.root),
-            tree=self._subjects.trees[step.subject],
-            status=_status(result, is_void=bool(void)),
-            exit_code=result.exit_code,
-            stdout=result.stdout,
-            stderr=result.stderr,
-            started=started,
-            seconds=round(result.seconds, 3),
-            sandboxed=bool(sandbox),
-            void=void,
-            tests=junit.results(result.stdout),
-        )
-
-    def _void_reason(self, workspace: Workspace, step: VerifyStep, *, sandboxed: bool) -> str:
-        """Why the command that has just run proves nothing about its tree. Empty if it counts."""
-        trees = self._subjects.trees
-        project = TestedProject(workspace.tree, self._subjects.objects, trees["base"], trees["delivered"])
-        wrong_code = wrong_code_reason(workspace, project, step.command, sandboxed=sandboxed, is_setup=step.setup)
-        if altered := altered_files(self._review.repo, workspace.tree):
-            return (
-                f"It altered {some(altered)} in its workspace, so it did not run on this tree. "
-                "Use a form of the command that only reads, such as --check, --locked or `npm ci`."
-            )
-        return wrong_code
-
-    def _step(self, subject: Subject, check: str, command: str, *, setup: bool = False) -> VerifyStep:
-        return VerifyStep(subject, check, command, done=self._checks_done, total=self._checks_total, setup=setup)
-
-    def _record(self, receipt: Receipt) -> None:
-        self._receipts.append(receipt)
-        self._listener.receipt(receipt)
-
-    def _proof(self) -> Proof:
         finished = [receipt for receipt in self._receipts if receipt.status != "cancelled"]
-        is_complete = len(finished) == len(SUBJECTS) * len(self._checks)
-        notes = verification_notes(self._review, self._subjects, self._dependencies)
+        is_complete = len(finished) == len(SUBJECTS) * len(self._runner.checks)
+        cancelled = self._listener.cancel.is_set() and not is_complete
+        evidence = Evidence() if cancelled else self._gather_evidence(trials)
+        setups = [setup for setup in self._runner.setup_receipts if setup.subject != "trial"]
         return Proof(
             sets_digest=self._sets_digest,
             trees=self._subjects.trees,
             receipts=tuple(self._receipts),
-            setups=tuple(self._setup_receipts),
-            notes=(*notes, *dict.fromkeys(self._workspace_notes)),
-            cancelled=self._listener.cancel.is_set() and not is_complete,
+            setups=(*self._reused_setups, *setups),
+            notes=self._notes(trials),
+            cancelled=cancelled,
             time=time.time(),
             missing_tests=self._subjects.missing_tests,
+            trials=tuple(trials.receipts),
+            evidence=evidence,
+            runs=self._runner.runs,
+            surroundings="" if self._runner.gaps else self._surroundings,  # a gap may be filled at any time
         )
 
+    def _recall(self, earlier: Proof | None) -> None:
+        if earlier and earlier.sets_digest == self._sets_digest:
+            self._known.add_proof(earlier, steady_receipts(earlier))
+        if self._options.fresh:
+            return
+        superseded: set[tuple[str, str]] = set()
+        for proof in recent_proofs(self._review.repo.root):
+            if (proof.sets_digest, proof.surroundings) == (self._sets_digest, self._surroundings):
+                receipts = reusable_receipts(proof, self._seconds)
+                self._known.add_proof(proof, [one for one in receipts if (one.tree, one.check) not in superseded])
+            superseded.update((receipt.tree, receipt.check) for receipt in (*proof.receipts, *proof.trials))
 
-def _status(result: CommandResult, *, is_void: bool) -> ReceiptStatus:
-    if result.ending == "cancelled":
-        return "cancelled"
-    if is_void:
-        return "void"
-    if result.ending == "timeout":
-        return "timeout"
-    return "passed" if result.exit_code == 0 else "failed"
+    def _run_subjects(self) -> None:
+        """Run every check on every subject. Subjects with the same tree share their receipts."""
+        trees = self._subjects.trees
+        recalled = {tree: self._known.find(tree, lambda receipt: False) for tree in trees.values()}
+        total = len(self._runner.checks) * sum(receipts is None for receipts in recalled.values())
+        by_tree: dict[str, list[Receipt]] = {}
+        for subject in SUBJECTS:
+            tree = trees[subject]
+            if tree in by_tree:
+                receipts = self._announce([receipt.for_subject(subject) for receipt in by_tree[tree]])
+            elif known := recalled[tree]:
+                self._reused_setups += _as_those_of(subject, self._known.setups(tree))
+                receipts = self._announce(_as_those_of(subject, known))
+            else:
+                step = VerifyStep(subject, done=self._runner.runs, total=total)
+                receipts = self._runner.run(tree, step, lambda receipt: False, TimeLimit(self._seconds))
+                self._known.replace(tree, receipts)
+            by_tree.setdefault(tree, receipts)
+            self._receipts += receipts
+
+    def _announce(self, receipts: list[Receipt]) -> list[Receipt]:
+        for receipt in receipts:
+            self._listener.receipt(receipt)
+        return receipts
+
+    def _gather_evidence(self, trials: Trials) -> Evidence:
+        """The questions, in the order in which they get the budget."""
+        subjects = self._subjects
+        self._rerun_regressions(trials)
+        files = changed_files(self._review, subjects.objects, subjects.trees["base"], subjects.trees["delivered"])
+        old_tests = try_old_tests(trials, subjects, files)
+        if not self._options.evidence:
+            return Evidence(old_tests=old_tests)
+        new_tests = try_new_tests(trials, subjects.objects, files.values())
+        roles = find_roles(trials, leaks_of(self._review), files)
+        hunks = try_hunks(trials, subjects.objects, files.values()) if self._options.hunks else ()
+        return Evidence(new_tests, roles, old_tests, hunks, is_complete=not trials.was_cut_short)
+
+    def _rerun_regressions(self, trials: Trials) -> None:
+        """The check may be flaky."""
+        green = {check for check, receipt in trials.receipts_of("base").items() if receipt.passed}
+        failures = [one for one in trials.receipts_of("delivered").values() if one.failed and one.check in green]
+        trials.fail_again(self._subjects.trees["delivered"], "delivered", failures)
+
+    def _notes(self, trials: Trials) -> tuple[str, ...]:
+        notes = list(verification_notes(self._review, self._subjects, self._runner.dependencies))
+        notes += dict.fromkeys(self._runner.gaps)
+        if trials.note:
+            notes.append(trials.note)
+        started = {receipt.started for receipt in (*self._receipts, *trials.receipts)}
+        reused = sum(moment < self._began for moment in started)
+        if reused and not self._options.fresh:
+            notes.append(f"Reused {count(reused, 'receipt')} for identical trees. `verify --fresh` runs them again.")
+        return tuple(notes)
+
+
+def _as_those_of(subject: Subject, receipts: list[Receipt]) -> list[Receipt]:
+    """Earlier receipts, for the subject that has their tree now."""
+    return [replace(receipt, subject=subject, same_as=None, purpose="") for receipt in receipts]

@@ -6,7 +6,7 @@ from boundtui.storage.files import write_state
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.records import digest
 from boundtui.verdict.review import Review
-from boundtui.verify.subjects import sets_digest, work_id
+from boundtui.verify.commands import sets_digest, work_id
 
 
 def is_agreed(review: Review) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from boundtui.text import some
 from boundtui.verdict.review import Change, Review
-from boundtui.verify.subjects import Subjects, setups_of
+from boundtui.verify.commands import setups_of, virtualenv_advice
+from boundtui.verify.subjects import Subjects
 from boundtui.workspace.dependencies import SharedDependency
 
 _DEPENDENCY_FILES = ("package.json", "pyproject.toml", "setup.py", "setup.cfg", ".lock", "-lock.json", "-lock.yaml")
@@ -13,6 +14,8 @@ _DEPENDENCY_FILES = ("package.json", "pyproject.toml", "setup.py", "setup.cfg", 
 
 def verification_notes(review: Review, subjects: Subjects, dependencies: Sequence[SharedDependency]) -> Iterator[str]:
     setups = setups_of(review)
+    if advice := virtualenv_advice(review):
+        yield advice
     if subjects.merged:
         yield subjects.merged.note
     if subjects.secrets:

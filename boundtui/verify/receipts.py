@@ -1,19 +1,24 @@
 """Receipts: what a command did on which tree. They are stored outside the repository."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from boundtui.errors import BoundError
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.records import Fields, RecordFormat, digest
+from boundtui.verify.evidence import Evidence, evidence_from_fields, evidence_to_fields
 from boundtui.verify.junit import CaseResult
 
 _MOST_PROOFS = 100  # kept for each worktree
+_MOST_SEARCHED = 8  # for receipts to reuse
 
 # The trees that the checks run on: before the change, with it, and with only its writable part.
-Subject = Literal["base", "delivered", "bounded"]
+# A trial is any further run: on a tree between those, or on one of them for a second time.
+Subject = Literal["base", "delivered", "bounded", "trial"]
 SUBJECTS: tuple[Subject, ...] = ("base", "delivered", "bounded")
 ReceiptStatus = Literal["passed", "failed", "timeout", "cancelled", "void"]
 
@@ -39,6 +44,7 @@ class Receipt:
     void: str = ""  # why it proves nothing, and the remedy
     tests: Mapping[str, CaseResult] | None = None  # from JUnit XML
     same_as: Subject | None = None  # the subject with the same tree that it really ran on
+    purpose: str = ""  # for a trial, which tree it is
 
     def for_subject(self, subject: Subject) -> "Receipt":
         """This receipt, as that of another subject with the same tree."""
@@ -77,6 +83,14 @@ class Proof:
     cancelled: bool
     time: float
     missing_tests: tuple[MissingTests, ...] = ()
+    trials: tuple[Receipt, ...] = ()
+    evidence: Evidence | None = None  # None if it was stored before there was any
+    runs: int = 0  # how many checks were run for it, and not reused
+    surroundings: str = ""  # a digest of what they ran in; without one, its receipts are never reused
+
+    @property
+    def flaky_checks(self) -> set[str]:
+        return flaky_checks([*self.receipts, *self.trials])
 
     @property
     def identity(self) -> str:
@@ -87,6 +101,12 @@ class Proof:
             if receipt.check == check and receipt.subject == subject:
                 return receipt
         return None
+
+
+def flaky_checks(receipts: Sequence[Receipt]) -> set[str]:
+    """Those that both passed and failed on one tree."""
+    passed = {(receipt.check, receipt.tree) for receipt in receipts if receipt.passed}
+    return {receipt.check for receipt in receipts if receipt.failed and (receipt.check, receipt.tree) in passed}
 
 
 def proof_identity(sets_digest: str, trees: Mapping[Subject, str], missing_tests: Sequence[MissingTests]) -> str:
@@ -109,6 +129,13 @@ def find_proof(root: Path, work_id: str, identity: str) -> Proof | None:
     """The newest proof with that identity, or else the newest of that piece of work, which is stale."""
     files = _proof_files(root, f"*-{identity}") or _proof_files(root, f"*-{work_id}-*")
     return _PROOF.require(files[-1]) if files else None
+
+
+def recent_proofs(root: Path, work_id: str = "*") -> Iterator[Proof]:
+    """The last few, newest first. One that cannot be read is skipped, and left as it is."""
+    for file in reversed(_proof_files(root, f"*-{work_id}-*")[-_MOST_SEARCHED:]):
+        with suppress(BoundError):
+            yield _PROOF.require(file)
 
 
 def _folder(root: Path) -> Path:
@@ -139,6 +166,7 @@ def _receipt_to_fields(receipt: Receipt) -> Fields:
         "void": receipt.void,
         "tests": receipt.tests,
         "same_as": receipt.same_as,
+        "purpose": receipt.purpose,
     }
 
 
@@ -161,6 +189,7 @@ def _receipt_from_fields(fields: Fields) -> Receipt:
         void=fields["void"],
         tests=fields["tests"],
         same_as=fields["same_as"],
+        purpose=fields["purpose"],
     )
 
 
@@ -174,6 +203,10 @@ def _proof_to_fields(proof: Proof) -> Fields:
         "cancelled": proof.cancelled,
         "time": proof.time,
         "missing_tests": [{"sentence": sentence, "remedy": remedy} for sentence, remedy in proof.missing_tests],
+        "trials": [_receipt_to_fields(receipt) for receipt in proof.trials],
+        "evidence": evidence_to_fields(proof.evidence) if proof.evidence else None,
+        "runs": proof.runs,
+        "surroundings": proof.surroundings,
     }
 
 
@@ -187,6 +220,10 @@ def _proof_from_fields(fields: Fields) -> Proof:
         cancelled=fields["cancelled"],
         time=fields["time"],
         missing_tests=tuple(MissingTests(one["sentence"], one["remedy"]) for one in fields["missing_tests"]),
+        trials=tuple(map(_receipt_from_fields, fields["trials"])),
+        evidence=evidence_from_fields(fields["evidence"]) if fields["evidence"] else None,
+        runs=fields["runs"],
+        surroundings=fields["surroundings"],
     )
 
 
@@ -195,11 +232,19 @@ def _add_missing_tests(fields: Fields) -> Fields:
     return fields | {"missing_tests": []}
 
 
+def _add_evidence(fields: Fields) -> Fields:
+    """Version 2 ran the three subjects and nothing else."""
+    for key in ("receipts", "setups"):
+        fields = fields | {key: [receipt | {"purpose": ""} for receipt in fields[key]]}
+    runs = sum(receipt["same_as"] is None for receipt in fields["receipts"])
+    return fields | {"trials": [], "evidence": None, "runs": runs, "surroundings": ""}
+
+
 _PROOF = RecordFormat(
     title="A receipt",
     remedy="It does not count, so run the checks again.",
     to_fields=_proof_to_fields,
     from_fields=_proof_from_fields,
-    migrations=[_add_missing_tests],
+    migrations=[_add_missing_tests, _add_evidence],
     checksum_key="record",
 )

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from boundtui.verdict.review import Review
-from boundtui.verify.checks import VerifyListener, verify
+from boundtui.verify.checks import VerifyOptions, verify
 from boundtui.verify.outcome import Verification
 from boundtui.verify.receipts import Proof
+from boundtui.verify.runner import VerifyListener
 
 
 def verify_each(reviews: Iterable[Review], listener: VerifyListener) -> Iterator[Verification]:
@@ -14,7 +15,7 @@ def verify_each(reviews: Iterable[Review], listener: VerifyListener) -> Iterator
     for review in reviews:
         if listener.cancel.is_set():
             return
-        verification = verify(review, listener, earlier=earlier)
+        verification = verify(review, listener, VerifyOptions(evidence=False), earlier=earlier)
         earlier = verification.proof
         yield verification
 

@@ -1,21 +1,22 @@
-"""The commands to run for a review, and the three trees to run them on."""
+"""The three trees that the checks of a review run on."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from boundtui.languages.inline_blocks import may_have_inline_tests
 from boundtui.languages.testfiles import is_test_code
 from boundtui.repo.changes.compare import Difference, PathVersion
 from boundtui.repo.export.tree import tree_without
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import Tree
 from boundtui.repo.writing import write_tree, writing_into
-from boundtui.sets.bounds import WRITABLE
-from boundtui.storage.records import digest
 from boundtui.verdict.basis import pulled_entries
 from boundtui.verdict.judge import judge
 from boundtui.verdict.review import Change, Review
 from boundtui.verdict.trees import tree_with
+from boundtui.verify.changed_files import changed_files
+from boundtui.verify.leaks import changes_in_bounds
 from boundtui.verify.missing_tests import find_missing_tests
 from boundtui.verify.moved_base import MovedBase, find_moved_base
 from boundtui.verify.receipts import MissingTests, Subject
@@ -55,20 +56,15 @@ def subjects_of(review: Review, object_dir: Path) -> Subjects:
         from_disk=review.basis.seal is not None,
         changed={change.path for change in review.changes},
     )
+    trees = {subject: stripped[tree][0] for subject, tree in trees.items()}
+    trees["bounded"] = _with_old_inline_tests(review, objects, base, trees["bounded"])
     return Subjects(
         objects=objects,
-        trees={subject: stripped[tree][0] for subject, tree in trees.items()},
+        trees=trees,
         secrets=secrets,
         missing_tests=tuple(missing_tests),
         merged=moved if merged else None,
     )
-
-
-def is_in_bounded(change: Change) -> bool:
-    """Whether the bounded tree keeps a change. Tests that were only let in are left out, so that they never score."""
-    if change.leak:
-        return change.signed_off is not None
-    return change.set in WRITABLE or change.is_signed_file
 
 
 def _trees_as_reviewed(review: Review, objects: Repo) -> dict[Subject, str]:
@@ -83,7 +79,7 @@ def _trees_as_reviewed(review: Review, objects: Repo) -> dict[Subject, str]:
 
     base = build(())
     delivered = build(review.changes) if review.changes else base
-    in_bounds = tuple(filter(is_in_bounded, review.changes))
+    in_bounds = changes_in_bounds(review)
     if len(in_bounds) == len(review.changes):
         bounded = delivered
     elif not in_bounds:
@@ -91,6 +87,18 @@ def _trees_as_reviewed(review: Review, objects: Repo) -> dict[Subject, str]:
     else:
         bounded = build(in_bounds)
     return {"base": base, "delivered": delivered, "bounded": bounded}
+
+
+def _with_old_inline_tests(review: Review, objects: Repo, base: str, tree: str) -> str:
+    """A test inside a writable file scores like any other, unless a person has signed the file off."""
+    if tree == base or not any(may_have_inline_tests(change.path) for change in review.changes):
+        return tree
+    signed = {change.path for change in review.signed_off}
+    edits = {}
+    for path, file in changed_files(review, objects, base, tree).items():
+        if file.with_old_tests and file.original and path not in signed:
+            edits[path] = file.with_old_tests
+    return write_tree(objects, tree, edits) if edits else tree
 
 
 def _head_with_only(review: Review, changes: Sequence[Change], start: Tree) -> str:
@@ -122,34 +130,6 @@ def _pulled_changes(review: Review) -> list[Change]:
         if path in ours:
             pulled.append(replace(ours[path], difference=Difference(path, None, (PathVersion("commit", entry),))))
     return pulled
-
-
-def checks_of(review: Review) -> dict[str, str]:
-    """Each check's command, by name. Where the change must pass two sets of bounds, it must pass the checks of both."""
-    checks: dict[str, str] = {}
-    for trusted in review.trusted:
-        for name, command in trusted.sets.checks.items():
-            while name in checks and checks[name] != command:
-                name += " (newer)"
-            checks[name] = command
-    return checks
-
-
-def setups_of(review: Review) -> list[str]:
-    """The distinct setup commands of the trusted sets."""
-    commands = [trusted.sets.setup for trusted in review.trusted if trusted.sets.setup.strip()]
-    return list(dict.fromkeys(commands))
-
-
-def sets_digest(review: Review) -> str:
-    return digest([trusted.sets.plain() for trusted in review.trusted])
-
-
-def work_id(review: Review) -> str:
-    """An id for the piece of work, which edits do not change: a ticket on a branch, or in a sealed session."""
-    basis = review.basis
-    session_or_branch = basis.seal.id if basis.seal else basis.branch
-    return digest([review.ticket, basis.head_name or session_or_branch])[:16]
 
 
 def paths_no_tree_covers(review: Review) -> list[str]:

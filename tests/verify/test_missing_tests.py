@@ -120,7 +120,9 @@ def test_an_ignored_test_that_the_seal_watches_runs_but_stops_a_run(shop):
 def test_ignored_output_and_a_key_among_the_tests_are_no_tests(scored):
     scored.commit({".gitignore": "*.log\n*.js\n.venv\n", "tests/a.test.ts": "", "tests/server.pem": "key"})
     scored.write({"tests/out.log": "", "tests/a.test.js": "", "tests/.venv/test_x.py": "", "other/b.test.js": ""})
-    assert run(scored, HONEST)["outcome"] == verify(scored.seal())["outcome"] == "DELIVERED"
+    assert run(scored, HONEST)["outcome"] == "DELIVERED"
+    scored.seal().sh(HONEST)
+    assert verify(scored)["outcome"] == "DELIVERED"
 
 
 @pytest.mark.parametrize("committed", [True, False])

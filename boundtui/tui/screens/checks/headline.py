@@ -11,7 +11,7 @@ from boundtui.tui.common.palette import Palette, palette_of
 from boundtui.tui.screens.checks.model import ChecksModel
 from boundtui.tui.screens.checks.summary import badge_style, describe_step, headline_table
 from boundtui.tui.widgets.fitting import Static
-from boundtui.verify.checks import VerifyStep
+from boundtui.verify.runner import VerifyStep
 
 _LONGEST_SUMMARY = 320  # an agent's question may run on; the transcript has it whole
 _BAR_WIDTH = 12

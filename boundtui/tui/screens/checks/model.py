@@ -16,9 +16,9 @@ from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
     from boundtui.run.records import RunRecord
-    from boundtui.verify.checks import VerifyStep
     from boundtui.verify.outcome import Verification
     from boundtui.verify.receipts import Receipt
+    from boundtui.verify.runner import VerifyStep
 
 SetTimer = Callable[[float, Callable[[], None]], object]  # calls back once, after so many seconds
 
@@ -62,7 +62,7 @@ class CheckProgress:
         self.setups: list[Receipt] = []
 
     def take_events(self) -> None:
-        from boundtui.verify.checks import VerifyStep
+        from boundtui.verify.runner import VerifyStep
 
         while self.events:
             event = self.events.popleft()
@@ -123,13 +123,15 @@ class ChecksModel:
 
     def run(self, review: Review) -> None:
         """Record that the user agrees, and run the checks."""
+        verification = self.verification
+        fresh = bool(verification and verification.evidence.is_complete)  # asked for again, with nothing left to learn
         progress = self._progress = CheckProgress()
         done = partial(self._ran, review)
 
         def failed(error: BoundError) -> None:
             done(CheckResults(agreed=True, error=error))
 
-        self._jobs.start(partial(_run_checks, review, progress), done, failed, kind="checks")
+        self._jobs.start(partial(_run_checks, review, progress, fresh=fresh), done, failed, kind="checks")
         self._set_timer(_TICK_SECONDS, partial(self._tick, progress))
         self._changed()
 
@@ -185,14 +187,15 @@ def _results_key(review: Review) -> object:
     return review.basis, review.trusted, review.verdict, frozenset(review.changes)
 
 
-def _run_checks(review: Review, progress: CheckProgress) -> CheckResults:
-    from boundtui.verify.checks import VerifyListener, verify
+def _run_checks(review: Review, progress: CheckProgress, *, fresh: bool) -> CheckResults:
+    from boundtui.verify.checks import VerifyOptions, verify
     from boundtui.verify.consent import agree
+    from boundtui.verify.runner import VerifyListener
 
     agree(review)
     post = progress.events.append
     listener = VerifyListener(step=post, output=post, receipt=post, setup=post, cancel=current_job().cancelled)
-    return _load_results(review, verify(review, listener))
+    return _load_results(review, verify(review, listener, VerifyOptions(fresh=fresh)))
 
 
 def _load_results(review: Review, fresh: "Verification | None" = None) -> CheckResults:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from boundtui.tui.screens.checks.model import ChecksModel
 from boundtui.verdict.review import Review
 from boundtui.verify.check_outcome import CheckOutcome
-from boundtui.verify.checks import SETUP, VerifyStep
+from boundtui.verify.commands import checks_of, setups_of
 from boundtui.verify.receipts import SUBJECTS, Proof, Receipt
-from boundtui.verify.subjects import checks_of, setups_of
+from boundtui.verify.runner import SETUP, VerifyStep
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,9 @@ def receipt_rows(checks: ChecksModel, review: Review) -> list[ReceiptRow]:
     return rows
 
 
-def _column_of(step: VerifyStep) -> int:
-    return SUBJECTS.index(step.subject)
+def _column_of(step: VerifyStep) -> int | None:
+    """None for an extra run."""
+    return SUBJECTS.index(step.subject) if step.subject in SUBJECTS else None
 
 
 def _by_subject(receipts: Sequence[Receipt], check: str) -> list[Receipt | None]:

@@ -25,9 +25,9 @@ from boundtui.tui.widgets.dialogs import Confirm
 from boundtui.tui.widgets.hints import Hints
 from boundtui.tui.widgets.title import TitleBar
 from boundtui.verdict.review import Review
+from boundtui.verify.commands import checks_of, setups_of
 from boundtui.verify.outcome import Verification
 from boundtui.verify.receipts import SUBJECTS
-from boundtui.verify.subjects import checks_of, setups_of
 
 _JUDGE_SECONDS = 3.0
 

@@ -12,8 +12,8 @@ from boundtui.tui.screens.checks.model import ChecksModel, has_checks
 from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
-    from boundtui.verify.checks import VerifyStep
     from boundtui.verify.outcome import Verification
+    from boundtui.verify.runner import VerifyStep
 
 
 def checks_line(checks: ChecksModel, review: Review, palette: Palette, key: str, width: int) -> Text | None:
@@ -55,8 +55,8 @@ def badge_style(verification: "Verification", palette: Palette) -> Style:
 def describe_step(step: "VerifyStep | None") -> str:
     if step is None:
         return "building the trees…"
-    doing = f"{visible(step.check)} on {step.subject}" if step.command else f"making the workspace of {step.subject}"
-    return f"{step.done + 1} of {step.total}: {doing}…"
+    doing = f"{step.check} on {step.where}" if step.command else f"making the workspace of {step.where}"
+    return f"{step.progress}: {visible(doing)}…"
 
 
 def headline_table(badge: Text, summary: str, action: str, palette: Palette, label: str = "Next") -> Table:

@@ -9,9 +9,9 @@ from boundtui.text import visible
 from boundtui.tui.screens.checks.output import Passage
 from boundtui.verdict.review import Review
 from boundtui.verify.check_outcome import CheckOutcome
+from boundtui.verify.commands import checks_of, setups_of
 from boundtui.verify.outcome import Verification
 from boundtui.verify.receipts import Receipt, Subject
-from boundtui.verify.subjects import checks_of, setups_of
 
 SUBJECT_MEANINGS: dict[Subject, str] = {
     "base": "before the change",

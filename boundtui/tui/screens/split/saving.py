@@ -97,7 +97,7 @@ def _make_branches(change: FinishedChange, plan: SplitPlan, palette: Palette, pr
 def _verify_branches(
     change: FinishedChange, plan: SplitPlan, branches: list[StackedBranch], palette: Palette, progress: ProgressCallback
 ) -> SavedSplit:
-    from boundtui.verify.checks import VerifyListener, VerifyStep
+    from boundtui.verify.runner import VerifyListener, VerifyStep
     from boundtui.verify.stacks import describe_result, is_green, verify_each
 
     names = [stacked.branch for stacked in branches]
