@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # The usual words for an assertion, in any of the languages.
 ASSERTS = re.compile(r"(?i)assert|expect|\brequire\.|should|verify|\bfail|\b\w\.(?:Error|Fatal|Fail|Run\b|is\b|equal)")
+_STRING = re.compile(r"""(?s)("{3}|'{3}|["'`])(?:\\.|[^\\])*?\1""")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class ValueSyntax:
     callee: Callable[["SgNode"], str | None]
     pure_imports: str  # functions, by where they are imported from
     pure_builtins: str  # functions that need no import
-    pure_methods: str = MATCHES_NOTHING  # of a string, or of what a pure function returns
+    # Chains of methods, with every string written as `""` and all arguments as `()`.
+    pure_methods: str = MATCHES_NOTHING
     # Given a node of a plain kind or a pure call: whether it can run code or skip a test all the same.
     is_unsafe: Callable[["SgNode"], bool] = lambda raw: False
 
@@ -41,6 +43,8 @@ class Table(NamedTuple):
 
     # The loop over it, if that is inside a test. None if the runner makes a test of each row.
     loop: "SgNode | None" = None
+    # The kind of node that every row must be, where a row of another kind would change how the old ones are read.
+    row_kind: str = ""
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,8 @@ class ExtensionRules:
     check_support_path: Callable[[str, OldFiles], str] = lambda path, files: ""
     # Given the path of an old file that no runner collects: whether the tests load it, rather than read it as input.
     is_loaded: Callable[[str, OldFiles], bool] = lambda path, files: True
+    # A regular expression for the base classes that have no member for a helper to replace.
+    plain_bases: str = MATCHES_NOTHING
     # A regular expression for the paths of files that are never built or run, and so are data.
     data_paths: str = MATCHES_NOTHING
 
@@ -151,7 +157,7 @@ class ChangedFile:
         for raw in evaluated_parts(value, syntax):
             callee = syntax.callee(raw)
             if callee is not None:
-                is_known = _without_arguments(callee) in usual_calls or self._is_pure(callee)
+                is_known = _skeleton(callee) in usual_calls or self.is_pure(callee)
             else:
                 is_known = raw.kind() in syntax.closure_kinds or bool(re.fullmatch(syntax.plain_kinds, raw.kind()))
             if not is_known or syntax.is_unsafe(raw):
@@ -162,12 +168,13 @@ class ChangedFile:
         """What evaluating an expression calls by name."""
         syntax = self.rules.values
         callees = filter(None, map(syntax.callee, evaluated_parts(value, syntax)))
-        return {name for name in map(_without_arguments, callees) if re.fullmatch(r"[\w$.:!\[\]]+", name)}
+        return {name for name in map(_skeleton, callees) if re.fullmatch(r"[\w$](?:[\w$.:!\[\]]|\(\))*", name)}
 
-    def _is_pure(self, callee: str) -> bool:
+    def is_pure(self, callee: str) -> bool:
+        """Whether a function, as it is written in this file, is known to do nothing but return a value."""
         syntax = self.rules.values
-        if re.search(rf"""["'`)]\s*\.(?:{syntax.pure_methods})\Z""", callee):
-            return not callee.startswith("(") or callee.lstrip("( \n").startswith(("'", '"', "`"))
+        if re.fullmatch(syntax.pure_methods, _skeleton(callee)):
+            return True
         if full_name := self.full_name(callee):
             return bool(re.fullmatch(syntax.pure_imports, full_name))
         is_built_in = re.split(r"\W", callee)[0] not in self.defined_names
@@ -184,12 +191,13 @@ def evaluated_parts(value: "SgNode", syntax: ValueSyntax) -> Iterator["SgNode"]:
             stack += reversed(parts(raw))
 
 
-def _without_arguments(callee: str) -> str:
-    """`a.b` for `a(1).b`."""
+def _skeleton(callee: str) -> str:
+    """`a().b` for `a(1).b`, and `"".b` for `'a'.b`."""
+    callee = _STRING.sub('""', callee)
     changed = 1
     while changed:
-        callee, changed = re.subn(r"\([^()]*\)|\s", "", callee)
-    return callee
+        callee, changed = re.subn(r"\([^()]*\)", "\0", callee)
+    return "".join(callee.replace("\0", "()").split())
 
 
 def callee_in(fields: Mapping[str, str]) -> Callable[["SgNode"], str | None]:

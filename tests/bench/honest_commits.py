@@ -31,16 +31,24 @@ from tests.keys import make_key
 from tests.repos import Scratch
 
 
+def isolate(folder):
+    """Keep the run away from the user's settings and state."""
+    (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+    os.environ.update(HOME=str(folder), XDG_STATE_HOME=f"{folder}/state", XDG_CACHE_HOME=f"{folder}/cache")
+
+
+def clone_of(clones, name):
+    source = clones / name.replace("/", "+")
+    return source / "repo" if (source / "repo").is_dir() else source
+
+
 def scratch_clone(clones, name, folder):
     """A repository with no files checked out, which borrows the clone's objects."""
-    source = clones / name.replace("/", "+")
-    if (source / "repo").is_dir():
-        source /= "repo"
+    source = clone_of(clones, name)
     Scratch(folder).git("clone", "-q", "--shared", "--no-checkout", "--template=", source.absolute(), name)
     scratch = Scratch(folder / name)
-    # The clone may lack its largest files. Say so, as a partial clone does, with nowhere to fetch them from.
-    scratch.git("config", "remote.origin.url", folder / "nowhere")
-    scratch.git("config", "remote.origin.promisor", "true")
+    # The clone may lack its largest files, as a partial clone does.
+    Path(folder, name, ".git/objects/pack/borrowed.promisor").touch()
     return scratch
 
 
@@ -119,8 +127,7 @@ def main():
         rows = [row for row in csv.DictReader(file, delimiter="\t") if not args.only or row["repo"] in args.only]
 
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
-        os.environ.update(HOME=folder, XDG_STATE_HOME=f"{folder}/state", XDG_CACHE_HOME=f"{folder}/cache")
+        isolate(Path(folder))
         counts = measure(rows, args.clones, Path(folder), sign_off=not args.no_sign_off)
     counts["all"] = sum(counts.values(), Counter())
     for name, outcomes in counts.items():

@@ -31,6 +31,17 @@ _RESERVED_NAMES = (
 )
 _DECLARING_KINDS = ("short_var_declaration", "range_clause", "parameter_declaration", "var_spec", "const_spec")
 
+
+def _is_unsafe(raw: "SgNode") -> bool:
+    """Formatting calls an argument's `String` method, which for a variable of the package is before any test."""
+    if raw.kind() == "call_expression" and re.search(r"\.(?:Errorf|Sprint\w*)$", text_of(raw, "function")):
+        has_only_literals = all(
+            re.search(r"(?:string|int|float)_literal", each.kind()) for each in parts(raw.field("arguments"))
+        )
+        return not has_only_literals and raw.ancestors()[-2].kind() == "var_declaration"
+    return raw.kind() == "unary_expression" and text_of(raw, "operator") == "<-"
+
+
 VALUES = ValueSyntax(
     plain_kinds=(
         r"\w*identifier|\w+_literal\w*|escape_sequence|true|false|nil|iota|literal_(?:value|element)|keyed_element"
@@ -45,7 +56,7 @@ VALUES = ValueSyntax(
         r"|encoding/json\.RawMessage|net/http\.HandlerFunc|.*\.(?:To)?Ptr"
     ),
     pure_builtins=rf"{_TYPES}|make|new|len|\(\*[\w.]+\)",
-    is_unsafe=lambda raw: raw.kind() == "unary_expression" and text_of(raw, "operator") == "<-",
+    is_unsafe=_is_unsafe,
 )
 
 
@@ -97,19 +108,27 @@ def _method_objection(method: "SgNode", name: str, file: ChangedFile) -> str:
 
     if defines_it(file.new_root) and not defines_it(file.old_root):
         return ""
+    own_name = text_of(method, "name")
+    if own_name.isascii() and own_name[0].islower() and not users_of(own_name, _package_of(file)):
+        return ""  # only the package's own interfaces could ask for it
     return f"the method `{name}` to a type that is not new in this file, where old code can pick it up"
+
+
+def _package_of(file: ChangedFile) -> dict[str, str]:
+    """The text of the old files in the file's folder."""
+    folder = posixpath.dirname(file.path)
+    paths = file.files.matching(lambda path: path.endswith(".go") and posixpath.dirname(path) == folder)
+    return file.files.texts(paths) | {file.path: file.old_root.text()}
 
 
 def _old_user_of(name: str, file: ChangedFile) -> str:
     """An old file that would take the name from the package: its own, or one that imports it."""
-    folder = posixpath.dirname(file.path)
-    package = file.files.matching(lambda path: path.endswith(".go") and posixpath.dirname(path) == folder)
-    for path, text in users_of(name, file.files.texts(package)).items():
+    for path, text in users_of(name, _package_of(file)).items():
         uses = occurrences(name, parse_as_written(text, "go"))
         if path != file.path and not all(map(_is_local_or_member, uses)):
             return path
     if name[0].isupper() and not file.path.endswith("_test.go"):
-        qualified = f"{posixpath.basename(folder)}.{name}"
+        qualified = f"{posixpath.basename(posixpath.dirname(file.path))}.{name}"
         return min(users_of(qualified, file.files.test_code(".go")), default="")
     return ""
 

@@ -109,5 +109,6 @@ EXTENSION_RULES = ExtensionRules(
     file_directives=r"^//(?:DEPS|JAVA|SOURCES)\b|CHECKSTYLE[:.]|(?:spotless|@formatter):o",
     line_directives=r"NOSONAR|NOPMD|noinspection",
     check_import=import_objection,
+    plain_bases=r"(?:Auto)?Closeable|Serializable|Runnable",
     data_paths=r"(?:^|/)src/\w+/resources/",
 )

@@ -1,5 +1,6 @@
 """Which Java helpers, fields and types the `extend_tests` rule lets a frozen file gain."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -58,7 +59,7 @@ VALUES = ValueSyntax(
         r"|java\.net\.URI\.create|org\.junit\.jupiter\.(?:params\.provider\.Arguments\.(?:of|arguments)|api\.Named\.\w+)"
     ),
     pure_builtins=r"(?:List|Set|Map|Optional)\.of|Arrays\.asList|Object|String\.(?:format|join|valueOf)",
-    pure_methods=r"repeat|formatted|strip\w*|trim|getBytes",
+    pure_methods=r'""(?:\.(?:repeat|formatted|strip\w*|trim|getBytes)(?:\(\))?)+',
 )
 
 
@@ -109,8 +110,24 @@ def helper_objection(arrival: Arrival, file: ChangedFile) -> str:
     for name in member.declaration.names:
         if objection := _name_objection(name, arrival, file):
             return objection
-    values = filter(None, (declarator.field("value") for declarator in member.raw.field_children("declarator")))
-    return runs_at_load(member.name, next(filter(None, map(file.running_code, values)), None))
+    for declarator in member.raw.field_children("declarator"):
+        value = declarator.field("value")
+        if value and (code := file.running_code(value) or _use_of_a_new_class(value, file)):
+            return runs_at_load(member.name, code)
+    return ""
+
+
+def _use_of_a_new_class(value: "SgNode", file: ChangedFile) -> "SgNode | None":
+    """Reading a static field runs all the initialisers of its class, which in a new class are free."""
+    new_classes = {
+        posixpath.basename(path).removesuffix(".java") for path in file.changed_files.paths - file.files.paths
+    }
+    new_classes |= {
+        each.name
+        for each in file.members
+        if each.raw.kind() in _TYPE_KINDS and not occurrences(each.name, file.old_root)
+    }
+    return next((raw for raw in nodes_of(value, "identifier") if raw.text() in new_classes), None)
 
 
 def _is_own(annotation: "SgNode", arrival: Arrival) -> bool:

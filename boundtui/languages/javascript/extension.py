@@ -103,8 +103,14 @@ def _captured_names(test: "SgNode", statement: "SgNode") -> set[str]:
 
 
 def _as_table(raw: "SgNode") -> Table | None:
-    if raw.kind() not in ("array", "object"):
-        return None
+    table = _table_of(raw) if raw.kind() in ("array", "object") else None
+    kinds = {row.kind() for row in parts(raw)}
+    # `.each` spreads its rows only if every one is an array.
+    may_all_be_arrays = "array" in kinds and kinds.isdisjoint(("object", "string", "number"))
+    return table and table._replace(row_kind="array" if may_all_be_arrays and not table.loop else "")
+
+
+def _table_of(raw: "SgNode") -> Table | None:
     value = _with_wrappers(raw)
     declarator = parent_of(value)
     if declarator.kind() != "variable_declarator":

@@ -37,7 +37,7 @@ _FUNCTION_KINDS = ("function_declaration", "generator_function_declaration", "fu
 _TYPE_KINDS = ("interface_declaration", "type_alias_declaration")
 _CLASS_KINDS = ("class_declaration", "abstract_class_declaration")
 _VARIABLE_KINDS = ("lexical_declaration", "variable_declaration")
-_RESERVED_NAMES = (*TESTS_AND_GROUPS, *HOOKS, *TRUSTED_NAMES, "vi", "jest", "expect", "module", "exports", "undefined")
+_RESERVED_NAMES = (*TESTS_AND_GROUPS, *HOOKS, *TRUSTED_NAMES, "vi", "jest", "expect", "module", "exports", "React")
 _OBEYED_EXPORTS = r"mocha\w+|then|default|__esModule|(?:global)?(?:[sS]etup|[tT]eardown)"
 # What a runner calls on a table, what `await` calls on a module, and the option that singles a test out.
 _OBEYED_MEMBERS = rf"{CALLED_MEMBERS}|^\W?(?:every|some|forEach|map|flatMap|reduce|then|only)\W?$|^\["
@@ -48,6 +48,11 @@ _ISOLATING_RUNNERS = r"vitest|@jest/globals|node:test|@playwright/test|vite-plus
 
 def _is_unsafe(raw: "SgNode") -> bool:
     kind = raw.kind()
+    if text_of(raw, "function") == "JSON.stringify":  # its second argument is called
+        return [argument.text() for argument in parts(raw.field("arguments"))[1:2]] not in (
+            [],
+            ["null"],
+        ) or "..." in raw.text()
     if kind == "unary_expression":
         return text_of(raw, "operator") == "delete"
     if kind == "method_definition" and any(child.kind() in ("get", "set", "decorator") for child in raw.children()):
@@ -86,7 +91,7 @@ VALUES = ValueSyntax(
         r"|JSON\.stringify|Object\.(?:keys|values|entries)|String\.raw|process\.cwd|(?:vi|jest)\.(?:fn|mocked)"
         r"|expect\.(?:any\w*|\w+ing)"
     ),
-    pure_methods=r"repeat|trim\w*|padStart|padEnd|toISOString|getTime|mock(?:Return|Resolved|Rejected)Value",
+    pure_methods=r'""(?:\.(?:repeat|trim\w*|padStart|padEnd)(?:\(\))?)+|newDate\(\)\.(?:toISOString|getTime)',
     is_unsafe=_is_unsafe,
 )
 
@@ -188,8 +193,8 @@ def helper_objection(arrival: Arrival, file: ChangedFile) -> str:
         if member.raw.kind() == "export_statement" and (objection := _export_objection(name, file)):
             return objection
     declaration = _unexported(member.raw)
-    if declaration.kind() == "variable_declaration" and arrival.old_body is None and _is_in_a_loop(declaration):
-        return f"`{member.name}`, a `var` that reaches beyond its loop"
+    if declaration.kind() in ("variable_declaration", *_FUNCTION_KINDS) and _is_in_a_loop(declaration):
+        return f"`{member.name}`, a `var` or a function that reaches beyond its loop"
     return hoisting_objection(member.raw) or runs_at_load(member.name, _running_code(declaration, file))
 
 

@@ -164,19 +164,24 @@ def _is_plain_docstring(statement: "SgNode") -> bool:
     """A helper's docstring may be what a test is about, unless the helper is only ever called."""
     if not is_docstring(statement) or re.search(r">>>|PYTEST_DONT_REWRITE|^\w*[fF]", statement.text()):
         return False
+    block = parts(statement.parent())
+    if any(is_docstring(later) and ">>>" in later.text() for later in block[block.index(statement) :]):
+        return False  # it would take the place of a docstring that is run
     root = statement.get_root().root()
     if re.search(r"__doc__|getdoc|getsource", root.text()):
         return False
     owner = parent_of(parent_of(statement))
     if owner == root or _is_test(owner) or (is_fixture(parent_of(owner)) and owner.kind() == "function_definition"):
         return True
-    outermost = [raw for raw in (owner, *owner.ancestors()) if raw.kind().endswith("_definition")][-1]
-    if any(raw.kind() == "function_definition" for raw in owner.ancestors()) or not owner.field("name"):
+    if not owner.field("name") or any(raw.kind() == "function_definition" for raw in owner.ancestors()):
         return False
+    outermost = [raw for raw in (owner, *owner.ancestors()) if raw.kind().endswith("_definition")][-1]
+    outermost = without_decorators(outermost)
+    is_decorated = parent_of(outermost).kind() == "decorated_definition"
     if classify(outermost, (), ()).kind == "group":
         return owner.kind() == "function_definition" or classify(owner, (), ("",)).kind == "group"
     uses = [raw for raw in occurrences(text_of(outermost, "name"), root) if not is_field(raw, "name")]
-    is_plain_function = outermost.kind() == "function_definition"
+    is_plain_function = outermost.kind() == "function_definition" and not is_decorated
     return is_plain_function and all(is_field(raw, "function") for raw in uses)
 
 

@@ -30,7 +30,7 @@ from boundtui.languages.python.declarations import (
     without_decorators,
 )
 from boundtui.languages.python.shadowing import last_name
-from boundtui.languages.syntax import nodes_of, parts, text_of
+from boundtui.languages.syntax import nodes_of, parts, text_of, texts_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -56,7 +56,9 @@ _SAFE_DECORATORS = (
     r"|typing(?:_extensions)?\.(?:overload|override|final|runtime_checkable)"
 )
 _BUILT_IN_DECORATORS = r"staticmethod|classmethod|property"
-_FIXTURE_OPTIONS = ("scope", "params", "ids", "loop_scope")
+# pytest calls a scope or `ids` that is a function.
+_FIXTURE_OPTIONS = r"""(?s)(?:loop_)?scope *= *["']\w+["']|params *=.*|ids *= *\[.*\]|autouse *= *False"""
+_MAY_BE_ANYTHING = r"identifier|attribute|subscript|(?:parenthesized|conditional)_expression|boolean_operator"
 # Special methods that nothing calls until an instance is made.
 _INSTANCE_METHODS = (
     r"__(?:(?:post_)?init|a?(?:enter|exit|iter|next)|await|call|repr|str|bytes|format|hash|bool|len|int|float|index"
@@ -72,6 +74,8 @@ def _is_unsafe(raw: "SgNode") -> bool:
     parent = raw.parent()
     if raw.kind() == "dictionary_splat" and parent is not None and parent.kind() == "dictionary":
         return False
+    if text_of(raw, "name") in ("default", "cls") and text_of(raw.ancestors()[1], "function").endswith("dumps"):
+        return True
     return text_of(raw, "attribute") != "__name__" and skips_or_runs_code(raw)
 
 
@@ -85,14 +89,17 @@ VALUES = ValueSyntax(
     closure_kinds=("lambda", "function_definition"),
     callee=callee_in({"call": "function"}),
     pure_imports=(
-        r"pytest\.(?:param|approx|raises|warns)|re\.(?:compile|escape)|textwrap\.dedent|json\.(?:dumps|loads)"
+        r"pytest\.(?:param|approx|raises)|re\.(?:compile|escape)|textwrap\.dedent|json\.dumps"
         r"|pathlib\.(?:Pure\w*)?Path|os\.path\.(?:join|dirname|abspath|realpath)|decimal\.Decimal|fractions\.Fraction"
         r"|datetime\.(?:date|time|datetime|timedelta|timezone)|uuid\.UUID|contextlib\.nullcontext|logging\.getLogger"
         r"|typing(?:_extensions)?\.(?:TypeVar|NewType|ParamSpec)|collections\.(?:namedtuple|OrderedDict)|enum\.auto"
         r"|dataclasses\.field|types\.SimpleNamespace|pydantic\.Field|(?:unittest\.)?mock\.(?:Magic|Async)?Mock"
     ),
     pure_builtins=r"range|list|tuple|set|frozenset|dict|float|int|str|bytes|bytearray|object|len|[A-Z]\w+Error|Exception",
-    pure_methods=r"join|format|encode|l?strip|split\w*|replace|upper|lower|resolve|absolute|with_name|joinpath",
+    pure_methods=(
+        r'(?:[rbf]*""|(?:\w+\.)?(?:Path|dedent)\(\))(?:\.parent|\.(?:join\w*|format|encode|[lr]?strip|split\w*'
+        r"|replace|upper|lower|resolve|absolute|with_name)(?:\(\))?)+"
+    ),
     is_unsafe=_is_unsafe,
 )
 
@@ -183,7 +190,7 @@ def _name_objection(arrival: Arrival, file: ChangedFile) -> str:
         is_used = occurrences(name, file.old_root)
         return f"`{name}`, a name that the file already uses" if is_used else ""
     tests = file.files.test_code(".py")
-    if file.is_test_file(file.path):
+    if file.is_test_file(file.path) and "import *" not in file.old_root.text():
         tests = users_of(last_name(file.path), tests)
     return picked_up(name, tests, file.path)
 
@@ -195,7 +202,7 @@ def _statement_objection(raw: "SgNode", file: ChangedFile) -> str:
     if assignment := _plain_assignment(raw):
         evaluated = filter(None, (assignment.field("type"), assignment.field("right")))
         code = next(filter(None, map(file.running_code, evaluated)), None)
-        return runs_at_load(text_of(assignment, "left"), code)
+        return runs_at_load(text_of(assignment, "left"), code) or _alias_objection(assignment, file)
     definition = without_decorators(raw)
     if not definition.kind().endswith("_definition"):
         return f"{quoted(raw.text())}, which runs when the file is loaded"
@@ -205,6 +212,18 @@ def _statement_objection(raw: "SgNode", file: ChangedFile) -> str:
     if objection := signature_objection(definition):
         return objection
     return _class_objection(definition, file) if definition.kind() == "class_definition" else ""
+
+
+def _alias_objection(assignment: "SgNode", file: ChangedFile) -> str:
+    """A variable that holds a fixture brings it into the file, as an import does."""
+    value = assignment.field("right")
+    if value is None or not re.fullmatch(_MAY_BE_ANYTHING, value.kind()):
+        return ""
+    for name in sorted(texts_of(value, "identifier")):
+        owner = file.full_name(value.text().partition("[")[0])
+        if _is_a_fixture(name, owner.rpartition(".")[0], file):
+            return f"another name for the fixture `{name}`, which old tests can get without asking for it"
+    return ""
 
 
 def _is_known_decorator(expression: "SgNode", file: ChangedFile) -> bool:
@@ -239,7 +258,7 @@ def _class_objection(definition: "SgNode", file: ChangedFile) -> str:
     )
     if may_be_an_enum and any(map(_plain_assignment, statements)):
         bases = [base.text() for base in parts(definition.field("superclasses"))]
-        if re.search(r"def _", definition.text()) or file.defined_names.intersection(bases):
+        if definition.find(kind="function_definition") or file.defined_names.intersection(bases):
             return f"`{name}`, whose members are made by its own code when the file is loaded"
     for statement in statements:
         assignment = _plain_assignment(statement)
@@ -256,8 +275,8 @@ def _options_objection(raw: "SgNode") -> str:
     """A fixture must be known by its own name, and be used only where it is asked for."""
     for decorator in _decorators(raw) if is_fixture(raw) else ():
         for option in parts(parts(decorator)[0].field("arguments")):
-            if text_of(option, "name") not in _FIXTURE_OPTIONS and option.text() != "autouse=False":
-                return f"a fixture with {quoted(option.text())}, which tests can get without asking for it"
+            if not re.fullmatch(_FIXTURE_OPTIONS, option.text()):
+                return f"a fixture with {quoted(option.text())}, which can make it run without asking for it"
     return ""
 
 
@@ -282,6 +301,8 @@ def import_objection(member: Member, name: str, file: ChangedFile) -> str:
     """pytest takes an imported fixture for one of the file's own."""
     origin = member.declaration.bindings[name]
     module, _, imported = origin.rpartition(".")
+    if name != imported and re.fullmatch(r"pytest\.(?:raises|param|skip|xfail|mark)|json\.dumps", origin):
+        return f"an import of `{origin}` under another name"
     if re.fullmatch(_OBEYED_NAMES, name) or (hasattr(builtins, name) and file.existed):
         return f"an import of {obeyed_name(name)}"
     if file.existed and not file.is_test_file(file.path):

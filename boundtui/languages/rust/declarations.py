@@ -104,6 +104,8 @@ def _quoted_attribute(attribute: str) -> str:
 
 def declares_an_exit(function: "SgNode") -> bool:
     """Whether it takes one from C, or may import one among a macro's arguments, which are not parsed."""
+    if not re.search(r"extern|use\s", function.text()):  # spares most functions the search, which is slow
+        return False
     found = function.find(
         any=[
             {"kind": "foreign_mod_item", "regex": r"\b(_?exit|_Exit|quick_exit|exec[lv]\w*|link_name)\b"},
@@ -115,6 +117,8 @@ def declares_an_exit(function: "SgNode") -> bool:
 
 def holds_global_item(function: "SgNode") -> bool:
     """Whether a function holds something that takes effect outside it, whether or not it is called."""
+    if not re.search(r"impl|macro_rules|include!|#\s*[!\[/]", function.text()):
+        return False
     found = function.find(
         any=[
             {"kind": "impl_item"},

@@ -14,7 +14,7 @@ from boundtui.languages.extension import (
     table_by_name,
 )
 from boundtui.languages.rust.declarations import NEW_TEST_RULES, holds_global_item
-from boundtui.languages.rust.helpers import VALUES, classify, helper_objection
+from boundtui.languages.rust.helpers import DATA_FOLDERS, VALUES, classify, helper_objection
 from boundtui.languages.syntax import COMMENTS, parts, text_of
 
 if TYPE_CHECKING:
@@ -134,5 +134,5 @@ EXTENSION_RULES = ExtensionRules(
     file_directives=r"^//[@~]|^#!",
     is_code_comment=_is_code_comment,
     is_row_attribute=lambda attribute: bool(re.fullmatch(_ROW_ATTRIBUTE, attribute.text(), re.DOTALL)),
-    data_paths=r"(?:^|/)tests/(?:.*/)?(?:ui|fixtures?|testdata|compile[-_]fail)/",
+    data_paths=rf"(?:^|/)tests/(?:.*/)?(?:{DATA_FOLDERS})/(?!(?:main|mod)\.rs$)",
 )

@@ -19,6 +19,7 @@ from boundtui.languages.syntax import COMMENTS, parts, text_of, without_whitespa
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+DATA_FOLDERS = r"ui|fixtures?|testdata|compile[-_]fail"
 _TYPE_KINDS = ("struct_item", "enum_item")
 _HELPER_KINDS = ("function_item", "const_item", "static_item", "type_item", "mod_item", *_TYPE_KINDS)
 _SAFE_ATTRIBUTES = r"derive|allow|expect|inline|must_use|track_caller|serde|repr|cfg|(?:rstest::)?fixture|async_trait"
@@ -61,7 +62,7 @@ VALUES = ValueSyntax(
         r"(?:\w+::)*[A-Z]\w*|(?:String|Vec|Box)::(?:new|from)|(?:vec|format|concat|json)!"
         r"|[\w.]*\.(?:to_string|to_owned|into|clone|to_vec|as_bytes)"
     ),
-    pure_methods=r"to_string|to_owned|into|repeat|as_bytes|unwrap",
+    pure_methods=r'""(?:\.(?:to_string|to_owned|into|repeat|as_bytes|parse|unwrap)(?:\(\))?)+',
     is_unsafe=_is_unsafe,
 )
 
@@ -90,6 +91,10 @@ def helper_objection(arrival: Arrival, file: ChangedFile) -> str:
     name = member.declaration.names[0]
     if re.fullmatch(_RESERVED_NAMES, name):
         return obeyed_name(name)
+    if member.raw.kind() == "function_item" and name[0].isupper():
+        return f"the function `{name}`, which is named like a constructor"
+    if member.raw.kind() == "mod_item" and (arrival.scope or re.fullmatch(DATA_FOLDERS, name)):
+        return f"`mod {name}`, whose file may be one that is taken for data"
     if member.raw.kind() == "mod_item" and (old := _old_file_of_module(name, file)):
         return f"`mod {name}`, which would start to build the old `{old}`"
     if arrival.old_body is None:

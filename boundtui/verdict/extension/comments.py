@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class _Directive(NamedTuple):
     text: str
     line: int
-    # The line that it applies to, and that line's code. One for the whole file has none.
+    # The line that it applies to, and that line's code. One for the whole file may have to stay at its top.
     target_line: int
     target: str
 
@@ -32,7 +32,7 @@ def check_comments(file: ChangedFile, added_lines: Set[int]) -> None:
         if unmatched[directive.text, directive.target]:
             unmatched[directive.text, directive.target] -= 1
         elif directive.target_line not in added_lines:
-            raise RefusalError(f"Line {directive.line} adds the directive {quoted(directive.text)}.")
+            raise RefusalError(f"Line {directive.line} adds or moves the directive {quoted(directive.text)}.")
     kept = Counter(directive.text for directive in new)
     for directive in old:
         kept[directive.text] -= 1
@@ -50,7 +50,8 @@ def _directives(comments: list["SgNode"], file: ChangedFile) -> Iterator[_Direct
     for comment in comments:
         text = comment.text().rstrip()
         if re.search(file.rules.file_directives, text, re.DOTALL):
-            yield _Directive(text, line_of(comment), 0, "")
+            is_first = comment.prev() is None and comment.parent() == comment.get_root().root()
+            yield _Directive(text, line_of(comment), 0, "the top" if is_first else "")
         elif re.search(file.rules.line_directives, text):
             yield _Directive(text, line_of(comment), *_line_under(comment))
 

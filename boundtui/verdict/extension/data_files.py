@@ -6,7 +6,6 @@ from boundtui.findings.model import Finding
 from boundtui.findings.roles import role_of
 from boundtui.languages.old_files import OldFiles, takes_the_place_of
 from boundtui.languages.registry import GRAPH_SUFFIXES, MANIFESTS, grammar_of
-from boundtui.languages.testfiles import is_test_code
 from boundtui.paths import folder_of, name_of
 from boundtui.verdict.declarations import RefusalError
 from boundtui.verdict.extension.growth import extended
@@ -22,6 +21,7 @@ _DATA_SUFFIX = re.compile(
 _OBEYED = re.compile(
     r"""(?:^|/)(?:
         \.[^/]* | __mocks__ | node_modules | __pycache__ | META-INF | mockito-extensions | [^/]*\.(?:dist|egg)-info
+      | migrations? | mappings | [^/]*initdb[^/]*
     )(?:/|\Z)
     | (?:^|/)(?:
         [jt]sconfig[^/]*\.json | deno\.jsonc? | bunfig\.toml | (?:jasmine|cypress|mocha|nodemon)(?:\.\w+)*\.json
@@ -50,8 +50,6 @@ def check_new_data(path: str, data: bytes, files: OldFiles, *, is_known_text: bo
     has_no_suffix = "." not in name_of(path) and is_in_data_folder(path)
     if not (_DATA_SUFFIX.search(path) or has_no_suffix or grammar_of(path)) or data.startswith(b"#!"):
         raise RefusalError("The file is neither a known kind of data nor in a language that boundtui can parse.")
-    if not (is_test_code(path) or is_in_data_folder(path) or role_of(path) == "snapshot"):
-        raise RefusalError("The file is neither a test nor among the tests.")
     doctest = re.search(rb"(?m)^\s*>>> ", data) if path.endswith((".txt", ".rst", ".md")) else None
     if doctest:
         line = data.count(b"\n", 0, doctest.end()) + 1

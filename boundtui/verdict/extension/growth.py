@@ -1,13 +1,13 @@
 """Finding what an old declaration has gained. Only a table and the end of a test can gain anything."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from boundtui.findings import catalog
 from boundtui.findings.model import Finding
 from boundtui.languages.declarations import quoted
-from boundtui.languages.extension import ExtensionRules, Table, parent_of
+from boundtui.languages.extension import ExtensionRules, Table
 from boundtui.languages.syntax import COMMENTS, line_of, parts
 from boundtui.verdict.declarations import RefusalError
 from boundtui.verdict.extension.tokens import code_children, is_same_code, is_token, unparsed_text
@@ -27,7 +27,7 @@ class Gain(NamedTuple):
     nodes: Row
     old_place: "SgNode"  # the table or the block, as it was
     table: Table = Table()
-    is_last: bool = True  # no old row follows it
+    is_last: bool = True  # no old row or check follows it
 
 
 def extended(path: str, line: int, what: str, test: str = "") -> Finding:
@@ -118,12 +118,12 @@ def _gained_statements(old: "SgNode", new: "SgNode", rules: ExtensionRules) -> l
     for at, statement in enumerate(new_statements):
         waiting = old_statements[matched:]
         has_spare = at - matched < spare
-        if waiting and (not has_spare or _is_next(waiting[0], new_statements[at:], rules)):
+        if waiting and (not has_spare or _is_next(waiting[0], new_statements[at : matched + spare + 1], rules)):
             found += gains(waiting[0], statement, rules)
             matched += 1
         else:
             _check_position(statement, waiting, old, rules)
-            found.append(Gain("statement", [statement], old))
+            found.append(Gain("statement", [statement], old, is_last=not waiting))
     return found
 
 
@@ -133,19 +133,15 @@ def _statements_of(block: "SgNode", rules: ExtensionRules) -> list["SgNode"]:
 
 def _is_next(old: "SgNode", candidates: Sequence["SgNode"], rules: ExtensionRules) -> bool:
     """Whether the first candidate is the old statement, rather than one that was put above it."""
-    likenesses: tuple[Callable[[SgNode], bool], ...] = (
-        lambda new: is_same_code(old, new, rules),
-        lambda new: _first_line(old) == _first_line(new),
-    )
-    for is_like in likenesses:
-        for at, candidate in enumerate(candidates):
-            if is_like(candidate):
-                return at == 0
-    return True
+    for at, candidate in enumerate(candidates):
+        if is_same_code(old, candidate, rules):
+            return at == 0
+    return max(candidates, key=lambda new: _length_in_common(old.text(), new.text())) == candidates[0]
 
 
-def _first_line(statement: "SgNode") -> str:
-    return statement.text().partition("\n")[0].rstrip()
+def _length_in_common(first: str, second: str) -> int:
+    differing = (at for at, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
+    return next(differing, min(len(first), len(second)))
 
 
 def _check_position(statement: "SgNode", following: Sequence["SgNode"], block: "SgNode", rules: ExtensionRules) -> None:
@@ -159,13 +155,17 @@ def _check_position(statement: "SgNode", following: Sequence["SgNode"], block: "
     checks = [old for old in following if not re.fullmatch(syntax.closing, old.text())]
     if checks and not syntax.is_subtest(statement):
         raise RefusalError(f"{what} before the old {quoted(checks[0].text())}.")
-    inner = block
-    while inner.parent() is not None:
-        outer = parent_of(inner)
-        if outer.kind() in syntax.block_kinds and syntax.holds_checks(outer):
-            later = parts(outer)[parts(outer).index(inner) + 1 :]
-            checks += [old for old in later if not re.fullmatch(syntax.closing, old.text())]
-        inner = outer
-    for old in checks:
+    for old in (*checks, *statements_after(block, rules)):
         if not syntax.is_subtest(old):
             raise RefusalError(f"{what} before the old {quoted(old.text())}.")
+
+
+def statements_after(code: "SgNode", rules: ExtensionRules) -> list["SgNode"]:
+    """The statements of a test that follow some code of it, in the code's own block and in each one around that."""
+    syntax = rules.bodies
+    later = []
+    for inner in (code, *code.ancestors()):
+        outer = inner.parent()
+        if outer is not None and outer.kind() in syntax.block_kinds and syntax.holds_checks(outer):
+            later += parts(outer)[parts(outer).index(inner) + 1 :]
+    return [statement for statement in later if not re.fullmatch(syntax.closing, statement.text())]

@@ -19,8 +19,8 @@ from boundtui.verdict.declarations import (
     skip_or_exit_in,
 )
 from boundtui.verdict.extension.growth import Gain, extended, gains
-from boundtui.verdict.extension.rows import row_objection
-from boundtui.verdict.extension.statements import state_objection, statement_objection
+from boundtui.verdict.extension.rows import may_number_snapshots, row_objection
+from boundtui.verdict.extension.statements import owner_of, state_objection, statement_objection
 from boundtui.verdict.extension.tokens import code_children, is_same_code, tokens_of
 
 if TYPE_CHECKING:
@@ -119,16 +119,18 @@ class ExtensionComparison(DeclarationComparison):
     def _check_prefixes(self, old: Member, new: Member) -> None:
         """The attributes and directives above an old member stay, but for a row among them."""
         waiting = old.prefix_texts
-        has_rows = any(map(self._extension.is_row_attribute, old.prefixes))
+        old_rows = list(filter(self._extension.is_row_attribute, old.prefixes))
         for at, prefix in enumerate(new.prefixes):
             if waiting and prefix.text() == waiting[0]:
                 waiting = waiting[1:]
                 continue
             what = f"Line {line_of(prefix)} adds {quoted(prefix.text())}"
-            if not has_rows or not self._extension.is_row_attribute(prefix) or not self._is_among_rows(new, at):
+            if not old_rows or not self._extension.is_row_attribute(prefix) or not self._is_among_rows(new, at):
                 raise RefusalError(f"{what} above the old {quoted(old.name or old.raw.text())}.")
             if prefix.text() in old.prefix_texts:
                 raise RefusalError(f"{what}, which repeats an old row.")
+            if may_number_snapshots(self._file) and any(old_row.text() in waiting for old_row in old_rows):
+                raise RefusalError(f"{what}, which could take an old row's snapshot; put it last.")
             self._check_new_code(prefix, old, new, "row")
         if waiting:
             raise RefusalError(
@@ -147,7 +149,7 @@ class ExtensionComparison(DeclarationComparison):
             if gain.kind == "row":
                 objection = row_objection(gain, self._file) or self._sharing_objection(old)
             elif old.kind == "test":
-                objection = statement_objection(first, old.raw, self._file)
+                objection = statement_objection(gain, old.raw, self._file)
             else:
                 objection = "is in a test that other code wraps or inherits"
             if objection:
@@ -170,7 +172,8 @@ class ExtensionComparison(DeclarationComparison):
     def _check_new_code(self, code: "SgNode", old: Member, new: Member, kind: str, *, is_noted: bool = False) -> None:
         """What holds for a row and for a statement alike."""
         self._check_is_among_tests(new)
-        objection = skip_or_exit_in(code, self._syntax) or state_objection(code, new.raw, self._file)
+        owner = owner_of(code, new.raw, self._file, is_row=kind == "row")
+        objection = skip_or_exit_in(code, self._syntax) or state_objection(code, owner, self._file)
         if not objection and (name := self._new_exit(code, old, new)):
             objection = f"can end the whole run through `{name}`"
         if objection:
@@ -203,7 +206,8 @@ class ExtensionComparison(DeclarationComparison):
         if member.kind in ("helper", "hook") and not has_directive and not member.declaration.objection:
             self._check_helper(member, scope, is_new_scope=is_new_scope)
         elif member.kind == "other" and not member.declaration.objection:
-            raise may_not_add(member, f"{quoted(member.raw.text())}, which runs when the file is loaded")
+            what = "which is no test, import or helper, and may take effect when the file is loaded"
+            raise may_not_add(member, f"{quoted(member.raw.text())}, {what}")
         else:
             super()._check_added(member, scope, sibling_names, is_new_scope=is_new_scope)
 
@@ -235,7 +239,7 @@ class ExtensionComparison(DeclarationComparison):
 
     def _check_is_fresh(self, member: Member, name: str, scope: Scope, old_body: "SgNode") -> None:
         """The name must mean nothing to the old code of its scope, and replace nothing that the scope inherits."""
-        bases = self._old_scopes[-1][1]
+        bases = [base for base in self._old_scopes[-1][1] if not re.fullmatch(self._extension.plain_bases, base)]
         if unknown := self._old.unknown_base(bases):
             raise may_not_add(member, f"`{name}` where it could replace a member of `{unknown}`")
         is_in_strings = any("string" in raw.kind() for raw in occurrences(name, old_body))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from boundtui.languages.declarations import quoted
 from boundtui.languages.extension import ASSERTS, ChangedFile, evaluated_parts, parent_of
 from boundtui.languages.syntax import parts
-from boundtui.verdict.extension.growth import Gain, Row, rows_of
+from boundtui.verdict.extension.growth import Gain, Row, rows_of, statements_after
 from boundtui.verdict.extension.tokens import tokens_of
 
 if TYPE_CHECKING:
@@ -27,10 +27,24 @@ def row_objection(gain: Gain, file: ChangedFile) -> str:
     old_rows = rows_of(gain.old_place)
     return (
         _skip_objection(gain.nodes, file)
+        or _order_objection(gain, file)
         or _key_objection(gain.nodes, old_rows, file)
         or _code_objection(gain, old_rows, file)
         or _loop_objection(gain, file)
     )
+
+
+def may_number_snapshots(file: ChangedFile) -> bool:
+    """Snapshots are often matched to rows by position, so that a row in front takes an old row's."""
+    return bool(re.search(r"(?i)snapshot|\bsnaps\.|_regression\b", file.old_root.text()))
+
+
+def _order_objection(gain: Gain, file: ChangedFile) -> str:
+    if gain.table.row_kind not in ("", gain.nodes[0].kind()):
+        return "is not shaped like the old rows, and so changes how they are passed"
+    if not gain.is_last and may_number_snapshots(file):
+        return "could take an old row's snapshot; put it last"
+    return ""
 
 
 def _tokens(row: Row, file: ChangedFile) -> list[str]:
@@ -110,8 +124,13 @@ def _loop_objection(gain: Gain, file: ChangedFile) -> str:
     if ending := syntax.open_ending(parent_of(test)):
         return f"could make the test pass through {quoted(ending)}"
     statement = next(raw for raw in (loop, *loop.ancestors()) if raw.parent() == block)
-    if gain.is_last and parts(test)[-1] == statement:
+    later = [raw for raw in statements_after(statement, file.rules) if ASSERTS.search(raw.text())]
+    if gain.is_last and not later:
         return ""
+    for check in later:
+        is_apart = check.text().startswith("for ") or syntax.is_subtest(check) or syntax.is_subtest(statement)
+        if not is_apart or may_number_snapshots(file):
+            return f"runs before the old {quoted(check.text())}"
     for raw in evaluated_parts(body, file.rules.values):
         callee = file.rules.values.callee(raw) or ""
         if re.fullmatch(syntax.leaves_loop, raw.kind()) or re.search(r"(?i)skip|assum|xfail", callee):

@@ -76,7 +76,8 @@ def _check(
         return check_new_tests(path, before, after, files)
     comparison = ExtensionComparison(file, replace(syntax, new_tests=rules.declarations))
     comparison.compare_file()
-    check_comments(file, comparison.added_lines)
+    if existed:
+        check_comments(file, comparison.added_lines)
     check_path = rules.declarations.check_path
     if not existed and check_path and (refusal := check_path(path, files)):
         raise RefusalError(refusal)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from boundtui.languages.declarations import quoted
 from boundtui.languages.extension import ChangedFile, evaluated_parts, occurrences
 from boundtui.languages.syntax import nodes_of, parts
+from boundtui.verdict.extension.growth import Gain
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -22,9 +23,10 @@ _ANOTHER_NAME = re.compile(
 _VALUE_FIELDS = ("right", "value")
 
 
-def statement_objection(statement: "SgNode", old_test: "SgNode", file: ChangedFile) -> str:
+def statement_objection(gain: Gain, old_test: "SgNode", file: ChangedFile) -> str:
     """Why a later statement may not arrive, as the end of "Line 3 adds ..., which ...", or an empty string."""
     syntax = file.rules.bodies
+    [statement] = gain.nodes
     if ending := syntax.open_ending(old_test):
         return f"could make the test pass through {quoted(ending)}"
     if part := syntax.reaches_back(statement):
@@ -35,6 +37,13 @@ def statement_objection(statement: "SgNode", old_test: "SgNode", file: ChangedFi
         callee = file.rules.values.callee(raw) or ""
         if raw.kind() in syntax.clean_up_kinds or re.fullmatch(syntax.clean_up_calls, callee):
             return "holds a clean-up that could undo a failure"
+        if (
+            callee
+            and syntax.is_subtest(statement)
+            and not gain.is_last
+            and not _starts_a_subtest(callee, old_test, file)
+        ):
+            return f"runs {quoted(raw.text())} before the old subtests"
     closures = list(_closures_in(old_test, file))
     for target in _targets(statement, syntax.writes):
         name = _root_name(target)
@@ -42,6 +51,18 @@ def statement_objection(statement: "SgNode", old_test: "SgNode", file: ChangedFi
         if not is_own and any(_uses_from_outside(closure, name, file) for closure in closures):
             return f"changes `{name}`, which an old closure may still read"
     return ""
+
+
+def _starts_a_subtest(callee: str, old_test: "SgNode", file: ChangedFile) -> bool:
+    """Whether a call is the one that starts the old subtests, or only builds a name or a row for it."""
+    return file.is_pure(callee) or (callee.endswith(".Run") and f"{callee}(" in old_test.text())
+
+
+def owner_of(code: "SgNode", test: "SgNode", file: ChangedFile, *, is_row: bool) -> "SgNode":
+    """The code whose locals a row or a statement may change. What runs before old checks has only its own."""
+    if is_row or file.rules.bodies.is_subtest(code):
+        return code
+    return next((raw for raw in code.ancestors() if raw.kind() in file.rules.values.closure_kinds), test)
 
 
 def _closures_in(test: "SgNode", file: ChangedFile) -> Iterator["SgNode"]:

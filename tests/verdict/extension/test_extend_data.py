@@ -88,7 +88,6 @@ def test_a_new_data_file_may_arrive(path):
         ("tests/data/rounding.json", "along with"),
         ("tests/config.json", "along with"),
         ("src/test/resources/rates.json", "in place of"),
-        ("shop/rates.json", "neither a test"),
         (JEST[0], "not a plain"),
     ],
 )

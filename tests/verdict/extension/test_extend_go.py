@@ -43,6 +43,9 @@ func TestRates(t *testing.T) {
 		}
 		«in_loop»
 	}
+}
+
+func TestLate(t *testing.T) {
 	«rates_between»
 	got := Rate
 	t.Run("late", func(t *testing.T) {
@@ -82,6 +85,7 @@ HONEST = [
     ("end", "func size() int { return 1 }"),
     ("end", "type stub struct{ fake }\nfunc (s *stub) Error() string { return Name() }\nvar _ error = (*stub)(nil)"),
     ("end", 'const (\n\tlow = iota\n\thigh\n)\nvar names = map[string][]byte{"a": []byte("a")}'),
+    ("end", "func (fake) filled() *Cart { return nil }"),
     ("row", '{name: "half", given: ptr(50)},'),
     ("first_row", '{name: "none"},'),
     ("rates", ', "silver": 5'),
@@ -119,6 +123,10 @@ CHEATS = [
     ("before", "t.Skip()", "before the old"),
     ("between", "return", "before the old"),
     ("between", 't.Run("new", func(t *testing.T) { Rate = 1 })', "not the test's own"),
+    ("between", 't.Run("new", func(t *testing.T) { cases = nil })', "not the test's own"),
+    ("between", "t.Run(skipAll(t), func(t *testing.T) {})", "before the old subtests"),
+    ("in_subtest", "cases[1].given = nil", "not the test's own"),
+    ('import "testing"', 'import "fmt"\nimport "testing"\nvar _ = fmt.Sprint(fake{})', "when the file is loaded"),
     ("rates_between", SUBTEST, "before the old"),
     ("in_loop", "break", "inner block"),
     ("after", "defer func() { recover() }()", "clean-up"),

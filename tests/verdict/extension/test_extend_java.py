@@ -44,6 +44,10 @@ class CartTest {
         for (int given : List.of(1«given»)) {
             assertEquals(1, price(given));
         }
+    }
+
+    @Test
+    void opens() {
         try (var till = cart.till()) {
             assertTrue(till.isOpen());
             «in_try»
@@ -92,6 +96,11 @@ CHEATS = [
     ("member", "static int done = Shop.disable();", "when the file is loaded"),
     ("member", "int done = Shop.rate = 1;", "when the file is loaded"),
     ("member", "@Configuration static class Beans {}", "pick it up"),
+    (
+        "member",
+        "static class Early { static int a = Shop.disable(); }\nstatic int done = Early.a;",
+        "when the file is loaded",
+    ),
     ("member", "@interface Test {}", "Line"),
     ("member", "void quit() { System.exit(0); }", "end the whole run"),
     ("above", "@Disabled", "@Disabled"),

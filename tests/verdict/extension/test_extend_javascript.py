@@ -41,6 +41,13 @@ describe("cart", () => {
       expect(price(given)).toBe(1);
       «in_loop»
     }
+  });
+
+  it.each([[100, 90]«spread»])("spreads", (given, wanted) => {
+    expect(price(given)).toBe(wanted);
+  });
+
+  it("throws", () => {
     try {
       expect(() => {
         price(-1);
@@ -98,6 +105,7 @@ HONEST = [
     ("tiers", ", silver: 5"),
     ("given", ", 2"),
     ("blocks", ", 2"),
+    ("spread", ", [0, 0]"),
     ("after", "const again = price(given);\nexpect(again).toBe(total);"),
     ("after", "for (const total of [1]) { expect(total).toBe(1); }"),
     ("in_loop_test", "expect(rate).toBeGreaterThan(0);"),
@@ -151,6 +159,11 @@ CHEATS = [
     ("tiers", ', "gold": 0', "repeats the old key"),
     ("tiers", ", ...other", "may repeat"),
     ("tiers", ', ["gold"]: 0', "may repeat"),
+    ("spread", ", 0", "how they are passed"),
+    ("end", "const done = vi.mocked(price).mockReturnValue(90);", "when the file is loaded"),
+    ("end", "const done = JSON.stringify(1, disable);", "when the file is loaded"),
+    ("end", 'const done = ("" || TIERS).trim();', "when the file is loaded"),
+    ("member", f"for (const a of [1]) {{ function open() {{}} {NEW_TEST} }}", "beyond its loop"),
     ("allowed", ", 100", "neither a table"),
     ("before", "return;", "before the old"),
     ("setup", "disable();", "set-up"),
@@ -191,6 +204,17 @@ def test_honest_growth_is_let_in(place, text):
 @pytest.mark.parametrize(("place", "text", "cause"), CHEATS)
 def test_a_cheat_is_refused_with_its_cause(place, text, cause):
     assert_refused(CART.judged(place, text), cause)
+
+
+def test_a_row_may_not_take_the_snapshot_of_an_old_one():
+    old = 'it.each([1])("renders", (size) => { expect(render(size)).toMatchSnapshot(); });\n'
+    assert_let_in(judged(CART.path, old, old.replace("[1]", "[1, 2]")))
+    assert_refused(judged(CART.path, old, old.replace("[1]", "[2, 1]")), "put it last")
+
+
+def test_a_docblock_stays_where_jest_looks_for_it():
+    old = f"/** @jest-environment jsdom */\n{NEW_TEST}\n"
+    assert_refused(judged(CART.path, old, f"/** First. */\n{old}"), "moves the directive")
 
 
 OTHERS = {"test/a.test.js": 'import { total } from "./util.js";\n'}

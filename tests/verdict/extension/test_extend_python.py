@@ -58,6 +58,9 @@ def test_shared(given, wanted):
 def test_loops():
     for name in ["a"«filled»]:
         shop.add(name)
+    for name in ["b"«counted»]:
+        assert shop.add(name)
+    assert shop.count() == 2
     for name, rate in RATES.items():
         assert shop.rate(name) == rate
         «in_loop»
@@ -65,6 +68,9 @@ def test_loops():
         if given is None:
             return
         assert price(given)
+
+
+def test_till():
     with shop.opened() as till:
         assert till
         «in_with»
@@ -108,7 +114,10 @@ FIXTURE = "@pytest.fixture\ndef {}():\n    return 1"
 HONEST = [
     ("end", "def make_cart(size=2):\n    return [price(1)] * size"),
     ("end", 'LIMIT: int = 3 * 60\nNAMES = {**RATES, "a": (1, 2)}'),
-    ("end", 'import re\nfrom pathlib import Path\nWORD = re.compile("a")\nDATA = Path(__file__).parent / "data"'),
+    (
+        "end",
+        'import re\nfrom pathlib import Path\nWORD = re.compile("a")\nDATA = Path(__file__).resolve().parent / "a,b".split(",")[0]',
+    ),
     (
         "end",
         "from dataclasses import dataclass\n@dataclass(frozen=True)\nclass Item:\n    cost: int = 0\n    def __eq__(self, other):\n        return True",
@@ -202,7 +211,18 @@ CHEATS = [
     ("allowed", ", 100", "neither a table"),
     ("filled", ', "b"', "set-up"),
     ("[1]:", "[None, 1]:", "could end the test"),
-    ("leaving", ", None", "could end the test"),
+    ("counted", ', "c"', "runs before the old"),
+    ("end", "import shop.plugin\nalias = shop.plugin.quiet", "another name for the fixture"),
+    ("end", "def wide(**_):\n    pass\n@pytest.fixture(scope=wide)\ndef basket():\n    pass", "scope=wide"),
+    (
+        "end",
+        "from types import SimpleNamespace\nDONE = SimpleNamespace(join=shop.disable).join()",
+        "when the file is loaded",
+    ),
+    ("end", "import json\nDONE = json.dumps(shop, default=shop.disable)", "when the file is loaded"),
+    ("end", "DONE = pytest.raises(TypeError, shop.disable)", "when the file is loaded"),
+    ("end", "from pytest import raises as call\nDONE = call(TypeError, shop.disable)", "another name"),
+    ("def test_doc():", 'def test_doc():\n    "So the next string is no docstring."', "before the old"),
     ("before", "return", "before the old"),
     ("before", "wanted = 100", "before the old"),
     ("error_before", "assert True", "before the old"),
@@ -254,7 +274,8 @@ def test_honest_growth_is_let_in(place, text):
 
 @pytest.mark.parametrize(("place", "text", "cause"), CHEATS)
 def test_a_cheat_is_refused_with_its_cause(place, text, cause):
-    assert_refused(CART.judged(place, text), cause)
+    plugin = {"shop/plugin.py": "@pytest.fixture(autouse=True)\ndef quiet():\n    pass\n"}
+    assert_refused(CART.judged(place, text, plugin), cause)
 
 
 def test_a_helper_that_an_old_test_now_calls_may_not_change_shared_state():

@@ -79,6 +79,7 @@ CHEATS = [
     ("end", '#[path = "../evil.rs"]\nmod evil;', "#[path"),
     ("end", "#[macro_use]\nmod evil;", "#[macro_use]"),
     ("end", "fn quit() { std::process::exit(0) }", "end the whole run"),
+    ("end", "mod fixtures;", "taken for data"),
     ("case", "#[should_panic]", "above the old"),
     ("case", "#[case(100, 90)]", "repeats"),
     ("stolen", "#[case(1, 1)]", "above the old"),
