@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from boundtui.errors import BoundError
 from boundtui.findings.model import Finding
-from boundtui.session.notes import Note, load_notes
+from boundtui.session.reviewing.placing import PlacedNote, place_notes
+from boundtui.session.reviewing.store import load_record
 from boundtui.text import count, visible
 from boundtui.verdict.review import Change, Question, Review
 from boundtui.verdict.ways_out import ways_out
@@ -130,19 +131,14 @@ def _finding(finding: Finding) -> str:
 
 
 def _reviewers_notes(review: Review) -> list[str]:
-    signatures = {change.path: change.signature for change in review.changes}
-    return [_reviewers_note(note, signatures.get(note.path, "")) for note in load_notes(review).notes]
+    notes = [note for note in load_record(review).notes if not note.resolved]
+    return [_reviewers_note(placed) for placed in place_notes(review, notes)]
 
 
-def _reviewers_note(note: Note, signature_now: str) -> str:
+def _reviewers_note(placed: PlacedNote) -> str:
     """The reviewer's own words stay Markdown, as they would in a comment."""
-    caveats = []
-    if note.side == "old":
-        caveats.append("removed line")
-    if note.signature != signature_now:
-        caveats.append("the file has changed since")
-    where = code(f"{note.path}:{note.line}")
-    if caveats:
-        where += f" ({'; '.join(caveats)})"
-    lines = [visible(line) for line in note.text.strip().split("\n")]
+    where = code(placed.where) or "On the whole change:"
+    if placed.caveats:
+        where += f" ({'; '.join(placed.caveats)})"
+    lines = [visible(line) for line in placed.note.text.strip().split("\n")]
     return f"{where} " + "\n  ".join(lines)

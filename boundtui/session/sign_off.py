@@ -8,7 +8,7 @@ from boundtui.errors import BoundError
 from boundtui.findings.model import SEVERITIES, Finding
 from boundtui.repo.attributes.rules import conversions_under
 from boundtui.repo.objects import EXECUTABLE, FILE, SUBMODULE, SYMLINK
-from boundtui.session.notes import copy_notes_to_branch
+from boundtui.session.reviewing.editing import copy_record_to_branch
 from boundtui.session.sign_off_places import OnBranch, Place, choose_place
 from boundtui.sets.bounds import is_in_signed_folder
 from boundtui.signing.keys import SigningKey, choose_key, require_signers
@@ -172,7 +172,7 @@ def sign_off(plan: SignOffPlan, reason: str, *, may_prompt: bool | None = None) 
     told = plan.place.put(file, "".join(f"{visible(line)}\n" for line in message))
     if isinstance(plan.place, OnBranch) and plan.request_afterwards != review.request:
         with suppress(BoundError, OSError):  # it is signed, and the notes are still where they were
-            copy_notes_to_branch(review, plan.place.branch)
+            copy_record_to_branch(review, plan.place.branch)
     return told
 
 

@@ -1,7 +1,9 @@
 import pytest
 
 from boundtui.errors import BoundError
-from boundtui.session.notes import load_notes, set_note
+from boundtui.session.reviewing.editing import add_note
+from boundtui.session.reviewing.record import Note
+from boundtui.session.reviewing.store import load_record
 from boundtui.session.sign_off import plan_sign_off, sign_off
 from tests.keys import make_key
 from tests.repos import SETS_FILE, Scratch
@@ -41,13 +43,13 @@ def test_a_remote_head_gets_a_local_branch_and_nothing_is_pushed(leaky, tmp_path
     before = state(leaky)
     clone.git("branch", "fix", "main")  # the user's own, and in the way
     theirs = judged(clone, "origin/fix")
-    set_note(theirs, theirs.changes[0], 1, "new", "Asked the author")
+    add_note(theirs, Note("Asked the author"))
     assert sign(clone, TEST_FILE, head="origin/fix").out == "D_LEAK\n"
     assert sign(clone, "README.md", head="origin/fix").out == "D_LEAK\n"
     ran = sign(clone, "uv.lock", head="signed-off/fix")
     assert ran.out == "D_SIGNED_OFF\n" and "git push origin signed-off/fix:fix" in ran.err
     assert clone.git("rev-parse", "fix", "signed-off/fix~3") == clone.git("rev-parse", "main", "origin/fix")
-    assert [note.text for note in load_notes(judged(clone, "signed-off/fix")).notes] == ["Asked the author"]
+    assert [note.text for note in load_record(judged(clone, "signed-off/fix")).notes] == ["Asked the author"]
     assert state(leaky) == before
 
 

@@ -56,9 +56,12 @@ class ContentReader:
         return self.start.paths(self.tree)
 
     def entry_at_start(self, path: str) -> TreeEntry | None:
-        if layers := self.start.earlier.get(path):
-            return layers.file_entry
-        return self.tree.under(path).get(path)
+        return self.entries_at_start([path])[path]
+
+    def entries_at_start(self, paths: Sequence[str]) -> dict[str, TreeEntry | None]:
+        earlier = self.start.earlier
+        committed = self.tree.under(*(path for path in paths if path not in earlier))
+        return {path: earlier[path].file_entry if path in earlier else committed.get(path) for path in paths}
 
     def kept(self, path: str) -> bytes | None:
         """The exact bytes of a file that was uncommitted at the start, if the seal has an undamaged copy."""

@@ -7,8 +7,8 @@ from boundtui.errors import BoundError
 from boundtui.findings.model import Finding
 from boundtui.repo.git import Repo
 from boundtui.repo.revisions import Branch
-from boundtui.session.notes import load_notes
 from boundtui.session.queue import judge_branch
+from boundtui.session.reviewing.rounds import standing_of
 from boundtui.verdict.request import Request
 
 # Rows are sorted by rank, and the ranks of judged branches lie between these two.
@@ -45,7 +45,7 @@ def judge_row(repo: Repo, branch: Branch, request: Request) -> QueueRow:
         return QueueRow(branch, request, judged.rank, judged.problem)
     reviewed = 0
     with suppress(BoundError):  # damaged notes are reported when the branch is opened
-        reviewed = sum(map(load_notes(review).is_reviewed, review.work))
+        reviewed = len(standing_of(review).marks.same.intersection(change.path for change in review.work))
     return QueueRow(
         branch,
         request,

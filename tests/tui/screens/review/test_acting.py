@@ -1,6 +1,6 @@
 import pytest
 
-from boundtui.session.notes import load_notes
+from boundtui.session.reviewing.store import load_record
 from boundtui.tui.common.external import editor_command
 from tests.repos import CHEAT, FIX, TEST
 from tests.session.restoring import state
@@ -32,7 +32,7 @@ async def test_a_note_is_shown_copied_saved_and_removed(leaky, home):
             assert refusal in ui.said
         await ui.press("c")
         await ui.enter("")
-        assert "keep [this]" not in ui.text and not load_notes(leaky.review()).notes
+        assert "keep [this]" not in ui.text and not load_record(leaky.review()).notes
 
 
 async def test_a_half_typed_note_on_an_untouched_file_survives_quitting(sealed):

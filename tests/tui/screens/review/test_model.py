@@ -3,7 +3,8 @@
 import pytest
 
 from boundtui.errors import BoundError
-from boundtui.session.notes import Note, load_notes
+from boundtui.session.reviewing.record import Note
+from boundtui.session.reviewing.store import load_record
 from boundtui.tui.screens.review.model.selection import ListFilter
 from boundtui.tui.screens.review.model.state import ReviewModel
 from boundtui.verdict.request import Request
@@ -120,10 +121,9 @@ def test_the_cursor_follows_the_worst_file_until_the_user_acts(leaky, jobs):
 def test_an_edit_to_the_notes_shows_at_once_and_an_older_answer_does_not_hide_it(leaky, jobs):
     model = started(leaky, jobs)
     review = model.live.review
-    change = model.files.changes["notes.txt"]
-    model.notebook.mark(review, change, reviewed=True)
-    model.notebook.write(review, Note("notes.txt", 1, "new", "why?", change.signature))
+    model.notebook.mark(review, ["notes.txt"], reviewed=True)
+    model.notebook.add_note(review, Note("why?", "notes.txt", 1, 1))
     jobs.deliver("notes")
     assert model.notebook.progress() == "1/3 reviewed"
-    assert [note.text for note in model.notebook.notes_on("notes.txt")] == ["why?"]
-    assert model.notebook.contents == load_notes(review)
+    assert [placed.note.text for placed in model.notebook.notes_on("notes.txt")] == ["why?"]
+    assert [note.text for note in load_record(review).notes] == ["why?"]

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from textual.widget import Widget
 
-from boundtui.session.notes import Note
+from boundtui.session.reviewing.record import Note
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.messages import say
 from boundtui.tui.screens.review.actions.prompting import prompt
-from boundtui.tui.screens.review.model.notebook import Notebook, place_of_note
+from boundtui.tui.screens.review.model.notebook import Notebook
 from boundtui.tui.screens.review.model.selection import FileSelection
 from boundtui.tui.screens.review.panes.diff_pane import DiffPane
 from boundtui.tui.widgets.diff.model import LinePosition
@@ -22,9 +22,9 @@ def toggle_mark(node: Widget, files: FileSelection, notebook: Notebook, review: 
         say(node, "Only a changed file can be marked as reviewed.")
         return
     if notebook.is_reviewed(change.path):
-        notebook.mark(review, change, reviewed=False)
+        notebook.mark(review, [change.path], reviewed=False)
         return
-    notebook.mark(review, change, reviewed=True)
+    notebook.mark(review, [change.path], reviewed=True)
     if unmarked := files.next_file(1, notebook.awaits_review):
         files.jump_to(unmarked.path)
     else:
@@ -37,11 +37,12 @@ def edit_note(pane: DiffPane, files: FileSelection, notebook: Notebook, review: 
         say(pane, "Open a file to write a note on it.")
         return
     note = _note_under_cursor(pane, notebook, files.open_file.path)
-    signature = files.open_change.signature if files.open_change else ""
 
     def done(text: str | None) -> None:
-        if text is not None and text != note.text:
-            notebook.write(review, replace(note, text=text, signature=signature))
+        if text is not None and note.text:
+            notebook.reword_note(review, note, text)
+        elif text and text.strip():
+            notebook.add_note(review, replace(note, text=text))
 
     line = "removed line" if note.side == "old" else "line"
     prompt(pane, f"Note on {line} {note.line}", note.text, done)
@@ -50,8 +51,9 @@ def edit_note(pane: DiffPane, files: FileSelection, notebook: Notebook, review: 
 def _note_under_cursor(pane: DiffPane, notebook: Notebook, path: str) -> Note:
     """The note that is shown at the cursor's row, or else a blank one for that row."""
     places = pane.rows[pane.cursor].places or [pane.place or LinePosition("new", 0)]
-    for note in notebook.notes_on(path):
-        shown_at = pane.diff.settle(place_of_note(note))
+    for placed in notebook.notes_on(path):
+        shown_at = pane.diff.settle(LinePosition(placed.side, placed.last_line - 1))
         if shown_at is None or shown_at in places:  # None when the diff has no lines, as for a binary file
-            return note
-    return Note(path, places[0].line + 1, places[0].side, text="", signature="")
+            return placed.note
+    side, line = places[0]
+    return Note("", path, line + 1, line + 1, side, tuple(pane.diff.lines(side)[line : line + 1]))

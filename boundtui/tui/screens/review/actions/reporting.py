@@ -39,7 +39,7 @@ class Reporter:
 
     def _copied(self, report: str) -> None:
         self._node.app.copy_to_clipboard(report)
-        notes = self._notebook.contents.notes
+        notes = self._notebook.standing.open_notes
         copied = f"Copied the report, with {count(len(notes), 'note')}." if notes else "Copied the report."
         say(self._node, f"{copied} If your terminal blocks that, {key_label(self._node, 'review.save')} saves it.")
 

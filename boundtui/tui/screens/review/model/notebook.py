@@ -1,91 +1,110 @@
-"""The reviewer's marks and line notes."""
+"""The reviewer's marks, notes and decision."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from boundtui.session.notes import Note, ReviewNotes, load_notes, set_note, set_reviewed
+from boundtui.session.reviewing import editing
+from boundtui.session.reviewing.placing import PlacedNote, in_order
+from boundtui.session.reviewing.record import DecisionKind, Note, ReviewRecord
+from boundtui.session.reviewing.rounds import Standing, standing_of
+from boundtui.session.reviewing.store import load_record
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.screens.review.model.rows import ReviewFile
-from boundtui.tui.widgets.diff.model import LinePosition
-from boundtui.verdict.review import Change, Review
+from boundtui.verdict.review import Review
 
 T = TypeVar("T")
 
 
-def place_of_note(note: Note) -> LinePosition:
-    return LinePosition(note.side, note.line - 1)
-
-
 class Notebook:
-    """Marks and notes. An edit shows at once, and is saved in the background, in order, even if the app quits."""
+    """Where the review stands. An edit shows at once, and is saved in the background, in order, even on quitting."""
 
     def __init__(self, jobs: Jobs) -> None:
-        self.contents = ReviewNotes({}, ())
+        self.standing = Standing()
         self.on_change: list[Callable[[], object]] = []
         self._jobs = jobs
-        self._changes: dict[str, Change] = {}
-        self._reviewed: set[str] = set()
+        self._review: Review | None = None
+        self._signatures: dict[str, str] = {}  # of each changed file
         self._requests = 0  # how many loads and saves have been started
 
     def use_review(self, review: Review) -> None:
-        self._changes = {change.path: change for change in review.changes}
-        self._find_reviewed()
-        self._sync(partial(load_notes, review))
+        signatures = {change.path: change.signature for change in review.changes}
+        if signatures != self._signatures:  # until the record is read again, only what has not moved is known
+            same = {path for path in self.standing.marks.same if signatures.get(path) == self._signatures.get(path)}
+            marks = replace(self.standing.marks, same=frozenset(same))
+            self.standing = replace(self.standing, marks=marks, decision=None)
+        self._review = review
+        self._signatures = signatures
+        self._sync(partial(load_record, review))
 
     def is_reviewed(self, path: str) -> bool:
-        return path in self._reviewed
+        return path in self.standing.marks.same
 
     def awaits_review(self, file: ReviewFile) -> bool:
         return file.is_changed and not self.is_reviewed(file.path)
 
     def progress(self) -> str:
         """Such as "2/5 reviewed"."""
-        return f"{len(self._reviewed):,}/{len(self._changes):,} reviewed" if self._changes else ""
+        total = len(self._signatures)
+        return f"{len(self.standing.marks.same):,}/{total:,} reviewed" if total else ""
 
-    def notes_on(self, path: str) -> list[Note]:
-        return self.contents.notes_on(path)
+    def notes_on(self, path: str) -> list[PlacedNote]:
+        return [placed for placed in self.standing.notes if placed.path == path]
 
-    def is_outdated(self, note: Note) -> bool:
-        """Whether its file has changed since it was written."""
-        change = self._changes.get(note.path)
-        return note.signature != (change.signature if change else "")
+    def mark(self, review: Review, paths: Collection[str], *, reviewed: bool) -> None:
+        self._sync(partial(editing.set_reviewed, review, paths, reviewed))
+        same = self.standing.marks.same.difference(paths)
+        if reviewed:
+            same |= self._signatures.keys() & paths
+        self._show(replace(self.standing, marks=replace(self.standing.marks, same=frozenset(same))))
 
-    def mark(self, review: Review, change: Change, *, reviewed: bool) -> None:
-        self._sync(partial(set_reviewed, review, change, reviewed))
-        marks = self.contents.marks | {change.path: change.signature if reviewed else ""}
-        self._show(replace(self.contents, marks=marks))
+    def add_note(self, review: Review, note: Note) -> None:
+        """Add a note that was begun while `review` was shown."""
+        self._sync(partial(editing.add_note, review, note))
+        self._show_notes([*self.standing.notes, PlacedNote.as_written(note)])
 
-    def write(self, review: Review, note: Note) -> None:
-        """Put a note, written while `review` was shown, in place of any on its line. A blank one only removes."""
-        subject = next((change for change in review.changes if change.path == note.path), note.path)
-        self._sync(partial(set_note, review, subject, note.line, note.side, note.text))
-        place = (note.path, note.line, note.side)
-        notes = [other for other in self.contents.notes if (other.path, other.line, other.side) != place]
-        if note.text.strip():
-            notes.append(note)
-        self._show(replace(self.contents, notes=tuple(notes)))
+    def reword_note(self, review: Review, note: Note, text: str) -> None:
+        """A blank text removes the note."""
+        self._sync(partial(editing.reword_note, review, note, text))
+        self._show_edited(replace(note, text=text))
+
+    def resolve_note(self, review: Review, note: Note, *, resolved: bool) -> None:
+        self._sync(partial(editing.resolve_note, review, note, resolved))
+        self._show_edited(replace(note, resolved=resolved))
+
+    def decide(self, review: Review, kind: DecisionKind | None, message: str) -> None:
+        self._sync(partial(editing.decide, review, kind, message))
+        self._show(replace(self.standing, decision=editing.new_decision(review, kind, message) if kind else None))
 
     def after_saving(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
         """Start a job that waits until every edit so far is saved."""
         self._jobs.start(work, done, kind="notes")
 
-    def _sync(self, load_or_save: Callable[[], ReviewNotes]) -> None:
+    def _sync(self, load_or_save: Callable[[], ReviewRecord]) -> None:
         """Show what is stored once the job is done. That includes the notes of another window."""
         self._requests += 1
-        self._jobs.start(load_or_save, partial(self._synced, self._requests), kind="notes")
+        request = self._requests
+        shown = self._review
 
-    def _synced(self, request: int, stored: ReviewNotes) -> None:
-        if request == self._requests:  # an earlier answer lacks the edits made since
-            self._show(stored)
+        def work() -> Standing | None:
+            load_or_save()
+            return standing_of(shown) if shown and request == self._requests else None
 
-    def _show(self, contents: ReviewNotes) -> None:
-        self.contents = contents
-        self._find_reviewed()
+        self._jobs.start(work, partial(self._synced, request), kind="notes")
+
+    def _synced(self, request: int, standing: Standing | None) -> None:
+        if standing and request == self._requests:  # an earlier answer lacks the edits made since
+            self._show(standing)
+
+    def _show_edited(self, note: Note) -> None:
+        notes = [replace(placed, note=note) if placed.note.id == note.id else placed for placed in self.standing.notes]
+        self._show_notes(placed for placed in notes if placed.note.text.strip())
+
+    def _show_notes(self, notes: Iterable[PlacedNote]) -> None:
+        self._show(replace(self.standing, notes=tuple(in_order(list(notes)))))
+
+    def _show(self, standing: Standing) -> None:
+        self.standing = standing
         for callback in self.on_change:
             callback()
-
-    def _find_reviewed(self) -> None:
-        marked = (self._changes[path] for path in self.contents.marks if path in self._changes)
-        self._reviewed = {change.path for change in marked if self.contents.is_reviewed(change)}

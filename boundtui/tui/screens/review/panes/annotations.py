@@ -7,10 +7,10 @@ from boundtui.sets.bounds import WRITABLE
 from boundtui.text import count
 from boundtui.tui.common.palette import SEVERITY_MARKS
 from boundtui.tui.screens.review.model.diffs import other_versions
-from boundtui.tui.screens.review.model.notebook import Notebook, place_of_note
+from boundtui.tui.screens.review.model.notebook import Notebook
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.screens.review.model.selection import FileSelection
-from boundtui.tui.widgets.diff.model import Diff, LineAnnotation
+from boundtui.tui.widgets.diff.model import Diff, LineAnnotation, LinePosition
 from boundtui.verdict.review import Change, Review
 from boundtui.verdict.ways_out import ways_out, why_not_signable
 
@@ -93,6 +93,7 @@ def _unless_quoted(code: str, finding: Finding) -> str:
 
 
 def of_notes(notebook: Notebook, path: str) -> Iterator[LineAnnotation]:
-    for note in notebook.notes_on(path):
-        label = "✎ note, on an earlier version:" if notebook.is_outdated(note) else "✎ note"
-        yield LineAnnotation(place_of_note(note), label, note.text, "violet")
+    for placed in notebook.notes_on(path):
+        label = "✎ note, on code that has changed:" if placed.code_changed else "✎ note"
+        place = LinePosition(placed.side, placed.last_line - 1) if placed.line else None
+        yield LineAnnotation(place, label, placed.note.text, "violet")

@@ -1,0 +1,129 @@
+"""Marking files, writing notes and deciding. Each function saves at once, and returns all that is now saved."""
+
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from boundtui.repo.changes.compare import PathVersion
+from boundtui.session.reviewing.copies import drop_copies, hand_copies_on, keep_copies, keep_versions
+from boundtui.session.reviewing.record import (
+    Decision,
+    DecisionKind,
+    Note,
+    ReviewRecord,
+    change_digest,
+    look_at,
+    seen_files,
+)
+from boundtui.session.reviewing.rounds import files_since
+from boundtui.session.reviewing.store import load_record, save_record
+from boundtui.storage.lock import worktree_lock
+from boundtui.verdict.review import Change, Review
+
+_MOST_UNMARKED_COPIES = 300  # files
+
+
+def set_reviewed(review: Review, paths: Collection[str], reviewed: bool) -> ReviewRecord:
+    """Mark or unmark files. Marking one that was withdrawn accepts that it is gone."""
+
+    def edit(record: ReviewRecord) -> ReviewRecord:
+        marks = {path: file for path, file in record.marks.items() if path not in paths}
+        if reviewed:
+            keep_copies(review, _with_old_ends(review, paths))
+            marks |= {path: file for path, file in seen_files(review).items() if path in paths}
+        return replace(record, marks=marks)
+
+    return _update(review, edit)
+
+
+def add_note(review: Review, note: Note) -> ReviewRecord:
+    """Add a note whose lines count in this review. The version of its file is kept, so that it can follow its code."""
+
+    def edit(record: ReviewRecord) -> ReviewRecord:
+        return replace(record, notes=(*record.notes, _anchored(review, note)))
+
+    return _update(review, edit)
+
+
+def reword_note(review: Review, note: Note, text: str) -> ReviewRecord:
+    """Replace a note's text, or with a blank one remove the note."""
+
+    def edit(record: ReviewRecord) -> ReviewRecord:
+        notes = {other.id: other for other in record.notes}
+        if text.strip():
+            notes[note.id] = replace(notes.get(note.id, note), text=text)  # another window may have removed it
+        else:
+            notes.pop(note.id, None)
+        return replace(record, notes=tuple(notes.values()))
+
+    return _update(review, edit)
+
+
+def resolve_note(review: Review, note: Note, resolved: bool) -> ReviewRecord:
+    def edit(record: ReviewRecord) -> ReviewRecord:
+        notes = [replace(other, resolved=resolved) if other.id == note.id else other for other in record.notes]
+        return replace(record, notes=tuple(notes))
+
+    return _update(review, edit)
+
+
+def decide(review: Review, kind: DecisionKind | None, message: str = "") -> ReviewRecord:
+    """Record a decision on the change as it is in this review. None takes the decision back."""
+    decision = new_decision(review, kind, message) if kind else None
+    return _update(review, lambda record: replace(record, decision=decision))
+
+
+def new_decision(review: Review, kind: DecisionKind, message: str) -> Decision:
+    return Decision(kind, message.strip(), change_digest(review), review.basis.head, int(time.time()))
+
+
+def copy_record_to_branch(review: Review, branch: str) -> None:
+    """Give a branch that carries the same work on this review's record, unless it has its own."""
+    on_branch = replace(review, basis=replace(review.basis, head_name=branch))
+    with worktree_lock(review.repo.root, "notes", "saving notes", wait=5):
+        record = load_record(review)
+        if record != ReviewRecord() and load_record(on_branch) == ReviewRecord():
+            hand_copies_on(review, on_branch, record.blobs())
+            save_record(on_branch, record)
+
+
+def _update(review: Review, edit: Callable[[ReviewRecord], ReviewRecord]) -> ReviewRecord:
+    """Read, edit and save under a lock, so that two windows on one review keep each other's notes."""
+    with worktree_lock(review.repo.root, "notes", "saving notes", wait=5):
+        record = _with_look(review, edit(load_record(review)))
+        save_record(review, record)
+        drop_copies(review, but=record.blobs())
+    return record
+
+
+def _with_look(review: Review, record: ReviewRecord) -> ReviewRecord:
+    """Remember the change as it is now. If its author has worked on it since the last time, a new round begins."""
+    keep_copies(review, review.work[:_MOST_UNMARKED_COPIES])
+    latest = record.latest
+    if latest is None:
+        return replace(record, latest=look_at(review, 1))
+    if files_since(review, latest.files, work_only=True).size:
+        return replace(record, latest=look_at(review, latest.round + 1), earlier=latest)
+    if not review.analysed and latest.findings is not None:
+        return record
+    return replace(record, latest=look_at(review, latest.round))
+
+
+def _with_old_ends(review: Review, paths: Collection[str]) -> Sequence[Change]:
+    return [change for change in review.changes if change.path in paths or change.new_path in paths]
+
+
+def _anchored(review: Review, note: Note) -> Note:
+    if not note.path:
+        return note
+    seen = seen_files(review).get(note.path)
+    if seen:
+        keep_copies(review, _with_old_ends(review, [note.path]))
+        entry = seen.before if note.side == "old" else seen.after
+        blob = entry.id if entry and not seen.withheld else ""
+        return replace(note, signature=seen.signature, blob=blob)
+    entry = review.contents.entry_at_start(note.path)
+    if entry is None or review.bounds.is_secret(note.path):
+        return note
+    keep_versions(review, [(note.path, PathVersion("commit", entry))])
+    return replace(note, blob=entry.id)
