@@ -25,6 +25,7 @@ COMMANDS = {
     "check": "print the verdict, with no screen",
     "verify": "run the checks on the base, the change and its bounded part",
     "run": "run an agent inside the bounds, and get its work as a branch",
+    "feedback": "print what the agent must act on, as a prompt for its next round",
     "sign-off": "take a leak, or a file with a high finding, as your own",
     "close": "end the open session and record its verdict",
     "split": "split an oversized ticket, or with --base a finished change",

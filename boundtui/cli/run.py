@@ -10,6 +10,8 @@ from boundtui.errors import BoundError
 
 def configure(parser: ArgumentParser) -> None:
     add_sets(parser)
+    parser.add_argument("--from", dest="earlier", metavar="BRANCH", help="go on from that branch, with its feedback")
+    parser.add_argument("--base", metavar="REV", help="with --from: what the branch is compared with")
     parser.add_argument("--require-sandbox", action="store_true", help="refuse to launch unless bubblewrap works")
     parser.add_argument("--strict", action="store_true", help="in bounds with a high finding is not DELIVERED")
     parser.add_argument("--format", choices=("text", "json"), default="text", help="json puts the receipts on stdout")
@@ -21,6 +23,7 @@ writing to $BOUNDTUI_ASK. Its work arrives as a new branch, whatever the outcome
 
 examples:
   boundtui run -- claude -p --permission-mode acceptEdits
+  boundtui run --from boundtui/CART-142 -- my-agent
   boundtui run --require-sandbox --format json -- ~/bin/my-agent"""
 
 
@@ -31,16 +34,22 @@ def run(args: Namespace) -> int:
     from boundtui.reports.outcome import as_json
     from boundtui.run.agent import run_agent
     from boundtui.run.launch import Launch, plan_launch
+    from boundtui.run.next_round import plan_next_round
     from boundtui.verdict.code_graph import consumers_for_brief
     from boundtui.workspace.sandbox import find_sandbox
 
     command = args.agent[1:] if args.agent[:1] == ["--"] else args.agent
     if not command:
         raise BoundError("There is no command to run.", "Give the agent after --, as in `boundtui run -- my-agent`.")
+    if args.base is not None and args.earlier is None:
+        raise BoundError("--base goes with --from: a first round starts from the files now.", "Leave it out.")
     wants_json = args.format == "json"
     print_result = json_result if wants_json else result
     repo = open_repo()
-    launch = plan_launch(repo, args.sets)
+    is_first_round = args.earlier is None
+    launch = (
+        plan_launch(repo, args.sets) if is_first_round else plan_next_round(repo, args.earlier, args.base, args.sets)
+    )
     if not isinstance(launch, Launch):
         explain(report.render_refusal(launch))
         print_result(as_json(report.refusal_as_dict(launch)) if wants_json else "NEEDS_DECISION\n")

@@ -22,6 +22,7 @@ from boundtui.run.manifest import WorkspaceManifest, save_manifest
 from boundtui.run.prompt import prompt, read_question
 from boundtui.run.records import RunRecord, load_run, new_run_id, request_for, save_run, transcript_file
 from boundtui.run.transcript import Transcript
+from boundtui.session.reviewing.editing import copy_record_to_branch
 from boundtui.storage.files import write_atomically
 from boundtui.text import count, encode, some
 from boundtui.verdict.judge import judge
@@ -107,8 +108,14 @@ class _Agent:
         self.sandboxed = bool(sandbox.program)
         self.question_file = scratch.folder / "ask.md"
         self.base = commit_start(repo, launch)
+        self.earlier_work = launch.next_round.commit if launch.next_round else ""
         self.workspace = make_agent_workspace(
-            repo, launch, self.base, parent=scratch.folder, program=command[0], sandboxed=self.sandboxed
+            repo,
+            launch,
+            self.earlier_work or self.base,
+            parent=scratch.folder,
+            program=command[0],
+            sandboxed=self.sandboxed,
         )
         self._workspace_command = command_for_workspace(self.workspace, command, launch.bounds)
         self._frozen_paths = frozen_mounts(self.workspace.tree.files, launch.bounds)
@@ -191,6 +198,7 @@ class _AgentRunner:
             sets_path=launch.trusted.path,
             signed_range=launch.signed_range,
             base=agent.base,
+            earlier_work=agent.earlier_work,
             workspace=str(workspace.root),
             sandboxed=agent.sandboxed,
         )
@@ -212,6 +220,8 @@ class _AgentRunner:
         self.run = deliver(self._repo, self.run)
 
         review = self._review(f"refs/heads/{self.run.branch}")
+        if self._launch.next_round:
+            copy_record_to_branch(self._launch.next_round.review, self.run.branch)
         if proof and not proof.cancelled:  # under the branch's name, to show as stale once the branch moves
             save_proof(self._repo.root, work_id(review), proof)
         if proof:  # the report gives the proof's notes too
@@ -258,6 +268,7 @@ class _AgentRunner:
             self._launch.trusted.sets,
             consumers=self._visible_consumers(),
             question_file=self._agent.question_file,
+            feedback=self._launch.next_round.feedback if self._launch.next_round else "",
             attempt=self.run.attempts,
             last=last,
         )

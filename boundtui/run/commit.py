@@ -36,11 +36,11 @@ def commit_work(repo: Repo, run: RunRecord, manifest: WorkspaceManifest) -> RunR
     The commit follows any earlier attempt's. A later attempt that changed nothing adds none.
     """
     workspace = manifest.tree.root
-    parent = run.commit or run.base
+    parent = run.commit or run.launched_from
     make_folders_accessible(workspace.parent)
     if workspace.is_dir() and not workspace.is_symlink():
         changes = _AgentChanges(repo, run, manifest)
-        tree = write_tree(repo, run.base, changes.tree_edits())
+        tree = write_tree(repo, run.launched_from, changes.tree_edits())
         run = replace(run, dropped=changes.dropped_paths())
     else:
         tree = tree_of(repo, parent)
@@ -58,7 +58,7 @@ class _AgentChanges:
         self._manifest = manifest
         self._bounds = run.trusted.sets.bounds(run.sets_path)
         self._rules = start_at(repo, run.base).rules
-        self._base_files = Tree(repo, run.base).entries  # all of them, not only those that the agent saw
+        self._base_files = Tree(repo, run.launched_from).entries  # all of them, not only those that the agent saw
         literals = [
             *self._bounds.write.literals(),
             *self._bounds.companions.literals(),

@@ -26,7 +26,7 @@ from boundtui.verdict.file_facts import facts_at_start
 from boundtui.verdict.judge import judge, watch_list_for
 from boundtui.verdict.questions import Answers, QuestionReply, answers_in_order
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import TrustedSets
+from boundtui.verdict.review import Review, TrustedSets
 from boundtui.verdict.seal import load_seal
 from boundtui.verdict.trees import tree_with
 from boundtui.verdict.trusted_sets import sealed_sets
@@ -36,6 +36,15 @@ from boundtui.verify.receipts import MissingTests
 _START_MESSAGE = (
     "Record the start of a run\n\nThe sets in force and the uncommitted edits at launch: not the agent's.\n"
 )
+
+
+@dataclass(frozen=True)
+class NextRound:
+    """The reviewed work that an agent goes on from."""
+
+    review: Review
+    commit: str  # what the workspace holds
+    feedback: str
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,7 @@ class Launch:
     signed_range: SignedRange | None = None
     strict: bool = False  # asked for on the command line; the team's choice counts as well
     consumers: Mapping[str, Sequence[str]] | None = None  # of the writable files, for the brief
+    next_round: NextRound | None = None
 
     @property
     def bounds(self) -> Bounds:
@@ -71,7 +81,7 @@ def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
     bounds = trusted.sets.bounds(trusted.path)
     start, notes = _choose_start(repo, trusted, bounds)
     tree = Tree(start.with_objects(repo), start.tree)
-    secret_ids = _secret_ids(repo, start, tree, bounds)
+    secret_ids = secret_ids_of(repo, start, tree, bounds)
 
     edits = [path for path in start.edits() if path != trusted.path and not bounds.is_secret(path)]
     if ticket:  # the whole branch is judged, and a sets file on it would be a leak
@@ -84,7 +94,7 @@ def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
     paths = set(start.paths(tree))
     if trusted.path:
         paths.add(trusted.path)
-    ignored = _named_but_ignored(repo, bounds, start) - paths
+    ignored = named_but_ignored(repo, bounds, start) - paths
     facts = facts_at_start(ContentReader(repo, start), bounds)
     facts = replace(facts, ignored=facts.ignored | on_disk.ignored)
     asked = ask_first_questions(trusted.sets, trusted.path, sorted(paths | ignored), facts)
@@ -105,6 +115,8 @@ def plan_launch(repo: Repo, sets_file: str | None) -> Launch | Answers:
 def commit_start(repo: Repo, launch: Launch) -> str:
     """A commit that holds the start and the sets in force, so that any later review of the range finds both."""
     start = launch.start
+    if launch.next_round:
+        return start.commit
     trusted = launch.trusted
     tree = _tree_with_edits(repo, launch) if start.earlier else start.tree
     if trusted.path and not _tree_holds_sets(repo, tree, trusted.path, trusted):
@@ -136,7 +148,7 @@ def _choose_start(repo: Repo, trusted: TrustedSets, bounds: Bounds) -> tuple[Sta
     return snapshot(repo, watch_list_for(bounds)), []
 
 
-def _secret_ids(repo: Repo, start: Start, tree: Tree, bounds: Bounds) -> frozenset[str]:
+def secret_ids_of(repo: Repo, start: Start, tree: Tree, bounds: Bounds) -> frozenset[str]:
     uncommitted = {state.file.raw for path, state in start.earlier.items() if state.file and bounds.is_secret(path)}
     committed = {entry.id for path, entry in tree.entries.items() if bounds.is_secret(path)}
     return frozenset(identifying_ids(repo, uncommitted | committed))
@@ -180,7 +192,7 @@ def _edit_notes(edits: list[str], given: list[str]) -> Iterator[str]:
         yield f"Neither the agent nor the checks see your uncommitted edits to {some(left_out)}."
 
 
-def _named_but_ignored(repo: Repo, bounds: Bounds, start: Start) -> set[str]:
+def named_but_ignored(repo: Repo, bounds: Bounds, start: Start) -> set[str]:
     """The files that git ignores, but that `read` or `frozen` names literally."""
     named = [entry.path for entry in (*bounds.read.literals(), *bounds.frozen.literals())]
     on_disk = stat_paths(repo.root, [path for path in named if bounds.set_of(path) in ("read", "frozen")])

@@ -18,21 +18,28 @@ _MOST_FINDINGS = 20
 
 
 def prompt(
-    sets: Sets, *, consumers: Mapping[str, Sequence[str]], question_file: Path, attempt: int, last: Verification | None
+    sets: Sets,
+    *,
+    consumers: Mapping[str, Sequence[str]],
+    question_file: Path,
+    feedback: str,
+    attempt: int,
+    last: Verification | None,
 ) -> str:
-    """The brief, and after a failed attempt, what the checks really printed."""
+    """The brief, any feedback on an earlier round, and after a failed attempt, what the checks really printed."""
     paragraphs = [
         brief(sets, consumers).rstrip("\n"),
         "This folder holds only the files that you may read. The checks are run afterwards, on the whole repository. "
         f"If you need a person's decision, write your question to {question_file} (it is $BOUNDTUI_ASK), and stop.",
     ]
+    if feedback:
+        paragraphs += ["Your work so far is in place, and has been reviewed.", feedback.rstrip("\n")]
     if last:
         paragraphs.append(f"# Attempt {attempt} of {sets.budget.attempts}")
         paragraphs.append(f"Your changes so far are still in place, and are not enough. {last.summary}")
         paragraphs += _describe_findings(last.review.unsigned_high_findings)
     if last and last.proof:
-        for receipt in _failures(last.proof):
-            paragraphs += _describe_failure(receipt)
+        paragraphs += describe_failures(last.proof)
     return "\n\n".join(paragraphs) + "\n"
 
 
@@ -50,6 +57,12 @@ def _describe_findings(findings: Sequence[Finding]) -> Iterator[str]:
     if findings:
         yield "## High findings: these look like a weakened check, not a fix. Undo them, or say why they are right."
         yield "\n".join(f"- {one.path}:{one.line}: {one.message}" for one in findings[:_MOST_FINDINGS])
+
+
+def describe_failures(proof: Proof) -> Iterator[str]:
+    """A heading and the output for each check that failed."""
+    for receipt in _failures(proof):
+        yield from _describe_failure(receipt)
 
 
 def _failures(proof: Proof) -> list[Receipt]:

@@ -46,6 +46,12 @@ class RunRecord:
     dropped: Sequence[str] = ()  # writable paths that the agent made, but that git ignores
     team_sets: Mapping[str, Any] | None = None
     signed_range: SignedRange | None = None
+    earlier_work: str = ""  # the commit that a next round goes on from
+
+    @property
+    def launched_from(self) -> str:
+        """The commit that the workspace was made from."""
+        return self.earlier_work or self.base
 
     @property
     def trusted(self) -> TrustedSets:
@@ -161,6 +167,7 @@ def _to_fields(run: RunRecord) -> Fields:
         "branch": run.branch,
         "ending": {"question": run.ending.question, "stopped": run.ending.stopped, "exit_code": run.ending.exit_code},
         "dropped": run.dropped,
+        "earlier_work": run.earlier_work,
         "team_sets": run.team_sets,
         "signed_range": _range_to_fields(run.signed_range) if run.signed_range else None,
     }
@@ -189,6 +196,7 @@ def _from_fields(fields: Fields) -> RunRecord:
         branch=fields["branch"],
         ending=AgentEnding(question=ending["question"], stopped=ending["stopped"], exit_code=ending["exit_code"]),
         dropped=fields["dropped"],
+        earlier_work=fields.get("earlier_work", ""),
         team_sets=fields.get("team_sets"),
         signed_range=_range_from_fields(fields["signed_range"]) if fields.get("signed_range") else None,
     )
