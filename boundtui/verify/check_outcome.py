@@ -164,6 +164,8 @@ class _CheckReceipts:
         new_tests = self._evidence.new_tests
         if new_tests.check == self._check:
             return "proved", f"is {green}. {describe_new_tests(new_tests)}"
+        if self._passed("base") and new_tests.result == "unknown" and self._proof.evidence:
+            return "already_green", f"is {green}, and was green before any change. {describe_new_tests(new_tests)}"
         if self._passed("base"):
             description = f"is {green}, but was green before any change, so it shows no fix."
             if new_tests.result == "pass_on_base":

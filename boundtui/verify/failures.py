@@ -28,10 +28,11 @@ _LOAD_ERROR = re.compile(
 )
 _ASSERTION = re.compile(
     r"""Assertion(?:Failed)?Error | ERR_ASSERTION | ^E\ +assert\b | \ -\ assert\b | DID\ NOT\ (?:RAISE|WARN)
-      | assertion\ .*failed | expect\(.*\)\.\w+.*\(.*\)$(?=\n+\ +(?:Expected|-\ Expected)) | ^\ +\S+_test\.go:\d+:\ """,
+      | assertion\ .*failed | expect\(.*\)\.\w+.*\(.*\)$(?=\n+\ +(?:Expected|-\ Expected)) | ^\ +\S+_test\.go:\d+:\s
+      | ^\ +operator:\ (?!error)""",
     re.VERBOSE | re.MULTILINE,
 )
-_STOPPED_EARLY = re.compile(r"stopping after \d+ failure|Interrupted:|to rerun pass|Bail out!")
+_STOPPED_EARLY = re.compile(r"stopping after \d+ failure|Interrupted:|to rerun pass|Bail out!|bytes left out")
 _STOPS_AT_A_FAILURE = re.compile(r"--?(?:fail-?fast|bail)\b|unittest\b.* -f\b")
 
 
@@ -49,7 +50,7 @@ def cannot_load(receipt: Receipt) -> bool:
 
 
 def stopped_early(receipt: Receipt) -> bool:
-    """Whether a test that is not among the failures may never have run."""
+    """Whether a test that is not among the failures may never have run, or its line have been cut from the output."""
     if receipt.status == "timeout" or cannot_load(receipt):
         return True
     return bool(_STOPPED_EARLY.search(_output(receipt)) or _STOPS_AT_A_FAILURE.search(receipt.command))

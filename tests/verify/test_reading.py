@@ -25,6 +25,7 @@ def printed(stdout, passed=False):
         ("./a_test.go:9:2: undefined: B\nFAIL\tshop [build failed]", [], "load"),
         ("test tests::a ... FAILED\nassertion `left == right` failed", ["tests::a"], "assertion"),
         ("error: could not compile `shop` (lib test)", [], "load"),
+        ("not ok 2 should be equal\n  ---\n    operator: equal", [], "assertion"),
         ("not ok 2 - adds\n  code: 'ERR_ASSERTION'", ["adds"], "assertion"),
         ("\x1b[31m FAIL \x1b[0m a.test.ts > cart > adds\nAssertionError: no", ["a.test.ts > cart > adds"], "assertion"),
         ("  ● adds\n\n    expect(received).toBe(expected)\n\n    Expected: 2", ["adds"], "assertion"),
