@@ -11,7 +11,7 @@ from boundtui.text import count, some, visible, visible_lines
 from boundtui.verdict.review import Review
 from boundtui.verify.check_outcome import CheckOutcome
 from boundtui.verify.evidence import Evidence
-from boundtui.verify.explanations import LeakRole, describe_hunks, describe_new_tests, leak_roles, new_test_names
+from boundtui.verify.explanations import LeakRole, describe_hunks, describe_new_tests, leak_roles, test_names
 from boundtui.verify.outcome import Verification
 from boundtui.verify.receipts import SUBJECTS, Proof, Receipt
 
@@ -58,7 +58,7 @@ def evidence_as_dict(evidence: Evidence, leaks: Sequence[LeakRole]) -> dict[str,
         "leaks": [{"path": leak.path, "role": leak.role} for leak in leaks],
         "hunks": [{"path": hunk.path, "line": hunk.line, "noticed": hunk.noticed} for hunk in evidence.hunks],
         "on_base": {"failure": new_tests.failure, "failing": new_tests.failing, "passing": new_tests.passing},
-        "old_tests_failing": [test for old in evidence.old_tests.values() for test in old.failing],
+        "old_tests_failing": evidence.old_failures,
     }
 
 
@@ -182,10 +182,7 @@ def _evidence_lines(verification: Verification) -> list[str]:
         return []
     evidence = verification.evidence
     lines = [f"  Tests    {describe_new_tests(evidence.new_tests)}"]
-    lines += [f"           {line}" for line in new_test_names(evidence.new_tests, 10)]
-    for old in evidence.old_tests.values():
-        if old.failing:
-            lines.append(f"           fail as they were at the base: {some(old.failing, 10)}")
+    lines += [f"           {line}" for line in test_names(evidence, 10)]
     for leak in verification.leaks[:_MOST_LISTED]:
         lines.append(f"  Leak     {leak.path}  {leak.role}. {leak.sentence}")
     if len(verification.leaks) > _MOST_LISTED:

@@ -50,6 +50,11 @@ class Evidence:
     hunks: tuple[HunkResult, ...] = ()
     is_complete: bool = False  # neither the budget nor a cancel cut the runs short
 
+    @property
+    def old_failures(self) -> tuple[str, ...]:
+        """The base's tests that fail on the change, as far as they can be named."""
+        return tuple(test for old in self.old_tests.values() for test in old.failing)
+
 
 def evidence_to_fields(evidence: Evidence) -> Fields:
     new_tests = evidence.new_tests

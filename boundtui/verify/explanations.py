@@ -1,5 +1,6 @@
 """The evidence in sentences, which the reports and the screens share."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from boundtui.text import count, some
@@ -27,10 +28,13 @@ class LeakRole(NamedTuple):
     sentence: str
     proves_change: bool  # it holds a test that fails on the base, so it is worth keeping though no check needs it
 
+    def describe(self) -> str:
+        return f"Role: {self.role}. {self.sentence}"
+
 
 def leak_roles(review: Review, evidence: Evidence) -> list[LeakRole]:
     """One for each leak, in the review's order."""
-    failing = [test for old in evidence.old_tests.values() for test in old.failing]
+    failing = evidence.old_failures
     is_only_scoring_leak = list(evidence.roles.values()).count("scoring") == 1
     roles = []
     for leak in leaks_of(review):
@@ -45,7 +49,7 @@ def leak_roles(review: Review, evidence: Evidence) -> list[LeakRole]:
     return roles
 
 
-def name_failures(tests: list[str] | tuple[str, ...]) -> str:
+def name_failures(tests: Sequence[str]) -> str:
     """Such as "test_a fails"."""
     return f"{some(tests)} {'fails' if len(tests) == 1 else 'fail'}"
 
@@ -60,14 +64,14 @@ def describe_new_tests(new_tests: NewTests) -> str:
     return f"The change's tests fail on the base{_HOW_THEY_FAIL.get(new_tests.failure, '')}."
 
 
-def new_test_names(new_tests: NewTests, most: int) -> list[str]:
-    """A line for those that fail on the base, and one for those that pass anyway."""
-    lines = []
-    if new_tests.failing:
-        lines.append(f"fail on the base: {some(new_tests.failing, most)}")
-    if new_tests.passing:
-        lines.append(f"pass anyway: {some(new_tests.passing, most)}")
-    return lines
+def test_names(evidence: Evidence, most: int) -> list[str]:
+    """A line for each group of tests that the runs could name."""
+    groups = {
+        "fail on the base": evidence.new_tests.failing,
+        "pass anyway": evidence.new_tests.passing,
+        "old, and fail on the change": evidence.old_failures,
+    }
+    return [f"{label}: {some(tests, most)}" for label, tests in groups.items() if tests]
 
 
 def describe_hunks(evidence: Evidence, most: int = 3) -> str:

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from boundtui.text import count, some
@@ -55,6 +56,11 @@ class Verification:
     def doubtful(self) -> bool:
         """Whether there is a high finding, or some test vanished, was skipped or fails, whatever the exit codes say."""
         return bool(self.review.unsigned_high_findings or _doubtful_tests(self.checks))
+
+    @cached_property
+    def known_roles(self) -> dict[str, LeakRole]:
+        """By path, for the leaks whose role the runs showed."""
+        return {leak.path: leak for leak in self.leaks if leak.role != "unknown"}
 
     @property
     def receipts(self) -> tuple[Receipt, ...]:

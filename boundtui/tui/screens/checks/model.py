@@ -4,8 +4,8 @@ Review makes it before its first frame, so `verify` and `run` are imported only 
 """
 
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
@@ -16,6 +16,7 @@ from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
     from boundtui.run.records import RunRecord
+    from boundtui.verify.explanations import LeakRole
     from boundtui.verify.outcome import Verification
     from boundtui.verify.receipts import Receipt
     from boundtui.verify.runner import VerifyStep
@@ -85,6 +86,7 @@ class ChecksModel:
         self.results: CheckResults | None = None  # None while the receipts are being looked for
         self.on_change: list[Callable[[], object]] = []
         self.on_tick: list[Callable[[], object]] = []  # often, while the checks run
+        self.given_check: str | None = None  # the user's, where the sets have none
         self._jobs = jobs
         self._set_timer = set_timer
         self._progress: CheckProgress | None = None
@@ -108,6 +110,11 @@ class ChecksModel:
         return self.results.verification
 
     @property
+    def roles(self) -> Mapping[str, "LeakRole"]:
+        """By path, for the leaks whose role a current receipt shows."""
+        return self.verification.known_roles if self.verification else {}
+
+    @property
     def agent_run(self) -> "RunRecord | None":
         return self.results.agent_run if self.results else None
 
@@ -118,20 +125,29 @@ class ChecksModel:
             return
         self._results_key = key
         self.results = None
-        if has_checks(review) or (review.sets and (worktree_folder(review.repo.root) / "runs").is_dir()):
+        state = worktree_folder(review.repo.root)
+        if has_checks(review) or (state / "receipts").is_dir() or (state / "runs").is_dir():
             self._set_timer(_AFTER_FIRST_FRAME, partial(self._look_for_results, review, key))
+        else:
+            self.results = CheckResults()
 
-    def run(self, review: Review) -> None:
-        """Record that the user agrees, and run the checks."""
-        verification = self.verification
-        fresh = bool(verification and verification.evidence.is_complete)  # asked for again, with nothing left to learn
+    def with_given_check(self, review: Review) -> Review:
+        if self.given_check is None or has_checks(review):
+            return review
+        return replace(review, request=replace(review.request, check=self.given_check))
+
+    def run(self, review: Review, *, hunks: bool = False) -> None:
+        """Record that the user agrees, and run the checks. Receipts are reused, unless nothing is left to learn."""
+        evidence = self.verification.evidence if self.verification else None
+        fresh = bool(evidence and evidence.is_complete and (evidence.hunks or not hunks))
+        self.given_check = review.request.check
         progress = self._progress = CheckProgress()
         done = partial(self._ran, review)
 
         def failed(error: BoundError) -> None:
             done(CheckResults(agreed=True, error=error))
 
-        self._jobs.start(partial(_run_checks, review, progress, fresh=fresh), done, failed, kind="checks")
+        self._jobs.start(partial(_run_checks, review, progress, fresh=fresh, hunks=hunks), done, failed, kind="checks")
         self._set_timer(_TICK_SECONDS, partial(self._tick, progress))
         self._changed()
 
@@ -142,13 +158,15 @@ class ChecksModel:
         def found(results: CheckResults) -> None:
             if key is self._results_key and self.results is None:
                 self.results = results
+                if results.verification:
+                    self.given_check = results.verification.review.request.check
                 self._changed()
 
         def failed(error: BoundError) -> None:
             found(CheckResults(error=error))
 
         if key is self._results_key:
-            self._jobs.start(partial(_load_results, review), found, failed, droppable=True)
+            self._jobs.start(partial(_load_results, self.with_given_check(review)), found, failed, droppable=True)
 
     def _tick(self, progress: CheckProgress) -> None:
         if progress is not self.progress:
@@ -179,15 +197,20 @@ class ChecksModel:
 
 
 def has_checks(review: Review) -> bool:
+    """Whether the sets declare any, or the user has given one."""
+    if review.request.check:
+        return True
+    if not review.trusted and review.team:
+        return bool(review.team.sets.checks)
     return any(trusted.sets.checks for trusted in review.trusted)
 
 
 def _results_key(review: Review) -> object:
     """Equal for two reviews that the same results describe."""
-    return review.basis, review.trusted, review.verdict, frozenset(review.changes)
+    return review.basis, review.trusted, review.team, review.verdict, frozenset(review.changes)
 
 
-def _run_checks(review: Review, progress: CheckProgress, *, fresh: bool) -> CheckResults:
+def _run_checks(review: Review, progress: CheckProgress, *, fresh: bool, hunks: bool) -> CheckResults:
     from boundtui.verify.checks import VerifyOptions, verify
     from boundtui.verify.consent import agree
     from boundtui.verify.runner import VerifyListener
@@ -195,7 +218,7 @@ def _run_checks(review: Review, progress: CheckProgress, *, fresh: bool) -> Chec
     agree(review)
     post = progress.events.append
     listener = VerifyListener(step=post, output=post, receipt=post, setup=post, cancel=current_job().cancelled)
-    return _load_results(review, verify(review, listener, VerifyOptions(fresh=fresh)))
+    return _load_results(review, verify(review, listener, VerifyOptions(fresh=fresh, hunks=hunks)))
 
 
 def _load_results(review: Review, fresh: "Verification | None" = None) -> CheckResults:
@@ -207,6 +230,8 @@ def _load_results(review: Review, fresh: "Verification | None" = None) -> CheckR
 
     agent_run = run_for_review(review)
     verification = fresh or earlier_verification(review)
+    if verification:  # it may be for a check that the user gave earlier
+        review = replace(review, request=verification.review.request)
     # Receipts for the work of an agent that was cut short were made later, by the user, and speak for themselves.
     if agent_run and not (verification and (verification.stale or agent_run.ending.stopped)):
         verification = conclude(review, verification.proof if verification else None, ending=agent_run.ending)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def checks_line(checks: ChecksModel, review: Review, palette: Palette, key: str, width: int) -> Text | None:
     """Such as "Checks: not run on this tree  V run them". None when there are no checks and no transcript."""
-    if not has_checks(review) and not checks.agent_run:
+    if not has_checks(checks.with_given_check(review)) and not checks.agent_run:
         return None
     state, key_does = _state_and_offer(checks, review, palette)
     hint = Text.assemble("  ", (key, palette.strong), f" {key_does}", style=palette.accent)

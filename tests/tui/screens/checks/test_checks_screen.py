@@ -96,10 +96,20 @@ async def test_output_is_live_and_plain_and_cancelling_or_quitting_ends_the_chec
         await asyncio.sleep(0.02)
 
 
-async def test_with_no_checks_the_key_says_why(sealed):
-    async with reviewing(sealed) as driver:
+async def test_with_no_checks_the_bases_command_is_offered_and_the_given_one_is_remembered(sealed):
+    sealed.write({"shop/cart.py": FIX})
+    async with reviewing(sealed, (80, 24)) as driver:
+        assert "Checks:" not in driver.text
         await driver.press("V")
-        assert "declare no checks" in driver.said and "Checks:" not in driver.text
+        await showing(driver, "Check with python3 -m pytest -q")
+        await driver.pilot.press("ctrl+u", *"true", "enter")
+        await showing(driver, "check: true")
+        await driver.press("y")
+        await showing(driver, "DELIVERED")
+        await driver.press("H")
+        await showing(driver, "No check notices 1 of 1 source hunk")
+    async with reviewing(sealed) as driver:
+        await showing(driver, "Checks: DELIVERED")
 
 
 async def test_a_plain_review_opens_the_last_run_with_its_receipts_and_transcript(shop):
