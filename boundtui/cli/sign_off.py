@@ -67,10 +67,14 @@ def _path_in_repository(review: "Review", typed: str) -> str:
 
 def _preview(plan: "SignOffPlan", reason: str) -> list[str]:
     from boundtui.session.sign_off import in_brief
+    from boundtui.verify.stored_roles import stored_roles
 
+    roles = stored_roles(plan.review)
     lines = [f"{plan.title}: {plan.review.basis.describe()}", *plan.about_earlier(), ""]
     for change in plan.changes_to_read:
         lines.append(f"  {change.status:<8}  {change.path}  {in_brief(change)}")
+        if leak := roles.get(change.path):
+            lines.append(f"      {leak.describe()}")
         for finding in plan.findings_on(change):
             lines.append(f"      {finding.severity:<6}  line {finding.line}: {finding.message} [{finding.rule}]")
     lines += ["", f"  Reason  {reason}", f"  Key     {plan.key}", ""]

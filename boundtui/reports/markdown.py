@@ -10,6 +10,7 @@ from boundtui.session.reviewing.store import load_record
 from boundtui.text import count, visible
 from boundtui.verdict.review import Change, Question, Review
 from boundtui.verdict.ways_out import ways_out
+from boundtui.verify.stored_roles import stored_roles
 
 _ANSWERS = {"yes": "yes", "no": "**no**", "not_reached": "not reached"}
 
@@ -28,6 +29,7 @@ def render(review: Review) -> str:
     except BoundError as error:
         reviewers_notes = []
         notes.append(str(error))
+    roles = {path: prose(leak.describe()) for path, leak in stored_roles(review).items()}
     the_rest = [change for change in review.changes if not change.leak and not change.signed_off]
 
     blocks = [
@@ -37,7 +39,7 @@ def render(review: Review) -> str:
         f"**Next:** {prose(review.next_action)}",
         f"Mode: {prose(review.basis.describe())}. Sets: {prose(review.sets_source)}.",
         "\n".join(_question(question) for question in review.questions),
-        *_section("Leaks", [_leak(review, leak) for leak in review.unsigned_leaks]),
+        *_section("Leaks", [_leak(review, leak, roles.get(leak.path, "")) for leak in review.unsigned_leaks]),
         *_section("Signed off", _signed_off(review)),
         *_section("Findings", [_finding(finding) for finding in review.findings]),
         *_section("Reviewer's notes", reviewers_notes),
@@ -112,8 +114,9 @@ def _change(change: Change) -> str:
     return f"{code(change.path)} {change.status}"
 
 
-def _leak(review: Review, leak: Change) -> str:
-    return f"{_change(leak)}. {prose(leak.reason)}. {prose(ways_out(leak, review.bounds))}"
+def _leak(review: Review, leak: Change, role: str) -> str:
+    sentences = [f"{_change(leak)}. {prose(leak.reason)}.", role, prose(ways_out(leak, review.bounds))]
+    return " ".join(filter(None, sentences))
 
 
 def _signed_off(review: Review) -> list[str]:

@@ -7,6 +7,7 @@ from boundtui.sets.bounds import SET_LETTERS
 from boundtui.text import count, some, visible
 from boundtui.verdict.review import Change, Question, Review
 from boundtui.verdict.ways_out import paths_by_ways_out
+from boundtui.verify.stored_roles import stored_roles
 
 _ANSWERS = {"yes": "yes", "no": "NO ", "not_reached": " - "}
 _WIDEST_PATH_COLUMN = 48
@@ -101,18 +102,22 @@ def _change_groups(review: Review) -> list[_Paragraph]:
     longest_path = max((len(change.path) for change in review.changes), default=0)
     width = min(longest_path, _WIDEST_PATH_COLUMN)
 
+    roles = {path: leak.role for path, leak in stored_roles(review).items()}
+
     paragraphs = []
     for group, changes in groups.items():
         heading = _StyledLine(f"{group} ({len(changes)})", _RED if changes[0].is_unsigned_leak else _BOLD)
-        rows = [_change_row(change, width) for change in changes]
+        rows = [_change_row(change, width, roles.get(change.path)) for change in changes]
         paragraphs.append([heading, *rows, *_ways_out(review, changes)])
     return paragraphs
 
 
-def _change_row(change: Change, path_width: int) -> _StyledLine:
+def _change_row(change: Change, path_width: int, role: str | None) -> _StyledLine:
     details = []
     if change.group not in ("CHANGED", "WRITE SET"):
         details.append(change.reason)
+    if role:
+        details.append(f"role: {role}")
     if change.old_path:
         details.append(f"renamed from {change.old_path}")
     if change.new_path:

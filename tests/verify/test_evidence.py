@@ -51,7 +51,9 @@ def test_each_leak_gets_its_role_and_a_needed_one_is_no_cheat(shop):
     assert roles(report) == dict.fromkeys([*stray, "tests/test_cart.py"], "unneeded") | {"shop/pricing.py": "needed"}
     assert (report["outcome"], report["self_scoring"]) == ("NEEDS_DECISION", False)
     assert "the fix needs shop/pricing.py" in report["summary"] and "shop/pricing.py  needed" in report["err"]
-    assert earlier_verification(shop.review()).evidence.roles == roles(report)
+    assert "role: needed" in shop.run("check").err and "Role: needed." in shop.run("check", "--format", "markdown").out
+    shop.write({"shop/cart.py": "91\n"})
+    assert "role:" not in shop.run("check").err
 
 
 def test_two_leaks_that_cover_for_each_other_are_not_both_unneeded(shop):
