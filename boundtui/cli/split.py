@@ -36,14 +36,17 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--max", type=positive, metavar="N", help="at most N files in a part; default: the cap")
     parser.add_argument("--yes", action="store_true", help="no screen: write the sets files, or make the branches")
     parser.add_argument("--verify", action="store_true", help="with --base and --yes: run the checks on each branch")
+    parser.add_argument("--branch", metavar="NAME", help="sign a ticket's parts onto the branches NAME-1, NAME-2...")
+    parser.add_argument("--key", metavar="FILE", help="with --branch: the SSH key to sign with")
     parser.add_argument("--format", choices=("text", "json"), help="no screen: print the proposal")
     parser.epilog = """\
-With no --base, splits the ticket's write set into review/sessions/TICKET-N.json.
+With no --base, splits the ticket's write set into review/sessions/TICKET-N.json, or with --branch into signed tickets.
 With --base, splits a finished change into stacked branches, and leaves the checkout alone.
 
 examples:
   boundtui split
   boundtui split --max 5 --format json
+  boundtui split --branch agent/cart-150 --yes
   boundtui split --base origin/main --head agent/big --yes"""
 
 
@@ -52,8 +55,14 @@ def run(args: Namespace) -> int:
 
     if args.verify and not (args.yes and (args.base or args.head)):
         raise BoundError("--verify runs the checks on the branches of a split.", "Give it with --base REV and --yes.")
-    repo = open_repo()
     is_finished_change = args.base is not None or args.head is not None
+    if is_finished_change and (args.branch is not None or args.key is not None):
+        raise BoundError(
+            "Only a ticket's parts can be signed, not a finished change's.", "Leave out --branch and --key."
+        )
+    if args.yes and args.key is not None and args.branch is None:
+        raise BoundError("--key is for signed tickets.", "Add --branch NAME, or leave it out to write sets files.")
+    repo = open_repo()
     if has_terminal() and not args.yes and args.format is None:
         from boundtui.tui.launch import open_split
 
@@ -72,6 +81,7 @@ def _load_change(repo: "Repo", args: Namespace) -> "FinishedChange":
 
 def _load_ticket(repo: "Repo", args: Namespace) -> "OversizedTicket":
     from boundtui.repo.changes.snapshot import list_files
+    from boundtui.session.declare_flags import BranchFlags
     from boundtui.sets.file import load_sets
     from boundtui.sets.location import sets_file_on_disk
     from boundtui.sets.team import team_sets_on_disk
@@ -79,7 +89,10 @@ def _load_ticket(repo: "Repo", args: Namespace) -> "OversizedTicket":
     from boundtui.verdict.checked_out_ticket import checked_out_ticket
 
     if args.sets is None and (signed := checked_out_ticket(repo)):
-        return OversizedTicket(repo, signed.trusted.own, list_files(repo)[0], None, args.max)
+        # Declared on HEAD, each part would carry the whole ticket too.
+        base = signed.trusted.signed.declared_on if signed.trusted.signed else None
+        signing = BranchFlags(args.branch, base, args.key)
+        return OversizedTicket(repo, signed.trusted.own, list_files(repo)[0], None, args.max, signing)
     location = sets_file_on_disk(repo.root, args.sets)
     if not location.file.exists():
         raise BoundError(
@@ -88,7 +101,7 @@ def _load_ticket(repo: "Repo", args: Namespace) -> "OversizedTicket":
         )
     sets = load_sets(location.file, team_sets_on_disk(repo.root))
     all_files = list_files(repo)[0]
-    return OversizedTicket(repo, sets, all_files, location.repo_path, args.max)
+    return OversizedTicket(repo, sets, all_files, location.repo_path, args.max, BranchFlags(args.branch, key=args.key))
 
 
 def _split_ticket(ticket: "OversizedTicket", args: Namespace) -> int:
@@ -104,9 +117,11 @@ def _split_ticket(ticket: "OversizedTicket", args: Namespace) -> int:
             result("B_FREEZE_TESTS\n")
         return 1
 
-    part_keys = []
+    part_keys: list[dict[str, Any]] = []
     if len(plan.parts) == 1:
         closing = ["The write set fits the cap, so there is nothing to split."]
+    elif args.branch is not None:
+        closing, part_keys = _sign_parts(ticket, plan, args)
     elif args.yes:
         files = ticket.part_files(plan)
         ticket.save(files)
@@ -118,7 +133,24 @@ def _split_ticket(ticket: "OversizedTicket", args: Namespace) -> int:
     return 0
 
 
+def _sign_parts(
+    ticket: "OversizedTicket", plan: "SplitPlan", args: Namespace
+) -> tuple[list[str], list[dict[str, Any]]]:
+    """The closing lines, and what each part gains in the JSON. Without --yes, nothing is signed."""
+    from boundtui.session.signed_ticket import sign_tickets
+    from boundtui.split.signed_parts import advice_for_signed, plan_signed_parts
+
+    plans = plan_signed_parts(ticket, plan, args.branch)
+    if not args.yes:
+        branches = some([part.branch for part in plans], 6)
+        return [f"Nothing was signed. With --yes: {count(len(plans), 'signed ticket')}, on {branches}."], []
+    signed = sign_tickets(ticket.repo, plans)
+    return advice_for_signed(plan, signed), [{"branch": made.branch, "commit": made.commit} for made in signed]
+
+
 def _split_change(change: "FinishedChange", args: Namespace) -> int:
+    from boundtui.split.publishing import how_to_publish
+
     if args.verify and not change.has_checks:
         raise BoundError("The sets declare no checks, so there is nothing to verify.", "Leave --verify out.")
     plan = change.propose()
@@ -133,17 +165,19 @@ def _split_change(change: "FinishedChange", args: Namespace) -> int:
     part_keys: list[dict[str, Any]] = [{"branch": made.branch, "commit": made.commit} for made in branches]
     closing = ["Made these branches, each on the one before. The last has the original's tree."]
     closing += [f"  {made.branch}" for made in branches]
+    publishing = how_to_publish(change, branches)
     if not args.verify:
         if change.has_checks:
             closing.append(f"To run the checks on one: {_verify_command(change, args.sets)}")
-        _print_plan(plan, change.name, args.format, closing=closing, part_keys=part_keys)
+        _print_plan(plan, change.name, args.format, closing=[*closing, *publishing], part_keys=part_keys)
         return 0
 
     explain_lines(closing)
     checked = _check_branches(change, branches)
     for keys, check in zip(part_keys, checked, strict=True):
         keys.update(green=check.green, checks=check.summary)
-    _print_plan(plan, change.name, args.format, closing=[check.line() for check in checked], part_keys=part_keys)
+    closing = [*publishing, *(check.line() for check in checked)]
+    _print_plan(plan, change.name, args.format, closing=closing, part_keys=part_keys)
     return 0 if all(check.green for check in checked) else 1
 
 

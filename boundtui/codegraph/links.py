@@ -7,11 +7,12 @@ from itertools import combinations
 from typing import Literal
 
 from boundtui.codegraph.codebase import Codebase, Use
-from boundtui.codegraph.names import family_of, is_distinctive, module_name, short_names, subject_name
+from boundtui.codegraph.names import family_of, is_distinctive, short_names
+from boundtui.codegraph.subjects import subjects_of
 from boundtui.languages.outline import Outline, changed_symbols
 from boundtui.languages.registry import MANIFESTS
-from boundtui.languages.testfiles import is_test_code, is_test_file
-from boundtui.paths import folders_above, join, name_of, nearest
+from boundtui.languages.testfiles import is_test_code
+from boundtui.paths import folders_above, join, name_of
 from boundtui.text import count, some
 
 # A link's order: how firmly `first` must not come after `then`.
@@ -48,6 +49,7 @@ class Link:
     weight: float  # how much it counts for keeping the two in one part
     why: str  # completes a sentence about `then`
     back: str  # completes a sentence about `first`
+    names: frozenset[str] = frozenset()  # those of `first` that `then` uses
 
     @property
     def is_need(self) -> bool:
@@ -114,7 +116,7 @@ def links_among(
     links += _implementer_links(definers, edits)
     if before:
         links += _removal_links(paths, codebase, before)
-    links += _test_links(paths)
+    links += _test_links(paths, codebase, edits)
     links += _manifest_links(paths)
     links += _history_links(wanted, commits)
     return links
@@ -134,7 +136,7 @@ def _import_link(use: Use, edits: _Edits) -> Link:
         why = f"imports {used}"
         back = f"imported by {user}"
     order, weight = _order_and_weight(use, edits)
-    return Link(use.user, use.used, "import", order, weight=weight, why=why, back=back)
+    return Link(use.user, use.used, "import", order, weight=weight, why=why, back=back, names=use.names)
 
 
 def _order_and_weight(use: Use, edits: _Edits) -> tuple[int, float]:
@@ -200,6 +202,8 @@ def _implementer_links(definers: Mapping[str, list[str]], edits: _Edits) -> Iter
             gainers = [path for path in paths if name in edits.new_names(path)]
             gained.update(dict.fromkeys(combinations(gainers, 2), name))
     for (path, other), name in gained.items():
+        if is_test_code(path) and is_test_code(other):
+            continue  # two tests with a helper of one name
         path_name, other_name = short_names(path, other)
         why = f"gains {name}, like {other_name}"
         yield Link(path, other, "symbol", TIE, weight=8.0, why=why, back=f"gains {name}, like {path_name}")
@@ -225,17 +229,11 @@ def _removal_links(paths: Sequence[str], codebase: Codebase, before: CodeBefore)
         yield Link(used, user, "import", NEW, weight=4.0, why=why, back=f"stops using {name_of(use.used)}")
 
 
-def _test_links(paths: Sequence[str]) -> Iterator[Link]:
-    """A test goes with the nearest file that it is named after."""
-    subjects: dict[tuple[str, str], list[str]] = {}
-    for path in paths:
-        if not is_test_code(path):
-            subjects.setdefault((family_of(path), module_name(path).lstrip("_")), []).append(path)
-    for test in filter(is_test_file, paths):
-        candidates = subjects.get((family_of(test), subject_name(test).lstrip("_")), ())
-        if subject := nearest(test, candidates):
-            why = f"tests {name_of(subject)}"
-            yield Link(test, subject, "test", PREFERRED, weight=12.0, why=why, back=f"tested by {name_of(test)}")
+def _test_links(paths: Sequence[str], codebase: Codebase, edits: _Edits) -> Iterator[Link]:
+    for test, subject in subjects_of(paths, codebase, edits.changed_names).items():
+        subject_name, test_name = short_names(subject, test)
+        why = f"tests {subject_name}"
+        yield Link(test, subject, "test", PREFERRED, weight=12.0, why=why, back=f"tested by {test_name}")
 
 
 def _manifest_links(paths: Sequence[str]) -> Iterator[Link]:

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from boundtui.codegraph.codebase import Codebase, Use
-from boundtui.codegraph.names import family_of, module_name, subject_name
+from boundtui.codegraph.names import module_name, subject_name
+from boundtui.codegraph.subjects import is_named_after
 from boundtui.languages.registry import has_readable_imports
 from boundtui.languages.testfiles import is_test_code, is_test_file
-from boundtui.paths import name_of, nearest
 
 _MOST_STEPS = 2
 # Behind a file with more users than this, every test reaches it and the list would say nothing.
@@ -127,12 +127,6 @@ def _tests_named_after(paths: Sequence[str], candidates: Collection[str], codeba
     tests_by_path: dict[str, set[str]] = {path: set() for path in paths}
     for test in filter(is_test_file, candidates):
         for path in paths_by_name.get(subject_name(test).lstrip("_"), ()):
-            if _is_likeliest_subject(path, test, codebase):
+            if is_named_after(path, test, codebase):
                 tests_by_path[path].add(test)
     return tests_by_path
-
-
-def _is_likeliest_subject(path: str, test: str, codebase: Codebase) -> bool:
-    """Of several utils.py, a test_utils.py means the nearest. An index file has no rivals: all have one name."""
-    rivals = codebase.files.named(name_of(path)) if module_name(path) in name_of(path) else ()
-    return family_of(path) == family_of(test) and nearest(test, [path, *rivals]) == path

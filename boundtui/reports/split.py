@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from boundtui.split.briefs import part_brief
 from boundtui.split.cycles import Cycle
 from boundtui.split.plan import SplitPlan
 from boundtui.text import count, some, visible
@@ -59,7 +60,7 @@ def _part_lines(plan: SplitPlan, index: int) -> Iterator[str]:
 
 def _part_as_dict(plan: SplitPlan, index: int) -> dict[str, Any]:
     part = plan.parts[index]
-    return {
+    keys = {
         "name": part.name,
         "write": plan.paths(index),
         "reason": plan.reason(index),
@@ -68,6 +69,9 @@ def _part_as_dict(plan: SplitPlan, index: int) -> dict[str, Any]:
         "tests": plan.tests(index),
         "leak": part.leak,
     }
+    if not plan.facts.finished:
+        keys["brief"] = part_brief(plan, index)
+    return keys
 
 
 def _cycle_as_dict(plan: SplitPlan, cycle: Cycle) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Making the branch of a signed ticket. It is planned first, which writes nothing."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -108,15 +108,27 @@ def plan_ticket(
 
 def sign_ticket(repo: Repo, plan: TicketPlan, *, may_prompt: bool | None = None) -> SignedBranch:
     """Sign, and make the branch: the plan's commit plus one that holds the ticket. The checkout is left alone."""
-    if no := plan.answers.first_no:
-        raise BoundError(f"Nothing was signed. {no.detail}", no.action)
+    return sign_tickets(repo, [plan], may_prompt=may_prompt)[0]
+
+
+def sign_tickets(repo: Repo, plans: Sequence[TicketPlan], *, may_prompt: bool | None = None) -> list[SignedBranch]:
+    """As `sign_ticket`, for several. All of the branches appear, or none does."""
+    for plan in plans:
+        if no := plan.answers.first_no:
+            raise BoundError(f"Nothing was signed. {no.detail}", no.action)
+    signed = [_commit_ticket(repo, plan, may_prompt) for plan in plans]
+    create_branches(repo, {made.branch: made.commit for made in signed})
+    return signed
+
+
+def _commit_ticket(repo: Repo, plan: TicketPlan, may_prompt: bool | None) -> SignedBranch:
+    """All but the branch itself."""
     unsigned = unsigned_ticket(new_id(), plan.own.plain(), plan.commit, plan.branch)
     file = sign_file(unsigned, plan.key, plan.signers, may_prompt=may_prompt)
     commit = commit_files(repo, plan.commit, {file.path: file.data}, _commit_message(plan.own))
     default = revisions.default_base(repo)
     is_in_default = default is not None and revisions.is_ancestor(repo, plan.commit, default)
     save_ticket_base(repo, plan.branch, None if is_in_default else _base_to_remember(repo, plan, default))
-    create_branches(repo, {plan.branch: commit})
 
     signed = SignedBranch.holding(file, plan.branch, commit, plan.signers)
     if default and not is_in_default:

@@ -70,6 +70,10 @@ class FinishedChange:
         return min(caps, default=DEFAULT_CAP)
 
     @property
+    def carries_signed_files(self) -> bool:
+        return bool(self._signed_files)
+
+    @property
     def has_checks(self) -> bool:
         return bool(self.bounds_review.sets and self.bounds_review.sets.checks)
 

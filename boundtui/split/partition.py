@@ -113,7 +113,10 @@ def _nearness(path: str, other: str) -> float:
 
 
 def _code_first(parts: list[list[str]], links: Sequence[Link]) -> list[list[str]]:
-    """Where the order is free, parts that are mostly documents, data or tests follow the code that they are about."""
+    """Where the order is free, parts that are mostly documents or data come last.
+
+    A part with tests that did not fit beside their subjects comes as soon after those as it can.
+    """
     import networkx as nx
 
     part_of: dict[str, int] = {}
@@ -125,5 +128,8 @@ def _code_first(parts: list[list[str]], links: Sequence[Link]) -> list[list[str]
         if link.order >= PREFERRED and part_of[link.first] < part_of[link.then]:
             graph.add_edge(part_of[link.first], part_of[link.then])
     has_little_code = [sum(map(is_main_code, files)) * 3 < len(files) for files in parts]
-    order = nx.lexicographical_topological_sort(graph, key=lambda index: has_little_code[index])
+    parted = Counter(
+        part_of[link.then] for link in links if link.kind == "test" and part_of[link.first] != part_of[link.then]
+    )
+    order = nx.lexicographical_topological_sort(graph, key=lambda index: (-parted[index], has_little_code[index]))
     return [parts[index] for index in order]

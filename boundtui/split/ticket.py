@@ -15,11 +15,13 @@ from boundtui.errors import BoundError
 from boundtui.paths import stem_of
 from boundtui.repo.git import Repo
 from boundtui.repo.revisions import head_commit
+from boundtui.session.declare_flags import BranchFlags
 from boundtui.sets.bounds import SESSIONS_FOLDER, Bounds
 from boundtui.sets.entries import entry_for
 from boundtui.sets.file import dump_sets, edited
 from boundtui.sets.model import Sets
 from boundtui.sets.survey import FileFacts, Survey, scoring_tests, survey
+from boundtui.split.briefs import part_brief
 from boundtui.split.plan import SplitFacts, SplitPlan, propose
 from boundtui.split.prepare import loading_history, refuse_too_many, unread_notes
 from boundtui.storage.files import remedy_for, write_atomically
@@ -53,6 +55,7 @@ class OversizedTicket:
     paths: Sequence[str]  # the repository's files, sorted
     sets_path: str | None = None
     max_files: int | None = None  # the cap for the parts, if not the ticket's own
+    signing: BranchFlags = BranchFlags()  # noqa: RUF009 - it is frozen
 
     @property
     def cap(self) -> int:
@@ -104,7 +107,7 @@ class OversizedTicket:
         for index in range(len(plan.parts)):
             progress("Checking the parts", index, len(plan.parts))
             path = f"{SESSIONS_FOLDER}/{self.name}-{index + 1}.json"
-            sets = self._sets_of(plan, index)
+            sets = self.sets_of(plan, index)
             # What a part may read has no bearing on the questions.
             part_survey = survey(Bounds(sets.merged.plain() | {"read": []}, path), self.paths, self._facts)
             for reply in (ask_tests_frozen(part_survey), ask_within_cap(part_survey, self.cap)):
@@ -163,16 +166,17 @@ class OversizedTicket:
         """The folders and patterns in the write set, which admit new files."""
         return [entry.text for entry in self._bounds.write.entries if not entry.negated and entry.path not in files]
 
-    def _sets_of(self, plan: SplitPlan, index: int) -> Sets:
+    def sets_of(self, plan: SplitPlan, index: int) -> Sets:
+        """A part as a ticket of its own. Its goal tells the agent how it fits among the others."""
         part = plan.parts[index]
         if len(plan.part_of) <= _MOST_LISTED:
             other_parts = self._entries_for(sorted(plan.part_of.keys() - set(part.files)), plan)
         else:
             other_parts = list(self.sets.write)
-        label = f"Part {index + 1} of {len(plan.parts)}: {part.name}."
+        about = part_brief(plan, index)
         keys: dict[str, object] = {
             "ticket": f"{self.sets.ticket or self.name}-{index + 1}",
-            "goal": f"{self.sets.goal}\n\n{label}" if self.sets.goal else label,
+            "goal": f"{self.sets.goal}\n\n{about}" if self.sets.goal else about,
             "write": self._entries_for(part.files, plan),
             "read": [entry for entry in self.sets.read if entry not in other_parts] + other_parts,
             "max_write_files": self.cap,

@@ -217,3 +217,20 @@ def test_any_change_stacks_up_to_its_own_tree(tmp_path_factory, before, after, c
     scratch.sh("git switch -qc work; git rm -qr .")
     scratch.commit(possible(after))
     assert_stacked(scratch, split(scratch, "--yes", "--max", cap), scratch.git("rev-parse", "HEAD^{tree}"))
+
+
+def test_the_printed_commands_push_the_stack_and_base_each_pull_request_on_the_last(work, tmp_path_factory):
+    remote = tmp_path_factory.mktemp("remote")
+    work.git("init", "-q", "--bare", remote)
+    work.git("remote", "add", "up", remote)
+    work.git("push", "-q", "up", "main")
+    work.commit(code(10))
+    ran = work.run("split", "--base", "up/main", "--yes", "--format", "json")
+    first, second = (part["branch"] for part in json.loads(ran.out)["parts"])
+    push, *pulls = (line.strip() for line in ran.err.splitlines()[-3:])
+    assert pulls == [
+        f"gh pr create --base main --head {first} --fill",
+        f"gh pr create --base {first} --head {second} --fill",
+    ]
+    work.sh(push)
+    assert work.git("rev-parse", f"up/{second}") == work.git("rev-parse", second)

@@ -9,6 +9,7 @@ from boundtui.sets.file import load_sets
 from boundtui.split import ticket as ticket_module
 from tests.codebases import OVERSIZED, layered
 from tests.repos import SETS_FILE
+from tests.tickets import start_team
 
 
 @pytest.fixture
@@ -171,3 +172,28 @@ def test_the_brief_names_the_consumers_and_a_run_only_those_in_its_workspace(big
     assert "billing/m07.py" not in big.run("run", "--", "cat").err
     big.write({SETS_FILE: OVERSIZED | {"write": ["shop/m06.py"], "read": ["billing/"]}})
     assert said in big.seal().run("run", "--", "cat").err
+
+
+def test_a_part_is_briefed_on_the_others(big):
+    middle = parts(big, "--yes")[1]
+    brief = big.run("brief", "--sets", middle["sets"]).out
+    assert middle["brief"] in brief
+    own, earlier, later = middle["brief"].split("\n\n")[1:]
+    assert all(path in own for path in middle["write"])
+    assert earlier.startswith("Earlier parts provide") and "shop/m06.py (this part uses f6)" in earlier
+    assert later.startswith("Leave these") and "api/m13.py (it uses this part's f12)" in later
+
+
+def test_parts_are_signed_onto_branches_all_or_none(big, home):
+    start_team(big, home)
+    big.git("branch", "agent/big-3")
+    refused = big.run("split", "--branch", "agent/big", "--yes")
+    assert refused.code == 2 and big.git("branch", "--list", "agent/*").split() == ["agent/big-3"]
+    big.git("branch", "-D", "agent/big-3")
+    assert "Nothing was signed" in big.run("split", "--branch", "agent/big").err
+
+    second = parts(big, "--branch", "agent/big", "--yes")[1]
+    assert big.git("status", "--porcelain") == ""
+    big.git("switch", "-q", second["branch"])
+    big.commit({second["write"][0]: "changed = True\n"})
+    assert big.run("check", "--ticket", "CART-150-2").out == "D_BOUND_OK\n"

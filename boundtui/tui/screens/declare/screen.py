@@ -290,10 +290,12 @@ class DeclareScreen(Screen[DeclareOutcome]):
 
         def closed(saved: SavedSplit | None) -> None:
             if saved:
-                self.dismiss(list(saved.made))
+                self.dismiss(list(saved.made) if saved.are_sets_files else "signed")
 
         files = self.model.files
-        ticket = OversizedTicket(files.repo, self.sets, files.paths, files.location.repo_path)
+        ticket = OversizedTicket(
+            files.repo, self.sets, files.paths, files.location.repo_path, signing=self.model.signing
+        )
         self.app.push_screen(SplitScreen(lambda: ticket), closed)
 
     def action_seal(self) -> None:

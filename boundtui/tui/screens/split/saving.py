@@ -3,17 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from boundtui.codegraph.files import ProgressCallback
 from boundtui.split.change import FinishedChange
 from boundtui.split.plan import SplitPlan
+from boundtui.split.publishing import how_to_publish
 from boundtui.split.stack import StackedBranch, branch_names
 from boundtui.split.ticket import OversizedTicket
 from boundtui.text import count, visible
 from boundtui.tui.common.jobs import current_job
 from boundtui.tui.common.palette import Palette
+
+if TYPE_CHECKING:
+    from boundtui.session.signed_ticket import SignedBranch
 
 Splittable = OversizedTicket | FinishedChange
 
@@ -26,6 +31,8 @@ class SavedSplit:
     body: Text
     made: Sequence[str]  # the sets files, from the repository root, or the branches
     verify: "Callable[[ProgressCallback], SavedSplit] | None" = None  # runs the checks on each branch, if there are any
+    advice: Sequence[str] = ()  # printed after quitting too, where its commands can be copied
+    are_sets_files: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,8 @@ def _offer_sets_files(
 
     def save(progress: ProgressCallback) -> SavedSplit:
         ticket.save(files, replacing=existing)
-        return SavedSplit("Saved", _joined([*_part_rows(plan, paths, palette), "", *ticket.advice(files)]), paths)
+        body = _joined([*_part_rows(plan, paths, palette), "", *ticket.advice(files)])
+        return SavedSplit("Saved", body, paths, are_sets_files=True)
 
     rows = _part_rows(plan, paths, palette)
     for path, row in zip(paths, rows, strict=True):
@@ -67,6 +75,19 @@ def _offer_sets_files(
     if existing:  # another key than enter, so that a habit cannot overwrite anything
         return SaveOffer(title, body, key="o", verb=f"overwrite {count(len(existing), 'file')}", save=save)
     return SaveOffer(title, body, key="enter", verb="write", save=save)
+
+
+def signing_offer(plan: SplitPlan, branches: Sequence[str], palette: Palette) -> Text:
+    """What signing the parts onto these branches will do."""
+    promise = "Each is a new branch with one commit, its ticket. Your checkout stays as it is."
+    return _joined([*_part_rows(plan, branches, palette), "", promise, *_warnings(plan, palette)])
+
+
+def signed_report(plan: SplitPlan, signed: "Sequence[SignedBranch]") -> SavedSplit:
+    from boundtui.split.signed_parts import advice_for_signed
+
+    advice = advice_for_signed(plan, signed)
+    return SavedSplit("Signed", _joined(advice), [made.branch for made in signed], advice=advice[1:])
 
 
 def _offer_branches(change: FinishedChange, plan: SplitPlan, palette: Palette) -> SaveOffer:
@@ -87,11 +108,12 @@ def _make_branches(change: FinishedChange, plan: SplitPlan, palette: Palette, pr
     names = [stacked.branch for stacked in branches]
     checked = Text("The last branch's tree equals the original's.", palette.good)
     lines: list[Text | str] = [*_part_rows(plan, names, palette), "", checked]
+    publishing = how_to_publish(change, branches)
     verify = None
     if change.has_checks:
         lines.append("Verifying runs each branch's code, with your rights, in workspaces outside the checkout.")
         verify = partial(_verify_branches, change, plan, branches, palette)
-    return SavedSplit("Branches made", _joined(lines), names, verify)
+    return SavedSplit("Branches made", _joined([*lines, "", *publishing]), names, verify, publishing)
 
 
 def _verify_branches(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -14,6 +14,7 @@ from boundtui.errors import BoundError
 from boundtui.reports.split import summary
 from boundtui.split.plan import SplitPlan
 from boundtui.split.prepare import MOST_FILES
+from boundtui.split.ticket import OversizedTicket
 from boundtui.text import count, visible
 from boundtui.tui.app import BoundApp
 from boundtui.tui.common.history import History, HistoryStep
@@ -21,14 +22,18 @@ from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import MOVES, bind, key_label
 from boundtui.tui.common.messages import say
 from boundtui.tui.common.palette import palette_of
+from boundtui.tui.common.signing import SIGNING_JOB, start_signing
 from boundtui.tui.screens.split import wording
 from boundtui.tui.screens.split.board import PartsBoard
 from boundtui.tui.screens.split.explanation import ExplanationPanel
 from boundtui.tui.screens.split.progress import ProgressPanel, progress_of_current_job
-from boundtui.tui.screens.split.saving import SavedSplit, SaveOffer, Splittable, offer_for
+from boundtui.tui.screens.split.saving import SavedSplit, SaveOffer, Splittable, offer_for, signed_report, signing_offer
 from boundtui.tui.widgets.dialogs import LineDialog, Notice
 from boundtui.tui.widgets.hints import Hints
 from boundtui.tui.widgets.title import TitleBar
+
+if TYPE_CHECKING:
+    from boundtui.session.signed_ticket import SignedBranch
 
 T = TypeVar("T")
 
@@ -72,6 +77,7 @@ class SplitScreen(Screen[SavedSplit | None]):
             bind(f"split.move_to_{n}", str(n), f"put({n - 1})", f"Move to {n}", f"Move the file to part {n}")
             for n in range(1, 10)
         ),
+        bind("split.sign", "B", "sign", "Sign", "Save a ticket's parts as signed tickets, each on a new branch"),
         bind("split.add_part", "a", "add", "Add part", "Add an empty part after this one", show=True),
         bind("split.rename", "m", "rename", "Rename", "Name this part", show=True),
         bind("split.undo", "u", "undo", "Undo", "Take back the last edit", show=True),
@@ -131,6 +137,8 @@ class SplitScreen(Screen[SavedSplit | None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """Without a plan on show, the only thing to do is to leave."""
+        if self._jobs.is_running(SIGNING_JOB):
+            return None
         if action == "leave" or (self.plan and not self._jobs.is_running(_JOB)):
             return True
         return None
@@ -268,7 +276,9 @@ class SplitScreen(Screen[SavedSplit | None]):
     # Saving and leaving
 
     def action_save(self) -> None:
-        if self.plan and self._subject:
+        if isinstance(self._subject, OversizedTicket) and self._subject.signing.branch is not None:
+            self._plan_signing(self._subject, self._subject.signing.branch)
+        elif self.plan and self._subject:
             work = partial(offer_for, self._subject, self.plan.without_empty_parts(), palette_of(self.app))
             self._start_job("Checking the parts", work, self._ask_to_save)
 
@@ -279,11 +289,49 @@ class SplitScreen(Screen[SavedSplit | None]):
 
         self.app.push_screen(Notice(offer.title, offer.body, {offer.key: offer.verb}), answered)
 
+    def action_sign(self) -> None:
+        ticket = self._subject
+        if not isinstance(ticket, OversizedTicket):
+            say(self, "Only a ticket's parts can be signed: a ticket comes before the work.")
+            return
+        dialog = LineDialog("Sign the parts onto NAME-1, NAME-2…", ticket.signing.branch or f"agent/{ticket.name}")
+        self.app.push_screen(dialog, partial(self._plan_signing, ticket))
+
+    def _plan_signing(self, ticket: OversizedTicket, name: str | None) -> None:
+        from boundtui.session.signed_ticket import TicketPlan, sign_tickets
+        from boundtui.signing.keys import needs_terminal
+        from boundtui.split.signed_parts import plan_signed_parts
+
+        if name is None or self.plan is None:
+            return
+        plan = self.plan.without_empty_parts()
+
+        def check(progress: ProgressCallback) -> tuple[list[TicketPlan], bool]:
+            parts = plan_signed_parts(ticket, plan, name.strip(), progress)
+            return parts, needs_terminal(parts[0].key)
+
+        def ask(checked: tuple[list[TicketPlan], bool]) -> None:
+            parts, prompts = checked
+            body = signing_offer(plan, [part.branch for part in parts], palette_of(self.app))
+            notice = Notice(f"Sign {count(len(parts), 'ticket')}", body, {"s": "sign them"})
+            self.app.push_screen(notice, partial(sign, parts, prompts))
+
+        def sign(parts: list[TicketPlan], prompts: bool, key: str | None) -> None:
+            def done(signed: "list[SignedBranch]") -> None:
+                self._note_saved(signed_report(plan, signed))
+
+            if key:
+                work = partial(sign_tickets, ticket.repo, parts)
+                start_signing(self, self._jobs, work, done, self._job_failed, prompts=prompts)
+
+        self._start_job("Checking the parts", check, ask)
+
     def _note_saved(self, saved: SavedSplit) -> None:
         self._saved = saved
         self._unedited = self.plan
         if isinstance(self.app, BoundApp):
             self.app.exit_messages.append(visible(f"{saved.title}: {', '.join(saved.made)}"))
+            self.app.exit_messages += map(visible, saved.advice)
         self._describe()
         self._report(saved)
 

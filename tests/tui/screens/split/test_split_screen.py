@@ -13,6 +13,7 @@ from boundtui.tui.screens.split.screen import SplitScreen
 from boundtui.verdict.request import Request
 from tests.codebases import OVERSIZED, layered
 from tests.repos import SETS_FILE
+from tests.tickets import start_team
 from tests.tui.opening import configure
 
 
@@ -69,7 +70,7 @@ async def test_it_opens_on_a_proposal_and_saves_it(big):
         assert "review/sessions/CART-150-3.json" in split.text and not (big.root / "review/sessions").exists()
         await split.press("enter", "enter")
         assert split.results[0].made == [f"review/sessions/CART-150-{n}.json" for n in (1, 2, 3)]
-    assert load_sets(big.root / split.results[0].made[0]).goal == "Bill twice\n\nPart 1 of 3: Core-rules."
+    assert load_sets(big.root / split.results[0].made[0]).goal.startswith("Bill twice\n\nPart 1 of 3: Core-rules.\n")
 
 
 async def test_moving_updates_counts_warns_and_is_undone(big):
@@ -205,3 +206,13 @@ async def test_a_tiny_terminal_does_not_break_it(big):
     async with opened(ticket_of(big), size=(12, 5)) as split:
         await split.press("l", "G", "L")
         assert split.sizes == [7, 5, 7]
+
+
+async def test_the_parts_can_be_signed_onto_branches(big, home):
+    start_team(big, home)
+    async with opened(ticket_of(big)) as split:
+        await split.press("B", "enter")
+        assert "agent/CART-150-3" in split.text and big.git("branch", "--list", "agent/*") == ""
+        await split.press("s")
+        assert "agent/CART-150-2: after agent/CART-150-1" in split.text
+    assert len(big.git("branch", "--list", "agent/*").split()) == 3
