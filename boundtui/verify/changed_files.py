@@ -12,7 +12,7 @@ from boundtui.verify.file_kinds import FileKind, is_manifest, kind_by_path, kind
 
 
 @dataclass(frozen=True)
-class ChangedFile:
+class TrialFile:
     """One path that differs between the base and the change."""
 
     path: str
@@ -32,7 +32,7 @@ class ChangedFile:
         return self.kind in ("test", "runner")
 
 
-def changed_files(review: Review, objects: Repo, base: str, changed: str) -> dict[str, ChangedFile]:
+def changed_files(review: Review, objects: Repo, base: str, changed: str) -> dict[str, TrialFile]:
     """By path. New blobs go wherever `objects` puts them."""
     pairs = diff_trees(objects, base, changed)
     old_paths = {change.path: change.old_path for change in review.changes if change.old_path in pairs}
@@ -45,7 +45,7 @@ def changed_files(review: Review, objects: Repo, base: str, changed: str) -> dic
     files = {}
     for path, (before, after) in pairs.items():
         old_path = old_paths.get(path) or path
-        file = ChangedFile(path, kind_by_path(review, path), before, after, old_path, original=pairs[old_path][0])
+        file = TrialFile(path, kind_by_path(review, path), before, after, old_path, original=pairs[old_path][0])
         old, new = (blobs.get(entry.id, b"") if entry else b"" for entry in (file.original, after))
         if file.kind == "runner" and is_manifest(path):
             file = replace(file, kind=kind_of_manifest(path, file_text(old), file_text(new)))
@@ -55,7 +55,7 @@ def changed_files(review: Review, objects: Repo, base: str, changed: str) -> dic
     return files
 
 
-def _with_inline_tests_apart(file: ChangedFile, objects: Repo, old: str, new: str) -> ChangedFile:
+def _with_inline_tests_apart(file: TrialFile, objects: Repo, old: str, new: str) -> TrialFile:
     with_old_tests = with_tests_of(file.path, new, old)
     if with_old_tests == new:
         return file

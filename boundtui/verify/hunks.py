@@ -2,62 +2,60 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
+from boundtui.line_diff import edits
 from boundtui.repo.git import Repo
-from boundtui.repo.hunks import LineEdit, line_edits
 from boundtui.repo.objects import TreeEntry, read_blobs
 from boundtui.repo.writing import write_blob
-from boundtui.verify.changed_files import ChangedFile
+from boundtui.verify.changed_files import TrialFile
 from boundtui.verify.evidence import HunkResult
 from boundtui.verify.trials import Trials
 
-
-class _Hunk(NamedTuple):
-    file: ChangedFile
-    edit: LineEdit | None  # None for a file that was added or deleted, or that has no lines to tell apart
+_MOST_BYTES = 2_000_000  # a larger file is undone as a whole
 
 
-def try_hunks(trials: Trials, objects: Repo, files: Iterable[ChangedFile]) -> tuple[HunkResult, ...]:
+def try_hunks(trials: Trials, objects: Repo, files: Iterable[TrialFile]) -> tuple[HunkResult, ...]:
     """Each is undone alone. Two that are undone together can hide each other, as a function and its caller do."""
     results = []
-    for file, edit in _source_hunks(objects, list(files)):
-        line = edit.new.start + 1 if edit else 1
-        undone = _without_edit(objects, file, edit) if edit else file.before
-        is_green = trials.stays_green(
-            trials.delivered_with({file.path: undone}), f"the change without {file.path}:{line}"
-        )
-        noticed = None
-        if is_green is False or (is_green and trials.all_are_green):
-            noticed = not is_green
-        results.append(HunkResult(file.path, line, noticed))
+    for file in _source_files(list(files)):
+        for line, undone in _versions_without_a_hunk(objects, file):
+            noticed = _is_noticed(trials, {file.path: undone}, f"the change without {file.path}:{line}")
+            results.append(HunkResult(file.path, line, noticed))
     return tuple(results)
 
 
-def _source_hunks(objects: Repo, files: list[ChangedFile]) -> Iterator[_Hunk]:
+def _is_noticed(trials: Trials, undoing: dict[str, TreeEntry | None], purpose: str) -> bool | None:
+    """A check that is red anyway might have noticed."""
+    is_green = trials.stays_green(trials.delivered_with(undoing), purpose)
+    if is_green is None or (is_green and not trials.all_are_green):
+        return None
+    return not is_green
+
+
+def _source_files(files: list[TrialFile]) -> list[TrialFile]:
+    """The old end of a rename is read with the new one."""
     renamed = {file.old_path for file in files if file.old_path != file.path}
-    for file in files:
-        if file.kind != "source" or file.path in renamed:
-            continue
-        old = _old_code(file)
-        if old and old.is_file and file.after and file.after.is_file:
-            edits = line_edits(objects, old.id, file.after.id)
-            yield from (_Hunk(file, edit) for edit in edits)
-            if edits or file.old_path != file.path:
-                continue
-        yield _Hunk(file, None)
+    return [file for file in files if file.kind == "source" and file.path not in renamed]
 
 
-def _old_code(file: ChangedFile) -> TreeEntry | None:
-    """With the new inline tests, so that those are in no hunk."""
-    return file.with_old_code or file.original
+def _versions_without_a_hunk(objects: Repo, file: TrialFile) -> Iterator[tuple[int, TreeEntry | None]]:
+    """Each hunk's line, and the file without it. One that was added or deleted, or is not text, is a single hunk."""
+    old = _lines(objects, file.with_old_code or file.original)  # with the new inline tests, so those are in no hunk
+    new = _lines(objects, file.after)
+    if old is None or new is None or file.after is None or (old == new and file.old_path == file.path):
+        yield 1, file.before
+        return
+    for edit in edits(old, new):
+        lines = [*new[: edit.new_start], *old[edit.old_start : edit.old_end], *new[edit.new_end :]]
+        blob = write_blob(objects, "".join(lines).encode("latin-1"))
+        yield max(1, min(edit.new_start + 1, len(new))), TreeEntry(file.after.mode, blob)
 
 
-def _without_edit(objects: Repo, file: ChangedFile, edit: LineEdit) -> TreeEntry:
-    old = _old_code(file)
-    assert old and file.after
-    blobs = read_blobs(objects, [old.id, file.after.id])
-    old_lines = io.BytesIO(blobs[old.id]).readlines()
-    lines = io.BytesIO(blobs[file.after.id]).readlines()
-    lines[edit.new.start : edit.new.stop] = old_lines[edit.old.start : edit.old.stop]
-    return TreeEntry(file.after.mode, write_blob(objects, b"".join(lines)))
+def _lines(objects: Repo, entry: TreeEntry | None) -> list[str] | None:
+    """With their endings, and in Latin-1, which gives back the same bytes. None for anything but a text file."""
+    if entry is None or not entry.is_file:
+        return None
+    data = read_blobs(objects, [entry.id], _MOST_BYTES).get(entry.id)
+    if data is None or b"\0" in data:
+        return None
+    return [line.decode("latin-1") for line in io.BytesIO(data)]

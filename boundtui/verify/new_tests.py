@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from boundtui.findings.model import MAX_ANALYSED_BYTES
 from boundtui.findings.testmodel.suites import Suite
@@ -10,16 +11,16 @@ from boundtui.languages.registry import grammar_of
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import TreeEntry, read_blobs
 from boundtui.text import file_text
-from boundtui.verify.changed_files import ChangedFile
+from boundtui.verify.changed_files import TrialFile
 from boundtui.verify.evidence import NewTests
 from boundtui.verify.failures import cannot_load, failed_tests, how_it_failed, stopped_early
 from boundtui.verify.receipts import Receipt
-from boundtui.verify.trials import Trials
+from boundtui.verify.trials import Edits, Trials
 
 _PLACEHOLDER = re.compile(r"[$%{]")  # in a name that the runner fills in, and so prints differently
 
 
-def try_new_tests(trials: Trials, objects: Repo, files: Iterable[ChangedFile]) -> NewTests:
+def try_new_tests(trials: Trials, objects: Repo, files: Iterable[TrialFile]) -> NewTests:
     with_tests = [file for file in files if file.kind == "test" or file.tests_changed]
     if not any(file.after for file in with_tests):
         return NewTests("none")
@@ -27,28 +28,33 @@ def try_new_tests(trials: Trials, objects: Repo, files: Iterable[ChangedFile]) -
     if not edits:  # they are all inside new source files, which the base does not build
         return NewTests("unknown")
 
-    base = trials.receipts_of("base")
     names_by_path = _changed_tests(objects, [file for file in with_tests if file.kind == "test" or file.with_old_code])
-    names = list(dict.fromkeys(name for in_file in names_by_path.values() for name in in_file))
+    found = _run_on_base(trials, edits, names=list(dict.fromkeys(chain.from_iterable(names_by_path.values()))))
+    if found.result != "fail_on_base":
+        return found
+    paths = [file.path for file in with_tests if file.after]
+    return replace(found, failing_files=_files_holding(found.failing, paths, names_by_path))
+
+
+def _run_on_base(trials: Trials, edits: Edits, names: Sequence[str]) -> NewTests:
+    """It stops at the first check that names a failing test."""
+    base = trials.receipts_of("base")
 
     def read(receipt: Receipt) -> NewTests:
         return _read_receipt(receipt, base.get(receipt.check), names)
 
-    receipts = trials.run(
-        trials.base_with(edits), "the base with the change's tests", lambda receipt: bool(read(receipt).failing)
-    )
+    purpose = "the base with the change's tests"
+    receipts = trials.run(trials.base_with(edits), purpose, lambda receipt: bool(read(receipt).failing))
     flaky = trials.flaky
     results = [read(receipt) for receipt in receipts.values() if receipt.check not in flaky]
     if failures := [result for result in results if result.result == "fail_on_base"]:
-        found = failures[-1]  # the one that names tests, if any does
-        paths = [file.path for file in with_tests if file.after]
-        return replace(found, failing_files=_files_holding(found.failing, paths, names_by_path))
+        return failures[-1]
     if len(results) < len(trials.checks) or any(result.result == "unknown" for result in results):
         return NewTests("unknown")
     return NewTests("pass_on_base", passing=max((result.passing for result in results), key=len))
 
 
-def _only_the_tests(files: Sequence[ChangedFile]) -> dict[str, TreeEntry | None]:
+def _only_the_tests(files: Sequence[TrialFile]) -> dict[str, TreeEntry | None]:
     edits: dict[str, TreeEntry | None] = {}
     for file in files:
         if file.kind == "test":
@@ -110,7 +116,7 @@ def _is_one_of(test: str, names: Iterable[str]) -> bool:
     return any(re.search(rf"(?:^|::|[>›] |\.){re.escape(name)}(?:$|[\[/(]| \(|::)", test) for name in names)  # noqa: RUF001
 
 
-def _changed_tests(objects: Repo, files: Sequence[ChangedFile]) -> dict[str, list[str]]:
+def _changed_tests(objects: Repo, files: Sequence[TrialFile]) -> dict[str, list[str]]:
     """By path, the tests that are new or were rewritten, in the languages that boundtui can parse."""
     parsed = [file for file in files if grammar_of(file.path)]
     ids = [entry.id for file in parsed for entry in (file.original, file.after) if entry and entry.is_file]

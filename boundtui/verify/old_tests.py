@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from boundtui.repo.objects import TreeEntry, diff_trees
-from boundtui.verify.changed_files import ChangedFile
+from boundtui.verify.changed_files import TrialFile
 from boundtui.verify.evidence import OldTests
 from boundtui.verify.failures import failed_tests, stopped_early
 from boundtui.verify.receipts import Receipt
@@ -13,7 +13,7 @@ from boundtui.verify.trials import Trials
 _PURPOSE = "the change with the base's tests"
 
 
-def try_old_tests(trials: Trials, subjects: Subjects, files: Mapping[str, ChangedFile]) -> dict[str, OldTests]:
+def try_old_tests(trials: Trials, subjects: Subjects, files: Mapping[str, TrialFile]) -> dict[str, OldTests]:
     """For each check that is red only within the bounds. A failure accuses, so it counts only if it happens twice."""
     bounded = trials.receipts_of("bounded")
     checks = [check for check, receipt in bounded.items() if receipt.failed and check in trials.green_checks]
@@ -35,7 +35,7 @@ def try_old_tests(trials: Trials, subjects: Subjects, files: Mapping[str, Change
     return found
 
 
-def _tests_put_back(subjects: Subjects, files: Mapping[str, ChangedFile]) -> dict[str, TreeEntry | None]:
+def _tests_put_back(subjects: Subjects, files: Mapping[str, TrialFile]) -> dict[str, TreeEntry | None]:
     """Of all that `bounded` undoes, only the tests, their data and the runner."""
     edits: dict[str, TreeEntry | None] = {}
     for path in diff_trees(subjects.objects, subjects.trees["delivered"], subjects.trees["bounded"]):

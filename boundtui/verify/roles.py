@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from boundtui.text import some
 from boundtui.verdict.review import Change
-from boundtui.verify.changed_files import ChangedFile
+from boundtui.verify.changed_files import TrialFile
 from boundtui.verify.evidence import Role
 from boundtui.verify.trials import Trials
 
 # Files that are undone together: one leak, or both ends of a rename.
-Unit = tuple[ChangedFile, ...]
+Unit = tuple[TrialFile, ...]
 
 
-def find_roles(trials: Trials, leaks: Sequence[Change], files: Mapping[str, ChangedFile]) -> dict[str, Role]:
+def find_roles(trials: Trials, leaks: Sequence[Change], files: Mapping[str, TrialFile]) -> dict[str, Role]:
     """The tests stay while the other leaks are undone, and the other way round: a new test may be all that needs one.
 
     Those called unneeded have been seen to be so all at once. A leak that is in no tree, such as a secret, has no role.
@@ -64,13 +64,13 @@ class _Bisection:
         self.roles.update({file.path: role for file in _files(units)})
 
 
-def _units(leaks: Sequence[Change], files: Mapping[str, ChangedFile]) -> list[Unit]:
-    by_new_path: dict[str, list[ChangedFile]] = {}
+def _units(leaks: Sequence[Change], files: Mapping[str, TrialFile]) -> list[Unit]:
+    by_new_path: dict[str, list[TrialFile]] = {}
     for leak in sorted(leaks, key=lambda leak: leak.path):
         if leak.path in files:
             by_new_path.setdefault(leak.new_path or leak.path, []).append(files[leak.path])
     return [tuple(unit) for unit in by_new_path.values()]
 
 
-def _files(units: Iterable[Unit]) -> list[ChangedFile]:
+def _files(units: Iterable[Unit]) -> list[TrialFile]:
     return [file for unit in units for file in unit]
