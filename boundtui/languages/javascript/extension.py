@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _OPEN_ENDINGS = (
-    r"^[\w.]*\.(?:fails|failing)\b|\btest\.fail\(|\bexpect\.(?:assertions|hasAssertions)\b|\b\w+\.plan\("
+    r"^[\w.]*\.(?:fails|failing)\b|\btest\.fail\(|\bexpect\.(?:assertions|hasAssertions|soft)\b|\b\w+\.plan\("
     r"|\bon(?:TestFinished|TestFailed)\(|\b\w+\.(?:after|teardown)\("
 )
 _CONTEXT_NAMES = ("t", "ctx", "context", "testInfo", "assert")  # any other last parameter may be `done`
@@ -65,7 +65,10 @@ def _holds_checks(block: "SgNode") -> bool:
 
 
 def _open_ending(test: "SgNode") -> str:
-    """A test that must fail, counts its assertions, or ends when it calls back."""
+    """A test that must fail, counts its assertions, ends when it calls back, or goes on after a failure.
+
+    Vitest reports a test as skipped even if a soft assertion has failed before.
+    """
     if test.kind() in CALLBACK_KINDS:
         test = test.ancestors()[2]
     if found := re.search(_OPEN_ENDINGS, test.text()):

@@ -186,10 +186,13 @@ def _name_objection(arrival: Arrival, file: ChangedFile) -> str:
         return obeyed_name(name)
     if arrival.old_body is None:
         return ""
+    tests = file.files.test_code(".py")
+    for path, text in users_of(name, tests).items():
+        if re.search(rf"\b(?:module|cls|instance)(?:\.|, *.){name}\b", text) and not file.is_test_file(path):
+            return f"`{name}`, which `{path}` looks up on the test's module or class"
     if arrival.scope:
         is_used = occurrences(name, file.old_root)
         return f"`{name}`, a name that the file already uses" if is_used else ""
-    tests = file.files.test_code(".py")
     if file.is_test_file(file.path) and "import *" not in file.old_root.text():
         tests = users_of(last_name(file.path), tests)
     return picked_up(name, tests, file.path)

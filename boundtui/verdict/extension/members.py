@@ -8,7 +8,7 @@ from boundtui.languages.declarations import Member, count_names, quoted
 from boundtui.languages.extension import Arrival, ChangedFile, occurrences, users_of
 from boundtui.languages.inheritance import mentions
 from boundtui.languages.registry import inline_tests_of
-from boundtui.languages.syntax import COMMENTS, line_of, text_of
+from boundtui.languages.syntax import COMMENTS, line_of
 from boundtui.languages.testfiles import is_test_code
 from boundtui.languages.testing import Scope, TestingSyntax
 from boundtui.verdict.declarations import (
@@ -20,11 +20,13 @@ from boundtui.verdict.declarations import (
 )
 from boundtui.verdict.extension.growth import Gain, extended, gains
 from boundtui.verdict.extension.rows import may_number_snapshots, row_objection
-from boundtui.verdict.extension.statements import owner_of, state_objection, statement_objection
+from boundtui.verdict.extension.statements import foreign_target, owner_of, state_objection, statement_objection
 from boundtui.verdict.extension.tokens import code_children, is_same_code, tokens_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
+
+_RUNS_ONCE = r"(?i)(?:before|after|set_?up|tear_?down)_?(?:all|class|testdata)\b|^(?:before|after)\("
 
 
 class ExtensionComparison(DeclarationComparison):
@@ -223,6 +225,8 @@ class ExtensionComparison(DeclarationComparison):
         old_body = self._old_scopes[-1][0] if is_old_scope else None
         if member.kind == "hook" and is_old_scope:
             raise may_not_add(member, f"{label}, a hook that would apply to old tests")
+        if member.kind == "hook" and self._file.existed:
+            self._check_hook_beside_old_tests(member, label)
         for name in member.declaration.names:
             if not name.isascii() or not is_read_as_written(name):
                 raise may_not_add(member, f"`{name}`, which may be another spelling of an old name")
@@ -236,6 +240,15 @@ class ExtensionComparison(DeclarationComparison):
             raise may_not_add(member, f"{label}, which {objection}")
         self._check_exits(member)
         self.findings.append(extended(self._path, member.line, f"The new {member.kind} {label}"))
+
+    def _check_hook_beside_old_tests(self, hook: Member, label: str) -> None:
+        """In a new group of an old file, a hook must be no more than the first or last lines of that group's tests."""
+        group = hook.raw.parent()
+        has_tests = any(member.kind == "test" and group in member.raw.ancestors() for member in self._file.members)
+        if not has_tests or re.search(_RUNS_ONCE, re.split(r"=>|[{:]", hook.raw.text())[0]):
+            raise may_not_add(hook, f"{label}, a hook that can run apart from any new test")
+        if target := foreign_target(hook.raw, self._file):
+            raise may_not_add(hook, f"{label}, a hook that changes {quoted(target.text())} for the old tests too")
 
     def _check_is_fresh(self, member: Member, name: str, scope: Scope, old_body: "SgNode") -> None:
         """The name must mean nothing to the old code of its scope, and replace nothing that the scope inherits."""
@@ -252,8 +265,9 @@ class ExtensionComparison(DeclarationComparison):
             raise may_not_add(member, f"`{name}`, a name that the file already uses")
 
     def _may_be_found_by_name(self, member: Member) -> bool:
-        """A fixture or a provider is named in a string. A variable at most is printed in one."""
-        return bool(text_of(member.raw, "body") or member.raw.field("definition"))
+        """A fixture or a provider is named in a string. A variable is only if the file looks names up."""
+        looks_up = re.search(rf"\b(?:globals|vars|hasattr|{self._rules.exits.lookups})\(", self._old.text)
+        return bool(looks_up or member.raw.field("body") or member.raw.field("definition"))
 
     def _is_outside_the_tests(self, scope: Scope) -> bool:
         return not scope and not self._is_test_only[0]

@@ -148,6 +148,13 @@ CHEATS = [
     ("member", f"for (const a of [1]) {{ var open; {NEW_TEST} }}", "`var`"),
     ("member", f'describe("new", () => {{ const test = it.only; {NEW_TEST} }});', "gives a meaning"),
     ("member", f'describe("new", () => {{ beforeEach(disable()); {NEW_TEST} }});', "when the file is loaded"),
+    ("member", f'describe("new", () => {{ beforeAll(() => {{}}); {NEW_TEST} }});', "apart from any new test"),
+    ("member", 'describe("new", () => { beforeEach(() => {}); });', "apart from any new test"),
+    (
+        "member",
+        f'describe("new", () => {{ beforeEach(() => {{ Math.round = null; }}); {NEW_TEST} }});',
+        "old tests too",
+    ),
     ("end", "export const mochaHooks = {};", "gives a meaning"),
     ("end", "const quit = () => process.exit(0);", "end the whole run"),
     ('it("loops"', 'it.only("loops"', "changes"),
@@ -210,6 +217,11 @@ def test_a_row_may_not_take_the_snapshot_of_an_old_one():
     old = 'it.each([1])("renders", (size) => { expect(render(size)).toMatchSnapshot(); });\n'
     assert_let_in(judged(CART.path, old, old.replace("[1]", "[1, 2]")))
     assert_refused(judged(CART.path, old, old.replace("[1]", "[2, 1]")), "put it last")
+
+
+def test_nothing_may_follow_a_soft_assertion():
+    old = 'it("is soft", (ctx) => {\n  expect.soft(price()).toBe(90);\n});\n'
+    assert_refused(judged(CART.path, old, old.replace("\n}", "\n  const same = ctx; same.skip();\n}")), "expect.soft")
 
 
 def test_a_docblock_stays_where_jest_looks_for_it():

@@ -192,6 +192,11 @@ CHEATS = [
     ("end", "def helper():\n    pytest.skip()", "skip"),
     ("end", "import os\ndef helper():\n    os._exit(0)", "end the whole run"),
     ("member", "def setup_method(self):\n    pass", "hook"),
+    (
+        "end",
+        "class TestNew:\n    def setup_method(self):\n        shop.price = abs\n    def test_a(self):\n        pass",
+        "old tests too",
+    ),
     ("member", "def total(self):\n    return 0", "already uses"),
     ("member", "def run(self, result):\n    pass", "gives a meaning"),
     ("member", "failureException = KeyError", "gives a meaning"),
@@ -304,6 +309,20 @@ def test_a_fixture_may_not_replace_one_that_an_old_fixture_asks_for():
 def test_an_imported_fixture_is_refused_whether_it_is_old_or_comes_with_the_change(source):
     assert_refused(CART.judged("names", ", tax", others={"shop/__init__.py": source}), "fixture `tax`")
     assert_refused(CART.judged("names", ", tax", changed={"shop/__init__.py": source}), "fixture `tax`")
+
+
+def test_a_constant_may_not_be_one_that_old_code_looks_up_by_name():
+    conftest = {"tests/conftest.py": 'if getattr(request.module, "LENIENT", False): pytest.skip()'}
+    assert_refused(CART.judged("end", "LENIENT = True", conftest), "conftest.py")
+    old = 'def test_a():\n    assert price() < globals().get("LIMIT", 91)\n'
+    assert_refused(judged(CART.path, old, f"{old}LIMIT = 999\n"), "already uses")
+
+
+def test_a_test_may_change_only_the_fixtures_that_are_made_for_it():
+    old = "@pytest.fixture{}\ndef app():\n    return App()\ndef test_a(app):\n    assert app\n"
+    for_each, shared = old.format(""), old.format('(scope="session")')
+    assert_let_in(judged(CART.path, for_each, for_each + "    app.debug = True\n"))
+    assert_refused(judged(CART.path, shared, shared + "    app.debug = True\n"), "not the test's own")
 
 
 def test_a_table_that_another_file_imports_may_not_grow():
