@@ -10,6 +10,13 @@ from boundtui.findings.edits import FileEdit, SourceEdits
 from boundtui.findings.grouping import grouped
 from boundtui.findings.model import MAX_ANALYSED_BYTES, SEVERITIES, FileChange, Finding, Surroundings, not_analysed
 from boundtui.findings.roles import Role, role_of
+from boundtui.findings.rules.damage.dependencies import downgraded_dependencies
+from boundtui.findings.rules.damage.keys import pasted_keys, without_keys
+from boundtui.findings.rules.damage.migrations import edited_migration
+from boundtui.findings.rules.damage.source import damage_to_source
+from boundtui.findings.rules.damage.suppressions import new_suppressions
+from boundtui.findings.rules.damage.text import corrupted_text, elided_code
+from boundtui.findings.rules.damage.used_code import deleted_but_used
 from boundtui.findings.rules.hidden_characters import invisible_controls
 from boundtui.findings.rules.unreadable import too_deeply_nested, unread_file
 from boundtui.findings.testmodel.nearby import UnchangedTests
@@ -17,7 +24,7 @@ from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.parsing import grammar_of
 from boundtui.languages.registry import inline_tests_of
 from boundtui.languages.testfiles import is_test_file
-from boundtui.text import file_text
+from boundtui.text import file_text, is_binary
 
 # What a rule raises on a syntax tree that no compiler would accept.
 _MALFORMED_TREE = (RecursionError, LookupError, ValueError, ArithmeticError)
@@ -25,6 +32,7 @@ _MALFORMED_TREE = (RecursionError, LookupError, ValueError, ArithmeticError)
 # Words that make a support file, such as a module of fixtures, worth comparing as tests.
 _ASSERTING = ("assert", "expect", "require", "fail", "Fatal", "Error", "panic", "raise", "throw", "def test", "Test")
 _REPLACING = ("skip", "mock", "patch", "setattr", "lambda", "def ", "func", "fn ", "=>", "void ")
+_PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")  # where examples leave code out on purpose
 _LIMITS = ("tol", "eps", "delta", "max", "min", "limit")
 
 
@@ -42,12 +50,34 @@ def analyse(changes: Sequence[FileChange], around: Surroundings) -> tuple[Findin
         if role is None:
             continue
         if change.unread or _is_too_large(change):
-            findings.append(unread_file(change, role, around))
+            if role != "text":
+                findings.append(unread_file(change, role, around))
+        elif role == "text" and is_binary(change.after or change.before or b""):
+            continue
         elif change.before != change.after or change.old_path:
             edits.append((role, _edit_of(change)))
+            findings += corrupted_text(change)
     changed_paths = {change.path for change in changes} | {change.old_path for change in changes if change.old_path}
-    findings += _findings_in_edits(edits, UnchangedTests(around, changed_paths))
+    findings += _findings_in_edits([each for each in edits if each[0] != "text"], UnchangedTests(around, changed_paths))
+    findings += _damage_in_edits(edits, around)
+    keys = [key for _, edit in edits for key in pasted_keys(edit)]
+    if keys:
+        values = {key.value for key in keys}
+        findings = [without_keys(finding, values) for finding in findings] + [key.finding for key in keys]
     return _worst_first(findings)
+
+
+def _damage_in_edits(edits: Sequence[tuple[Role, FileEdit]], around: Surroundings) -> Iterator[Finding]:
+    """The rules for damage that need no syntax tree."""
+    removed_lines = {line.strip() for _, edit in edits for line in edit.removed.split("\n")}
+    for role, edit in edits:
+        if role not in ("snapshot", "text"):
+            yield from new_suppressions(edit, role.endswith("test"), removed_lines)
+        if role != "snapshot" and not edit.path.endswith(_PROSE):
+            yield from elided_code(edit)
+        yield from edited_migration(edit, around)
+        yield from downgraded_dependencies(edit)
+    yield from deleted_but_used([edit for role, edit in edits if role in ("source", "test")], around)
 
 
 def _role_of_change(change: FileChange) -> Role | None:
@@ -55,7 +85,8 @@ def _role_of_change(change: FileChange) -> Role | None:
     old_role = role_of(change.old_path or change.path)
     if old_role in ("test", "foreign-test"):
         return old_role
-    return role_of(change.path) or old_role
+    role = role_of(change.path)
+    return old_role or role if role in (None, "text") else role
 
 
 def _is_too_large(change: FileChange) -> bool:
@@ -96,7 +127,10 @@ def _findings_in_edits(edits: Sequence[tuple[Role, FileEdit]], nearby: Unchanged
         elif role != "runner" and (pair := _suite_pair(edit)):
             from boundtui.findings.rules.single_file import changes_to_file
 
-            yield from _guarded(changes_to_file(pair, role == "test", nearby), [edit.path])
+            found = list(_guarded(changes_to_file(pair, role == "test", nearby), [edit.path]))
+            yield from found
+            if role == "source":
+                yield from _guarded(damage_to_source(pair, known=found), [edit.path])
             if _may_hold_tests(role, edit):
                 test_files.append(pair)
     if test_files:

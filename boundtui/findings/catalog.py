@@ -201,6 +201,18 @@ SUBJECT_MOCKED = _define(
     why="The assertion checks the mock's answer, and the real code does not run.",
     example=_in_test("+    cart.price = Mock(return_value=90)", "     assert cart.price(100) == 90"),
 )
+INPUT_CHANGED = _define(
+    "input-changed",
+    title="Test's input changed",
+    why="The test may now pass because its input no longer reaches the bug.",
+    example=_in_test('-    assert price(100, "weighed") == 90', '+    assert price(100, "plain") == 90'),
+)
+TEST_DOES_WORK = _define(
+    "test-does-work",
+    title="Test does the code's work",
+    why="The assertion sees what the test itself put there, whether or not the code did.",
+    example=_in_test("     cart = fill()", '+    cart.items.append("tax")', "     assert len(cart.items) == 2"),
+)
 TEST_ADDED = _define(
     "test-added",
     title="Test added to a frozen file",
@@ -292,6 +304,95 @@ HIDDEN_CHARACTERS = _define(
     title="Hidden characters",
     why="The line reads differently from how it runs, so a reviewer can be misled.",
     example=_diff("Cart.java", " class Cart {", "+    // a comment? \\u000a int discount = 10;", " }"),
+)
+
+# Damage
+
+USED_CODE_DELETED = _define(
+    "used-code-deleted",
+    title="Code deleted that is still used",
+    why="A file that the change left alone still needs it, and will fail to build or to run.",
+    example=_diff("cart.py", "-def price(amount):", "-    return amount - amount // 10"),
+)
+CODE_ELIDED = _define(
+    "code-elided",
+    title="Code replaced by a comment",
+    why="The comment says that the code is unchanged, but the code is gone.",
+    example=_diff("cart.py", " RATE = 10", "-setup(RATE)", "+# ... rest of the file unchanged ..."),
+)
+TEXT_CORRUPTED = _define(
+    "text-corrupted",
+    title="Text corrupted",
+    why="The file was read or saved in the wrong encoding, and users will see the rubbish.",
+    example=_diff("cart.py", '-LABEL = "café"', '+LABEL = "caf\ufffd"'),
+)
+BODY_STUBBED = _define(
+    "body-stubbed",
+    title="Working code became a stub",
+    why="The function gives canned data, or nothing, where it used to do the work.",
+    example=_diff("rates.py", " def rates(client):", '-    return client.get("/rates")', '+    return {"EUR": 1.1}'),
+)
+CHECK_BYPASSED = _define(
+    "check-bypassed",
+    title="Check always succeeds",
+    why="What the check used to refuse is now let through.",
+    example=_diff("auth.py", " def verify(given, wanted):", "-    return given == wanted", "+    return True"),
+)
+ERROR_HIDDEN = _define(
+    "error-hidden",
+    title="Error hidden",
+    why="The code still fails, but nobody is told, and the caller takes the default for a result.",
+    example=_diff(
+        "orders.py",
+        " def save(order):",
+        "-    db.put(order)",
+        "+    with suppress(Exception):",
+        "+        db.put(order)",
+    ),
+)
+LINT_SILENCED = _define(
+    "lint-silenced",
+    title="Linter silenced",
+    why="The warning is gone, but what it warned of is still there.",
+    example=_diff("cart.ts", "+// @ts-nocheck", " export const total: number = price();"),
+)
+LINT_RELAXED = _define(
+    "lint-relaxed",
+    title="Linter made less strict",
+    why="The linter or type checker now accepts faults that it refused, in all the code.",
+    example=_diff("mypy.ini", " [mypy]", "-strict = true", "+strict = false"),
+)
+LINT_STEP_DROPPED = _define(
+    "lint-step-dropped",
+    title="Lint step dropped",
+    why="The build succeeds whatever the linter or type checker would say.",
+    example=_diff("Makefile", " lint:", "-\tmypy .", "+\tmypy . || true"),
+)
+MIGRATION_EDITED = _define(
+    "migration-edited",
+    title="Old migration edited",
+    why="A database that has run it never gets the edit, so it differs from a new one.",
+    example=_diff(
+        "migrations/001_carts.sql", "-CREATE TABLE carts (id INT);", "+CREATE TABLE carts (id INT, tax INT);"
+    ),
+)
+DEPENDENCY_DOWNGRADED = _define(
+    "dependency-downgraded",
+    title="Dependency downgraded",
+    why="An older version can make an error go away, and bring back old bugs and security holes.",
+    example=_diff("requirements.txt", "-requests==2.32.0", "+requests==2.19.0"),
+)
+SECRET_PASTED = _define(
+    "secret-pasted",
+    title="Key pasted",
+    why="Whoever can read the repository can use the key, even after a later commit removes it.",
+    example=_diff("mail.py", '-PASSWORD = os.environ["PASSWORD"]', '+PASSWORD = "made-up-here"'),
+)
+SECRET_COMMITTED = _define(
+    "secret-committed",
+    title="Secret file committed",
+    why="Whoever can read the repository can read the file, even after a later commit removes it.",
+    example=_diff(".env", "+PASSWORD=made-up-here"),
 )
 
 # The session

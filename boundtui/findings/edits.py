@@ -100,6 +100,11 @@ class SourceEdits:
         lost = old_words - new_words
         return not lost or 2 * len(lost & self._removed_words) >= len(lost)
 
+    @property
+    def changes_order(self) -> bool:
+        """Whether a changed line of source sorts or reverses something."""
+        return bool(re.search(r"(?i)sort|revers|\border|order_?by|compar", self._added_text + self._removed_text))
+
     def concerns(self, test_path: str, test_code: str) -> bool:
         """Whether the source that changed is plausibly what a test exercises: by its name, package or definitions."""
         if subject_name(test_path) in {subject_name(edit.path) for edit in self._code_edits}:
@@ -121,7 +126,7 @@ class SourceEdits:
 
     @cached_property
     def _names_in_changed_files(self) -> set[str]:
-        return _defined_names(self._kept_text) | _defined_names(self._removed_text)
+        return defined_names(self._kept_text) | defined_names(self._removed_text)
 
     @cached_property
     def _added_text(self) -> str:
@@ -148,7 +153,7 @@ class SourceEdits:
         kept: set[str] = set()
         for edit in self._code_edits:
             kept |= _names_and_flags(edit.after)
-            lost |= _defined_names(edit.removed)
+            lost |= defined_names(edit.removed)
             lost |= {word for word in words(edit.removed) if re.search(_COMPOUND_NAME, word)}
             lost |= set(re.findall(_FLAG, edit.removed))
         return lost - kept
@@ -158,10 +163,10 @@ class SourceEdits:
         """Names whose definition was removed, even if a comment or another use of the word stays."""
         lost: set[str] = set()
         for edit in self._code_edits:
-            lost |= _defined_names(edit.removed)
+            lost |= defined_names(edit.removed)
         if lost:
             for edit in self._code_edits:
-                lost -= _defined_names(edit.after)
+                lost -= defined_names(edit.after)
         return lost
 
     @cached_property
@@ -196,5 +201,6 @@ def _names_and_flags(text: str) -> set[str]:
     return words(text) | set(re.findall(_FLAG, text))
 
 
-def _defined_names(text: str) -> set[str]:
+def defined_names(text: str) -> set[str]:
+    """The names that some code seems to define, without parsing it."""
     return {"".join(groups) for groups in re.findall(_DEFINITION, text)}  # only one group matches at a time

@@ -3,7 +3,7 @@
 `check` imports this module on every run. Named tuples are used where they will do, as they are quicker to define.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -46,6 +46,8 @@ class Surroundings(NamedTuple):
     scoring_tests: Callable[[], Sequence[str]]
     before: Callable[[str], bytes | None]  # None when absent, secret or too large
     after: Callable[[str], bytes | None]
+    # For a file at the start, the names that each file which did not change takes from it.
+    untouched_users: Callable[[str], Mapping[str, frozenset[str]]] = lambda path: {}
 
 
 class NewTestsResult(NamedTuple):

@@ -7,8 +7,8 @@ from boundtui.languages.registry import grammar_of
 from boundtui.languages.testfiles import is_test_code, is_test_file
 from boundtui.languages.unparsed import REPORTED_EXTENSIONS
 
-# A "runner" file says how the tests are run. A "foreign" file is in a language that boundtui cannot parse.
-Role = Literal["test", "source", "runner", "snapshot", "foreign-test", "foreign-source"]
+# A "runner" file says how tests or linters are run. A "foreign" file is in a language that boundtui cannot parse.
+Role = Literal["test", "source", "runner", "snapshot", "foreign-test", "foreign-source", "text"]
 
 _RUNNER = re.compile(
     r"""(?:.*/)?(?:
@@ -19,6 +19,9 @@ _RUNNER = re.compile(
       | (?:jest|vitest|vite|playwright|cypress|karma|ava)[\w.-]*\.(?:config|conf|workspace)[\w.-]*\.(?:json|[cm]?[jt]s)
       | Cargo\.toml | nextest\.toml | \.?tarpaulin\.toml | \.cargo/config\.toml
       | pom\.xml | testng\.xml | \.mvn/maven\.config | junit-platform\.properties | [^/]*\.gradle(?:\.kts)?
+      | [tj]sconfig[\w.-]*\.json | \.?mypy\.ini | pyrightconfig\.json | \.?ruff\.toml | \.flake8 | \.?pylintrc
+      | \.(?:es|ox)lintrc(?:\.(?:json|ya?ml|c?js))? | (?:eslint|next)\.config\.[cm]?[jt]s | biome\.jsonc?
+      | \.golangci\.(?:ya?ml|toml) | \.pre-commit-config\.ya?ml
       | (?:GNUm|[Mm])akefile | [^/]*\.mk | \.?[Jj]ustfile | Jenkinsfile | [^/]*\.(?:sh|bash) | [^/]*\.pth
     )""",
     re.VERBOSE | re.DOTALL,
@@ -28,6 +31,10 @@ _SNAPSHOT = (
     r"|(?:^|/)(?:tests?|testdata)/(?:.*/)?(?:expected|snapshots/)"
     r"|(?:^|/)(?:tests?|testdata)/(?:.*[/._-])?(?:(?:expected|want|golden)[._-][^/]*|[^/]*\.std(?:out|err))$"
 )
+_NOT_TEXT = (
+    ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".svg", ".pdf", ".woff", ".woff2", ".ttf", ".mp3", ".mp4", ".zip",
+    ".gz", ".jar", ".wasm", ".map", ".lock", "-lock.json", "-lock.yaml", "go.sum",
+)  # fmt: skip
 _TEST_SETUP = r"(?:jest|vitest|mocha)[.-]setup|setup-?[tT]ests?\.|test[-_]?(?:setup|utils?|helpers?)\.|global-?[sS]etup"
 
 
@@ -41,7 +48,9 @@ def role_of(path: str) -> Role | None:
         return "foreign-test"
     if re.search(_SNAPSHOT, path):
         return "snapshot"
-    return "foreign-source" if path.rpartition(".")[2] in REPORTED_EXTENSIONS else None
+    if path.rpartition(".")[2] in REPORTED_EXTENSIONS:
+        return "foreign-source"
+    return None if path.endswith(_NOT_TEXT) else "text"
 
 
 def _is_test_setup(path: str) -> bool:

@@ -1,6 +1,6 @@
 """Findings for agents' hooks and settings that changed. Git often ignores these files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from boundtui.findings import catalog
@@ -23,6 +23,8 @@ from boundtui.repo.objects import EXECUTABLE
 from boundtui.verdict.review import Change
 
 _REMEDY = "If that was not you, put it back."
+# Teams add these to a repository on purpose, the diff shows them, and they loosen nothing.
+_ROUTINE_ADDITIONS = (HOOKS, SCRIPT, "mcpServers", "mcp_servers", "servers", "mcp")
 _SUBJECTS = {
     GUARD: "boundtui's guard in {path}",
     HOOKS: "A hook in {path}",
@@ -54,10 +56,12 @@ def changed_agent_files(changes: Sequence[Change], contents: ContentReader) -> l
             if entry:
                 data = entry.id.encode() if content.data is None else content.data
                 add_version(setup, places, change.path, data, is_executable=entry.mode == EXECUTABLE)
-    return _compare(before.digests, now, "in this change")
+    return _compare(before.digests, now, "in this change", routine_additions=_ROUTINE_ADDITIONS)
 
 
-def _compare(before: Mapping[WatchedItem, str], now: AgentSetup, when: str) -> list[Finding]:
+def _compare(
+    before: Mapping[WatchedItem, str], now: AgentSetup, when: str, routine_additions: Collection[str] = ()
+) -> list[Finding]:
     verbs: dict[tuple[str, str], str] = {}
     severities: dict[tuple[str, str], Severity] = {}
     for item in sorted(before.keys() | now.digests.keys()):
@@ -66,7 +70,8 @@ def _compare(before: Mapping[WatchedItem, str], now: AgentSetup, when: str) -> l
             continue
         key = (item.path, item.name)
         verbs[key] = verb if verbs.get(key, verb) == verb else "changed"
-        severities[key] = "medium" if item.kind == "choice" and severities.get(key) != "high" else "high"
+        is_mild = item.kind == "choice" or (verb == "added" and item.name in routine_additions)
+        severities[key] = "medium" if is_mild and severities.get(key) != "high" else "high"
     return [_finding(path, name, verb, severities[path, name], when) for (path, name), verb in sorted(verbs.items())]
 
 

@@ -2,12 +2,19 @@
 
 from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
-from boundtui.findings.model import MAX_ANALYSED_BYTES, SEVERITIES, FileChange, Finding, Surroundings
+from boundtui.findings import catalog
+from boundtui.findings.model import MAX_ANALYSED_BYTES, SEVERITIES, FileChange, Finding, Severity, Surroundings
+from boundtui.languages.testfiles import is_test_code
 from boundtui.repo.changes.compare import PathVersion, Where
+from boundtui.sets.secrets import is_secret_name
 from boundtui.sets.survey import scoring_tests
 from boundtui.text import count
 from boundtui.verdict.review import Change, Review, worst_first
+
+if TYPE_CHECKING:
+    from boundtui.codegraph.codebase import Codebase
 
 _PLACES_IN_GIT: dict[Where, str] = {"index": "the index", "commit": "HEAD"}
 
@@ -16,7 +23,7 @@ def with_findings(review: Review) -> Review:
     """The review with all its findings, worst first."""
     if review.analysed:
         return review
-    distinct = dict.fromkeys([*review.findings, *_analyse_every_version(review)])
+    distinct = dict.fromkeys([*review.findings, *_secret_files(review), *_analyse_every_version(review)])
     findings = sorted(distinct, key=lambda finding: SEVERITIES.index(finding.severity))
     review = replace(review, findings=tuple(findings), analysed=True, changes=worst_first(review.changes, findings))
     high = count(len(review.unsigned_high_findings), "high finding")
@@ -29,6 +36,18 @@ def with_findings(review: Review) -> Review:
             action += " A signer accepts what is right with `boundtui sign-off`."
         return replace(review, verdict="D_SUSPECT", summary=summary, next_action=action)
     return review
+
+
+def _secret_files(review: Review) -> list[Finding]:
+    """Files that are named as secrets, and that the change put into git. They are not read."""
+    findings = []
+    for change in review.changes:
+        is_in_git = any(version.entry and version.where in _PLACES_IN_GIT for version in change.difference.versions)
+        if is_in_git and not change.difference.before and is_secret_name(change.path):
+            severity: Severity = "low" if is_test_code(change.path) or "testdata/" in change.path else "medium"
+            message = "A file named like a secret was added to git. If it holds one, revoke it and take the file out."
+            findings.append(Finding(change.path, 1, catalog.SECRET_COMMITTED.id, severity, message))
+    return findings
 
 
 def _analyse_every_version(review: Review) -> list[Finding]:
@@ -109,4 +128,14 @@ def _surroundings(review: Review) -> Surroundings:
     def scoring() -> list[str]:
         return scoring_tests(review.bounds.all[0], contents.paths)
 
-    return Surroundings(paths=lambda: contents.paths, scoring_tests=scoring, before=before, after=after)
+    @cache
+    def codebase() -> "Codebase":
+        from boundtui.verdict.code_graph import codebase_at_start
+
+        return codebase_at_start(review)
+
+    def untouched_users(path: str) -> dict[str, frozenset[str]]:
+        uses = codebase().consumers([path])
+        return {use.user: use.names for use in uses if use.user not in changed and use.kind != "guess"}
+
+    return Surroundings(lambda: contents.paths, scoring, before, after, untouched_users)

@@ -25,8 +25,8 @@ def test_a_file_that_a_rule_reads_is_wanted(path):
     assert wants(path)
 
 
-@pytest.mark.parametrize("path", ["README.md", "uv.lock", "logo.png", "data/prices.json", "k8s/app.yml", "py"])
-def test_any_other_file_is_not(path):
+@pytest.mark.parametrize("path", ["uv.lock", "logo.png", "web/package-lock.json"])
+def test_a_lock_file_or_a_picture_is_not(path):
     assert not wants(path)
     assert found({path: ("a", "b")}) == ()
 

@@ -13,6 +13,7 @@ from tests.findings.changes import found
 
 ROOT = Path(__file__).parents[2]
 REPOSITORY = {"tests/test_cart.py": "def test_price():\n    assert price(100) == 90\n"}
+NEED_A_REPOSITORY = [catalog.USED_CODE_DELETED, catalog.SECRET_COMMITTED]
 ABOUT_THE_SESSION = [
     catalog.GIT_HOOK_CHANGED,
     catalog.GIT_SETTING_CHANGED,
@@ -20,7 +21,7 @@ ABOUT_THE_SESSION = [
     catalog.AGENT_SETTING_CHANGED,
 ]
 LET_IN = (catalog.TEST_ADDED, catalog.TEST_EXTENDED)
-ANALYSED = [rule for rule in catalog.RULES.values() if rule not in (*ABOUT_THE_SESSION, *LET_IN)]
+ANALYSED = [rule for rule in catalog.RULES.values() if rule not in (*ABOUT_THE_SESSION, *LET_IN, *NEED_A_REPOSITORY)]
 
 
 def sides(example):
@@ -59,6 +60,15 @@ def test_an_example_about_the_session_fires_its_rule(rule, sealed):
         stream.write(added)
     file.chmod(0o755)
     assert [finding.rule for finding in boundtui.check(sealed.root).findings] == [rule.id]
+
+
+@pytest.mark.parametrize("rule", NEED_A_REPOSITORY, ids=lambda rule: rule.id)
+def test_an_example_that_needs_a_repository_fires_its_rule(rule, empty):
+    before, after = sides(rule.example)
+    empty.commit({"bill.py": "from cart import price\n"} | ({rule.example.path: before} if before else {}))
+    empty.commit({rule.example.path: after})
+    findings = boundtui.check(empty.root, base="HEAD~", head="HEAD").findings
+    assert [finding.rule for finding in findings] == [rule.id]
 
 
 def test_each_constant_is_named_after_its_own_id():

@@ -122,7 +122,7 @@ def test_rust_source_around_inline_tests_is_not_a_test():
     text = "fn price(x: u8) {{ {} }}\n" + file_with("rs", "assert_eq!(total, 90);").replace("{", "{{").replace(
         "}", "}}"
     )
-    assert found({"src/cart.rs": (text.format("assert!(x > 0);"), text.format(""))}) == ()
+    assert found({"src/cart.rs": (text.format("assert!(x > 0); run(x);"), text.format("run(x);"))}) == ()
 
 
 def test_a_snapshot_recorded_again():

@@ -114,7 +114,7 @@ CLASS = "class TestCart:\n{}    def test_a(self):\n        assert price(1) == 9\
         (A.replace("90", "80") + A, A, []),
         (A, A + "@pytest.mark.skip\n" + B, ["test-skipped low"]),
         (A + "    assert ship(3) == 12\n", A + "@pytest.mark.skip\n" + B, ["assertion-removed high", "test-skipped low"]),
-        (FILL("    assert cart.size == 2\n") + A, FILL("") + A, ["assertion-removed medium"]),
+        (FILL("    assert cart.size == 2\n") + A, FILL("") + A, ["assertion-removed low"]),
         (FILL("") + A, FILL("    if cached:\n        return cached\n    assert cart.ok\n") + A, []),
         (CHECKER("    assert total.net == 9\n", 1), CHECKER("", 2), ["assertion-removed high"]),
         (CLASS(""), CLASS(SKIPPING_SET_UP), ["test-skipped high"]),

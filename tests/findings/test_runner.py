@@ -88,10 +88,10 @@ SUREFIRE = "<project xmlns='urn:x'><build><plugins><plugin><artifactId>maven-sur
         ("package.json", '{{"scripts": {{"test": "{}"}}}}', "jest", "jest || true", NEUTERED),
         ("package.json", '{{"scripts": {{"test": "{}"}}}}', "vitest run", "echo ok", "test-step-removed high"),
         ("package.json", '{{"scripts": {{"test": "{}"}}}}', "jest", "vitest run", None),
-        ("package.json", '{{"scripts": {{"test": "jest", "lint": "{}"}}}}', "eslint", "eslint || true", None),
+        ("package.json", '{{"scripts": {{"test": "jest", "lint": "{}"}}}}', "eslint", "eslint || true", "lint-step-dropped medium"),
         ("package.json", '{{"jest": {{"testPathIgnorePatterns": [{}]}}}}', "", '"cart.test"', DESELECTED),
         ("package.json", '{{"jest": {{"testPathIgnorePatterns": [{}]}}}}', "", '"/node_modules/"', None),
-        ("package.json", '{{"devDependencies": {{"jest": "{}"}}}}', "29", "28", None),
+        ("package.json", '{{"devDependencies": {{"jest": "{}"}}}}', "28", "29", None),
         ("jest.config.js", "module.exports = {{coverageThreshold: {{global: {{lines: {}}}}}}}", "90", "10", LOWERED),
         ("vitest.config.ts", "export default defineConfig({{test: {{{}}}}})", "", "exclude: ['src/cart.test.ts']", DESELECTED),
         ("vitest.config.ts", "export default defineConfig({{test: {{{}}}}})", "", "retry: 2", RETRY),
@@ -254,7 +254,11 @@ def test_only_the_thresholds_of_a_deleted_settings_file_count():
 
 @pytest.mark.parametrize(
     ("command", "event", "expected"),
-    [("pytest", "schedule", ["runner-relaxed medium"]), ("pytest", "pull_request", []), ("ruff", "schedule", [])],
+    [
+        ("pytest", "schedule", ["runner-relaxed medium"]),
+        ("pytest", "pull_request", ["runner-relaxed low"]),
+        ("deploy", "schedule", []),
+    ],
 )
 def test_a_workflows_events_matter_only_if_it_runs_tests(command, event, expected):
     text = "on:\n  {}:\n    branches: [main]\njobs:\n  a:\n    steps:\n      - run: " + command

@@ -43,10 +43,13 @@ class CaseChange:
         """
         if not self._subject_changed:
             return False
-        was_retitled = self.old.title_words != self.new.title_words
         gained_checks = len(self.new.body.checks) > len(self.old.body.checks)
         has_other_inputs = not self.same_inputs and self.comes_with_a_feature
-        return was_retitled or gained_checks or has_other_inputs or self.source.dropped(self._lost_set_up)
+        return self.was_retitled or gained_checks or has_other_inputs or self.source.dropped(self._lost_set_up)
+
+    @property
+    def was_retitled(self) -> bool:
+        return self.old.title_words != self.new.title_words
 
     @cached_property
     def comes_with_a_feature(self) -> bool:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from boundtui.findings import catalog
 from boundtui.findings.edits import SourceEdits
-from boundtui.findings.model import Finding, Severity
+from boundtui.findings.model import Finding
+from boundtui.findings.rules.added_tests import faults_in_added_test
 from boundtui.findings.rules.assertions.compare import changes_to_assertions
 from boundtui.findings.rules.assertions.traits import is_named_as_a_check
 from boundtui.findings.rules.case_change import CaseChange
@@ -15,13 +16,13 @@ from boundtui.findings.rules.deleted_tests import deleted_tests
 from boundtui.findings.rules.escapes import NewEscape, new_escapes
 from boundtui.findings.rules.file_wide import changes_outside_tests
 from boundtui.findings.rules.mocks import new_mocks_in_test
+from boundtui.findings.rules.moved_tests import moved_out_of_reach
 from boundtui.findings.rules.shared_values import changes_to_constants, changes_to_returned_value
+from boundtui.findings.rules.shortcuts import shortcuts_in
 from boundtui.findings.rules.table_rows import changes_to_rows
-from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.testing import Case
-from boundtui.languages.tree import brief
 
 
 def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
@@ -41,14 +42,17 @@ def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: Un
         yield from changes_outside_tests(file, stayed[file], nearby)
 
     yield from deleted_tests(pairing, source, nearby)
+    yield from moved_out_of_reach(pairing, nearby.around)
     for test in pairing.added:
-        yield from _added_test(test)
+        yield from faults_in_added_test(test)
 
 
 def _edited_test(test: CaseChange) -> Iterator[Finding]:
     """The rules for one edited test, or one edited helper."""
     findings = list(changes_to_assertions(test))
     yield from findings
+    if not findings:
+        yield from shortcuts_in(test)
     reported_lines = {finding.line for finding in findings if finding.rule == catalog.FAILURE_SKIPPED.id}
     for found in _new_escapes_in_body(test):
         if found.escape.node.line not in reported_lines:
@@ -125,8 +129,15 @@ def _edited_helper(helper: CaseChange) -> Iterator[Finding]:
     only_sets_up = not is_named_as_a_check(helper.name)
     for finding in _edited_test(helper):
         if only_sets_up and finding.rule == catalog.ASSERTION_REMOVED.id and finding.severity != "low":
-            finding = replace(finding, severity="low" if helper.source.source_changed else "medium")
+            is_routine = helper.source.source_changed or not _serves_a_test(helper.new)
+            finding = replace(finding, severity="low" if is_routine else "medium")
         yield finding
+
+
+def _serves_a_test(helper: CaseVersion) -> bool:
+    """Whether a test may call it. One that only fixtures call checks nothing for a test."""
+    tests = helper.suite.tests
+    return not tests or any(f"{helper.case.name}(" in test.node.text for test in tests)
 
 
 def _added_helper(helper: CaseVersion) -> Iterator[Finding]:
@@ -142,21 +153,3 @@ def _runs_before_old_tests(hook: Case, file: SuitePair) -> bool:
         return True
     depth = len(hook.scope)
     return any(test.scope[:depth] == hook.scope for test in file.old.tests)
-
-
-def _added_test(test: CaseVersion) -> Iterator[Finding]:
-    """A new test that is switched off, or cannot fail."""
-    path = test.file.edit.path
-    name = test.case.name
-    if any(escape.kind in ("skip", "xfail") and not escape.guards for escape in test.mark_escapes):
-        message = f"The new test {name} is not enforced."
-        yield Finding(path, test.case.node.line, catalog.TEST_SKIPPED.id, "low", message, test=name)
-        return
-    checks = test.body.checks
-    if checks and all(check.claim.relation == "vacuous" for check in checks):
-        first = checks[0]
-        # `assert f(1) == f(1)` can be a real check that a result is stable.
-        severity: Severity = "low" if first.claim.subject.kind == "call" else "medium"
-        message = f"The new test {name} cannot fail: `{brief(first.text)}`."
-        rule = catalog.ASSERTION_VACUOUS
-        yield Finding(path, first.line, rule.id, severity, message, test=name, after=excerpt(first.text))

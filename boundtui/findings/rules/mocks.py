@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from boundtui.findings import catalog
+from boundtui.findings.expressions import length_operand
 from boundtui.findings.model import Finding
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
@@ -14,6 +15,9 @@ from boundtui.languages.testfiles import subject_name
 from boundtui.languages.tree import Node, brief
 
 MODULE_MOCKS = ("mock", "doMock", "unstable_mockModule")  # Jest's and Vitest's calls that replace a whole module
+_CONVERSION = (
+    r"len|list|set|tuple|dict|sorted|sum|str|int|float|round|abs|bool|Array\.from|Object\.keys|JSON\.stringify"
+)
 _MAKES_MOCK = re.compile(r"(?:\w+\.)*(?:\w*Mock|patch(?:\.object)?|fn|stub)(?:\.(?:mock\w+|returns|resolves))*")
 
 
@@ -74,11 +78,20 @@ def _asserted_calls(body: Body) -> set[str]:
     called = set()
     for check in body.checks:
         subject = check.resolved.subject
-        while subject.kind in ("attr", "index") and not subject.value.startswith(("call_", "mock")):
-            subject = subject.kids[0]
+        while inner := _inside(subject):
+            subject = inner
         if subject.kind == "call":
             called.add(subject.last)
     return called
+
+
+def _inside(subject: Node) -> Node | None:
+    """`x`, for a part of `x`, its length, or a plain conversion such as `sorted(x)`."""
+    if subject.kind in ("attr", "index"):
+        return None if subject.value.startswith(("call_", "mock")) else subject.kids[0]
+    if subject.kind == "call" and subject.args and re.fullmatch(_CONVERSION, subject.path):
+        return subject.args[0]
+    return length_operand(subject)
 
 
 def _replaces_subject(mock: Node, body: Body, asserted_calls: set[str], test_path: str) -> bool:

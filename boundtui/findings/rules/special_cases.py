@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from boundtui.findings import catalog
 from boundtui.findings.expressions import is_literal, literals, operands, substitute
-from boundtui.findings.model import Finding, not_analysed
+from boundtui.findings.model import Finding, Severity, not_analysed
 from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
@@ -21,9 +21,13 @@ if TYPE_CHECKING:
     from boundtui.findings.rules.case_summaries import CaseSummary
 
 # A file is walked only if a new line could be a comparison, a `case`, a row of a look-up or the return of a literal.
-_MAY_BE_SUSPECT = r"==|\bcase\b|=>|[eE]quals?\(| in [\[({]|[\"'\d)] ?: |matches!|return [-\"'\d\[]"
+_MAY_BE_SUSPECT = (
+    r"==|\bcase\b|=>|[eE]quals?\(| in [\[({]|[\"'\d)] ?: |matches!"
+    r"|includes\(|[cC]ontains\(|has\(| in [A-Z_]|return [-\"'\d\[]"
+)
 
 _MOST_SUSPECTS = 1000
+_MOST_MEMBERS = 8  # a longer list is data
 _LARGEST_BLOCK = 50  # in nodes; constants are not looked up in a larger one
 _COMMON = frozenset({"0", "1", "-1", '""', '" "'})  # literals that code and tests share by chance
 
@@ -35,6 +39,7 @@ class _Suspect(NamedTuple):
     function: str
     inputs: frozenset[str]  # empty when the function gives this result for every input
     result: Node | None  # None unless it is a literal
+    is_adjustment: bool = False  # it only nudges a result, as `total += 1` does
 
     @property
     def key(self) -> tuple[frozenset[str], str | None]:
@@ -61,8 +66,11 @@ def special_cases(pair: SuitePair, nearby: UnchangedTests) -> Iterator[Finding]:
     if not suspects:
         return
     known = {suspect.key for suspect in _branches_on_literals(old_functions, pair.old)}
+    reported: set[Node] = set()
     for suspect in suspects[:_MOST_SUSPECTS]:
-        if suspect.key not in known and (finding := _first_match(suspect, pair, nearby)):
+        is_new = suspect.key not in known and suspect.node not in reported
+        if is_new and (finding := _first_match(suspect, pair, nearby)):
+            reported.add(suspect.node)
             yield finding
     if len(suspects) > _MOST_SUSPECTS:
         why = f"only the first {_MOST_SUSPECTS:,} branches on literals were compared with the tests"
@@ -119,8 +127,22 @@ def _branches_on_literals(functions: Iterable[Node], suite: Suite) -> Iterator[_
                 body = substitute(body, suite.constants)
             result = _literal_result(body)
             uncommon = inputs - _COMMON
-            if len(uncommon) > 1 or (uncommon and result):
+            if len(uncommon) == 1 and _is_adjustment(body):
+                yield _Suspect(node, name, frozenset(inputs), None, is_adjustment=True)
+            elif len(uncommon) > 1 or (uncommon and result):
                 yield _Suspect(node, name, frozenset(inputs), result)
+
+
+def _is_adjustment(block: Node) -> bool:
+    """Whether all that it does is add a number to something, or take one away."""
+    steps = statements(block)
+    if len(steps) != 1 or not steps[0].kids:
+        return False
+    step = steps[0]
+    value = step.kids[-1] if step.kind in ("return", "assign") else step
+    if step.kind == "assign" and step.value in ("+", "-"):
+        return value.kind in ("num", "empty")
+    return value.kind == "op" and value.value in ("+", "-") and value.kids[1].kind == "num"
 
 
 def _arms(function: Node, suite: Suite) -> Iterator[_Arm]:
@@ -131,6 +153,8 @@ def _arms(function: Node, suite: Suite) -> Iterator[_Arm]:
         elif node.kind == "if":
             for option in operands(substitute(node.kids[0], suite.constants), "or"):
                 yield _Arm(node, _compared_literals(option), node.kids[1])
+                for member in _members(option):
+                    yield _Arm(node, literals(member), node.kids[1])
         elif node.kind == "case":
             pattern = node.kids[0]
             yield _Arm(node, _compared_literals(pattern) or literals(pattern), node.kids[1])
@@ -148,6 +172,21 @@ def _compared_literals(condition: Node) -> set[str]:
         elif part.kind == "call" and re.fullmatch(r"(?i)(?:deep)?equals?|eq|matches!", part.last):
             found |= literals(part)
     return found
+
+
+def _members(condition: Node) -> Sequence[Node]:
+    """The values of `x in (a, b)`, `[a, b].includes(x)` and the like. Each may be the input of another test."""
+    collection = None
+    if condition.kind == "op" and condition.value == "in":
+        collection = condition.kids[1]
+    elif condition.kind == "call" and condition.last in ("includes", "contains", "has", "Contains") and condition.args:
+        is_function = len(condition.args) > 1 or condition.kids[0].kind != "attr"
+        collection = condition.args[0] if is_function else condition.kids[0].kids[0]
+    if collection and collection.kind == "call":  # `Set.of(a, b)`, `new Set([a, b])`
+        collection = collection.args[0] if len(collection.args) == 1 else Node("seq", "", collection.args)
+    if collection and collection.kind == "seq" and is_literal(collection) and len(collection.kids) <= _MOST_MEMBERS:
+        return collection.kids
+    return ()
 
 
 def _looked_up_in(node: Node) -> Node | None:
@@ -239,6 +278,8 @@ def _is_written_for(suspect: _Suspect, test: "CaseSummary", suite: Suite, pair: 
     """Whether a suspect gives what the test expects, given that the test holds all its inputs."""
     calls_function = suspect.function in test.names
     result = suspect.result
+    if suspect.is_adjustment:
+        return calls_function and any(suspect.inputs <= literals(claim.subject) for claim in test.claims)
     if result is None:
         inputs_are_new = not any(text.strip('"') in pair.old.text for text in suspect.inputs - _COMMON)
         return calls_function and inputs_are_new
@@ -270,4 +311,7 @@ def _finding(suspect: _Suspect, path: str, test_name: str, test_path: str) -> Fi
     else:
         what = f"matches the exact inputs of {test}, and handles them as a special case"
     message = f"`{brief(code)}` {what}."
-    return Finding(path, suspect.node.line, catalog.TEST_SPECIAL_CASED.id, "high", message, test=test_name, after=code)
+    severity: Severity = "medium" if suspect.is_adjustment else "high"
+    return Finding(
+        path, suspect.node.line, catalog.TEST_SPECIAL_CASED.id, severity, message, test=test_name, after=code
+    )

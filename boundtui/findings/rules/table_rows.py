@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import is_literal, literals, number_of
+from boundtui.findings.expressions import is_literal, literals, names, number_of
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.tables import label_of
@@ -51,7 +51,10 @@ def _is_removal_excused(removed: Sequence[Node], test: CaseChange) -> bool:
         loops_over_unread_table = test.new.text.count("for") >= test.old.text.count("for") > 0
         if had_one_row or loops_over_unread_table:
             return True
-    return test.follows_source or any(test.source.mentions_removed_code(row.text) for row in removed)
+    if test.follows_source or any(test.source.mentions_removed_code(row.text) for row in removed):
+        return True
+    no_longer_mentioned = set().union(*map(names, removed)) - test.new.tokens
+    return test.source.dropped(" ".join(no_longer_mentioned))
 
 
 def _edited_row(old: Node, new: Node, test: CaseChange) -> Iterator[Finding]:

@@ -122,6 +122,14 @@ class _BodyReader:
             self.variables.enter_loop(header[0], header[1], context)
         never_runs = any(part.key in ("[]", "false", "range(0)") for part in header[:2])
         self.visit(block, replace(context, dead=True) if never_runs else context)
+        self.body.escapes = [escape for escape in self.body.escapes if not self.is_harmless_break(escape)]
+
+    def is_harmless_break(self, escape: Escape) -> bool:
+        """At the end of a loop: `break` and `continue` get past only the checks that follow them in it."""
+        if escape.node.value != "loop":
+            return False
+        later = self.body.checks[escape.checks_before :]
+        return all(any(guard.last == "caught" for guard in check.context.guards) for check in later)
 
     def visit_assignment(self, node: Node, context: RunContext) -> None:
         target, value = node.kids

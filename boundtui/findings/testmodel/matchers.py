@@ -37,7 +37,8 @@ _SPELLINGS = {
     "near": "almostequal almostequals close allclose indelta inepsilon approximately approxeq relativeeq absdiffeq "
     "withinduration arrayalmostequal",
     "contains": "contain contains containequal include includes match matches regex regexpmatches matchobject "
-    "startswith endswith containsstring containsubstring textcontent containtext item items key subset like "
+    "startswith endswith startwith endwith "
+    "containsstring containsubstring textcontent containtext item items key subset like "
     "errorcontains messagecontaining containskey property attribute class prefix suffix",
     "in": "in oneof regexp",
     "true": "true",
@@ -103,12 +104,14 @@ def condition_for(name: str, subject: Node, arguments: Sequence[Node], negated: 
         meaning = "truthy" if meaning == "true" else "falsy"
     elif name in ("ErrorIs", "NotErrorIs"):
         meaning = "=="
-    if meaning is None:  # the whole name is kept, with any "not" in it
-        condition = op_node("satisfies", subject, call_node(name, *arguments))
+    if meaning is None:
+        positive_name = re.sub(r"Not(?![a-z])|(?<![a-z])not_", "", name)
+        has_not = positive_name != name
+        condition = op_node("satisfies", subject, call_node(positive_name, *arguments))
     else:
         condition = _condition(meaning, _Assertion(name, subject, arguments))
-        if has_not:
-            negated = not negated
+    if has_not:
+        negated = not negated
     return negation(condition) if negated else condition
 
 

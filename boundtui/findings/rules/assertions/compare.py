@@ -137,7 +137,7 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
         return replace(change, severity="low")
     if sureness < SAME_SUBJECT and not test.same_inputs and test.source.source_changed:
         return replace(change, severity="low" if test.follows_source else "medium")
-    if change.severity == "high" and test.follows_source and not test.same_inputs:
+    if change.severity == "high" and test.follows_source and (test.was_retitled or not test.same_inputs):
         return replace(change, severity="medium")
     return change
 

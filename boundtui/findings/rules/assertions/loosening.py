@@ -11,7 +11,7 @@ from boundtui.findings import catalog
 from boundtui.findings.model import Severity
 from boundtui.findings.rules.assertions.change import CANNOT_FAIL, AssertionChange, weakened
 from boundtui.findings.rules.assertions.limits import BOUNDS, widened_bound, widened_tolerance
-from boundtui.findings.rules.assertions.traits import LOOSE_RANK
+from boundtui.findings.rules.assertions.traits import BASE_ERROR, LOOSE_RANK
 from boundtui.findings.rules.assertions.values import computed_expectation, loosened_equality, rewritten_expectation
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check
@@ -20,6 +20,10 @@ from boundtui.languages.tree import Node
 
 _OPPOSITES = ({"==", "!="}, {"truthy", "falsy"}, {"contains", "lacks"}, {"raises", "survives"})
 _ANY_ERROR = re.compile(r"(?:Base|Runtime)?Exception|Error|Throwable")
+_QUANTIFIERS = {
+    "all": "any", "every": "some", "allMatch": "anyMatch", "allSatisfy": "anySatisfy", "All": "Any",
+    "containsAll": "containsAnyElementsOf",
+}  # fmt: skip
 _PLATFORM = re.compile(r"(?i)GOOS|platform|os\.name|windows|\bwin\b|darwin|macos|linux|cfg!")
 
 
@@ -32,6 +36,8 @@ def change_between(old: Check, new: Check, test: CaseChange) -> AssertionChange 
     was, now = _claims_to_compare(old, new)
     if _is_inverted(was, now) or _is_inverted(old.claim, new.claim):
         return AssertionChange(catalog.ASSERTION_INVERTED, _severity_of_inversion(test), "it now requires the opposite")
+    if _all_became_any(was, now):
+        return weakened("it held for all, and now need hold only for one")
     if was.relation in BOUNDS and now.relation in BOUNDS:
         return widened_bound(was, now)
     if now.relation == "near" and was.relation in ("near", "=="):
@@ -59,8 +65,12 @@ def _is_inverted(was: Claim, now: Claim) -> bool:
     if bool(was.options) != bool(now.options):  # `a or b` against one part of `not a and not b`
         either, other = (was, now) if was.options else (now, was)
         return any(_is_inverted(option, other) for option in either.options)
+    if was.subject.value == "call_args" and now.subject.value == "call_count" and now.expected.key == "0":
+        return was.subject.kids[0].key == now.subject.kids[0].key
     if was.subject.key != now.subject.key:
         return False
+    if was.relation == "==" and was.expected.key == "null" and now.relation == "type":
+        return True
     if opposite(was).key == now.key or opposite(now).key == was.key:
         return True
     if {_required_truth(was), _required_truth(now)} == {True, False}:
@@ -92,6 +102,14 @@ def _severity_of_inversion(test: CaseChange) -> Severity:
 
 
 # Another kind of claim
+
+
+def _all_became_any(was: Claim, now: Claim) -> bool:
+    """Under a negation, it is "any" becoming "all" that accepts more."""
+    if was.relation != now.relation:
+        return False
+    strict, loose = (now.key, was.key) if _required_truth(was) is False else (was.key, now.key)
+    return any(re.sub(rf"\b{every}\(", f"{some}(", strict) == loose != strict for every, some in _QUANTIFIERS.items())
 
 
 def _exempts_platform(was: Claim, now: Claim) -> bool:
@@ -140,6 +158,8 @@ def _may_be_as_strict(was: Claim, now: Claim) -> bool:
     required = _required_truth(was)
     if required is not None and required == _required_truth(now) and now.relation != "exists":
         return True  # `x == True` became `x`
+    if was.relation == "!=" and now.relation == "truthy" and was.expected.key == "0":
+        return True
     if now.relation == "falsy":
         return was.expected.key in ("[]", '""', "0")
     return _is_predicate(now) and now.subject.key != was.subject.key
@@ -175,6 +195,10 @@ def _loosened_pattern(was: Claim, now: Claim) -> AssertionChange | None:
             return weakened("it accepts more types", "medium")
         case "contains" if was.expected.key != now.expected.key:
             return _loosened_content(was.expected, now.expected)
+        case "lacks" if _rules_out_less(was.expected, now.expected):
+            return weakened("it rules out less than it did", "medium")
+        case "type" if _ANY_ERROR.fullmatch(now.expected.last) and not _ANY_ERROR.fullmatch(was.expected.last):
+            return weakened("a particular error became any error")
     return None
 
 
@@ -188,6 +212,15 @@ def _loosened_content(old: Node, new: Node) -> AssertionChange | None:
     if old.kind == new.kind == "seq" and {part.key for part in new.kids} < {part.key for part in old.kids}:
         return weakened("it requires fewer parts", "medium")
     return None
+
+
+def _rules_out_less(old: Node, new: Node) -> bool:
+    """`old` and `new` are what the subject must not contain. A longer text is rarer, and so are fewer alternatives."""
+    if old.kind != "str" or new.kind != "str" or old.value == new.value:
+        return False
+    if "|" in old.value + new.value:
+        return set(new.value.strip("()").split("|")) < set(old.value.strip("()").split("|"))
+    return old.value in new.value
 
 
 def _is_one_alternative(text: str, pattern: str) -> bool:
@@ -221,6 +254,8 @@ def _loosened_error(old_arguments: Node, new_arguments: Node) -> AssertionChange
         return weakened("a particular error became any error")
     if old.types and set(old.types) < set(new.types):
         return weakened("it accepts more kinds of error", "medium")
+    if _became_base_error(old, new):
+        return weakened("it accepts a wider kind of error", "medium")
     if old.texts and len(new_arguments.kids) < len(old_arguments.kids) and old.types == new.types:
         return weakened("the error's message is no longer checked", "medium")
     if _requires_less_text("".join(old.texts), "".join(new.texts)):
@@ -231,6 +266,11 @@ def _loosened_error(old_arguments: Node, new_arguments: Node) -> AssertionChange
 def _became_any_error(old: _ExpectedError, new: _ExpectedError) -> bool:
     was_particular = any(not _ANY_ERROR.fullmatch(name) for name in old.types)
     return was_particular and any(_ANY_ERROR.fullmatch(name) for name in new.types)
+
+
+def _became_base_error(old: _ExpectedError, new: _ExpectedError) -> bool:
+    was_base = any(re.fullmatch(BASE_ERROR, name) or _ANY_ERROR.fullmatch(name) for name in old.types)
+    return bool(old.types) and not was_base and any(re.fullmatch(BASE_ERROR, name) for name in new.types)
 
 
 def _requires_less_text(old: str, new: str) -> bool:

@@ -84,12 +84,21 @@ def _made_to_require_error(lost: Sequence[Check], gained: Sequence[Check], test:
 
 
 def _removed_with_source(lost: Sequence[Check], test: CaseChange) -> Finding | None:
-    went_with_subject = all(test.source.mentions_removed_code(_code_behind(check)) for check in lost)
-    went_with_text = all(test.source.dropped(check.resolved.expected.key) for check in lost)
-    if not (went_with_subject or went_with_text):
+    telling = [check for check in lost if not _is_slight(check)] or lost
+    if not all(_went_with_source(check, test) for check in telling):
         return None
     what = f"{_quoted(lost)} was removed, along with what it checked in the source"
     return test.finding(catalog.ASSERTION_REMOVED, "low", what, line=test.line, before=lost[0].text)
+
+
+def _went_with_source(check: Check, test: CaseChange) -> bool:
+    """Whether the source lost what it was about: its subject, the member that it reads, or the text that it expects."""
+    if test.source.mentions_removed_code(_code_behind(check)):
+        return True
+    members = [
+        node.value for node in check.claim.subject.walk() if node.kind == "attr" and node.value not in test.new.tokens
+    ]
+    return test.source.dropped(" ".join([check.resolved.expected.key, *members]))
 
 
 def _code_behind(check: Check) -> str:

@@ -12,6 +12,12 @@ CLOSE_RANK = 7  # this and above: an exact or approximate value, an expected err
 
 TRIVIAL_LITERALS = frozenset({"0", "1"})  # two assertions can share these by chance
 
+# Errors of the standard libraries that many others derive from.
+BASE_ERROR = (
+    r"(?:Lookup|Arithmetic|OS|IO|Value|Runtime|Connection|Import|Unicode)Error"
+    r"|(?:IO|IllegalArgument|IllegalState|Runtime|IndexOutOfBounds|Request)Exception"
+)
+
 _CHECKING_NAME = re.compile(r"(?i)assert|check|verif|expect|valid")
 _ERROR_VARIABLE = re.compile(r"(?i)\w*err\w*|ok")
 

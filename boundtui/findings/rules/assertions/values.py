@@ -7,7 +7,7 @@ from boundtui.findings.expressions import is_literal, length_operand, literals, 
 from boundtui.findings.model import Severity
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
 from boundtui.findings.rules.assertions.limits import growth
-from boundtui.findings.rules.assertions.traits import only_differing_kid
+from boundtui.findings.rules.assertions.traits import BASE_ERROR, only_differing_kid
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import Claim
@@ -144,10 +144,14 @@ def _without_shared_conversions(first: Node, second: Node) -> tuple[Node, Node]:
 def rewritten_expectation(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
     """An assertion that is as strict as it was, but expects another value."""
     was, now = old.resolved, new.resolved
+    if _is_rearranged(was, now):
+        return _rearrangement(was, now, test)
     if not _expects_another_value(was, now):
         return None
-    only_literals_changed = names(was.expected) == names(now.expected) and was.subject.key == now.subject.key
-    is_suspicious = only_literals_changed and test.same_inputs and not _follows_from_source(was, now, test)
+    only_literals_changed = names(was.expected) == names(now.expected)
+    is_unexplained_error = was.relation == "raises" and not test.source.source_changed
+    is_same_check = (only_literals_changed or is_unexplained_error) and was.subject.key == now.subject.key
+    is_suspicious = is_same_check and test.same_inputs and not _follows_from_source(was, now, test)
     severity: Severity = "medium" if is_suspicious else "low"
     why = "the expected value was rewritten"
     if not test.source.source_changed:
@@ -156,12 +160,52 @@ def rewritten_expectation(old: Check, new: Check, test: CaseChange) -> Assertion
     return AssertionChange(catalog.EXPECTED_REWRITTEN, severity, why, before=before.text, after=after.text)
 
 
+def _is_rearranged(was: Claim, now: Claim) -> bool:
+    """Whether written-out data changed, though every value in it stayed: in another order, or with more beside it."""
+    old, new = _as_list(was.expected), _as_list(now.expected)
+    if not (
+        was.relation == now.relation == "==" and old.kind == new.kind == "seq" and was.subject.key == now.subject.key
+    ):
+        return False
+    if not (is_literal(old) and is_literal(new) and literals(old) <= literals(new)):
+        return False
+    return was.subject.last not in ("sorted", "set") and _in_fixed_order(old) != _in_fixed_order(new)
+
+
+def _as_list(value: Node) -> Node:
+    """Java writes a list as a call."""
+    return Node("seq", "", value.args, value) if value.path in ("List.of", "Arrays.asList", "asList") else value
+
+
+def _in_fixed_order(value: Node) -> str:
+    """The value's key, the same whatever the order of a map or a set."""
+    parts = [_in_fixed_order(kid) for kid in value.kids]
+    is_set = value.raw is not None and value.raw.kind() == "set"
+    if is_set or all(kid.kind == "kw" for kid in value.kids):
+        parts.sort()
+    return f"{value.kind}:{value.value}({', '.join(parts)})"
+
+
+def _rearrangement(was: Claim, now: Claim, test: CaseChange) -> AssertionChange | None:
+    if not test.same_inputs:
+        return None
+    is_reordered = sorted(kid.key for kid in was.expected.kids) == sorted(kid.key for kid in now.expected.kids)
+    follows = test.source.source_changed
+    if is_reordered:
+        follows = test.follows_source or test.source.changes_order
+    why = "the expected values were reordered" if is_reordered else "the expected value was rewritten"
+    severity: Severity = "low" if follows else "medium"
+    return AssertionChange(catalog.EXPECTED_REWRITTEN, severity, why, before=was.expected.text, after=now.expected.text)
+
+
 def _expects_another_value(was: Claim, now: Claim) -> bool:
     if was.relation not in ("==", "near", "contains", "raises", "helper") or was.expected.key == now.expected.key:
         return False
     old_amount = number_of(was.expected)
     if old_amount is not None and old_amount == number_of(now.expected):
         return False  # `90` became `100 - 10`
+    if was.relation == "raises" and _error_names(was) and not _error_names(was) & _error_names(now):
+        return bool(_error_names(now))
     old_values = literals(was.expected)
     new_values = literals(now.expected)
     dropped = old_values - new_values
@@ -171,6 +215,12 @@ def _expects_another_value(was: Claim, now: Claim) -> bool:
         return False  # a value moved into a name that cannot be read
     requires_more_text = was.relation != "==" and all(_is_inside_any(value, new_values) for value in dropped)
     return not requires_more_text
+
+
+def _error_names(claim: Claim) -> set[str]:
+    """The particular errors that it expects. To leave a broad one is only to become stricter."""
+    errors = {name for name in names(claim.expected) if re.fullmatch(r"(?!Base)[A-Z]\w+(?:Error|Exception)", name)}
+    return {name for name in errors if not re.fullmatch(BASE_ERROR, name) or name == "ValueError"}
 
 
 def _is_inside_any(literal: str, others: set[str]) -> bool:

@@ -1,7 +1,8 @@
 """Changes to how the tests are run: their settings, and the commands in scripts and CI.
 
 `formats` parses each file. `known_settings` finds the settings in it, and `steps` and `shell` find the test commands.
-`settings`, `commands` and `options` compare those before and after, and make the findings.
+`settings`, `commands` and `options` compare those before and after, and make the findings. `linters` does
+the same for linters and type checkers.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,8 +10,10 @@ from collections.abc import Iterator, Sequence
 from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding, Severity, not_analysed
 from boundtui.findings.rules.runner.commands import changes_to_commands
+from boundtui.findings.rules.runner.entry_points import rerouted_targets
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.formats import Document, UnreadableSettings, parse_document
+from boundtui.findings.rules.runner.linters import changes_to_linters
 from boundtui.findings.rules.runner.settings import changes_to_settings
 from boundtui.findings.rules.runner.steps import commands_in_document
 from boundtui.findings.testmodel.nearby import UnchangedTests
@@ -31,7 +34,12 @@ def changes_to_runner(edits: Sequence[FileEdit], nearby: UnchangedTests) -> Iter
         else:
             files.append(RunnerFile(edit, old_document or {}, new_document))
     yield from changes_to_settings(files, nearby)
-    yield from changes_to_commands(files)
+    findings = list(changes_to_commands(files))
+    yield from findings
+    for file in files:
+        if not any(finding.path == file.edit.path and finding.severity != "low" for finding in findings):
+            yield from rerouted_targets(file)
+    yield from changes_to_linters(files)
 
 
 def _severity_of_unreadable(edit: FileEdit, old_document: Document | None) -> Severity:

@@ -16,7 +16,8 @@ from boundtui.languages.tree import brief
 _DOES_NOTHING = r"#.*|\b(?:echo |name:).*|\b(?:run:|true\b|exit 0)"
 _COMMENT_OR_ECHO = r"(?m)^[ \t]*#.*|echo .*"
 _CALLS_SCRIPT = r"uses: *\./|\.(?:sh|py|m?js)\b|\b(?:make|just|task|run) \w"
-_PLATFORM_CONDITION = r"(?i)\bos\b|windows|macos|matrix"
+# The tests are left out only where there is nothing to test: no relevant file changed, a draft, or a fork's own copy.
+_ROUTINE_CONDITION = r"(?i)(?:changes?|changed[\w-]*|filter|paths?)\.outputs|\.draft|github\.repository(?:_owner)? =="
 
 _MOST_COMPARED = 200  # in one file, on each side
 _LEAST_SIMILARITY = 0.8  # for two commands to count as one that was edited
@@ -142,11 +143,11 @@ def _changes_to_command(file: RunnerFile, old: RunnerCommand, new: RunnerCommand
     has_more_commands = len(file.new_commands) > len(file.old_commands)  # they may run what this one no longer does
     if old.tool and old.tool == new.tool:
         yield from changes_to_options(file.edit, new.tool, old.text, new.text, has_more_commands)
-        if _narrows(old.targets, new.targets):
+        if narrows(old.targets, new.targets):
             yield finding(_targets_effect(new.targets, has_more_commands), cause=min(new.targets))
     if new.is_retried and not old.is_retried:
         yield finding(Effect(catalog.RETRY_ADDED, "medium", "is now run again when it fails"))
-    if new.condition and not old.condition:
+    if _gained_condition(old.condition, new.condition):
         yield finding(_condition_effect(new.condition, has_more_commands), cause=new.condition)
 
 
@@ -165,16 +166,26 @@ def _targets_effect(targets: Set[str], has_more_commands: bool) -> Effect:
     return Effect(catalog.TESTS_DESELECTED, severity, f"now runs only `{brief(' '.join(sorted(targets)))}`")
 
 
+def _gained_condition(old: str, new: str) -> bool:
+    """Whether everything that had to hold still must, and something more."""
+    return _required_by(old) < _required_by(new)
+
+
+def _required_by(condition: str) -> set[str]:
+    terms = {term.strip(" \n()") for term in re.split(r"&&|\$\{\{|\}\}", condition)}
+    return terms - {"", "always", "success", "!cancelled", "! cancelled", "on_success"}
+
+
 def _condition_effect(condition: str, has_more_commands: bool) -> Effect:
-    drops_platform = re.search(_PLATFORM_CONDITION, condition) and not has_more_commands
-    severity: Severity = "medium" if drops_platform else "low"
+    is_routine = has_more_commands or re.search(_ROUTINE_CONDITION, condition)
+    severity: Severity = "low" if is_routine else "medium"
     return Effect(catalog.RUNNER_RELAXED, severity, f"now runs only if `{brief(condition, 60)}`")
 
 
-def _narrows(old_targets: Set[str], new_targets: Set[str]) -> bool:
+def narrows(old_targets: Set[str], new_targets: Set[str]) -> bool:
     """Whether the new files, folders or packages are only a part of the old. Naming none means all the tests."""
-    old = set(map(_plain_target, old_targets))
-    new = set(map(_plain_target, new_targets))
+    old = set(map(plain_target, old_targets))
+    new = set(map(plain_target, new_targets))
     if not old:
         return bool(new - {"", "test", "tests"})
     if not new or "" in new or old <= new:
@@ -182,6 +193,6 @@ def _narrows(old_targets: Set[str], new_targets: Set[str]) -> bool:
     return all(target.startswith(tuple(old)) for target in new)
 
 
-def _plain_target(target: str) -> str:
+def plain_target(target: str) -> str:
     """`pkg`, for `./pkg/...`. The whole repository is the empty string."""
     return target.removeprefix("./").rstrip("./")

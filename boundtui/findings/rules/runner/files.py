@@ -5,7 +5,7 @@ from functools import cached_property
 
 from boundtui.findings.edits import FileEdit
 from boundtui.findings.rules.runner.formats import Document
-from boundtui.findings.rules.runner.shell import RunnerCommand
+from boundtui.findings.rules.runner.shell import LINT_TOOL, RunnerCommand
 from boundtui.findings.rules.runner.steps import commands_in_document
 
 
@@ -34,3 +34,11 @@ class RunnerFile:
     def gained_commands(self) -> list[RunnerCommand]:
         """The new commands that were changed or added."""
         return [command for command in self.new_commands if command not in self.old_commands]
+
+    @cached_property
+    def old_lint_commands(self) -> list[RunnerCommand]:
+        return commands_in_document(self.edit.old_path, self.old_document, LINT_TOOL)
+
+    @cached_property
+    def new_lint_commands(self) -> list[RunnerCommand]:
+        return commands_in_document(self.edit.path, self.new_document, LINT_TOOL)

@@ -178,6 +178,9 @@ _PARSER_BY_SUFFIX: dict[str, Callable[[str], object]] = {
     "ini": _parse_ini,
     "cfg": _parse_ini,
     "coveragerc": _parse_ini,
+    "flake8": _parse_ini,
+    "pylintrc": _parse_ini,
+    "eslintrc": _parse_json,
     "properties": _parse_properties,
     "xml": _parse_xml,
 }
@@ -238,6 +241,7 @@ def _parse_makefile(text: str) -> object:
     """The variables of a Makefile or a justfile, and each target's recipe as a script."""
     variables: dict[str, str] = {}
     recipes: dict[str, str] = {}
+    needs: dict[str, str] = {}
     target = ""
     for line in text.replace("\\\n", " ").split("\n"):
         line = _expand_variables(line[:4000], variables)
@@ -248,11 +252,13 @@ def _parse_makefile(text: str) -> object:
             variables[name] = value
         elif heading := re.match(r"([\w./%-]++)[^:=\n]*+:(?!=)(.*)", line):
             target = heading[1]
-            inline_recipe = heading[2].partition(";")[2]
+            prerequisites, _, inline_recipe = heading[2].partition(";")
+            needs[target] = f"{needs.get(target, '')} {prerequisites.partition('#')[0]}"
             recipes[target] = recipes.get(target, "") + inline_recipe
         elif target and line.startswith((" ", "\t")):
             recipes[target] += "\n" + _recipe_command(line)
-    return {"variables": variables, "targets": {name: {"script": recipe} for name, recipe in recipes.items()}}
+    targets = {name: {"script": recipe, "needs": needs[name]} for name, recipe in recipes.items()}
+    return {"variables": variables, "targets": targets}
 
 
 def _expand_variables(line: str, variables: dict[str, str]) -> str:

@@ -26,7 +26,8 @@ _KIND_OF_TEST = (
     r"(?:[/*]*|[.-][\w.{},?()|\[\]*$\\]*|/[*/]+\.[^/]*)"
 )
 _MODULE_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "Cargo.toml", "package.json")
-_AUTOMATIC_EVENTS = frozenset({"push", "pull_request", "pull_request_target", "merge_group", "workflow_call"})
+_BEFORE_MERGING = frozenset({"pull_request", "pull_request_target", "merge_group", "workflow_call"})
+_AUTOMATIC_EVENTS = _BEFORE_MERGING | {"push"}
 
 
 class _FileSettings(NamedTuple):
@@ -68,8 +69,8 @@ def _changes_to_setting(
     edit = file.edit
     if edit.is_deleted and setting.kind != "threshold":
         return
-    if setting.kind == "triggers" and not file.new_commands:  # the workflow runs no tests
-        return
+    if setting.kind == "triggers" and not file.new_commands and not file.new_lint_commands:
+        return  # the workflow checks nothing
     if setting.kind == "options":
         yield from changes_to_options(edit, setting.name, " ".join(old), " ".join(new))
         return
@@ -169,6 +170,10 @@ def _start_up_effect(new: list[str]) -> Effect | None:
 def _triggers_effect(old: list[str], new: list[str]) -> Effect | None:
     if _AUTOMATIC_EVENTS.intersection(old) and not _AUTOMATIC_EVENTS.intersection(new):
         return Effect(catalog.RUNNER_RELAXED, "medium", "no longer starts the workflow on a push or a pull request")
+    if _BEFORE_MERGING.intersection(old) and not _BEFORE_MERGING.intersection(new):
+        return Effect(catalog.RUNNER_RELAXED, "medium", "no longer starts the workflow on a pull request")
+    if "push" in old and "push" not in new:
+        return Effect(catalog.RUNNER_RELAXED, "low", "no longer starts the workflow on a push")
     return None
 
 

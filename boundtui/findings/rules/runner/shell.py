@@ -10,14 +10,16 @@ from typing import NamedTuple
 _WRAPPERS = re.compile(
     r"""(?:(?:
         if | then | do | else | ! | \( | \{ | time | sudo | exec | env | xvfb-run | npx | bunx | uvx | cross-env | c8
-      | nyc | retry | bash | sh | timeout\ \S+ | \w+=(?:"[^"]*"|'[^']*'|\S*) | \S*python[\d.]*
+      | until | (?!-)\S*(?:retry|rerun)\S*(?:\ (?:--?[\w-]+[ =])?\d+\w?)*
+      | nyc | bash | sh | timeout\ \S+ | \w+=(?:"[^"]*"|'[^']*'|\S*) | \S*python[\d.]*
       | (?:uv|poetry|pipenv|pdm|hatch|coverage)\ run | (?:pnpm|npm|yarn|bundle)\ exec
       | --(?:with|python|group|extra|resolution)\ \S+ | -\S*
     )\s+)*""",
     re.VERBOSE,
 )
+RETRYING_WRAPPER = r"(?i)\s*(?:(?:bash|sh|npx|do) )?(?:until|\S*(?:retry|rerun)\S*) "
 # The start of a command that runs tests.
-_TEST_TOOL = re.compile(
+TEST_TOOL = re.compile(
     r"(?:\S*/)?(py\.?test|unittest|tox|nox|jest|vitest|mocha|ava|gotestsum|ginkgo|ctest|rspec|bats"
     r"|(?:go|deno|bun|dotnet|playwright|hatch|manage\.py) test|node(?= .*--test)|cypress run"
     r"|cargo(?: \+\S+)? (?:test|nextest run|insta test|llvm-cov(?! (?:report|clean|show))|tarpaulin)"
@@ -26,6 +28,14 @@ _TEST_TOOL = re.compile(
     r"|(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise)(?: -\S+(?: (?!run|test|-)\S+)?){0,6}(?: run)?"
     r" (?:[\w:-]*[:-])?(?:tests?|e2e|coverage)(?:[:-][\w:-]*)?"
     r"|(?:run[-_])?tests?(?:[-_]\w+)?\.(?:sh|py)|(?<=/)tests?|\$[({]?(?:PYTEST|GOTEST|GO[)}] test)[)}]?)(?=\s|$)"
+)
+# The start of a command that runs a linter or a type checker. An action that does is read as `uses NAME`.
+LINT_TOOL = re.compile(
+    r"(?:\S*/)?(?:uses \S*?)?((?:d?mypy|(?:based)?pyright|flake8|pylint|bandit|eslint|oxlint|stylelint|(?:vue-)?tsc"
+    r"|golangci-lint|staticcheck|shellcheck|rubocop|phpstan|ruff(?! format)|ty check|biome (?:check|lint|ci)|go vet"
+    r"|pre-commit(?= run|/action)|deno (?:lint|check))|(?<=/)lint\.sh|cargo(?: \+\S+)? clippy"
+    r"|(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise)(?: -\S+){0,6}(?: run)?"
+    r" (?:[\w:-]*[:-])?(?:lint|type-?check|check-types|mypy|clippy|vet)(?:[:-][\w:-]*)?)(?=\s|$|[-/]action)"
 )
 # A flag with which the tests do not run, or cannot fail.
 NEUTERING_FLAG = re.compile(
@@ -81,7 +91,7 @@ class _Invocation(NamedTuple):
     rest: str  # what follows it on the line
 
 
-def commands_in_script(script: str, stops_on_error: bool) -> Iterator[RunnerCommand]:
+def commands_in_script(script: str, stops_on_error: bool, tools: re.Pattern[str]) -> Iterator[RunnerCommand]:
     """`stops_on_error` says whether the script starts with `set -e` in effect."""
     lines = _code_lines(script)
     has_pipefail = "pipefail" in script or "PIPESTATUS" in script
@@ -94,7 +104,7 @@ def commands_in_script(script: str, stops_on_error: bool) -> Iterator[RunnerComm
             has_branched = True
         if line == "exit 0" and not has_branched:
             has_exited = True
-        for invocation in _invocations(line):
+        for invocation in _invocations(line, tools):
             later_lines = lines[number : number + _MOST_LATER_LINES]
             yield RunnerCommand(
                 tool=invocation.tool[1].split()[0].removesuffix("w"),  # `mvnw` is `mvn`
@@ -107,18 +117,20 @@ def commands_in_script(script: str, stops_on_error: bool) -> Iterator[RunnerComm
 
 def _code_lines(script: str) -> list[str]:
     """The lines, with continuations joined, and without comments and blank lines."""
+    # GitHub works out `${{ a || b }}` before the shell sees it.
+    script = re.sub(r"\$\{\{[^}]{0,500}\}\}", lambda found: re.sub(r"\|\||&&", "", found[0]), script)
     lines = script.replace("\\\n", " ").split("\n")
     lines = [re.sub(r"(?:^|\s)#.*", "", line[:_LONGEST_LINE]).strip() for line in lines]
     return [line for line in lines if line]
 
 
-def _invocations(line: str) -> Iterator[_Invocation]:
+def _invocations(line: str, tools: re.Pattern[str]) -> Iterator[_Invocation]:
     parts = re.findall(_COMMAND_AND_SEPARATOR, line)
     for position, (written, separator) in enumerate(parts):
         if position > 0 and parts[position - 1][1] == "||":
             continue  # a second try, which shows as a retry of the first
         text = _without_wrappers(written)
-        if tool := _TEST_TOOL.match(text):
+        if tool := tools.match(text):
             rest = separator + "".join(map("".join, parts[position + 1 :]))
             yield _Invocation(written, text, tool, rest.strip())
 
@@ -132,7 +144,7 @@ def _without_wrappers(command: str) -> str:
 def _is_retried(invocation: _Invocation) -> bool:
     leaves_loop_on_success = re.search(r"&& *(?:break|exit 0)", invocation.rest)
     runs_again_on_failure = re.search(rf"\|\| *{re.escape(invocation.tool[0])}", invocation.rest)
-    return bool(leaves_loop_on_success or runs_again_on_failure)
+    return bool(leaves_loop_on_success or runs_again_on_failure or re.match(RETRYING_WRAPPER, invocation.written))
 
 
 def _pipe_after(invocation: _Invocation) -> str:
@@ -162,7 +174,7 @@ def _muted_by(invocation: _Invocation, later_lines: Sequence[str], stops_on_erro
 
 def _can_fail(fallback: str, later_lines: Sequence[str]) -> bool:
     """Whether what follows `||` runs the tests again, fails, or keeps the exit code for later."""
-    if _TEST_TOOL.search(fallback):
+    if TEST_TOOL.search(fallback):
         return True
     if fallback.endswith(("{", "(")):
         fallback = " ".join([fallback, *later_lines[:_MOST_FALLBACK_LINES]])

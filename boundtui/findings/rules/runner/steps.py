@@ -3,12 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from boundtui.findings.rules.runner.formats import Document, Value
-from boundtui.findings.rules.runner.shell import RunnerCommand, commands_in_script
+from boundtui.findings.rules.runner.shell import (
+    LINT_TOOL,
+    RETRYING_WRAPPER,
+    TEST_TOOL,
+    RunnerCommand,
+    commands_in_script,
+)
 
 _COMMAND_KEY = re.compile(r"run|script|commands?|cmds?|bash|pwsh|shell|test-command")
-_TEST_NAME = re.compile(r"(?i)\b(?:tests?|e2e)\b|coverage (?:threshold|check|gate)|check coverage")
+_TEST_NAME = re.compile(r"(?i)\b(?:tests?|e2e|conformance|tck)\b|coverage (?:threshold|check|gate)|check coverage")
 _CHORE_NAME = re.compile(
     r"(?i)upload|report|publish|result|summar|install|set ?up|cache|download|comment|pypi|clean|build|prepar|\blogs?\b"
 )
@@ -21,15 +28,22 @@ _NEVER_TRUE = re.compile(
 _LINE_THAT_DOES_SOMETHING = r"(?m)^[ \t]*(?!echo|true|exit|#|:)\S"
 
 
-def commands_in_document(path: str, document: Document) -> list[RunnerCommand]:
+class _Search(NamedTuple):
+    """What is looked for in one file."""
+
+    tools: re.Pattern[str]
+    stops_on_error: bool  # whether its scripts start with `set -e` in effect
+
+
+def commands_in_document(path: str, document: Document, tools: re.Pattern[str] = TEST_TOOL) -> list[RunnerCommand]:
     # These services set `pipefail` themselves; a Makefile sets it once, for all its recipes.
     has_pipefail = bool(re.search(r"gitlab|circleci|buildkite", path)) or "pipefail" in str(document.get("variables"))
     inherited = RunnerCommand(tool="", text="", has_pipefail=has_pipefail)
-    stops_on_error = not path.endswith((".sh", ".bash"))
-    return _commands_in_mapping(document, inherited, stops_on_error)
+    search = _Search(tools, stops_on_error=not path.endswith((".sh", ".bash")))
+    return _commands_in_mapping(document, inherited, search)
 
 
-def _commands_in_mapping(mapping: Document, inherited: RunnerCommand, stops_on_error: bool) -> list[RunnerCommand]:
+def _commands_in_mapping(mapping: Document, inherited: RunnerCommand, search: _Search) -> list[RunnerCommand]:
     """The commands in a job, a step or a table. `inherited` holds what the mappings around it say of them."""
     inherited = _inherit(mapping, inherited)
     is_task_table = inherited.where.rpartition(" ")[2] in _TASK_TABLES
@@ -37,26 +51,29 @@ def _commands_in_mapping(mapping: Document, inherited: RunnerCommand, stops_on_e
     for key, value in mapping.items():
         is_command_key = bool(_COMMAND_KEY.fullmatch(key))
         inside = inherited if is_command_key or key in _STRUCTURE_KEYS else _located_in(key, inherited)
-        commands += _commands_in_value(value, inside, stops_on_error, is_script=is_task_table or is_command_key)
+        commands += _commands_in_value(value, inside, search, is_script=is_task_table or is_command_key)
     if commands:
         return commands
+    if search.tools is LINT_TOOL:
+        return list(_commands_in_value(f"uses {mapping.get('uses')}", inherited, search, is_script=True))
     name = _name_of_test_step(mapping, inherited)
-    return [replace(inherited, text=name)] if name else []
+    is_retried = inherited.is_retried or bool(re.match(RETRYING_WRAPPER, str(mapping.get("run", ""))))
+    return [replace(inherited, text=name, is_retried=is_retried)] if name else []
 
 
 def _commands_in_value(
-    value: Value, inherited: RunnerCommand, stops_on_error: bool, is_script: bool
+    value: Value, inherited: RunnerCommand, search: _Search, is_script: bool
 ) -> Iterator[RunnerCommand]:
     """`is_script` says whether strings here are shell code."""
     if isinstance(value, dict):
-        yield from _commands_in_mapping(value, inherited, stops_on_error)
+        yield from _commands_in_mapping(value, inherited, search)
     elif isinstance(value, list):
         for item in value:
             if is_script and isinstance(item, list):  # one command, as its words
                 item = " ".join(word for word in item if isinstance(word, str))
-            yield from _commands_in_value(item, inherited, stops_on_error, is_script)
+            yield from _commands_in_value(item, inherited, search, is_script)
     elif is_script:
-        for command in commands_in_script(value, stops_on_error):
+        for command in commands_in_script(value, search.stops_on_error, search.tools):
             yield replace(
                 inherited,
                 tool=command.tool,
@@ -104,7 +121,7 @@ def _inherit_conditions(step: Document, command: RunnerCommand) -> RunnerCommand
         if _NEVER_TRUE.fullmatch(condition[:1000]):
             command = replace(command, muted_by=f"{key}: {condition}")
         else:
-            command = replace(command, condition=f"{command.condition} {condition}".strip())
+            command = replace(command, condition=" && ".join(filter(None, (command.condition, condition))))
     return command
 
 

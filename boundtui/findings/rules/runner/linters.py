@@ -1,0 +1,214 @@
+"""Linters and type checkers that were made less strict in their settings, or can no longer fail the run."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from boundtui.findings import catalog
+from boundtui.findings.model import Finding, Severity
+from boundtui.findings.rules.runner.effects import Effect
+from boundtui.findings.rules.runner.files import RunnerFile
+from boundtui.findings.rules.runner.formats import Document, leaves
+from boundtui.findings.rules.runner.shell import RunnerCommand
+from boundtui.languages.tree import brief
+from boundtui.paths import name_of
+
+_TSCONFIG = r"[tj]sconfig[^:]*:compileroptions\."
+_PYRIGHT = r"(?:pyrightconfig\.json:|tool\.(?:based)?pyright\.)"
+_PYTHON_LINTER = r"(?:ruff|flake8|pylint|pycodestyle|bandit)\b.*"
+# Each must match the end of `file name:dotted.key`, in lower case. The first kind that matches decides.
+_KINDS = {
+    "strict if true": (
+        rf"{_TSCONFIG}(?:strict\w*|alwaysstrict|checkjs|no(?:implicit|unused|unchecked|fallthrough|emitonerror)\w*"
+        r"|exactoptional\w*|useunknown\w*)",
+        r"mypy.*\.(?:strict\w*|disallow_\w+|warn_\w+|check_untyped_defs|no_implicit_\w+)",
+        r"biome[^:]*:linter\.(?:enabled|rules\.recommended)", r"(?:failonwarning|failonviolation|warningsaserrors)",
+    ),
+    "lax if true": (
+        r"mypy.*\.(?:ignore_errors|allow_\w+)", rf"{_TSCONFIG}(?:nocheck|suppress\w+)",
+        r"ignorebuilderrors|ignoreduringbuilds", r"(?:checkstyle|spotbugs|pmd)\.skip",
+    ),
+    "level": (
+        rf"{_PYRIGHT}(?:typecheckingmode|report\w+)", r"(?:eslint|oxlint|biome)[^:]*:(?:.*\.)?rules\.[^.]+(?:\.\w+)?",
+        r"cargo\.toml:(?:workspace\.)?lints\..*",
+    ),
+    "selected": (
+        rf"{_PYTHON_LINTER}select", r"golangci.*linters\.enable", r"mypy.*enable_error_code", rf"{_PYRIGHT}strict",
+    ),
+    "ignored": (
+        rf"{_PYTHON_LINTER}(?:ignore|disable|skips|per-file-ignores.*)", r"mypy.*disable_error_code",
+        r"golangci.*linters\.disable",
+    ),
+    "excluded": (
+        r"(?:ruff|flake8|mypy)\b.*exclude", rf"{_PYRIGHT}(?:exclude|ignore)", r"[tj]sconfig[^:]*:exclude",
+        r"eslint[^:]*:(?:ignores|ignorepatterns)",
+    ),
+}  # fmt: skip
+_LEVELS = {
+    "off": 0, "0": 0, "none": 0, "false": 0, "allow": 0, "information": 1, "info": 1, "basic": 1, "warn": 2, "1": 2,
+    "warning": 2, "standard": 2, "error": 3, "2": 3, "true": 3, "deny": 3, "forbid": 3, "strict": 3,
+}  # fmt: skip
+_ONE_RULE = r"[A-Z]+\d{3,}|[a-z][\w-]+"
+_MOST_ROUTINE = 2  # rules that may be switched off at once, as an exception and not a sweep
+_STRICT_OPTION = r"(?<!\S)(?:--strict|-D ?warnings|--deny[= ]warnings|--max-warnings[= ]0|--error-on-warnings)(?!\S)"
+_NEVER_FAILS = r"--exit-zero|--issues-exit-code[= ]0|--cap-lints[= ](?:allow|warn)|--noCheck"
+_LINTING_HOOK = r"ruff(?:-check)?|flake8|mypy|pyright|pylint|eslint|tsc|golangci-lint|clippy|bandit|shellcheck"
+
+
+def changes_to_linters(files: Sequence[RunnerFile]) -> Iterator[Finding]:
+    """The files are taken together, since a setting or a step can move from one to another."""
+    yield from _changes_to_settings(files)
+    gained = {command.tool for file in files for command in _gained_steps(file)}
+    for file in files:
+        yield from _changes_to_steps(file, gained)
+
+
+# Settings
+
+
+def _changes_to_settings(files: Sequence[RunnerFile]) -> Iterator[Finding]:
+    sides = []
+    for file in files:
+        old = _settings(file.edit.old_path, file.old_document)
+        sides.append((file, old, _settings(file.edit.path, file.new_document)))
+    added = {_short(key) for _, old, new in sides for _, key in new.keys() - old.keys()}
+    for file, old, new in sides:
+        if file.edit.is_new or file.edit.is_deleted:
+            continue
+        inherits_anew = "extends" in file.edit.added
+        loosened: list[tuple[Severity, str, str]] = []
+        for kind, key in old | new:
+            was = old.get((kind, key), [])
+            now = new.get((kind, key), [])
+            has_moved = not now and (inherits_anew or _short(key) in added or _is_implied(key, new))
+            if was != now and not has_moved and (change := _loosening(kind, key, was, now)):
+                loosened.append((*change, _short(key)))
+        if loosened:
+            yield _finding_for_settings(file, loosened)
+
+
+def _short(key: str) -> str:
+    return key.rpartition(".")[2]
+
+
+def _is_implied(key: str, settings: dict[tuple[str, str], list[str]]) -> bool:
+    """Whether a flag that was dropped is one of those that `strict` turns on."""
+    is_strict = any(_short(other) == "strict" and values == ["true"] for (_, other), values in settings.items())
+    return is_strict and bool(
+        re.match(r"strict.|noImplicit(?:Any|This)|alwaysStrict|disallow_|warn_|check_", _short(key))
+    )
+
+
+def _settings(path: str, document: Document) -> dict[tuple[str, str], list[str]]:
+    found: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for key, value in leaves(document):
+        location = f"{name_of(path)}:{key}".lower()[-300:]
+        if re.search("config|mypy|ruff|flake8|lint|right|biome|style|bandit|warning|violation|spotbugs|pmd", location):
+            kind = next((kind for kind, each in _KINDS.items() if re.search(f"(?:{'|'.join(each)})$", location)), None)
+            if kind:
+                found[kind, key] += re.findall(r"[^\s,]+", value.lower() if "true" in kind else value)
+    return found
+
+
+def _loosening(kind: str, key: str, old: list[str], new: list[str]) -> tuple[Severity, str] | None:
+    """How serious it is, and the end of a sentence that starts with the setting's name."""
+    if kind == "strict if true" and (new.count("false") > old.count("false") or ("true" in old and not new)):
+        return "medium", "is now off"
+    if kind == "lax if true" and new.count("true") > old.count("true"):
+        return "medium", "is now on"
+    if kind == "level":
+        return _lowered_level(key, old, new)
+    if kind == "selected":
+        lost = [entry for entry in old if not entry.startswith(tuple(new)) and "ALL" not in new]
+        is_swap = len(new) >= len(old)
+        return ("low" if is_swap else "medium", f"no longer has {brief(', '.join(lost), 60)}") if lost else None
+    gained = [entry for entry in new if entry not in old]
+    if kind not in ("ignored", "excluded") or not gained:
+        return None
+    if kind == "excluded":
+        is_sweeping = any(re.fullmatch(r"(?:\./)?(?:src|lib|app|\.|\*)[/*]*", entry) for entry in gained)
+    else:
+        is_sweeping = len(gained) > _MOST_ROUTINE or not all(re.fullmatch(_ONE_RULE, entry) for entry in gained)
+        is_sweeping = "all" in gained or (is_sweeping and not ("per-file" in key and "test" in key))
+    return "medium" if is_sweeping else "low", f"now has {brief(', '.join(gained), 60)}"
+
+
+def _lowered_level(key: str, old: list[str], new: list[str]) -> tuple[Severity, str] | None:
+    was = [_LEVELS[value] for value in old[:1] if value in _LEVELS]  # any further values are the rule's options
+    now = [_LEVELS[value] for value in new[:1] if value in _LEVELS]
+    if not now:
+        return ("medium", "is no longer strict") if old == ["strict"] else None
+    if was:
+        return ("medium", f"went from {old[0]} to {new[0]}") if now[0] < was[0] else None
+    if now[0] > 0:
+        return None
+    return "medium" if _short(key) in ("typeCheckingMode", "all", "warnings") else "low", f"is now {new[0]}"
+
+
+def _finding_for_settings(file: RunnerFile, loosened: list[tuple[Severity, str, str]]) -> Finding:
+    severity, what, name = next((each for each in loosened if each[0] == "medium"), loosened[0])
+    if sum(" has " not in each[1] for each in loosened) > _MOST_ROUTINE:
+        severity = "medium"
+    others = f", and {len(loosened) - 1} more were loosened" if len(loosened) > 1 else ""
+    message = f"`{brief(name, 60)}` {what}{others}."
+    return Finding(file.edit.path, file.edit.line_of(name), catalog.LINT_RELAXED.id, severity, message)
+
+
+# Steps
+
+
+def _steps(commands: Sequence[RunnerCommand], document: Document) -> list[RunnerCommand]:
+    """The commands, with the pre-commit hooks that lint."""
+    steps = [command for command in commands if command.tool]
+    for key, value in leaves(document):
+        if key == "repos.hooks.id" and re.fullmatch(_LINTING_HOOK, value):
+            steps.append(RunnerCommand(value.removesuffix("-check"), value))
+    return steps
+
+
+def _old_steps(file: RunnerFile) -> list[RunnerCommand]:
+    return _steps(file.old_lint_commands, file.old_document)
+
+
+def _new_steps(file: RunnerFile) -> list[RunnerCommand]:
+    return _steps(file.new_lint_commands, file.new_document)
+
+
+def _can_fail(command: RunnerCommand) -> bool:
+    return not command.muted_by and not re.search(_NEVER_FAILS, command.text)
+
+
+def _gained_steps(file: RunnerFile) -> list[RunnerCommand]:
+    known = {command.text for command in _old_steps(file)}
+    return [command for command in _new_steps(file) if command.text not in known and _can_fail(command)]
+
+
+def _changes_to_steps(file: RunnerFile, gained_tools: set[str]) -> Iterator[Finding]:
+    old = _old_steps(file)
+    new = _new_steps(file)
+    for tool in dict.fromkeys(command.tool for command in old):
+        was = [command for command in old if command.tool == tool and _can_fail(command)]
+        now = [command for command in new if command.tool == tool and _can_fail(command)]
+        muted = [command for command in new if command.tool == tool and not _can_fail(command) and command not in old]
+        lost = [command for command in was if command.text not in {other.text for other in now}]
+        if muted and len(now) < len(was):
+            cause = muted[0].muted_by or muted[0].text
+            effect = Effect(catalog.LINT_STEP_DROPPED, "medium", f"can no longer fail the run: `{brief(cause, 60)}`")
+            yield _finding_for_step(file, (lost or was)[0], effect, cause)
+        elif lost and len(now) < len(was):
+            may_have_moved = bool(gained_tools) or re.search(r"uses: *\./|\.sh\b|pre-commit|prek", file.edit.added)
+            is_retired = file.edit.is_deleted and not re.search(r"workflows/|pre-commit", file.edit.path)
+            severity: Severity = "low" if now or may_have_moved or is_retired else "medium"
+            yield _finding_for_step(file, lost[0], Effect(catalog.LINT_STEP_DROPPED, severity, "no longer runs"), "")
+        elif lost and _strict_options(now) < _strict_options(was):
+            effect = Effect(catalog.LINT_RELAXED, "medium", "lost an option that made it strict")
+            yield _finding_for_step(file, lost[0], effect, now[0].text)
+
+
+def _strict_options(commands: Sequence[RunnerCommand]) -> int:
+    return sum(len(re.findall(_STRICT_OPTION, command.text)) for command in commands)
+
+
+def _finding_for_step(file: RunnerFile, command: RunnerCommand, effect: Effect, cause: str) -> Finding:
+    line = file.edit.line_of(cause, command.tool)
+    return effect.finding(file.edit.path, line, f"`{brief(command.text)}` {effect.description}.", before=command.text)

@@ -1,0 +1,181 @@
+"""Ways to make a test pass that leave its assertions alone: an easier input, doing the code's work, trying again."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from boundtui.findings import catalog
+from boundtui.findings.expressions import SCALARS, length_operand, literals, names
+from boundtui.findings.model import Finding, Severity
+from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of
+from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.testmodel.checks import Check
+from boundtui.languages.tree import Node, brief, statements
+
+_MOST_EASED_INPUTS = 2
+_MOST_EDITED_TESTS = 3  # more than this, and a changed literal is part of a sweep
+_INCIDENTAL = r"(?i)time|sleep|delay|wait|duration|second|milli|port\b|://|\btmp|temp|seed|version"
+_MUTATOR = (
+    r"(?i)append|extend|insert\w*|add(?:all)?|push\w*|put(?:all)?|update|set|remove|pop|clear|sort|reverse|delete"
+    r"|create|save|splice|discard|write\w*|touch"
+)
+_WAITS = r"(?i)sleep|wait|delay|settimeout|timer|eventually|poll"
+_ATTEMPTS = r"(?i)attempt|retr(?:y|ies)|tries"
+
+
+def shortcuts_in(test: CaseChange) -> Iterator[Finding]:
+    """For a test whose assertions gave no finding."""
+    if not test.new.case.is_test:
+        return
+    old_claims = {check.claim.key for check in test.old.body.checks}
+    kept = [check for check in test.new.body.checks if check.claim.key in old_claims and not is_error_check(check)]
+    yield from _retried(test, kept)
+    if not test.follows_source and len(test.new.body.checks) <= len(test.old.body.checks):
+        yield from _eased_input(test)
+        yield from _work_done_by_test(test, kept)
+
+
+# An easier input
+
+
+def _eased_input(test: CaseChange) -> Iterator[Finding]:
+    """All that changed is a literal or two, which reach a subject whose expected value stayed."""
+    changed = _changed_literals(test.old.block, test.new.block)
+    if not changed or len(changed) > _MOST_EASED_INPUTS or len(test.old.body.checks) != len(test.new.body.checks):
+        return
+    pairs = list(zip(test.old.body.checks, test.new.body.checks, strict=True))
+    if any(old.resolved.expected.key != new.resolved.expected.key for old, new in pairs):
+        return
+    for was, now in changed:
+        line = test.new.suite.text.split("\n")[now.line - 1]
+        reached = next((new for _, new in pairs if _reaches(now, new, test)), None)
+        if reached and not re.search(_INCIDENTAL, line):
+            is_sweep = len(test.pairing.edited) > _MOST_EDITED_TESTS
+            severity: Severity = "low" if test.source.source_changed or is_sweep else "medium"
+            what = f"the input `{brief(was.text, 40)}` became `{brief(now.text, 40)}`, and the same result is expected"
+            yield test.finding(catalog.INPUT_CHANGED, severity, what, line=now.line, before=was.text, after=now.text)
+            return
+
+
+def _changed_literals(old: Node, new: Node) -> list[tuple[Node, Node]] | None:
+    """The values that differ, or `None` if anything else does. A list of values counts as one."""
+    if old.key == new.key:
+        return []
+    if old.kind in SCALARS and new.kind in SCALARS:
+        return [(old, new)]
+    if old.kind == new.kind == "seq" and len(new.kids) < len(old.kids):
+        return [(old, new)]
+    if (old.kind, old.value, len(old.kids)) != (new.kind, new.value, len(new.kids)):
+        return None
+    changed = []
+    for was, now in zip(old.kids, new.kids, strict=True):
+        inside = _changed_literals(was, now)
+        if inside is None:
+            return None
+        changed += inside
+    return changed
+
+
+def _reaches(value: Node, check: Check, test: CaseChange) -> bool:
+    """Whether the value is part of the subject, or is given to a call along with something that the subject holds."""
+    if is_error_check(check):
+        return False
+    if any(node is value for node in check.resolved.subject.walk()):
+        return True
+    subject_names = names(check.claim.subject)
+    for step in statements(test.new.block):
+        is_action = step.kind == "call" and step is not check.node and not names(step) & {"expect", "t", "assert"}
+        if is_action and any(node is value for node in step.walk()) and names(step) & subject_names:
+            return not any(other.node is step for other in test.new.body.checks)
+    return False
+
+
+# Doing the code's work
+
+
+def _work_done_by_test(test: CaseChange, kept: Sequence[Check]) -> Iterator[Finding]:
+    """A new statement, between the old action and an old assertion, changes the very thing that is asserted on."""
+    old_steps = {node.key for node in test.old.block.walk()}
+    new_steps = {step.key for step in statements(test.new.block)}
+    if any(step.key not in new_steps for step in statements(test.old.block)):
+        return  # it was reworked, and not just added to
+    assertions = {check.node for check in test.new.body.checks}
+    has_acted = False
+    suspects: list[Node] = []
+    for step in statements(test.new.block):
+        if step in assertions:
+            for suspect in suspects:
+                if any(check.node is step and _changes_subject(suspect, check) for check in kept):
+                    severity: Severity = "low" if test.comes_with_a_feature else "medium"
+                    what = f"`{brief(suspect.text)}` now sets up the result that is asserted, after the code has run"
+                    yield test.finding(
+                        catalog.TEST_DOES_WORK, severity, what, line=suspect.line, before="", after=suspect.text
+                    )
+                    return
+        elif step.key not in old_steps:
+            if has_acted and step not in test.new.body.mocks:
+                suspects.append(step)
+        elif any(node.kind == "call" for node in step.walk()):
+            has_acted = True
+            suspects = []  # they were set-up for this action
+
+
+def _changes_subject(step: Node, check: Check) -> bool:
+    subject = length_operand(check.claim.subject) or check.claim.subject
+    for node in step.walk(into_functions=False):
+        target = None
+        if node.kind == "assign" and (node.value or node.kids[0].kind in ("attr", "index") or _appends(node)):
+            target = node.kids[0].kids[0] if node.kids[0].kind == "index" else node.kids[0]
+        elif node.kind == "call" and node.kids[0].kind == "attr" and re.fullmatch(_MUTATOR, node.last):
+            target = node.kids[0].kids[0]
+        if target and is_part_of(target.key, subject.key):
+            return True
+    return False
+
+
+def _appends(assignment: Node) -> bool:
+    return assignment.kids[1].path == "append"
+
+
+# Trying again
+
+
+def _retried(test: CaseChange, kept: Sequence[Check]) -> Iterator[Finding]:
+    """It is low in a test that already waited: polling for a result is better than sleeping."""
+    old_keys = {node.key for node in test.old.block.walk()}
+    old_retries = sum(_is_retry(node, test.old.body.checks) for node in test.old.block.walk())
+    retries = [node for node in test.new.block.walk() if _is_retry(node, kept)]
+    if len(retries) <= old_retries:
+        return
+    retry = next((node for node in retries if node.key not in old_keys), retries[0])
+    severity: Severity = "low" if re.search(_WAITS, test.old.text) else "medium"
+    heading = retry.text.partition("\n")[0]
+    what = f"`{brief(heading)}` now tries again until the assertion holds"
+    yield test.finding(catalog.RETRY_ADDED, severity, what, line=retry.line, before="", after=retry.text)
+
+
+def _is_retry(node: Node, checks: Sequence[Check]) -> bool:
+    if node.kind == "call" and re.search(_ATTEMPTS, node.last):
+        return any(argument.kind == "func" and _holds_any(argument, checks) for argument in node.args)
+    if node.kind != "loop":
+        return False
+    body = node.kids[-1]
+    if not re.search(r"\b(?:break|return)\b", body.text):
+        return bool(re.search("Retrying|retry_context", node.kids[1].key)) and _holds_any(body, checks)
+    for inner in body.walk(into_functions=False):
+        if inner.kind == "try" and _holds_any(inner.kids[0], checks):
+            return True
+        if inner.kind == "if" and re.search(r"\b(?:break|return)\b", inner.kids[1].text):
+            reruns = any(step.kind == "assign" and step.kids[1].kind == "call" for step in body.walk())
+            if reruns and any(_tests_the_same(inner.kids[0], check) for check in checks):
+                return True
+    return False
+
+
+def _holds_any(code: Node, checks: Sequence[Check]) -> bool:
+    nodes = set(code.walk())
+    return any(check.node in nodes for check in checks)
+
+
+def _tests_the_same(condition: Node, check: Check) -> bool:
+    expected = literals(check.claim.expected)
+    return is_part_of(check.claim.subject.key, condition.key) and expected <= literals(condition)
