@@ -104,4 +104,4 @@ def test_a_round_outlives_a_new_base_an_amend_and_gc(shop, catch_up):
     }
     set_reviewed(review(), since, True)
     standing = standing_of(review())
-    assert (standing.round, standing.marks.size, standing.since.size) == (2, 0, 3)
+    assert (standing.round, standing.has_files_to_read, standing.since.size) == (2, False, 3)

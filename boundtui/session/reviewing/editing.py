@@ -5,8 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from boundtui.repo.changes.compare import PathVersion
-from boundtui.session.reviewing.copies import drop_copies, hand_copies_on, keep_copies, keep_versions
+from boundtui.session.reviewing.copies import LARGEST_COPY, drop_copies, hand_copies_on, keep_copies, keep_versions
+from boundtui.session.reviewing.placing import find_quote, lines_of
 from boundtui.session.reviewing.record import (
+    SEEN_WITHDRAWN,
     Decision,
     DecisionKind,
     Note,
@@ -30,7 +32,8 @@ def set_reviewed(review: Review, paths: Collection[str], reviewed: bool) -> Revi
         marks = {path: file for path, file in record.marks.items() if path not in paths}
         if reviewed:
             keep_copies(review, _with_old_ends(review, paths))
-            marks |= {path: file for path, file in seen_files(review).items() if path in paths}
+            seen = seen_files(review)
+            marks |= {path: seen.get(path, SEEN_WITHDRAWN) for path in paths}
         return replace(record, marks=marks)
 
     return _update(review, edit)
@@ -117,6 +120,8 @@ def _anchored(review: Review, note: Note) -> Note:
     if not note.path:
         return note
     seen = seen_files(review).get(note.path)
+    if note.side == "old" and note.quote:
+        note = _on_lines_of_base(review, note)
     if seen:
         keep_copies(review, _with_old_ends(review, [note.path]))
         entry = seen.before if note.side == "old" else seen.after
@@ -127,3 +132,16 @@ def _anchored(review: Review, note: Note) -> Note:
         return note
     keep_versions(review, [(note.path, PathVersion("commit", entry))])
     return replace(note, blob=entry.id)
+
+
+def _on_lines_of_base(review: Review, note: Note) -> Note:
+    """In a diff since a review, a removed line has another number than in the base, or was never there."""
+    sides = review.sides([change for change in review.changes if change.path == note.path], LARGEST_COPY)
+    lines = lines_of(sides[0][0].data or b"") if sides else []
+    if tuple(lines[note.line - 1 : note.last_line]) == note.quote:
+        return note
+    starts = find_quote(note.quote, lines)
+    if not starts:
+        return replace(note, line=0, last_line=0)
+    start = min(starts, key=lambda at: abs(at + 1 - note.line))
+    return replace(note, line=start + 1, last_line=start + len(note.quote))

@@ -39,6 +39,10 @@ class SeenFile(NamedTuple):
     withheld: bool = False
 
 
+# The mark on a withdrawn file: the reviewer has seen that it is no longer in the change.
+SEEN_WITHDRAWN = SeenFile("", None, None)
+
+
 class SeenFinding(NamedTuple):
     """What tells a finding from the others, wherever its line has moved."""
 

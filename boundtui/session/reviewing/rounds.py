@@ -10,7 +10,15 @@ from boundtui.repo.objects import TreeEntry
 from boundtui.session.reviewing.copies import LARGEST_COPY, read_copies
 from boundtui.session.reviewing.interdiff import carried_over
 from boundtui.session.reviewing.placing import PlacedNote, place_notes
-from boundtui.session.reviewing.record import Decision, Look, ReviewRecord, SeenFile, look_at, seen_files
+from boundtui.session.reviewing.record import (
+    SEEN_WITHDRAWN,
+    Decision,
+    Look,
+    ReviewRecord,
+    SeenFile,
+    look_at,
+    seen_files,
+)
 from boundtui.session.reviewing.store import load_record
 from boundtui.text import count
 from boundtui.verdict.review import Change, Review
@@ -42,6 +50,16 @@ class Standing:
     since: FilesSince = FilesSince()  # against the round before; empty in the first
     news: tuple[str, ...] = ()  # what changed since that round, such as "1 leak gone"
     is_started: bool = False  # the reviewer has marked, noted or decided something in this round
+    accepted: frozenset[str] = frozenset()  # the withdrawn files that are marked as reviewed
+
+    @property
+    def withdrawn(self) -> dict[str, SeenFile]:
+        """The files that were marked, or were there in the round before, and are no longer in the change."""
+        return {**self.since.withdrawn, **self.marks.withdrawn}
+
+    @property
+    def has_files_to_read(self) -> bool:
+        return bool(self.marks.size or self.since.withdrawn.keys() - self.accepted)
 
     @property
     def open_notes(self) -> list[PlacedNote]:
@@ -52,7 +70,8 @@ def standing_of(review: Review, record: ReviewRecord | None = None) -> Standing:
     """For a change that nobody has reviewed, it runs no git command."""
     record = load_record(review) if record is None else record
     notes = tuple(place_notes(review, record.notes))
-    marks = files_since(review, record.marks)
+    accepted = frozenset(path for path, file in record.marks.items() if file == SEEN_WITHDRAWN)
+    marks = files_since(review, {path: file for path, file in record.marks.items() if path not in accepted})
     decision = record.decision_on(review)
     if record.latest is None:
         return Standing(1, decision, notes, marks, is_started=bool(record.marks or notes))
@@ -63,9 +82,9 @@ def standing_of(review: Review, record: ReviewRecord | None = None) -> Standing:
         previous = record.earlier
         since = files_since(review, previous.files, work_only=True) if previous else FilesSince()
     if previous is None:
-        return Standing(1, decision, notes, marks, is_started=True)
+        return Standing(1, decision, notes, marks, is_started=True, accepted=accepted)
     news = (*_about_judgement(previous, look_at(review, 0)), *_about_files(since), *_about_notes(notes))
-    return Standing(previous.round + 1, decision, notes, marks, since, news, is_started)
+    return Standing(previous.round + 1, decision, notes, marks, since, news, is_started, accepted)
 
 
 def files_since(review: Review, seen: Mapping[str, SeenFile], *, work_only: bool = False) -> FilesSince:

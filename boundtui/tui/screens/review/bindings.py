@@ -6,14 +6,17 @@ from boundtui.tui.common.keys import bind
 
 BINDINGS: list[BindingType] = [
     bind(
-        "review.next_leak",
-        "n",
-        "next(1)",
-        "Next leak",
-        "Open the next leak; while searching, the next match",
+        "review.next_branch", "full_stop", "next_branch", "Next branch", "Go on to the queue's next branch", show=True
+    ),
+    bind("review.feedback", "Y", "feedback", "Copy feedback", "Copy the prompt for the agent's next round", show=True),
+    bind(
+        "review.round",
+        "d",
+        "round",
+        "All/new",
+        "Switch between the whole diff and what is new since your review",
         show=True,
     ),
-    bind("review.previous_leak", "N", "next(-1)", "Previous leak", "Open the previous leak, or the previous match"),
     bind(
         "review.restore",
         "X",
@@ -24,6 +27,24 @@ BINDINGS: list[BindingType] = [
     ),
     bind("review.sign_off", "O", "sign_off", "Sign off", "Take this leak or high finding as your own", show=True),
     bind("review.sign_off_all", "ctrl+o", "sign_off_all", "Sign off all", "Sign off every leak and high finding"),
+    bind("review.mark", "space", "mark", "Reviewed", "Mark the file as reviewed and go on, or unmark it", show=True),
+    bind("review.note", "c", "note", "Note", "Write, change or empty a note on the line or the selection", show=True),
+    bind("review.decide", "D", "decide", "Decide", "Approve the change, send it back or reject it", show=True),
+    bind("review.resolve", "x", "resolve", "Resolve", "Resolve the note under the cursor, or open it again", show=True),
+    bind("review.select_down", "shift+down", "select(1)", "Select down", "Select lines for a note, downwards"),
+    bind("review.select_up", "shift+up", "select(-1)", "Select up", "Select lines for a note, upwards"),
+    bind("review.select", "m", "select(0)", "Select", "Start to select lines for a note; then move"),
+    bind("review.overall_note", "o", "overall_note", "Overall note", "Write a note on the whole change"),
+    bind("review.notes", "L", "notes", "List notes", "List every note, to go to one or resolve it"),
+    bind(
+        "review.next_leak",
+        "n",
+        "next(1)",
+        "Next leak",
+        "Open the next leak; while searching, the next match",
+        show=True,
+    ),
+    bind("review.previous_leak", "N", "next(-1)", "Previous leak", "Open the previous leak, or the previous match"),
     bind(
         "review.next_hunk",
         "right_square_bracket",
@@ -33,8 +54,6 @@ BINDINGS: list[BindingType] = [
         show=True,
     ),
     bind("review.previous_hunk", "left_square_bracket", "hunk(-1)", "Previous hunk", "Go to the previous hunk"),
-    bind("review.mark", "space", "mark", "Reviewed", "Mark the file as reviewed and go on, or unmark it", show=True),
-    bind("review.note", "c", "note", "Note", "Write, change or empty a note on the line under the cursor", show=True),
     bind("review.copy", "y", "copy", "Copy", "Copy the Markdown report: verdict, leaks, findings and notes", show=True),
     bind("review.checks", "V", "checks", "Checks", "Run the checks, or read their receipts and the transcript"),
     bind("review.tree", "t", "tree", "Tree", "Switch between the worst-first list and the whole tree", show=True),

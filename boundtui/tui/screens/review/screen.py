@@ -16,8 +16,9 @@ from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.messages import say
-from boundtui.tui.screens.review import bindings
-from boundtui.tui.screens.review.actions import display, filtering, navigation, note_taking
+from boundtui.tui.screens.review import bindings, offered_keys
+from boundtui.tui.screens.review.actions import display, filtering, marking, navigation
+from boundtui.tui.screens.review.actions.note_taking import NoteTaker
 from boundtui.tui.screens.review.actions.reporting import Reporter
 from boundtui.tui.screens.review.actions.requesting import RequestChooser
 from boundtui.tui.screens.review.actions.search import DiffSearch
@@ -33,6 +34,7 @@ from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
+    from boundtui.tui.screens.review.actions.deciding import Decider
     from boundtui.tui.screens.review.actions.restoring import Restorer
     from boundtui.tui.screens.review.actions.signing_off import SignOffFlow
     from boundtui.tui.screens.review.panes.whole_tree import WholeTree
@@ -55,14 +57,18 @@ class ReviewScreen(Screen[Review | None]):
         self.file_list = FileList(model.files, model.notebook, model.diffs)
         self.diff_pane = DiffPane(model)
         self.whole_tree: WholeTree | None = None  # until it is first asked for
+        self.wants_next_branch = False  # it was closed for the next branch of the queue
         self._hints = Hints(self._can_act)
 
         self._search = DiffSearch(self.diff_pane, model.files, model.live, self.jobs)
+        self._notes = NoteTaker(self.diff_pane, model)
         self._reporter = Reporter(self, model.live, model.notebook)
         self._chooser = RequestChooser(self, model.live, model.files, self.jobs)
 
         model.live.on_review.append(self._show_title)
         model.live.on_review.append(lambda _: self._hints.refresh())
+        model.files.on_open.append(self._hints.refresh)
+        model.notebook.on_change.append(self._hints.refresh)
         model.live.on_files_changed.append(self._announce_new_verdict)
         model.live.on_findings_error.append(self._announce_findings_error)
         model.diffs.on_read_ahead.append(self._read_ahead)
@@ -74,17 +80,12 @@ class ReviewScreen(Screen[Review | None]):
 
     def compose(self) -> ComposeResult:
         yield self.title_bar
-        yield Banner(self.model.live, self.model.checks)
+        yield Banner(self.model.live, self.model.checks, self.model.notebook)
         yield Horizontal(self.file_list, self.diff_pane, id="panes")
         yield self._hints
 
     def _can_act(self, key_id: str) -> bool:
-        review = self.review
-        if key_id in ("review.next_leak", "review.restore"):
-            return bool(review and review.unsigned_leaks)
-        if key_id == "review.sign_off":
-            return bool(review and review.signers and (review.unsigned_leaks or review.unsigned_high_findings))
-        return True
+        return offered_keys.can_act(key_id, self.model, in_queue=self._is_in_queue)
 
     # Keeping the verdict up to date
 
@@ -182,16 +183,29 @@ class ReviewScreen(Screen[Review | None]):
         return tree
 
     def action_back(self) -> None:
-        if self._search.is_active:
+        if self.diff_pane.is_selecting:
+            self.diff_pane.end_selection()
+        elif self._search.is_active:
             self._search.clear()
         elif self.diff_pane.has_focus:
             self.action_other_pane()
         elif self.model.files.filter.describe():
             self.model.files.use_filter(ListFilter())
-        elif len(self.app.screen_stack) > 2:  # the queue lies between this screen and the app's own
+        elif self._is_in_queue:
             self.dismiss(self.review)
         else:
             say(self, "There is nothing to go back to.")
+
+    def action_next_branch(self) -> None:
+        if self._is_in_queue:
+            self.wants_next_branch = True
+            self.dismiss(self.review)
+        else:
+            say(self, "There is no next branch. `boundtui review --branches PATTERN` opens a queue of them.")
+
+    @property
+    def _is_in_queue(self) -> bool:
+        return len(self.app.screen_stack) > 2  # the queue lies between this screen and the app's own
 
     # Keys: moving and finding
 
@@ -236,13 +250,48 @@ class ReviewScreen(Screen[Review | None]):
     def action_version(self) -> None:
         display.show_other_version(self.diff_pane, self.model.files)
 
-    # Keys: marks, notes and the report
+    def action_round(self) -> None:
+        display.toggle_round(self.diff_pane, self.model.rounds)
+
+    # Keys: marks, notes, the decision and the report
 
     def action_mark(self) -> None:
-        note_taking.toggle_mark(self, self.model.files, self.model.notebook, self.review)
+        files = self.model.files
+        folder = self.whole_tree.folder_under_cursor if self.whole_tree and self.whole_tree.has_focus else None
+        if folder:
+            paths = [file.path for file in files.all_files() if file.has_diff and file.path.startswith(folder)]
+            marking.toggle_marks(self, self.model.notebook, self.review, paths, folder)
+        else:
+            marking.toggle_mark(self, files, self.model.notebook, self.review)
+
+    def action_select(self, step: int) -> None:
+        self.diff_pane.focus()
+        self.diff_pane.start_selection()
+        self.diff_pane.action_move(step)
 
     def action_note(self) -> None:
-        note_taking.edit_note(self.diff_pane, self.model.files, self.model.notebook, self.review)
+        self._notes.write_here()
+
+    def action_overall_note(self) -> None:
+        self._notes.write_on_whole_change()
+
+    def action_resolve(self) -> None:
+        self._notes.resolve_here()
+
+    def action_notes(self) -> None:
+        self._notes.list_all()
+
+    def action_decide(self) -> None:
+        self._decider.ask()
+
+    @cached_property
+    def _decider(self) -> "Decider":
+        from boundtui.tui.screens.review.actions.deciding import Decider
+
+        return Decider(self, self.model.live, self.model.notebook)
+
+    def action_feedback(self) -> None:
+        self._reporter.copy_feedback()
 
     def action_copy(self) -> None:
         self._reporter.copy()

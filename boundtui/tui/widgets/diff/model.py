@@ -50,6 +50,10 @@ class Diff:
         added = sum(edit.new_end - edit.new_start for edit in self.edits)
         return added, added + len(self.old) - len(self.new)
 
+    @cached_property
+    def removed_lines(self) -> list[str]:
+        return [line for edit in self.edits for line in self.old[edit.old_start : edit.old_end]]
+
     def lines(self, side: str) -> Sequence[str]:
         return self.old if side == "old" else self.new
 

@@ -128,6 +128,14 @@ class DiffRows:
             offset += old_end - old_start
         return self._starts[run] + offset
 
+    def lines_in(self, indexes: range) -> tuple[Literal["old", "new"], range]:
+        """From the first line in these rows to the last: on the new side, unless their only edits are removals."""
+        rows = [self[index] for index in indexes]
+        edited = [row for row in rows if row.kind == "edit"]
+        side: Literal["old", "new"] = "old" if edited and all(row.new is None for row in edited) else "new"
+        lines = [line for row in rows if (line := row.line_on(side)) is not None]
+        return side, range(min(lines), max(lines) + 1) if lines else range(0)
+
     def edit_below(self, index: int) -> LineEdit | None:
         """The first edit after a row, unless a fold comes first."""
         run = bisect_right(self._starts, index)

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from textual import events
 from textual.binding import BindingType
@@ -68,6 +68,7 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         self._lexer = BackgroundLexer(self, SyntaxColours("", self.diff), self._recolour)
         self._annotations: dict[LinePosition | None, list[LineAnnotation]] = {}
         self._opened: list[range] = []  # the new lines that were unfolded by hand
+        self._selection_start: LinePosition | None = None  # the selection runs from here to the cursor
         self._height = 1
         self._top = TOP  # the first line in sight
         self._last_top = TOP  # the first line in sight at the end of the diff
@@ -90,6 +91,7 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         """Show a diff. Without a position to go back to, the cursor starts on the first change."""
         self.diff = diff
         self._lexer.shown = colours
+        self._selection_start = None
         self._opened = list(position.opened) if position else []
         if position is None:
             self.shift = 0
@@ -147,6 +149,26 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
             y = self._height  # at the top, stay at the top when more arrives above
         text = self.diff.lines(place.side)[place.line]
         return ReadingPosition(place, text, y, tuple(self._opened), folded=self.rows[self.cursor].kind == "fold")
+
+    @property
+    def is_selecting(self) -> bool:
+        return self._selection_start is not None
+
+    def start_selection(self) -> None:
+        self._selection_start = self._selection_start or self.place
+
+    def end_selection(self) -> None:
+        self._selection_start = None
+        self.refresh()
+
+    def selected_lines(self) -> tuple[Literal["old", "new"], range]:
+        """The lines of the selection, or else of the cursor's row."""
+        return self.rows.lines_in(self._selected_rows)
+
+    @property
+    def _selected_rows(self) -> range:
+        start = self.rows.index(self._selection_start) if self._selection_start else self.cursor
+        return range(min(start, self.cursor), max(start, self.cursor) + 1)
 
     def go_to(self, place: LinePosition) -> None:
         """Put the cursor on a line, unfolding it if need be."""
@@ -275,7 +297,9 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         palette = palette_of(self.app)
         cursor = palette.cursor if self.has_focus else palette.blurred_cursor
         strips = self._painted.strips
-        return [strips(row, cursor if row == self.cursor else None)[part] for row, part in self._in_sight()]
+        selected = self._selected_rows
+        cursor = palette.cursor if self.is_selecting else cursor
+        return [strips(row, cursor if row in selected else None)[part] for row, part in self._in_sight()]
 
     def _refresh_row(self, row: int) -> None:
         if lines := [y for y, line in enumerate(self._in_sight()) if line[0] == row]:
@@ -372,6 +396,8 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         self._refresh_row(self.cursor)
         self.cursor = min(max(1, row), len(self.rows) - 1)
         self._refresh_row(self.cursor)
+        if self.is_selecting:
+            self.refresh()
         self.post_message(self.Moved())
 
     def _jump(self, row: int) -> None:

@@ -2,6 +2,8 @@
 
 from contextlib import asynccontextmanager
 
+from textual.widgets import TextArea
+
 from boundtui.tui.app import BoundApp
 from boundtui.tui.screens.review.screen import ReviewScreen
 from boundtui.verdict.request import Request
@@ -28,7 +30,8 @@ class Driver:
 
     async def enter(self, text):
         """Replace what the focused input holds, and submit it."""
-        self.app.focused.value = text
+        field = self.app.focused
+        setattr(field, "text" if isinstance(field, TextArea) else "value", text)
         await self.press("enter")
 
     @property

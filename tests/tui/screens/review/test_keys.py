@@ -104,7 +104,7 @@ async def test_filters_count_their_files_and_follow_marks_and_notes(leaky):
 async def test_marking_goes_on_to_the_end_and_can_be_taken_back(leaky):
     async with reviewing(leaky) as ui:
         await ui.press("space", "space", "space")
-        assert ui.said == "Every file listed is reviewed. Press y to copy the report." and ui.text.count("✓") == 3
+        assert ui.said == "Every file listed is reviewed. Press D to decide." and ui.text.count("✓") == 3
         await ui.press("space")
         assert "2/3 reviewed" in ui.text and open_file(ui) == "shop/cart.py"
 
@@ -118,13 +118,13 @@ async def test_a_note_says_when_its_file_has_changed_and_escape_keeps_it(leaky):
         assert "✎ note why?" in ui.text and "why?x" not in ui.text
         leaky.write({"notes.txt": "three\n"})
         await ui.press("r")
-        assert "note, on an earlier version: why?" in ui.text
+        assert "note, code changed: why?" in ui.text and "was one" in ui.text
 
 
 async def test_a_note_survives_a_click_elsewhere(leaky):
     async with reviewing(leaky) as ui:
         await ui.press("c", "o", "k")
-        await ui.pilot.click("#diff", offset=(5, 20))
+        await ui.pilot.click("#diff", offset=(5, 10))
         await ui.settle()
         assert "✎ note ok" in ui.text
 

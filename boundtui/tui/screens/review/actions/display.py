@@ -3,6 +3,7 @@
 from boundtui.tui.common.messages import say
 from boundtui.tui.screens.review.model.diff_store import DiffStore
 from boundtui.tui.screens.review.model.diffs import other_versions, with_next_version
+from boundtui.tui.screens.review.model.round_view import RoundView
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.screens.review.model.selection import FileSelection
 from boundtui.tui.screens.review.panes.diff_pane import DiffPane
@@ -44,3 +45,10 @@ def show_other_version(pane: DiffPane, files: FileSelection) -> None:
         files.open(ReviewFile(change.path, with_next_version(change)))
     else:
         say(pane, "Neither the index nor HEAD holds another version of this change.")
+
+
+def toggle_round(pane: DiffPane, rounds: RoundView) -> None:
+    if rounds.new:
+        rounds.toggle()
+    else:
+        say(pane, "This is the whole change. Once files that you marked have changed, this key shows what is new.")

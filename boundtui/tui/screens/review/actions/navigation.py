@@ -25,7 +25,7 @@ def next_leak(pane: DiffPane, files: FileSelection, review: Review | None, step:
 def next_hunk(pane: DiffPane, files: FileSelection, step: int) -> None:
     if pane.jump_hunk(step):
         return
-    if changed := files.next_file(step, lambda file: file.is_changed, wrap=False):
+    if changed := files.next_file(step, lambda file: file.has_diff, wrap=False):
         files.jump_to(changed.path)
         pane.when_shown(partial(pane.jump_to_end_hunk, -step))
     else:

@@ -33,6 +33,30 @@ class Reporter:
 
         self._make_report(copy_with_tool, self._copied)
 
+    def copy_feedback(self) -> None:
+        from boundtui.tui.common.external import copy_with_tool
+
+        review = self._live.current
+        if review is None:
+            say(self._node, "There is no current verdict to give feedback on.")
+            return
+
+        def work() -> str:
+            from boundtui.run.feedback import feedback
+
+            if text := feedback(review):
+                copy_with_tool(text)
+            return text
+
+        self._notebook.after_saving(work, self._feedback_copied)
+
+    def _feedback_copied(self, text: str) -> None:
+        if text:
+            self._node.app.copy_to_clipboard(text)
+            say(self._node, "Copied the prompt for the agent. `boundtui feedback` prints it too.")
+        else:
+            say(self._node, "There is nothing to act on: no open note, leak, finding or failed check.")
+
     def ask_where_to_save(self) -> None:
         ticket = self._live.review.ticket if self._live.review else ""
         prompt(self._node, "Save the report as", f"~/{_unused_name(ticket)}", self._save_as)

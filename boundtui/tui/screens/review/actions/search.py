@@ -9,12 +9,12 @@ from boundtui.tui.common.compat import is_open
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.messages import say
 from boundtui.tui.screens.review.actions.prompting import prompt
-from boundtui.tui.screens.review.model.diffs import first_change_holding
+from boundtui.tui.screens.review.model.diffs import first_file_holding
 from boundtui.tui.screens.review.model.live import LiveReview
+from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.screens.review.model.selection import FileSelection
 from boundtui.tui.screens.review.panes.diff_pane import DiffPane
 from boundtui.tui.widgets.diff.model import Diff, LinePosition
-from boundtui.verdict.review import Change
 
 
 class _Matches(NamedTuple):
@@ -89,19 +89,19 @@ class DiffSearch:
         if review is None or origin is None or self._jobs.is_running("search"):
             return
 
-        def found(change: Change | None) -> None:
+        def found(file: ReviewFile | None) -> None:
             if self._files.open_file is not origin or self._pane.query_text != here.query:
                 return
-            if change:
-                self._files.jump_to(change.path)
+            if file:
+                self._files.jump_to(file.path)
                 self._pane.when_shown(partial(self.next_match, step, from_edge=True))
             elif here.places:
                 self.next_match(step, from_edge=True)
             else:
                 say(self._pane, f"No changed file that is listed holds {here.query}.")
 
-        others = [file.change for file in self._files.files_onward(step) if file.change and file.path != origin.path]
-        work = partial(first_change_holding, review, others, here.query)
+        others = [file for file in self._files.files_onward(step) if file.has_diff and file.path != origin.path]
+        work = partial(first_file_holding, review, others, here.query)
         self._jobs.start(work, found, kind="search", droppable=True)
 
 

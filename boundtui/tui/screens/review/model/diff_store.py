@@ -9,7 +9,7 @@ from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.screens.review.model.diffs import FileDiff, LineCounts, failure, read_diff, read_small_diffs
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.widgets.diff.model import ignoring_whitespace
-from boundtui.verdict.review import Change, Review
+from boundtui.verdict.review import Review
 
 _READ_AHEAD_BATCH = 40
 _MOST_BYTES = 6_000_000
@@ -19,8 +19,8 @@ _MOST_DIFFS = 300
 def diff_key(file: ReviewFile) -> Hashable:
     """Equal for two files exactly when they show the same diff, even in different reviews."""
     if file.change is None:
-        return file.path, file.outside
-    return file.change.difference, file.change.old_path, file.change.withheld
+        return file.path, file.outside, file.seen
+    return file.change.difference, file.change.old_path, file.change.withheld, file.seen
 
 
 class _DiffCache:
@@ -109,7 +109,7 @@ class DiffStore:
         cache = self._cache
         if review is None or self._jobs.is_running("read ahead"):
             return
-        unread = [file.change for file in files if file.change and diff_key(file) not in cache.counts]
+        unread = [file for file in files if file.has_diff and diff_key(file) not in cache.counts]
         batch = unread[:_READ_AHEAD_BATCH]
         if not batch:
             return
@@ -131,8 +131,8 @@ class DiffStore:
         for on_idle in self.on_idle:
             on_idle()
 
-    def _was_read_ahead(self, cache: _DiffCache, changes: list[Change], file_diffs: list[FileDiff]) -> None:
-        for change, file_diff in zip(changes, file_diffs, strict=True):
-            cache.put(ReviewFile(change.path, change), file_diff)
+    def _was_read_ahead(self, cache: _DiffCache, files: list[ReviewFile], file_diffs: list[FileDiff]) -> None:
+        for file, file_diff in zip(files, file_diffs, strict=True):
+            cache.put(file, file_diff)
         for callback in self.on_read_ahead:
             callback()

@@ -7,6 +7,8 @@ from boundtui.errors import BoundError
 from boundtui.repo.changes.compare import PathVersion
 from boundtui.repo.changes.content import Content
 from boundtui.repo.objects import EXECUTABLE, FILE, SUBMODULE, SYMLINK, TreeEntry
+from boundtui.session.reviewing.record import SeenFile
+from boundtui.session.reviewing.rounds import sides_since
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.widgets.diff.colours import SyntaxColours
 from boundtui.tui.widgets.diff.model import MAX_BYTES, Diff, compare, format_size
@@ -44,14 +46,22 @@ def failure(error: BoundError) -> FileDiff:
 
 
 def read_diff(review: Review, file: ReviewFile) -> FileDiff:
+    if file.seen:
+        return _read_since_review(review, file, file.seen)
     if file.change:
         [(before, after)] = review.sides([_new_end(review, file.change)], MAX_BYTES)
         return _diff_of_change(review, file.change, before, after)
     return notice() if file.outside else _read_unchanged(review, file.path)
 
 
-def read_small_diffs(review: Review, changes: Sequence[Change]) -> list[FileDiff]:
-    """The diffs of several changes in one go. That of a large file is left incomplete."""
+def read_small_diffs(review: Review, files: Sequence[ReviewFile]) -> list[FileDiff]:
+    """The diffs of several files in one go. That of a large file is left incomplete."""
+    changes = {file.path: file.change for file in files if file.change and not file.seen}
+    read = dict(zip(changes, _read_small_changes(review, list(changes.values())), strict=True))
+    return [read.get(file.path) or read_diff(review, file) for file in files]
+
+
+def _read_small_changes(review: Review, changes: Sequence[Change]) -> list[FileDiff]:
     file_diffs = []
     ends = [_new_end(review, change) for change in changes]
     for change, end, (before, after) in zip(changes, ends, review.sides(ends, _LARGEST_READ_AHEAD), strict=True):
@@ -78,15 +88,15 @@ def read_reverse_diff(review: Review, change: Change) -> FileDiff:
     return FileDiff(diff, SyntaxColours(change.path, diff))
 
 
-def first_change_holding(review: Review, changes: Sequence[Change], query: str) -> Change | None:
-    """The first of the changes whose diff holds the text. Slow."""
-    for start in range(0, len(changes), _SEARCH_BATCH):
-        batch = changes[start : start + _SEARCH_BATCH]
-        for change, file_diff in zip(batch, read_small_diffs(review, batch), strict=True):
+def first_file_holding(review: Review, files: Sequence[ReviewFile], query: str) -> ReviewFile | None:
+    """The first of the files whose diff holds the text. Slow."""
+    for start in range(0, len(files), _SEARCH_BATCH):
+        batch = files[start : start + _SEARCH_BATCH]
+        for file, file_diff in zip(batch, read_small_diffs(review, batch), strict=True):
             if not file_diff.complete:
-                file_diff = read_diff(review, ReviewFile(change.path, change))
+                file_diff = read_diff(review, file)
             if file_diff.diff.find(query):
-                return change
+                return file
     return None
 
 
@@ -180,6 +190,23 @@ def _remarks(change: Change, old: TreeEntry | None, new: TreeEntry | None) -> li
 
 def _kind_of(entry: TreeEntry) -> str:
     return _KINDS.get(entry.mode, "something that git cannot hold")
+
+
+def _read_since_review(review: Review, file: ReviewFile, seen: SeenFile) -> FileDiff:
+    change = _new_end(review, file.change) if file.change else None
+    sides = sides_since(review, change.path if change else file.path, seen)
+    if sides is None and change is None:
+        return notice("No copy of what you reviewed was kept.")
+    if sides is None:
+        whole = read_diff(review, replace(file, seen=None))
+        remarks = ("What you reviewed cannot be compared with this, so here is the whole diff.", *whole.diff.remarks)
+        return replace(whole, diff=replace(whole.diff, remarks=remarks))
+    then, now = sides
+    diff = compare(then, now)
+    if change and seen.after:
+        after = change.difference.after
+        diff = replace(diff, remarks=(*_remarks(file.change or change, seen.after, after), *diff.remarks))
+    return FileDiff(diff, SyntaxColours(file.path, diff), diff.counts if _has_lines(diff) else "", len(then) + len(now))
 
 
 def _read_unchanged(review: Review, path: str) -> FileDiff:

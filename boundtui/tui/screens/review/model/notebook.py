@@ -23,7 +23,9 @@ class Notebook:
     def __init__(self, jobs: Jobs) -> None:
         self.standing = Standing()
         self.on_change: list[Callable[[], object]] = []
+        self.on_loaded: list[Callable[[Review, Standing], object]] = []  # with what is stored, before `on_change`
         self._jobs = jobs
+        self._withdrawn: set[str] = set()  # one stays listed until the change moves, even once it is marked
         self._review: Review | None = None
         self._signatures: dict[str, str] = {}  # of each changed file
         self._requests = 0  # how many loads and saves have been started
@@ -34,20 +36,22 @@ class Notebook:
             same = {path for path in self.standing.marks.same if signatures.get(path) == self._signatures.get(path)}
             marks = replace(self.standing.marks, same=frozenset(same))
             self.standing = replace(self.standing, marks=marks, decision=None)
+            self._withdrawn = set()
         self._review = review
         self._signatures = signatures
         self._sync(partial(load_record, review))
 
     def is_reviewed(self, path: str) -> bool:
-        return path in self.standing.marks.same
+        return path in (self.standing.marks.same if path in self._signatures else self.standing.accepted)
 
     def awaits_review(self, file: ReviewFile) -> bool:
-        return file.is_changed and not self.is_reviewed(file.path)
+        return file.has_diff and not self.is_reviewed(file.path)
 
     def progress(self) -> str:
         """Such as "2/5 reviewed"."""
-        total = len(self._signatures)
-        return f"{len(self.standing.marks.same):,}/{total:,} reviewed" if total else ""
+        total = len(self._signatures) + len(self._withdrawn)
+        reviewed = len(self.standing.marks.same) + len(self._withdrawn & self.standing.accepted)
+        return f"{reviewed:,}/{total:,} reviewed" if total else ""
 
     def notes_on(self, path: str) -> list[PlacedNote]:
         return [placed for placed in self.standing.notes if placed.path == path]
@@ -55,9 +59,11 @@ class Notebook:
     def mark(self, review: Review, paths: Collection[str], *, reviewed: bool) -> None:
         self._sync(partial(editing.set_reviewed, review, paths, reviewed))
         same = self.standing.marks.same.difference(paths)
+        accepted = self.standing.accepted.difference(paths)
         if reviewed:
-            same |= self._signatures.keys() & paths
-        self._show(replace(self.standing, marks=replace(self.standing.marks, same=frozenset(same))))
+            same = same.union(self._signatures.keys() & paths)
+            accepted = accepted.union(self._withdrawn.intersection(paths))
+        self._show(replace(self.standing, marks=replace(self.standing.marks, same=same), accepted=accepted))
 
     def add_note(self, review: Review, note: Note) -> None:
         """Add a note that was begun while `review` was shown."""
@@ -94,7 +100,11 @@ class Notebook:
         self._jobs.start(work, partial(self._synced, request), kind="notes")
 
     def _synced(self, request: int, standing: Standing | None) -> None:
-        if standing and request == self._requests:  # an earlier answer lacks the edits made since
+        if standing and self._review and request == self._requests:  # an earlier answer lacks the edits made since
+            self.standing = standing
+            self._withdrawn.update(standing.withdrawn)
+            for callback in self.on_loaded:
+                callback(self._review, standing)
             self._show(standing)
 
     def _show_edited(self, note: Note) -> None:

@@ -1,10 +1,11 @@
 """Which files are listed, and which one is open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
 from boundtui.findings.model import Finding
+from boundtui.session.reviewing.record import SeenFile
 from boundtui.sets.bounds import SetName
 from boundtui.tui.screens.review.model.rows import FileTest, ListRow, ReviewFile, list_rows
 from boundtui.tui.widgets.diff.model import LinePosition
@@ -27,6 +28,17 @@ class ListFilter:
         return f"{self.kind}  /{self.typed}".lstrip() if self.typed else self.kind
 
 
+@dataclass(frozen=True)
+class NewSinceReview:
+    """What the list leaves out, and what each diff starts from, while only what is new is shown."""
+
+    settled: Mapping[str, str]  # the signature of each file that was reviewed, and has nothing new
+    seen: Mapping[str, SeenFile]  # the others that were reviewed, as they were then
+
+    def is_settled(self, change: Change) -> bool:
+        return self.settled.get(change.path) == change.signature
+
+
 class FileSelection:
     """The files of a review: the rows of the list, the cursor on them, and the open file."""
 
@@ -34,6 +46,8 @@ class FileSelection:
         self.changes: dict[str, Change] = {}
         self.findings: dict[str, list[Finding]] = {}
         self.filter = ListFilter()
+        self.since: NewSinceReview | None = None  # None while the whole change is shown
+        self.withdrawn: Mapping[str, SeenFile] = {}
         self.rows: list[ListRow] = []
         self.leak_numbers: dict[str, int] = {}  # of the listed leaks, from 1
         self.cursor = 0
@@ -66,14 +80,20 @@ class FileSelection:
         self.filter = list_filter
         self.relist()
 
+    def use_round(self, since: NewSinceReview | None, withdrawn: Mapping[str, SeenFile]) -> None:
+        self.since = since
+        self.withdrawn = withdrawn
+        self.relist()
+
     def relist(self) -> None:
         """Make the rows again, with the cursor on the same file if it is still there."""
         if self._review is None:
             return
-        self.rows = list_rows(self._review, self.findings, self.filter.keeps)
+        files = {file.path: file for file in self.all_files()}
+        self.rows = list_rows(self._review, self.findings, files, self._is_listed)
         self._index_rows()
         if self.follows_worst:
-            self.cursor = 0
+            self.cursor = next((at for at, row in enumerate(self.rows) if self._is_new(row)), 0)
         elif self.open_file:
             self.cursor = self._row_of.get(self.open_file.path, self.cursor)
         self.cursor = self._nearest_file_row(self.cursor)
@@ -108,12 +128,18 @@ class FileSelection:
         return self.changes.get(self.open_file.path) if self.open_file else None
 
     def file_at(self, path: str) -> ReviewFile:
-        return ReviewFile(path, self.changes.get(path), outside=path not in self.changes and path in self.findings)
+        change = self.changes.get(path)
+        if change:
+            return ReviewFile(path, change, seen=self.since.seen.get(change.new_path or path) if self.since else None)
+        if path in self.withdrawn:
+            return ReviewFile(path, seen=self.withdrawn[path])
+        return ReviewFile(path, outside=path in self.findings)
 
     def all_files(self) -> list[ReviewFile]:
         """What the list would hold with no filter."""
         untouched = self._review.untouched if self._review else ()
-        return [*map(self.file_at, self.changes | self.findings), *map(ReviewFile, untouched)]
+        paths = dict.fromkeys(chain(self.changes, self.findings, sorted(self.withdrawn), untouched))
+        return [self.file_at(path) for path in paths]
 
     def set_of(self, file: ReviewFile) -> SetName:
         if file.change:
@@ -139,6 +165,22 @@ class FileSelection:
     def file_below_cursor(self) -> ReviewFile | None:
         below = self.rows[self.cursor + 1 : self.cursor + 3]  # a heading may come between
         return next((row for row in below if isinstance(row, ReviewFile)), None)
+
+    def _is_listed(self, file: ReviewFile) -> bool:
+        """Having been read settles neither a leak nor a high finding."""
+        if not self.filter.keeps(file):
+            return False
+        if self._is_new(file) or file.is_leak or file.outside:
+            return True
+        is_signed_off = bool(file.change and file.change.signed_off)
+        return not is_signed_off and any(finding.severity == "high" for finding in self.findings.get(file.path, ()))
+
+    def _is_new(self, row: ListRow) -> bool:
+        if not isinstance(row, ReviewFile):
+            return False
+        if self.since is None:
+            return True
+        return not self.since.is_settled(row.change) if row.change else row.is_withdrawn
 
     def _index_rows(self) -> None:
         self._row_of = {}

@@ -7,6 +7,7 @@ from boundtui.tui.screens.review.model.callers import CallerSearch
 from boundtui.tui.screens.review.model.diff_store import DiffStore
 from boundtui.tui.screens.review.model.live import LiveReview
 from boundtui.tui.screens.review.model.notebook import Notebook
+from boundtui.tui.screens.review.model.round_view import RoundView
 from boundtui.tui.screens.review.model.selection import FileSelection
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
@@ -19,6 +20,7 @@ class ReviewModel:
         self.live = LiveReview(repo, request, review, jobs)
         self.files = FileSelection()
         self.notebook = Notebook(jobs)
+        self.rounds = RoundView(self.files, self.notebook)
         self.diffs = DiffStore(jobs)
         self.callers = CallerSearch(self.files, jobs, set_timer)
         self.checks = ChecksModel(self.live, jobs, set_timer)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from boundtui.findings.model import Finding
+from boundtui.session.reviewing.placing import find_quote
 from boundtui.sets.bounds import WRITABLE
 from boundtui.text import count
 from boundtui.tui.common.palette import SEVERITY_MARKS
@@ -10,7 +11,8 @@ from boundtui.tui.screens.review.model.diffs import other_versions
 from boundtui.tui.screens.review.model.notebook import Notebook
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.screens.review.model.selection import FileSelection
-from boundtui.tui.widgets.diff.model import Diff, LineAnnotation, LinePosition
+from boundtui.tui.screens.review.panes.note_places import lines_of_note
+from boundtui.tui.widgets.diff.model import Diff, LineAnnotation
 from boundtui.verdict.review import Change, Review
 from boundtui.verdict.ways_out import ways_out, why_not_signable
 
@@ -27,6 +29,8 @@ def about_file(review: Review, file: ReviewFile, key_of: Callable[[str], str]) -
             yield _ways_out(review, file.change, key_of)
         if review.sign_offs and not review.signed_off:
             yield from _since_void_sign_off(review, file.change)
+    elif file.is_withdrawn:
+        yield LineAnnotation(None, "WITHDRAWN", "The change you saw here is gone.", "orange")
     elif not file.outside:
         placement = review.bounds.place(file.path)
         reason = placement.reason if review.sets else ""
@@ -92,8 +96,17 @@ def _unless_quoted(code: str, finding: Finding) -> str:
     return "" if code in finding.message else code
 
 
-def of_notes(notebook: Notebook, path: str) -> Iterator[LineAnnotation]:
+def of_notes(notebook: Notebook, path: str, diff: Diff) -> Iterator[LineAnnotation]:
     for placed in notebook.notes_on(path):
-        label = "✎ note, on code that has changed:" if placed.code_changed else "✎ note"
-        place = LinePosition(placed.side, placed.last_line - 1) if placed.line else None
-        yield LineAnnotation(place, label, placed.note.text, "violet")
+        lines = lines_of_note(placed, diff)
+        place = lines[-1] if lines else None
+        text = placed.note.text.strip()
+        if placed.note.resolved:
+            yield LineAnnotation(place, "✓ resolved", text.partition("\n")[0], "")
+            continue
+        label = f"✎ note on {len(lines)} lines" if len(lines) > 1 else "✎ note"
+        if placed.code_changed:
+            label += ", code changed:"
+        shown = [diff.lines(side)[line].rstrip("\r\n") for side, line in lines]
+        is_in_sight = shown == list(placed.quote) or find_quote(placed.quote, diff.removed_lines)
+        yield LineAnnotation(place, label, text, "violet", before="" if is_in_sight else "\n".join(placed.quote))

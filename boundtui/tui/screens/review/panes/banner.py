@@ -4,12 +4,15 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from boundtui.findings.model import SEVERITIES
+from boundtui.session.reviewing.record import DECISION_WORDS
 from boundtui.text import count, some, visible
+from boundtui.tui.common.compat import is_open
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.palette import SEVERITY_MARKS, Palette, palette_of
 from boundtui.tui.screens.checks.model import ChecksModel
 from boundtui.tui.screens.checks.summary import checks_line, headline_table
 from boundtui.tui.screens.review.model.live import LiveReview
+from boundtui.tui.screens.review.model.notebook import Notebook
 from boundtui.tui.widgets.fitting import Fitting
 from boundtui.verdict.review import Review
 
@@ -21,15 +24,23 @@ class Banner(Fitting):
 
     DEFAULT_CSS = "Banner { height: auto; max-height: 40%; padding: 0 1; }"
 
-    def __init__(self, live: LiveReview, checks: ChecksModel) -> None:
+    def __init__(self, live: LiveReview, checks: ChecksModel, notebook: Notebook) -> None:
         super().__init__()
         self._live = live
         self._checks = checks
+        self._notebook = notebook
+        self._standing_shown: Text | None = None
+        notebook.on_change.append(self._redraw_if_standing_changed)
         live.on_status.append(self._redraw)
         checks.on_change.append(self._redraw)
 
     def _redraw(self) -> None:
         self.refresh(layout=True)
+
+    def _redraw_if_standing_changed(self) -> None:
+        """Most marks leave it alone, and a new layout is slow."""
+        if is_open(self) and self._standing(palette_of(self.app)) != self._standing_shown:
+            self._redraw()
 
     @property
     def _width(self) -> int:
@@ -45,6 +56,9 @@ class Banner(Fitting):
         lines = [self._verdict(review, palette), *self._answer_lines(review, palette)]
         if checks := checks_line(self._checks, review, palette, key_label(self, "review.checks"), self._width):
             lines.append(checks)
+        self._standing_shown = self._standing(palette)
+        if self._standing_shown:
+            lines.append(self._standing_shown)
         if note := self._note(review, palette):
             lines.append(note)
         return Group(*lines)
@@ -86,6 +100,25 @@ class Banner(Fitting):
             for name in SEVERITIES
             if name in severities
         )
+
+    def _standing(self, palette: Palette) -> Text | None:
+        """The reviewer's decision, or else what has changed since the round before; and a note on the whole change."""
+        standing = self._notebook.standing
+        lines = []
+        if decision := standing.decision:
+            style = {"approved": palette.good, "sent_back": palette.warning, "rejected": palette.bad}[decision.kind]
+            words = DECISION_WORDS[decision.kind].capitalize()
+            lines.append(self._one_line(Text(f"{words} by you.", style + palette.strong), decision.message))
+        elif standing.news:
+            lines.append(Text.assemble(("Since you looked: ", palette.accent), f"{', '.join(standing.news)}."))
+        if notes := [placed.note for placed in standing.open_notes if not placed.path]:
+            lines.append(self._one_line(Text("✎", palette.accent), notes[0].text))
+        return Text("\n").join(lines) if lines else None
+
+    def _one_line(self, label: Text, text: str) -> Text:
+        line = Text.assemble(label, " ", visible(" ".join(text.split())))
+        line.truncate(max(1, self._width), overflow="ellipsis")
+        return line
 
     def _note(self, review: Review, palette: Palette) -> Text | None:
         """The first thing worth knowing beside the verdict, and how many more the details hold."""

@@ -37,7 +37,7 @@ class DiffPane(DiffView):
         self._model = model
         self._labels = BorderLabels(self)
         self._shown_file: ReviewFile | None = None  # None while the open file is being read
-        self._positions: dict[str, ReadingPosition] = {}  # by path
+        self._positions: dict[tuple[str, bool], ReadingPosition] = {}  # by `_position_key`
         self._when_shown: Callable[[], object] | None = None
         self._linger_timer: Timer | None = None
         self._match_number = ""
@@ -67,7 +67,7 @@ class DiffPane(DiffView):
 
     def toggle_whitespace(self) -> None:
         if self._shown_file and self.reading_position:
-            self._positions[self._shown_file.path] = replace(self.reading_position, folded=True)
+            self._positions[_position_key(self._shown_file)] = replace(self.reading_position, folded=True)
         self._shown_file = None
         self._model.diffs.toggle_whitespace()
         self._show_open_file()
@@ -94,7 +94,7 @@ class DiffPane(DiffView):
             self.call_after_refresh(self.post_message, self.Drawn())
             return
         if self._shown_file and (position := self.reading_position):
-            self._positions[self._shown_file.path] = position
+            self._positions[_position_key(self._shown_file)] = position
         file_diff = self._model.diffs.cached(file) if file else notice()
         if file_diff:
             self._show_file(file, file_diff)
@@ -145,8 +145,8 @@ class DiffPane(DiffView):
 
     def _position_in(self, file: ReviewFile, diff: Diff) -> ReadingPosition | None:
         """Where the file was left. At first, an unchanged file opens at the top with nothing folded."""
-        if file.is_changed or file.path in self._positions:
-            return self._positions.get(file.path)
+        if file.has_diff or _position_key(file) in self._positions:
+            return self._positions.get(_position_key(file))
         return ReadingPosition(LinePosition("new", 0), y=self.app.size.height, opened=(range(len(diff.new)),))
 
     def _forget_positions(self) -> None:
@@ -168,7 +168,7 @@ class DiffPane(DiffView):
         return [
             *self._about(file),
             *annotations.of_findings(self._model.files, file.path, diff, key_label(self, "review.next_finding")),
-            *annotations.of_notes(self._model.notebook, file.path),
+            *annotations.of_notes(self._model.notebook, file.path, diff),
             *self._model.callers.annotations_for(file),
         ]
 
@@ -188,8 +188,15 @@ class DiffPane(DiffView):
         parts = []
         if self.query_text:
             parts.append(f"/{tail(visible(self.query_text), 16)} {self._match_number}".rstrip())
+        if file and file.seen:
+            parts.append("since your review")
         if file and file.path in leak_numbers:
             parts.append(f"leak {leak_numbers[file.path]}/{len(leak_numbers)}")
         if self.rows.hunks:
             parts.append(f"hunk {self.hunk:,}/{len(self.rows.hunks):,}")
         return parts
+
+
+def _position_key(file: ReviewFile) -> tuple[str, bool]:
+    """A file's whole diff and its diff since a review are read apart."""
+    return file.path, file.seen is not None

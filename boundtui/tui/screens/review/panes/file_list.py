@@ -59,7 +59,7 @@ class FileList(Listing[ListRow]):
         self._label()
 
     def _label(self) -> None:
-        title = self._files.filter.describe() or "Worst first"
+        title = self._files.filter.describe() or ("Since your review" if self._files.since else "Worst first")
         self._labels.show(Text(visible(title)), Text(self._notebook.progress()))
 
     def is_heading(self, item: ListRow) -> bool:
@@ -74,7 +74,7 @@ class FileList(Listing[ListRow]):
         path = visible(item.path)
         # The counts give way to the file's name, or to its whole path if it has findings.
         must_fit = path if item.path in self._files.findings else path.rpartition("/")[2]
-        if not item.is_changed or cell_len(must_fit) + 1 + width_of(left + right + counts) <= width:
+        if not item.has_diff or cell_len(must_fit) + 1 + width_of(left + right + counts) <= width:
             right += counts
         folder, slash, name = tail(path, width - width_of(left + right) - 1).rpartition("/")
         return spread([*left, (folder + slash, palette.muted), (name, self._name_style(item, palette))], right, width)
@@ -91,7 +91,7 @@ class FileList(Listing[ListRow]):
 
     def _flags(self, file: ReviewFile, palette: Palette) -> Parts:
         parts: Parts = []
-        if self._notebook.notes_on(file.path):
+        if any(not placed.note.resolved for placed in self._notebook.notes_on(file.path)):
             parts.append(("✎ ", palette.accent))
         if findings := self._files.findings.get(file.path):
             worst = min((finding.severity for finding in findings), key=SEVERITIES.index)
@@ -99,7 +99,7 @@ class FileList(Listing[ListRow]):
         return parts
 
     def _line_counts(self, file: ReviewFile, palette: Palette) -> Parts:
-        if not file.is_changed:
+        if not file.has_diff:
             return [(" " if file.outside else "untouched ", palette.warning)]
         counts = self._diffs.counts_of(file)
         if isinstance(counts, str):

@@ -39,6 +39,11 @@ class WholeTree(RepoTree):
         """None on a folder."""
         return self.path if self.path and not self.path.endswith("/") else None
 
+    @property
+    def folder_under_cursor(self) -> str | None:
+        """With its final slash."""
+        return self.path if self.path and self.path.endswith("/") else None
+
     def use_review(self, review: Review) -> None:
         if not self._files.in_tree:
             return
