@@ -28,6 +28,10 @@ class LeakRole(NamedTuple):
     sentence: str
     proves_change: bool  # it holds a test that fails on the base, so it is worth keeping though no check needs it
 
+    @property
+    def can_be_dropped(self) -> bool:
+        return self.role == "unneeded" and not self.proves_change
+
     def describe(self) -> str:
         return f"Role: {self.role}. {self.sentence}"
 

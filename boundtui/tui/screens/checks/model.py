@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Protocol
 from boundtui.errors import BoundError
 from boundtui.storage.locations import worktree_folder
 from boundtui.tui.common.jobs import Jobs, current_job
-from boundtui.verdict.review import Review
+from boundtui.verdict.review import Change, Review
 
 if TYPE_CHECKING:
     from boundtui.run.records import RunRecord
@@ -85,12 +85,14 @@ class ChecksModel:
         self.source = source
         self.results: CheckResults | None = None  # None while the receipts are being looked for
         self.on_change: list[Callable[[], object]] = []
+        self.on_evidence: list[Callable[[], object]] = []  # only when `verification` is another
         self.on_tick: list[Callable[[], object]] = []  # often, while the checks run
         self.given_check: str | None = None  # the user's, where the sets have none
         self._jobs = jobs
         self._set_timer = set_timer
         self._progress: CheckProgress | None = None
         self._results_key: object = None
+        self._announced: Verification | None = None
         source.on_status.append(self._changed)
 
     @property
@@ -113,6 +115,13 @@ class ChecksModel:
     def roles(self) -> Mapping[str, "LeakRole"]:
         """By path, for the leaks whose role a current receipt shows."""
         return self.verification.known_roles if self.verification else {}
+
+    @property
+    def unneeded_leaks(self) -> list[Change]:
+        """The unsigned ones that can all be put back with every check still green."""
+        roles = self.roles
+        leaks = self.source.current.unsigned_leaks if self.source.current else ()
+        return [leak for leak in leaks if leak.path in roles and roles[leak.path].can_be_dropped]
 
     @property
     def agent_run(self) -> "RunRecord | None":
@@ -194,6 +203,10 @@ class ChecksModel:
     def _changed(self) -> None:
         for callback in self.on_change:
             callback()
+        if self.verification is not self._announced:
+            self._announced = self.verification
+            for callback in self.on_evidence:
+                callback()
 
 
 def has_checks(review: Review) -> bool:

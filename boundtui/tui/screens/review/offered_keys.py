@@ -21,6 +21,7 @@ def can_act(key_id: str, model: ReviewModel, *, in_queue: bool) -> bool:
         "review.round": model.rounds.new,
         "review.next_leak": any(not change or leak.path != change.path for leak in review.unsigned_leaks),
         "review.restore": review.unsigned_leaks,
+        "review.restore_unneeded": model.checks.unneeded_leaks,
         "review.sign_off": review.signers and (review.unsigned_leaks or review.unsigned_high_findings),
         "review.mark": file and file.has_diff,
         "review.note": file,

@@ -1,6 +1,6 @@
 """The preview of a restore."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Literal
@@ -50,7 +50,7 @@ class RestoreList(Listing[RestoreRow]):
 
 
 class RestoreScreen(Screen[RestoreDecision]):
-    """Previews restoring one `leak`, or all of them. It changes nothing itself.
+    """Previews restoring the `chosen` leaks, or with none, all of them. It changes nothing itself.
 
     It closes with the plan that was confirmed, with "branch" for an in-bounds branch, or with None.
     """
@@ -64,11 +64,12 @@ class RestoreScreen(Screen[RestoreDecision]):
         bind("restore.cancel", "escape", "dismiss", "Cancel", "Leave everything as it is", show=True),
     ]
 
-    def __init__(self, review: Review, leak: Change | None) -> None:
+    def __init__(self, review: Review, chosen: Sequence[Change], label: str = "This leak") -> None:
         super().__init__()
         self._review = review
-        self._leak = leak
-        self._every_leak = leak is None
+        self._chosen = chosen
+        self._label = label
+        self._every_leak = not chosen
         self._plan: RestorePlan | None = None
         self._jobs = Jobs(self)
         self._explanation = Static(id="explanation")
@@ -90,7 +91,7 @@ class RestoreScreen(Screen[RestoreDecision]):
         self._read_diff()
 
     def action_scope(self) -> None:
-        if self._leak is None:
+        if not self._chosen:
             say(self, "Every leak is listed. To restore one, open it before you come here.")
         else:
             self._every_leak = not self._every_leak
@@ -113,7 +114,7 @@ class RestoreScreen(Screen[RestoreDecision]):
     def _make_plan(self) -> None:
         self._plan = None
         self._explanation.update("Working out what would change…")
-        leaks = self._review.unsigned_leaks if self._every_leak or self._leak is None else [self._leak]
+        leaks = self._review.unsigned_leaks if self._every_leak else self._chosen
         done = partial(self._show_plan, self._every_leak)
         self._jobs.start(partial(plan_restore, self._review, leaks), done, self._show_failure)
 
@@ -125,7 +126,7 @@ class RestoreScreen(Screen[RestoreDecision]):
             return
         self._plan = plan
         self._list.fill(_rows_of(plan, self._review))
-        self._list.border_title = "Every leak" if self._every_leak else "This leak"
+        self._list.border_title = "Every leak" if self._every_leak else self._label
         self._explanation.update(self._explain(plan, palette_of(self.app)))
         self._read_diff()
 

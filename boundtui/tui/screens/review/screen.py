@@ -54,7 +54,7 @@ class ReviewScreen(Screen[Review | None]):
         self.model = model = ReviewModel(repo, request, review, self.jobs, self.set_timer)
 
         self.title_bar = TitleBar("review")
-        self.file_list = FileList(model.files, model.notebook, model.diffs)
+        self.file_list = FileList(model.files, model.notebook, model.diffs, model.checks)
         self.diff_pane = DiffPane(model)
         self.whole_tree: WholeTree | None = None  # until it is first asked for
         self.wants_next_branch = False  # it was closed for the next branch of the queue
@@ -69,6 +69,7 @@ class ReviewScreen(Screen[Review | None]):
         model.live.on_review.append(lambda _: self._hints.refresh())
         model.files.on_open.append(self._hints.refresh)
         model.notebook.on_change.append(self._hints.refresh)
+        model.checks.on_evidence.append(self._hints.refresh)
         model.live.on_files_changed.append(self._announce_new_verdict)
         model.live.on_findings_error.append(self._announce_findings_error)
         model.diffs.on_read_ahead.append(self._read_ahead)
@@ -314,6 +315,9 @@ class ReviewScreen(Screen[Review | None]):
 
     def action_restore(self) -> None:
         self._restorer().offer_restore(self.model.files.open_change)
+
+    def action_restore_unneeded(self) -> None:
+        self._restorer().offer_unneeded(self.model.checks)
 
     def action_undo(self) -> None:
         self._restorer().offer_undo()

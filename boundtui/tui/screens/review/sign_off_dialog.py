@@ -1,5 +1,6 @@
 """The dialog of a sign-off: what would be signed, with its findings; a reason; then a key to sign."""
 
+from collections.abc import Mapping
 from typing import ClassVar, NamedTuple
 
 from rich.table import Table
@@ -19,6 +20,7 @@ from boundtui.tui.common.palette import SEVERITY_MARKS, Palette, palette_of
 from boundtui.tui.widgets.dialogs import DIALOG_CSS, Dialog
 from boundtui.tui.widgets.fitting import Static
 from boundtui.verdict.review import Change
+from boundtui.verify.explanations import LeakRole
 
 
 class SignOffAnswer(NamedTuple):
@@ -43,10 +45,11 @@ class SignOffDialog(Dialog[SignOffAnswer]):
     ]
     HINTS = "{sign_off.up} {sign_off.down} scroll   enter go on   {sign_off.cancel} cancel"
 
-    def __init__(self, plan: SignOffPlan, evidence: str, reason: str) -> None:
+    def __init__(self, plan: SignOffPlan, evidence: str, roles: Mapping[str, LeakRole], reason: str) -> None:
         super().__init__(plan.title, VerticalScroll(can_focus=False))
         self._plan = plan
         self._evidence = evidence
+        self._roles = roles
         self._reason = Input(reason, placeholder="Why is it right? Every report will quote this.", compact=True)
         self._question = Static(id="question")
 
@@ -75,6 +78,8 @@ class SignOffDialog(Dialog[SignOffAnswer]):
     def _add_file(self, table: Table, change: Change, palette: Palette) -> None:
         name = Text.assemble((visible(change.path), palette.strong), "  ", (visible(in_brief(change)), palette.muted))
         table.add_row(Text(change.status, palette.leak if change.leak else palette.warning), name)
+        if leak := self._roles.get(change.path):
+            table.add_row("", Text.assemble((f"{leak.role} ", palette.accent), visible(leak.sentence)))
         for finding in self._plan.findings_on(change):
             mark = f"{SEVERITY_MARKS[finding.severity]} {finding.severity} "
             message = visible(f"line {finding.line}: {finding.message}")

@@ -11,6 +11,7 @@ from boundtui.text import count, visible
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.messages import say
+from boundtui.tui.screens.checks.model import ChecksModel
 from boundtui.tui.screens.review.choosing import age
 from boundtui.tui.screens.review.model.live import LiveReview
 from boundtui.tui.screens.review.restore_screen import RestoreDecision, RestoreScreen
@@ -34,8 +35,23 @@ class Restorer:
         elif not review.unsigned_leaks:
             say(self._node, "There are no leaks to restore.")
         else:
-            leak = open_change if open_change and open_change.is_unsigned_leak else None
-            self._node.app.push_screen(RestoreScreen(review, leak), partial(self._carry_out, review))
+            chosen = [open_change] if open_change and open_change.is_unsigned_leak else []
+            self._node.app.push_screen(RestoreScreen(review, chosen), partial(self._carry_out, review))
+
+    def offer_unneeded(self, checks: ChecksModel) -> None:
+        """Preview restoring every leak that no check needs."""
+        review = self._live.current
+        if review is None or not review.unsigned_leaks:
+            self.offer_restore(None)  # which says why not
+        elif leaks := checks.unneeded_leaks:
+            self._node.app.push_screen(RestoreScreen(review, leaks, "Unneeded"), partial(self._carry_out, review))
+        elif checks.verification and checks.verification.checks:
+            say(self._node, "The checks showed no leak that can go. A test that proves the change is spared.")
+        else:
+            say(
+                self._node,
+                f"Run the checks first, with {key_label(self._node, 'review.checks')}: they show what is needed.",
+            )
 
     def offer_undo(self) -> None:
         self._jobs.start(partial(last_backup, self._live.repo), self._confirm_undo)

@@ -49,7 +49,7 @@ class SignOffFlow:
     def _show(self, planned: tuple[SignOffPlan, bool]) -> None:
         plan, prompts = planned
         if self._node.screen.is_active:
-            dialog = SignOffDialog(plan, self._evidence(), self._reason)
+            dialog = SignOffDialog(plan, self._evidence(), self._checks.roles, self._reason)
             self._node.app.push_screen(dialog, partial(self._answered, plan, prompts))
 
     def _evidence(self) -> str:

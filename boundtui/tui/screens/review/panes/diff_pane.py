@@ -17,7 +17,7 @@ from boundtui.tui.screens.review.model.diff_store import diff_key
 from boundtui.tui.screens.review.model.diffs import FileDiff, notice
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.screens.review.model.state import ReviewModel
-from boundtui.tui.screens.review.panes import annotations
+from boundtui.tui.screens.review.panes import annotations, evidence_marks
 from boundtui.tui.screens.review.panes.border import BorderLabels
 from boundtui.tui.widgets.diff.model import Diff, LineAnnotation, LinePosition
 from boundtui.tui.widgets.diff.view import DiffView, ReadingPosition
@@ -47,6 +47,7 @@ class DiffPane(DiffView):
         model.diffs.on_idle.append(self._read_open_file)
         model.notebook.on_change.append(self._update_annotations)
         model.callers.on_change.append(self._update_annotations)
+        model.checks.on_evidence.append(self._update_annotations)
 
     @property
     def open_diff(self) -> Diff | None:
@@ -167,6 +168,9 @@ class DiffPane(DiffView):
     def _all_annotations(self, file: ReviewFile, diff: Diff) -> list[LineAnnotation]:
         return [
             *self._about(file),
+            *evidence_marks.annotations_for(
+                self._model.checks, file.change, key_label(self, "review.restore_unneeded")
+            ),
             *annotations.of_findings(self._model.files, file.path, diff, key_label(self, "review.next_finding")),
             *annotations.of_notes(self._model.notebook, file.path, diff),
             *self._model.callers.annotations_for(file),

@@ -9,10 +9,12 @@ from boundtui.findings.model import SEVERITIES
 from boundtui.sets.bounds import SET_LETTERS
 from boundtui.text import visible
 from boundtui.tui.common.palette import SEVERITY_MARKS, Palette
+from boundtui.tui.screens.checks.model import ChecksModel
 from boundtui.tui.screens.review.model.diff_store import DiffStore
 from boundtui.tui.screens.review.model.notebook import Notebook
 from boundtui.tui.screens.review.model.rows import GroupHeading, ListRow, ReviewFile
 from boundtui.tui.screens.review.model.selection import FileSelection
+from boundtui.tui.screens.review.panes import evidence_marks
 from boundtui.tui.screens.review.panes.border import BorderLabels
 from boundtui.tui.widgets.listing import Listing, Parts, spread, tail, width_of
 from boundtui.verdict.review import Change
@@ -26,17 +28,19 @@ class FileList(Listing[ListRow]):
     class Scrolled(Message):
         """Other rows are in sight."""
 
-    def __init__(self, files: FileSelection, notebook: Notebook, diffs: DiffStore) -> None:
+    def __init__(self, files: FileSelection, notebook: Notebook, diffs: DiffStore, checks: ChecksModel) -> None:
         super().__init__(id="files")
         self._files = files
         self._notebook = notebook
         self._diffs = diffs
+        self._checks = checks
         self._labels = BorderLabels(self)
         files.on_rows.append(self._show_rows)
         files.on_jump.append(lambda path: self.place_cursor(files.cursor))
         notebook.on_change.append(self._show_marks)
         diffs.on_read.append(lambda file, file_diff: self.refresh_line(self.cursor))
         diffs.on_read_ahead.append(self.refresh)
+        checks.on_evidence.append(self.refresh)
 
     def nearby_files(self) -> list[ReviewFile]:
         """Those in sight, and a page either way."""
@@ -90,7 +94,7 @@ class FileList(Listing[ListRow]):
         ]
 
     def _flags(self, file: ReviewFile, palette: Palette) -> Parts:
-        parts: Parts = []
+        parts = evidence_marks.row_parts(self._checks, file.path, palette)
         if any(not placed.note.resolved for placed in self._notebook.notes_on(file.path)):
             parts.append(("✎ ", palette.accent))
         if findings := self._files.findings.get(file.path):
