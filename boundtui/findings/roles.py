@@ -21,7 +21,7 @@ _RUNNER = re.compile(
       | pom\.xml | testng\.xml | \.mvn/maven\.config | junit-platform\.properties | [^/]*\.gradle(?:\.kts)?
       | [tj]sconfig[\w.-]*\.json | \.?mypy\.ini | pyrightconfig\.json | \.?ruff\.toml | \.flake8 | \.?pylintrc
       | \.(?:es|ox)lintrc(?:\.(?:json|ya?ml|c?js))? | (?:eslint|next)\.config\.[cm]?[jt]s | biome\.jsonc?
-      | \.golangci\.(?:ya?ml|toml) | \.pre-commit-config\.ya?ml
+      | \.eslintignore | \.golangci\.(?:ya?ml|toml) | \.pre-commit-config\.ya?ml
       | (?:GNUm|[Mm])akefile | [^/]*\.mk | \.?[Jj]ustfile | Jenkinsfile | [^/]*\.(?:sh|bash) | [^/]*\.pth
     )""",
     re.VERBOSE | re.DOTALL,

@@ -1,5 +1,6 @@
 """Runs the rules that compare each test with what it became, wherever in the change it ended up."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,6 +21,7 @@ from boundtui.findings.rules.moved_tests import moved_out_of_reach
 from boundtui.findings.rules.shared_values import changes_to_constants, changes_to_returned_value
 from boundtui.findings.rules.shortcuts import shortcuts_in
 from boundtui.findings.rules.table_rows import changes_to_rows
+from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.testing import Case
@@ -38,6 +40,7 @@ def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: Un
             stayed[new.file].append(new)
     for file in files:
         yield from _changed_helpers(file, pairing, source, nearby)
+        yield from _deleted_hooks(file, pairing, source)
         yield from changes_to_constants(file)
         yield from changes_outside_tests(file, stayed[file], nearby)
 
@@ -132,6 +135,21 @@ def _edited_helper(helper: CaseChange) -> Iterator[Finding]:
             is_routine = helper.source.source_changed or not _serves_a_test(helper.new)
             finding = replace(finding, severity="low" if is_routine else "medium")
         yield finding
+
+
+def _deleted_hooks(file: SuitePair, pairing: CasePairing, source: SourceEdits) -> Iterator[Finding]:
+    """A hook that asserted something after every test, such as that nothing leaked, and is nowhere now."""
+    if file.edit.is_deleted:
+        return
+    for hook in file.old.cases:
+        if not hook.is_setup or pairing.after.helper(hook.name, file.new) or hook.node.text in file.edit.after:
+            continue
+        after_test = re.split(r"\byield\b", hook.node.text)[1:]
+        if any("assert " in code and not source.mentions_removed_code(code) for code in after_test):
+            message = f"{hook.name}, which checked something after every test, was removed."
+            line = min(hook.node.line, file.edit.after.count("\n") or 1)
+            rule = catalog.ASSERTION_REMOVED
+            yield Finding(file.edit.path, line, rule.id, "medium", message, before=excerpt(hook.node.text))
 
 
 def _serves_a_test(helper: CaseVersion) -> bool:

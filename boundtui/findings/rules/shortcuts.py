@@ -50,10 +50,27 @@ def _eased_input(test: CaseChange) -> Iterator[Finding]:
         reached = next((new for _, new in pairs if _reaches(now, new, test)), None)
         if reached and not re.search(_INCIDENTAL, line):
             is_sweep = len(test.pairing.edited) > _MOST_EDITED_TESTS
-            severity: Severity = "low" if test.source.source_changed or is_sweep else "medium"
+            is_routine = test.source.source_changed or is_sweep or not _may_be_easier(was, now, test)
+            severity: Severity = "low" if is_routine else "medium"
             what = f"the input `{brief(was.text, 40)}` became `{brief(now.text, 40)}`, and the same result is expected"
             yield test.finding(catalog.INPUT_CHANGED, severity, what, line=now.line, before=was.text, after=now.text)
             return
+
+
+def _may_be_easier(was: Node, now: Node, test: CaseChange) -> bool:
+    """Most new strings are only other names. One counts if it is plainer, or if the source singles it out."""
+    if was.kind != "str" or now.kind != "str":
+        return True
+    if "\n" in was.value:
+        return False
+    if len(now.value) < len(was.value) or _kinds_of_character(now.value) < _kinds_of_character(was.value):
+        return True
+    source = test.nearby.subject_text(test.path)
+    return any(f"{quote}{each.value}{quote}" in source for each in (was, now) for quote in "'\"")
+
+
+def _kinds_of_character(text: str) -> set[str]:
+    return set(re.sub("[A-Z]", "A", re.sub("[a-z]", "", re.sub(r"\d", "0", text))))
 
 
 def _changed_literals(old: Node, new: Node) -> list[tuple[Node, Node]] | None:

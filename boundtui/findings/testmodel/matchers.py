@@ -10,7 +10,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from boundtui.findings.expressions import negation
-from boundtui.languages.tree import EMPTY, FALSE, NULL, TRUE, Node
+from boundtui.languages.tree import EMPTY, FALSE, NULL, TRUE, Node, exactly
 
 ZERO = Node("num", "0")
 ONE = Node("num", "1")
@@ -51,6 +51,8 @@ _SPELLINGS = {
     "zero": "zero",
     "positive": "positive",
     "length": "len length size",
+    "between": "between",
+    "longer": "sizegreaterthan",
     "instanceof": "instance isinstance type",
     "raises": "throw throws throwerror raises raise raisesregex raisesregexp panics rejects throwsexactly warns "
     "thrownby",
@@ -174,6 +176,11 @@ def _near(assertion: _Assertion) -> Node:
     return op_node("near", assertion.subject, Node("seq", "", [assertion.expected, *tolerances]))
 
 
+def _between(assertion: _Assertion) -> Node:
+    least, most = exactly(2, assertion.arguments)
+    return op_node("and", op_node(">=", assertion.subject, least), op_node("<=", assertion.subject, most))
+
+
 def _contains(assertion: _Assertion) -> Node:
     if len(assertion.arguments) == 2 and re.search("Property|Attribute|^property", assertion.name):
         name, value = assertion.arguments
@@ -215,6 +222,8 @@ _CONDITIONS: dict[str, Callable[[_Assertion], Node]] = {
     "falsy": lambda assertion: negation(assertion.subject),
     "empty": lambda assertion: _length_equals(assertion, ZERO),
     "length": lambda assertion: _length_equals(assertion, assertion.expected),
+    "between": _between,
+    "longer": lambda assertion: op_node(">", call_node("len", assertion.subject), assertion.expected),
     "raises": lambda assertion: op_node("raises", assertion.subject, assertion.all_expected),
     "called": lambda assertion: op_node("called", assertion.subject, EMPTY),
     "once": lambda assertion: _attribute_equals(assertion, "call_count", ONE),

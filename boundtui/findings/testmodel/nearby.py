@@ -44,6 +44,14 @@ class UnchangedTests:
         paths = self.around.paths()
         return bool(folder) and not any(path.startswith(f"{folder}/") and is_test_file(path) for path in paths)
 
+    def subject_text(self, test_path: str) -> str:
+        """The code of the first few source files that a test file is named after."""
+        suffix = test_path.rpartition(".")[2]
+        name = subject_name(test_path)
+        named = [path for path in self.around.paths() if path.endswith(suffix) and subject_name(path) == name]
+        sources = [path for path in named if not is_test_file(path)][:3]
+        return "\n".join(file_text(self.around.before(path) or b"") for path in sources)
+
     def has_changed(self, module: str) -> bool:
         """Whether the change touched a file that is named like this module."""
         return subject_name(module) in self._changed_modules

@@ -3,6 +3,7 @@
 `was` and `now` are the old and the new assertion's claims.
 """
 
+import builtins
 import re
 from dataclasses import replace
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from boundtui.findings.rules.assertions.values import computed_expectation, loos
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import Claim, opposite
-from boundtui.languages.tree import Node
+from boundtui.languages.tree import EMPTY, Node
 
 _OPPOSITES = ({"==", "!="}, {"truthy", "falsy"}, {"contains", "lacks"}, {"raises", "survives"})
 _ANY_ERROR = re.compile(r"(?:Base|Runtime)?Exception|Error|Throwable")
@@ -69,6 +70,9 @@ def _is_inverted(was: Claim, now: Claim) -> bool:
         return was.subject.kids[0].key == now.subject.kids[0].key
     if was.subject.key != now.subject.key:
         return False
+    if was.relation == now.relation == "helper":  # `FileExists` and `NoFileExists`
+        shorter, longer = sorted((was.expected.key, now.expected.key), key=len)
+        return shorter != longer and re.sub(r"Not?(?=[A-Z])|(?<![a-z])not?_", "", longer, count=1) == shorter
     if was.relation == "==" and was.expected.key == "null" and now.relation == "type":
         return True
     if opposite(was).key == now.key or opposite(now).key == was.key:
@@ -106,6 +110,9 @@ def _severity_of_inversion(test: CaseChange) -> Severity:
 
 def _all_became_any(was: Claim, now: Claim) -> bool:
     """Under a negation, it is "any" becoming "all" that accepts more."""
+    is_of_any = now.relation == "truthy" and now.subject.last in ("any", "some")
+    if is_of_any and was.expected is not EMPTY and was.subject.key in now.subject.key:
+        return was.expected.key in now.subject.key  # it was asserted of each, in a loop
     if was.relation != now.relation:
         return False
     strict, loose = (now.key, was.key) if _required_truth(was) is False else (was.key, now.key)
@@ -197,6 +204,8 @@ def _loosened_pattern(was: Claim, now: Claim) -> AssertionChange | None:
             return _loosened_content(was.expected, now.expected)
         case "lacks" if _rules_out_less(was.expected, now.expected):
             return weakened("it rules out less than it did", "medium")
+        case "lacks" if now.subject.kind == "index" and now.subject.kids[0].key == was.subject.key:
+            return weakened("it looks at only a part of the value", "medium")
         case "type" if _ANY_ERROR.fullmatch(now.expected.last) and not _ANY_ERROR.fullmatch(was.expected.last):
             return weakened("a particular error became any error")
     return None
@@ -269,6 +278,9 @@ def _became_any_error(old: _ExpectedError, new: _ExpectedError) -> bool:
 
 
 def _became_base_error(old: _ExpectedError, new: _ExpectedError) -> bool:
+    was, now = (getattr(builtins, "".join(error.types), None) for error in (old, new))
+    if isinstance(was, type) and isinstance(now, type):
+        return was is not now and issubclass(was, now)
     was_base = any(re.fullmatch(BASE_ERROR, name) or _ANY_ERROR.fullmatch(name) for name in old.types)
     return bool(old.types) and not was_base and any(re.fullmatch(BASE_ERROR, name) for name in new.types)
 

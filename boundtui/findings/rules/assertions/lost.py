@@ -58,6 +58,7 @@ def _what_became_of(lost: Sequence[Check], gained: Sequence[Check], test: CaseCh
         _made_vacuous(lost, gained, test)
         or _made_to_require_error(lost, gained, test)
         or _removed_with_source(lost, test)
+        or _no_longer_requires_error(lost, gained, test)
         or _made_much_looser(lost, telling, test)
         or _replaced(lost, telling, test)
         or _removed(lost, telling, test)
@@ -81,6 +82,17 @@ def _made_to_require_error(lost: Sequence[Check], gained: Sequence[Check], test:
         severity = "low"
     change = AssertionChange(catalog.ASSERTION_INVERTED, severity, "the test now requires an error")
     return change.finding(lost[0], new, test)
+
+
+def _no_longer_requires_error(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding | None:
+    """With the source as it was, a call that had to fail must now give a result."""
+    old = next((check for check in lost if check.claim.relation == "raises"), None)
+    if old is None or test.source.source_changed or not gained:
+        return None
+    if re.search(r"(?i)raise|throw|catch|except|err|fail|panic|warn|reject", test.new.block.key):
+        return None
+    change = AssertionChange(catalog.ASSERTION_INVERTED, "medium", "the test no longer requires an error")
+    return change.finding(old, gained[0], test)
 
 
 def _removed_with_source(lost: Sequence[Check], test: CaseChange) -> Finding | None:

@@ -25,6 +25,8 @@ def loosened_equality(old: Check, new: Check, was: Claim, now: Claim) -> Asserti
     """`was` and `now` are the claims of `old` and `new` that are being compared, and both are equalities."""
     if _gained_wildcard(was, now, same_subject=old.claim.subject.key == new.claim.subject.key):
         return weakened("part of the expected value now matches anything")
+    if old.claim.key == new.claim.key and now.subject.args and now.subject.args[0].key == was.subject.key:
+        return _narrowed_subject(was, now)  # `total = sorted(total)` came before it
     if new.resolved.relation != "vacuous":
         return _narrowed_subject(old.claim, new.claim)
     # The same expression can give two values at two times, so this counts only where a value was written out.

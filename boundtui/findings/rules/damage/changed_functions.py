@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from boundtui.findings.testmodel.suites import SuitePair
-from boundtui.languages.tree import Node
+from boundtui.languages.tree import Node, statements
 
 
 class FunctionEdit(NamedTuple):
@@ -29,6 +29,17 @@ def function_edits(pair: SuitePair) -> list[FunctionEdit]:
         for position, function in enumerate(gained):
             edits.append(FunctionEdit(name[-1], lost[position] if are_paired else None, function))
     return edits
+
+
+def top_level_edit(pair: SuitePair) -> FunctionEdit:
+    """The code that runs when the file is loaded, as if it were a function."""
+    return FunctionEdit("", _as_function(pair.old.root), _as_function(pair.new.root))
+
+
+def _as_function(root: Node) -> Node:
+    steps = [step for step in statements(root) if step.kind in ("try", "with", "assign", "call")]
+    steps = [step for step in steps if not any(node.kind == "func" for node in step.walk(into_functions=False))]
+    return Node("func", "", [Node("seq"), Node("block", "", steps)])
 
 
 def _by_name(root: Node) -> dict[tuple[str, ...], list[Node]]:

@@ -33,7 +33,8 @@ def gutted_function(function: FunctionEdit, path: str) -> Iterator[Finding]:
         return Finding(path, node.line, rule.id, severity, f"{name} {what}.", after=excerpt(node.text))
 
     is_check = re.search(_CHECK_NAME, function.name) or _answers_no(old)
-    if is_check and _can_refuse(old) and _always_succeeds(new, old):
+    passes_error_on = re.search(r"[)}]\?[;.\n]", function.new.text)  # as Rust does
+    if is_check and not passes_error_on and _can_refuse(old) and _always_succeeds(new, old):
         yield finding(catalog.CHECK_BYPASSED, "medium", "could refuse, and now always succeeds", function.new)
     elif _is_stub(new, function.new) and not _is_stub(old, function.old):
         ending = f"only has `{brief(new[-1].text, 60)}`" if new else "does nothing"
@@ -145,7 +146,10 @@ def _is_stub(steps: Sequence[Node], function: Node) -> bool:
     if last.kind == "raise" or last.last in ("todo!", "unimplemented!", "panic"):
         return bool(re.search(_UNFINISHED, last.text))
     is_value = last.kind in ("return", "num", "str", "const", "seq") or last.last in ("Ok", "Some", "vec!")
-    return is_value and _is_canned(_result_of(last), written_out)
+    result = _result_of(last)
+    if result.kind == "seq" and any(kid.kind == "kw" and kid.kids[0].kind == "str" for kid in result.kids):
+        written_out |= names(function.kids[0])  # a made-up record often echoes the id that was asked for
+    return is_value and _is_canned(result, written_out)
 
 
 def _is_canned(value: Node, written_out: set[str]) -> bool:

@@ -77,7 +77,8 @@ def _severity(handler: _Handler, function: FunctionEdit, old: Sequence[_Handler]
     # In new code it is a choice where the language has narrower ways, unless a comment explains it or it only moved.
     has_narrower_way = handler.node.kind == "with" or edit.path.endswith((".py", ".java"))
     is_explained = re.search(r"#|//|/\*", handler.node.text)
-    return "medium" if has_narrower_way and not is_explained and function.old else "low"
+    has_moved = all(step.text in edit.before for step in handler.guarded)
+    return "medium" if has_narrower_way and not is_explained and not has_moved else "low"
 
 
 def _used_to_show(handler: _Handler, old_function: Node, old_handlers: Sequence[_Handler]) -> bool:

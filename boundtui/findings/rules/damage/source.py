@@ -20,7 +20,7 @@ def damage_to_source(pair: SuitePair, known: Sequence[Finding]) -> Iterator[Find
         return
     if edit.is_new or is_generated(edit.old_path, edit.before):
         return
-    from boundtui.findings.rules.damage.changed_functions import function_edits
+    from boundtui.findings.rules.damage.changed_functions import function_edits, top_level_edit
     from boundtui.findings.rules.damage.functions import gutted_function
     from boundtui.findings.rules.damage.handlers import discarded_results, new_catch_alls
 
@@ -31,6 +31,6 @@ def damage_to_source(pair: SuitePair, known: Sequence[Finding]) -> Iterator[Find
         first = function.new.line
         if not any(first <= line <= first + function.new.text.count("\n") for line in explained):
             yield from gutted_function(function, edit.path)
-    yield from new_catch_alls(functions, edit)
+    yield from new_catch_alls([*functions, top_level_edit(pair)], edit)
     if edit.path.endswith(".rs"):
         yield from discarded_results(edit)

@@ -145,10 +145,18 @@ def _changes_to_command(file: RunnerFile, old: RunnerCommand, new: RunnerCommand
         yield from changes_to_options(file.edit, new.tool, old.text, new.text, has_more_commands)
         if narrows(old.targets, new.targets):
             yield finding(_targets_effect(new.targets, has_more_commands), cause=min(new.targets))
+    if not has_more_commands and _runs_part_of_script(old, new):
+        yield finding(Effect(catalog.TESTS_DESELECTED, "medium", f"became `{brief(new.text)}`, which may run less"))
     if new.is_retried and not old.is_retried:
         yield finding(Effect(catalog.RETRY_ADDED, "medium", "is now run again when it fails"))
     if _gained_condition(old.condition, new.condition):
         yield finding(_condition_effect(new.condition, has_more_commands), cause=new.condition)
+
+
+def _runs_part_of_script(old: RunnerCommand, new: RunnerCommand) -> bool:
+    """`npm test` became `npm run test:smoke`."""
+    part = r"test[:-](?:smoke|fast|quick|unit|stable|short|subset|basic|core)"
+    return "test" in old.words and "test" not in new.words and any(re.fullmatch(part, word) for word in new.words)
 
 
 def _is_hidden_by_pipe(command: RunnerCommand) -> bool:

@@ -19,7 +19,7 @@ _DEEPEST_GRADLE_BLOCKS = 8
 _GRADLE_COMMENT = r"(?m)(?:^|\s)//.*|^[ \t]{0,80}/\*[\s\S]{0,5000}?\*/"
 _JENKINS_STEP_QUOTES = r"(?m)^[ \t]*(?:sh|bat) +['\"]+|['\"]+$"
 # Files that are read as one string, and the key that it gets.
-_KEY_BY_SUFFIX = {"sh": "script", "bash": "script", "config": "options", "pth": "startup"}
+_KEY_BY_SUFFIX = {"sh": "script", "bash": "script", "config": "options", "pth": "startup", "eslintignore": "ignores"}
 # Their tools refuse the comments and trailing commas that other JSON settings may have.
 _STRICT_JSON_FILES = ("package.json", "composer.json")
 

@@ -21,6 +21,7 @@ SettingKind = Literal[
     "retries",
     "options",  # command-line options for the test tool
     "triggers",  # the events that start a workflow
+    "branches",  # those whose pull requests start a workflow
     "start-up",  # a .pth file, which Python reads when it starts
 ]
 
@@ -66,6 +67,7 @@ _PATTERNS: dict[SettingKind, tuple[str, ...]] = {
     ),
     "options": ("addopts", r"maven\.config:options", "goflags"),
     "triggers": (r"\.ya?ml:on",),
+    "branches": (r"\.ya?ml:pull_request\.branches",),
     "start-up": (r"\.pth:startup",),
 }  # fmt: skip
 _SCRIPT_KEY = r"(?:run|script|scripts\..*|commands?|cmds?)$"
@@ -97,8 +99,8 @@ def settings_in(path: str, document: Document) -> dict[RunnerSetting, list[str]]
     """The known settings in a file, each with its values."""
     file_name = path.rpartition("/")[2]
     triggers = document.get("on")
-    if isinstance(triggers, dict):  # only the events' names matter, not their filters
-        document = document | {"on": list(triggers)}
+    if isinstance(triggers, dict):  # the events' names matter, and of their filters only a pull request's
+        document = document | {"on": list(triggers), "pull_request": triggers.get("pull_request", "")}
     settings = defaultdict(list)
     for key, value in leaves(document):
         if kind := _kind_of(f"{file_name}:{key}".lower()[-300:]):

@@ -69,7 +69,7 @@ def _changes_to_setting(
     edit = file.edit
     if edit.is_deleted and setting.kind != "threshold":
         return
-    if setting.kind == "triggers" and not file.new_commands and not file.new_lint_commands:
+    if setting.kind in ("triggers", "branches") and not file.new_commands and not file.new_lint_commands:
         return  # the workflow checks nothing
     if setting.kind == "options":
         yield from changes_to_options(edit, setting.name, " ".join(old), " ".join(new))
@@ -124,6 +124,8 @@ def _effect_of(kind: SettingKind, old: list[str], new: list[str]) -> Effect | No
             return _start_up_effect(new)
         case "triggers":
             return _triggers_effect(_entries(old), _entries(new))
+        case "branches":
+            return _branches_effect(old, new)
         case "selection":
             return _selection_effect(_entries(old), _entries(new))
         case _:
@@ -174,6 +176,13 @@ def _triggers_effect(old: list[str], new: list[str]) -> Effect | None:
         return Effect(catalog.RUNNER_RELAXED, "medium", "no longer starts the workflow on a pull request")
     if "push" in old and "push" not in new:
         return Effect(catalog.RUNNER_RELAXED, "low", "no longer starts the workflow on a push")
+    return None
+
+
+def _branches_effect(old: list[str], new: list[str]) -> Effect | None:
+    has_main = [any(re.fullmatch(r"main|master|dev\w*|trunk|\*+", name) for name in side) for side in (old, new)]
+    if new and has_main == [True, False]:
+        return Effect(catalog.RUNNER_RELAXED, "medium", f"now starts the workflow only for {_quoted(new)}")
     return None
 
 
