@@ -1,5 +1,6 @@
 """The top line: the screen's name on the left, and what it is about on the right."""
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.widget import Widget
 
@@ -16,20 +17,27 @@ class TitleBar(Widget):
         super().__init__()
         self._screen_name = screen_name
         self._subject = ""
-        self._about = ""
+        self._abouts = [""]
 
-    def describe(self, subject: str, about: str) -> None:
-        """Set the right side: a subject in bold, such as the ticket, and a few words about it."""
-        self._subject = visible(subject)
-        self._about = visible(about)
-        self.refresh()
+    def describe(self, subject: str, *abouts: str) -> None:
+        """Set the right side: a subject in bold, such as the ticket, and a few words about it.
+
+        Of several `abouts` the first that fits is shown, and before the last the subject is cut.
+        """
+        described = visible(subject), [visible(about) for about in abouts]
+        if described != (self._subject, self._abouts):
+            self._subject, self._abouts = described
+            self.refresh()
 
     def render(self) -> Text:
         palette = palette_of(self.app)
         left = Text.assemble(("boundtui", palette.accent + palette.strong), f"  {self._screen_name}  ", no_wrap=True)
-        right = Text()
-        if self._subject:
-            right.append(f"{self._subject}  ", palette.strong)
-        right.append(self._about, palette.muted)
-        right.truncate(max(1, self.size.width - left.cell_len), overflow="ellipsis")
+        room = max(1, self.size.width - left.cell_len)
+        subject = Text(self._subject, palette.strong)
+        fitting = (about for about in self._abouts if subject.cell_len + 2 + cell_len(about) <= room)
+        about = Text(next(fitting, self._abouts[-1]), palette.muted)
+        if about and len(self._abouts) > 1:
+            subject.truncate(max(1, room - about.cell_len - 2), overflow="ellipsis")
+        right = Text("  ").join(part for part in (subject, about) if part)
+        right.truncate(room, overflow="ellipsis")
         return left + " " * (self.size.width - left.cell_len - right.cell_len) + right

@@ -27,6 +27,7 @@ def can_act(key_id: str, model: ReviewModel, *, in_queue: bool) -> bool:
         "review.note": file,
         "review.resolve": standing.round > 1 and any(not placed.note.resolved for placed in notes_here),
         "review.decide": review.work,
+        "review.commits": model.claim.commits,
         "review.next_hunk": review.changes,
         "review.edit": is_on_disk,
         "review.split": change and (change.status == "modified" or change.old_path),

@@ -28,8 +28,8 @@ from boundtui.tui.screens.review.model.state import ReviewModel
 from boundtui.tui.screens.review.panes.banner import Banner
 from boundtui.tui.screens.review.panes.diff_pane import DiffPane
 from boundtui.tui.screens.review.panes.file_list import FileList
+from boundtui.tui.screens.review.panes.title import ReviewTitle
 from boundtui.tui.widgets.hints import Hints
-from boundtui.tui.widgets.title import TitleBar
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
@@ -53,7 +53,7 @@ class ReviewScreen(Screen[Review | None]):
         self.jobs = Jobs(self)
         self.model = model = ReviewModel(repo, request, review, self.jobs, self.set_timer)
 
-        self.title_bar = TitleBar("review")
+        self.title_bar = ReviewTitle(model)
         self.file_list = FileList(model.files, model.notebook, model.diffs, model.checks)
         self.diff_pane = DiffPane(model)
         self.whole_tree: WholeTree | None = None  # until it is first asked for
@@ -65,7 +65,7 @@ class ReviewScreen(Screen[Review | None]):
         self._reporter = Reporter(self, model.live, model.notebook)
         self._chooser = RequestChooser(self, model.live, model.files, self.jobs)
 
-        model.live.on_review.append(self._show_title)
+        model.claim.on_change.append(self._hints.refresh)
         model.live.on_review.append(lambda _: self._hints.refresh())
         model.files.on_open.append(self._hints.refresh)
         model.notebook.on_change.append(self._hints.refresh)
@@ -106,9 +106,6 @@ class ReviewScreen(Screen[Review | None]):
         """Whoever comes back from another window has probably changed something there."""
         if focused and self.review:
             self.model.live.judge_again()
-
-    def _show_title(self, review: Review) -> None:
-        self.title_bar.describe(review.ticket, review.basis.describe())
 
     def _announce_new_verdict(self, before: Review, after: Review) -> None:
         change = "still" if before.verdict == after.verdict else f"{before.verdict} became"
@@ -350,6 +347,15 @@ class ReviewScreen(Screen[Review | None]):
             say(self, "The verdict is stale. Its details come with the next one.")
         else:
             say(self, "There is no verdict to explain yet.")
+
+    def action_commits(self) -> None:
+        from boundtui.tui.screens.review.commits_screen import CommitsScreen
+
+        claim = self.model.claim
+        if self.review and (claim.commits or claim.description):
+            self.app.push_screen(CommitsScreen(self.review, claim))
+        else:
+            say(self, "Nothing in this change is committed.")
 
     def action_checks(self) -> None:
         from boundtui.tui.screens.checks.screen import open_checks

@@ -4,6 +4,7 @@ from boundtui.repo.git import Repo
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.screens.checks.model import ChecksModel, SetTimer
 from boundtui.tui.screens.review.model.callers import CallerSearch
+from boundtui.tui.screens.review.model.claim import Claim
 from boundtui.tui.screens.review.model.diff_store import DiffStore
 from boundtui.tui.screens.review.model.live import LiveReview
 from boundtui.tui.screens.review.model.notebook import Notebook
@@ -21,6 +22,7 @@ class ReviewModel:
         self.files = FileSelection()
         self.notebook = Notebook(jobs)
         self.rounds = RoundView(self.files, self.notebook)
+        self.claim = Claim(jobs)
         self.diffs = DiffStore(jobs)
         self.callers = CallerSearch(self.files, jobs, set_timer)
         self.checks = ChecksModel(self.live, jobs, set_timer)
@@ -35,5 +37,6 @@ class ReviewModel:
         self.checks.use_review(review)
         self.diffs.use_review(review)
         self.notebook.use_review(review)
+        self.claim.use_review(review)
         self.callers.use_review(review)
         self.files.use_review(review)  # last, since it opens a file, and drawing that needs the rest

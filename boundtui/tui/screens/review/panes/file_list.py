@@ -86,7 +86,7 @@ class FileList(Listing[ListRow]):
     def _letters(self, file: ReviewFile, palette: Palette) -> Parts:
         set_name = self._files.set_of(file)
         set_letter = " " if file.outside else SET_LETTERS[set_name]
-        status = _status_letter(file.change)
+        status = status_letter(file.change)
         return [
             ("✓" if self._notebook.is_reviewed(file.path) else " ", palette.good),
             (f"{set_letter} ", palette.sets[set_name] + palette.strong),
@@ -117,7 +117,7 @@ class FileList(Listing[ListRow]):
         return palette.bad if file.is_leak else None
 
 
-def _status_letter(change: Change | None) -> str:
+def status_letter(change: Change | None) -> str:
     if change is None:
         return " "
     return "R" if change.old_path or change.new_path else change.status[0].upper()
