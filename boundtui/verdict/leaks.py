@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from boundtui.findings.model import MAX_ANALYSED_BYTES, Finding, NewTestsResult
 from boundtui.languages.old_files import OldFiles
@@ -16,8 +17,14 @@ from boundtui.sets.bounds import WRITABLE
 from boundtui.verdict.review import Change, CombinedBounds
 from boundtui.verdict.symlinks import unwritable_target
 
-# Given a path and its content before and after: whether it only grew as it may.
-_Rule = Callable[[str, bytes | None, bytes | None], NewTestsResult]
+
+class _Rule(NamedTuple):
+    """How a frozen file may change."""
+
+    check: Callable[[str, bytes | None, bytes | None], NewTestsResult]  # given its path, and its content on each side
+    may: str  # to follow "it may only"
+    did: str  # to follow "it only"
+
 
 _GROUP_OF_SET = {
     "secret": "LEAK: SECRET",
@@ -108,10 +115,10 @@ def _rule_for(path: str, bounds: CombinedBounds, old_files: OldFiles, changed_fi
     if bounds.may_extend_tests(path):
         from boundtui.verdict.extension.rule import check_extended_tests
 
-        return partial(check_extended_tests, files=old_files, changed_files=changed_files)
+        return _Rule(partial(check_extended_tests, files=old_files, changed_files=changed_files), "grow", "grew")
     from boundtui.verdict.new_tests import check_new_tests
 
-    return partial(check_new_tests, files=old_files)
+    return _Rule(partial(check_new_tests, files=old_files), "gain tests", "gained tests")
 
 
 def _no_leak_if_it_only_gained_tests(
@@ -119,8 +126,8 @@ def _no_leak_if_it_only_gained_tests(
 ) -> tuple[Change, Sequence[Finding]]:
     result = _check_every_version(change, contents, rule)
     if result.refusal:
-        return replace(change, reason=f"{change.reason}; it may only gain tests: {result.refusal.rstrip('.')}"), ()
-    let_in = replace(change, leak=False, group="NEW TESTS", reason=f"{change.reason}; it only gained tests")
+        return replace(change, reason=f"{change.reason}; it may only {rule.may}: {result.refusal.rstrip('.')}"), ()
+    let_in = replace(change, leak=False, group="NEW TESTS", reason=f"{change.reason}; it only {rule.did}")
     return let_in, result.findings
 
 
@@ -140,7 +147,7 @@ def _check_every_version(change: Change, contents: ContentReader, rule: _Rule) -
             return NewTestsResult(f"It is {content.unread}.")
 
     old, *new = [content.data for content in read]
-    results = [rule(change.path, old, data) for data in dict.fromkeys(new)]
+    results = [rule.check(change.path, old, data) for data in dict.fromkeys(new)]
     return next((result for result in results if result.refusal), results[0])
 
 

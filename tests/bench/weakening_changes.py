@@ -22,7 +22,7 @@ def is_admitted(scratch, row, sets_file):
     sets_file.write_text(json.dumps(sets))
     report = check(scratch, ["--base", f"{row['sha']}^", "--head", row["sha"], "--sets", sets_file])
     [change] = [change for change in report["changes"] if change["path"] == row["path"]]
-    assert "may only gain" in change["reason"] or "only gained" in change["reason"], change
+    assert "may only grow" in change["reason"] or "only grew" in change["reason"], change
     return not change["leak"]
 
 

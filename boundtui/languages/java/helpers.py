@@ -30,7 +30,7 @@ _PLAIN_ANNOTATIONS = (
 _HOOK_ANNOTATIONS = r"(?:Before|After)(?:Each|All|Class)?|TempDir|Mock|Spy|Captor|InjectMocks"
 # What `Object` and JUnit 3 call, and the types that the rule trusts.
 _RESERVED_NAMES = (
-    r"toString|equals|hashCode|clone|finalize|suite|setUp|tearDown|run\w{0,4}|getName|assert(?:Equals|True|False|That)"
+    r"toString|equals|hashCode|clone|finalize|suite|setUp|tearDown|run(?:Bare|Test)?|getName|assert(?:Equals|True|False|That)"
     rf"|fail|{SAFE_ANNOTATIONS}|{_PLAIN_ANNOTATIONS}|{_HOOK_ANNOTATIONS}"
     r"|List|Set|Map|Stream|Arrays|Arguments|Optional|Duration|Pattern|Paths?|String|System|Runtime|java|org"
 )

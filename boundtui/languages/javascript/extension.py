@@ -106,6 +106,9 @@ def _captured_names(test: "SgNode", statement: "SgNode") -> set[str]:
 
 
 def _as_table(raw: "SgNode") -> Table | None:
+    if raw.kind() == "template_string":
+        test = read_test_call(parent_of(parent_of(raw)))
+        return Table() if test and test.table == raw and test.modifiers[-1:] == ["each"] else None
     table = _table_of(raw) if raw.kind() in ("array", "object") else None
     kinds = {row.kind() for row in parts(raw)}
     # `.each` spreads its rows only if every one is an array.

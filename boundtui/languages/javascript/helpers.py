@@ -28,7 +28,7 @@ from boundtui.languages.javascript.declarations import (
 )
 from boundtui.languages.javascript.names import HOOKS, TESTS_AND_GROUPS
 from boundtui.languages.javascript.shadowing import SUFFIXES
-from boundtui.languages.syntax import parts, text_of, texts_of
+from boundtui.languages.syntax import parse_as_written, parts, text_of, texts_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -42,6 +42,7 @@ _OBEYED_EXPORTS = r"mocha\w+|then|default|__esModule|(?:global)?(?:[sS]etup|[tT]
 # What a runner calls on a table, what `await` calls on a module, and the option that singles a test out.
 _OBEYED_MEMBERS = rf"{CALLED_MEMBERS}|^\W?(?:every|some|forEach|map|flatMap|reduce|then|only)\W?$|^\["
 _MODULE_MOCKS = r"(?:vi|jest)\.(?:mock|unstable_mockModule)"
+_HOOK_CALL = rf"(?:(?:test\.)?(?:{'|'.join(HOOKS)})|{_MODULE_MOCKS})\b"
 # Runners that keep a file's outermost hooks to that file. Mocha and Jasmine apply them to every file.
 _ISOLATING_RUNNERS = r"vitest|@jest/globals|node:test|@playwright/test|vite-plus/test"
 
@@ -284,6 +285,25 @@ def import_objection(member: Member, name: str, file: ChangedFile) -> str:
     module, _, export = member.declaration.bindings[name].rpartition(":")
     if name in (*HOOKS, "vi", "jest", "expect") and export not in (name, "default", "*"):
         return f"an import that gives the well-known name `{name}` to something else"
-    if re.search(r"(?i)(?:^|[/.-])(?:setup|register|hooks?\.mocha)(?:\.\w+)?$", module) and file.existed:
+    if not file.existed and _declares_any_test(file):
+        return ""
+    if re.search(r"(?i)(?:^|[/.-])(?:setup|register)(?:\.\w+)?$", module) or _sets_hooks(module, file):
         return f"an import of `{module}`, which may set hooks as it loads"
     return ""
+
+
+def _sets_hooks(module: str, file: ChangedFile) -> bool:
+    """Whether a file that the import could mean has a hook or a mock of its own, which the importer would get."""
+    word = module_word(module if module.endswith(SUFFIXES) else f"{module}.js")
+    for files in (file.files, file.changed_files):
+        paths = files.matching(lambda path: word in path and path.endswith(SUFFIXES) and module_word(path) == word)
+        for path, text in files.texts(paths).items():
+            grammar = "typescript" if path.endswith("ts") else "tsx"
+            statements = parts(parse_as_written(text, grammar)) if re.search(_HOOK_CALL, text) else []
+            if path != file.path and any(map(_is_hook, statements)):
+                return True
+    return False
+
+
+def _is_hook(statement: "SgNode") -> bool:
+    return statement.kind() == "expression_statement" and bool(re.match(_HOOK_CALL, statement.text()))

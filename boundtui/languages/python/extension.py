@@ -43,7 +43,10 @@ _EXPECTS_FAILURE = r"(?i)@.*(?:xfail|expected_?fail|raises|fails|retry|flaky)"
 _TAKES_ROWS = r"(?:\w+\.)*(?:parametrize|parameterized(?:\.expand)?|named_parameters|parameters)"
 _FIXTURE = re.compile(r"@[\w.]*fixture\b([^@]*?)def (\w+)\(")  # its options, and its name
 _LINE_DIRECTIVES = r"(?i)#\s*(?:type:|noqa|pragma\b|nosec|(?:pyright|pylint|ty|pyre|doctest|fmt|isort|yapf)\s*[:-])"
-_FILE_DIRECTIVES = r"^#!|^#.*coding[:=]|^#\s*(?:mypy|ruff|flake8|cython)\s*:|^#\s*///|pyright:\s*(?!ignore)\w"
+_FILE_DIRECTIVES = (
+    r"^#!|^#.*coding[:=]\s*(?i:utf-?8|ascii)\s*(?:-\*-|$)|^#\s*(?:mypy|ruff|flake8|cython)\s*:|^#\s*///"
+    r"|pyright:\s*(?!ignore)\w"
+)
 # Packages that a runner or its plug-ins import late.
 _LOADED_BY_TOOLS = ("pytest", "py", "pluggy", "coverage", "pygments", "colorama", "mock", "hypothesis", "anyio")
 

@@ -46,10 +46,12 @@ _TEST_CASE_MEMBERS = (
 # Fixtures that pytest and its usual plug-ins provide, and that their other fixtures ask for.
 _PROVIDED_FIXTURES = (
     r"_\w*|request|cache|monkeypatch|pytestconfig|recwarn|subtests|testdir|pytester|cap(?:sys|fd|log|teesys)\w*"
-    r"|tmp(?:_path|dir)\w*|record_\w+|doctest_namespace|\w*mocker|worker_id|testrun_uid|base_url|db|settings|rf"
-    r"|live_server\w*|transactional_db|loop|snapshot|browser\w*|context|page|playwright|unused_\w+|free_\w+_port\w*"
+    r"|tmp(?:_path|dir)\w*|record_\w+|doctest_namespace|\w*mocker|worker_id|testrun_uid|base_url|live_server\w*"
+    r"|transactional_db|playwright|unused_\w+_port\w*|free_\w+_port\w*"
     r"|(?:event_loop|anyio|django|celery|aiohttp|docker|vcr|httpx|httpserver|faker|qapp|asyncio|trio)\w*"
 )
+# Everyday names, which are taken only where the tests mention the plug-in.
+_FIXTURES_BY_PLUGIN = {"django": r"db|settings|rf", "playwright": r"browser\w*|context|page", "aiohttp": r"loop"}
 _SAFE_DECORATORS = (
     r"pytest(?:_asyncio)?\.fixture|dataclasses\.dataclass|contextlib\.(?:async)?contextmanager|abc\.abstractmethod"
     r"|functools\.(?:cache|lru_cache|cached_property|total_ordering)"
@@ -253,17 +255,9 @@ def _class_objection(definition: "SgNode", file: ChangedFile) -> str:
             return runs_at_load(name, base)
         if base.text() in ("type", "ABCMeta", "abc.ABCMeta") or file.running_code(base):
             return runs_at_load(name, base)
-    statements = parts(definition.field("body"))
-    # An enumeration makes its members at once, with whatever constructor it has or inherits.
-    may_be_an_enum = "enum" in {origin.partition(".")[0] for origin in file.bindings.values()} and any(
-        re.search(r"Enum|Flag|^enum\.", file.full_name(base.text()) or base.text()) or base.text() in file.defined_names
-        for base in parts(definition.field("superclasses"))
-    )
-    if may_be_an_enum and any(map(_plain_assignment, statements)):
-        bases = [base.text() for base in parts(definition.field("superclasses"))]
-        if definition.find(kind="function_definition") or file.defined_names.intersection(bases):
-            return f"`{name}`, whose members are made by its own code when the file is loaded"
-    for statement in statements:
+    if _is_enum_with_code(definition, file):
+        return f"`{name}`, whose members are made by its own code when the file is loaded"
+    for statement in parts(definition.field("body")):
         assignment = _plain_assignment(statement)
         inner = text_of(assignment, "left") if assignment else text_of(without_decorators(statement), "name")
         is_special = re.fullmatch(r"__\w+__|_[a-z_]+[a-z]_|pytest\w+", inner)
@@ -272,6 +266,19 @@ def _class_objection(definition: "SgNode", file: ChangedFile) -> str:
         if objection := _statement_objection(statement, file) or _options_objection(statement):
             return objection
     return ""
+
+
+def _is_enum_with_code(definition: "SgNode", file: ChangedFile) -> bool:
+    """An enumeration makes its members at once, with whatever methods it has or inherits."""
+    imports_enum = any(origin.partition(".")[0] == "enum" for origin in file.bindings.values())
+    has_members = any(map(_plain_assignment, parts(definition.field("body"))))
+    if not imports_enum or not has_members:
+        return False
+    bases = [base.text() for base in parts(definition.field("superclasses"))]
+    if file.defined_names.intersection(bases):
+        return True
+    is_enum = any(file.full_name(base).startswith("enum.") for base in bases)
+    return is_enum and definition.find(kind="function_definition") is not None
 
 
 def _options_objection(raw: "SgNode") -> str:
@@ -290,10 +297,12 @@ def _fixture_objection(arrival: Arrival, file: ChangedFile) -> str:
         return objection
     if arrival.old_body is None:
         return ""
-    if re.fullmatch(_PROVIDED_FIXTURES, name):
+    tests = file.files.test_code(".py")
+    plugins = [plugin for plugin, names in _FIXTURES_BY_PLUGIN.items() if re.fullmatch(names, name)]
+    if re.fullmatch(_PROVIDED_FIXTURES, name) or any(plugin in text for plugin in plugins for text in tests.values()):
         return f"the fixture `{name}`, which can replace one of pytest's or of a plug-in's; give it another name"
     asks_for_it = re.compile(rf"""def\s+{name}\b|def\s+\w+\s*\([^)]*\b{name}\b|["']{name}["']""")
-    for path, text in users_of(name, file.files.test_code(".py")).items():
+    for path, text in users_of(name, tests).items():
         is_shared = not file.is_test_file(path) or last_name(path) in file.old_root.text()
         if is_shared and asks_for_it.search(text):
             return f"the fixture `{name}`, which `{path}` could pick up; give it another name"
@@ -325,6 +334,8 @@ def _is_a_fixture(name: str, module: str, file: ChangedFile) -> bool:
     wanted = module.rpartition(".")[2] or posixpath.basename(posixpath.dirname(file.path))
     sources = file.files.matching(lambda path: path.endswith(".py") and last_name(path) == wanted)
     changed = file.changed_files.matching(lambda path: path.endswith(".py"))
+    if re.search(r"fixture|conftest", wanted) and name.islower() and wanted not in map(last_name, [*sources, *changed]):
+        return True  # it comes from outside the repository, and cannot be read
     texts = [*file.files.test_code(".py").values(), *file.files.texts(sources).values()]
     texts += file.changed_files.texts(changed).values()
     names = [name]

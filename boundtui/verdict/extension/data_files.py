@@ -14,7 +14,7 @@ _DATA_FOLDER = re.compile(r"(?:^|/)_*(?:fixtures?|test[-_]?data|data|snapshots?|
 _DATA_SUFFIX = re.compile(
     r"""\.(?:json[l5c]?|ndjson|ya?ml|toml|xml|xsd|csv|tsv|txt|text|md|rst|html?|css|svg|log|diff|patch|sql|graphql|har
     |snap|snapshot|ambr|golden|expected|approved|in|out|input|output|stdout|stderr|txtar|eml|ics|pem|crt|proto
-    |png|jpe?g|gif|webp|ico|bmp|pdf|wav|mp[34]|bin|dat|gz|tar|parquet|xlsx|docx)\Z""",
+    |ini|cfg|conf|properties|png|jpe?g|gif|webp|ico|bmp|pdf|wav|mp[34]|bin|dat|gz|tar|parquet|xlsx|docx)\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
 # Settings, and the places where a tool looks for plug-ins, mocks and packages.
@@ -28,6 +28,7 @@ _OBEYED = re.compile(
       | [^/]*\.(?:config|conf|workspace|setup)\.\w+ | (?:global[-_.]?)?(?:set-?up|tear-?down)(?:[-_.]?tests?)?\.\w+
       | (?:requirements|constraints)[^/]*\.(?:txt|in) | (?:rust-toolchain|clippy|rustfmt|ruff|uv)\.toml | insta\.ya?ml
       | (?:docker-)?compose[^/]*\.ya?ml | (?:application|bootstrap|logback|log4j2?|testng)(?:-[^/]*)?\.(?:ya?ml|xml)
+      | resources/(?:config/)?[^/]*\.(?:ini|cfg|conf|properties)
       | (?:arquillian|beans|persistence)\.xml | (?:schema|data|import)\.sql | (?:AGENTS|CLAUDE|GEMINI)\.md
       | (?:[^/]*[-_.])?(?:skips?|skipped|skiplist|xfails?|quarantined?|(?:known|expected)[-_]?fail\w*)\.\w+
     )\Z""",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from boundtui.findings import catalog
@@ -40,11 +41,11 @@ def gains(old: "SgNode", new: "SgNode", rules: ExtensionRules) -> list[Gain]:
     """All that makes `new` differ from `old`. Raises if an old token was changed, moved or removed."""
     if is_same_code(old, new, rules):
         return []
-    if old.kind() != new.kind() or is_token(old) or is_token(new):
-        raise _changed(old, new)
-    if table := rules.as_table(old):
+    if old.kind() == new.kind() and (table := rules.as_table(old)):
+        if is_token(old) and not _has_the_same_columns(old, new):
+            raise RefusalError(f"Line {line_of(new)} starts a table whose columns changed.")
         return _gained_rows(old, new, table, rules)
-    if unparsed_text(old) != unparsed_text(new):
+    if old.kind() != new.kind() or is_token(old) or is_token(new) or unparsed_text(old) != unparsed_text(new):
         raise _changed(old, new)
     if old.kind() in rules.bodies.block_kinds:
         return _gained_statements(old, new, rules)
@@ -77,6 +78,8 @@ def _first_difference(old: Row, new: Row, place: "SgNode", rules: ExtensionRules
 
 def rows_of(table: "SgNode") -> list[Row]:
     """What stands between a literal's commas. A gap, as in `[1, , 2]`, is an empty row."""
+    if is_token(table):
+        return [list(cells) for _, cells in groupby(_cells_of(table), key=line_of)]
     rows: list[list[SgNode]] = [[]]
     for child in table.children():
         if child.kind() == ",":
@@ -84,6 +87,18 @@ def rows_of(table: "SgNode") -> list[Row]:
         elif child.kind() not in COMMENTS and child.kind() not in _BRACKETS:
             rows[-1].append(child)
     return [*rows[:-1], *filter(None, rows[-1:])]
+
+
+def _cells_of(template: "SgNode") -> list["SgNode"]:
+    """A table that is written as a template has a line for each row, and a substitution for each cell."""
+    return [part for part in parts(template) if not is_token(part)]
+
+
+def _has_the_same_columns(old: "SgNode", new: "SgNode") -> bool:
+    """The runner deals cells into rows by counting, so each line must hold one for every word of the heading."""
+    texts = ["".join(part.text() for part in parts(template) if is_token(part)) for template in (old, new)]
+    old_heading, new_heading = (re.findall(r"[^\s|]+", text) for text in texts)
+    return old_heading == new_heading and all(len(row) == len(new_heading) for row in rows_of(new))
 
 
 def _gained_rows(old: "SgNode", new: "SgNode", table: Table, rules: ExtensionRules) -> list[Gain]:

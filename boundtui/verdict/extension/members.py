@@ -11,6 +11,7 @@ from boundtui.languages.registry import inline_tests_of
 from boundtui.languages.syntax import COMMENTS, line_of
 from boundtui.languages.testfiles import is_test_code
 from boundtui.languages.testing import Scope, TestingSyntax
+from boundtui.paths import folder_of
 from boundtui.verdict.declarations import (
     DeclarationComparison,
     RefusalError,
@@ -166,7 +167,8 @@ class ExtensionComparison(DeclarationComparison):
         suffix = "." + self._path.rpartition(".")[2]
         for name in table.declaration.names:
             for path, text in users_of(name, self._files.test_code(suffix)).items():
-                is_near = mentions(text, stem) or self._syntax.names_unique_in_folder
+                shares_names = self._syntax.names_unique_in_folder and folder_of(path) == folder_of(self._path)
+                is_near = shares_names or mentions(text, stem)
                 if path != self._path and is_near:
                     return f"changes `{name}` for `{path}` too"
         return ""

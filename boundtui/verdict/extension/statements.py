@@ -44,11 +44,17 @@ def statement_objection(gain: Gain, old_test: "SgNode", file: ChangedFile) -> st
             and not _starts_a_subtest(callee, old_test, file)
         ):
             return f"runs {quoted(raw.text())} before the old subtests"
+    return _closure_objection(statement, old_test, file)
+
+
+def _closure_objection(statement: "SgNode", old_test: "SgNode", file: ChangedFile) -> str:
+    """An old closure may run after the statement, and would then see what it assigned."""
+    syntax = file.rules.bodies
+    assigning_declares = not syntax.declares.keys().isdisjoint(syntax.writes)  # as in Python
+    own = set() if assigning_declares else _declared(statement, file)
     closures = list(_closures_in(old_test, file))
-    for target in _targets(statement, syntax.writes):
-        name = _root_name(target)
-        is_own = name in _declared(statement, file) and syntax.declares.keys().isdisjoint(syntax.writes)
-        if not is_own and any(_uses_from_outside(closure, name, file) for closure in closures):
+    for name in map(_root_name, _targets(statement, syntax.writes)):
+        if name not in own and any(_uses_from_outside(closure, name, file) for closure in closures):
             return f"changes `{name}`, which an old closure may still read"
     return ""
 

@@ -224,6 +224,26 @@ def test_nothing_may_follow_a_soft_assertion():
     assert_refused(judged(CART.path, old, old.replace("\n}", "\n  const same = ctx; same.skip();\n}")), "expect.soft")
 
 
+def test_a_template_may_gain_whole_rows():
+    old = 'it.each`\n  given | wanted\n  ${100} | ${90}\n`("is $given", ({ given }) => { expect(given).toBe(1); });\n'
+    assert_let_in(judged(CART.path, old, old.replace("\n`", '\n  ${0}   | ${"free"}\n`')))
+    assert_refused(judged(CART.path, old, old.replace("\n`", "\n  ${0} | ${disable()}\n`")), "runs `disable()`")
+    assert_refused(judged(CART.path, old, old.replace("wanted\n", "wanted\n  ${0}\n")), "columns")
+    assert_refused(judged(CART.path, old, old.replace("given | wanted", "wanted | given")), "columns")
+
+
+def test_an_import_may_not_bring_hooks_with_it():
+    hooks = {"src/b.test.ts": f"beforeEach(() => {{}});\n{NEW_TEST}\n"}
+    assert_refused(CART.judged("top", 'import * as b from "./b.test";', changed=hooks), "hooks")
+    assert_let_in(CART.judged("top", 'import * as b from "./b";', changed={"src/b.ts": "export const before = 1;"}))
+
+
+def test_a_require_may_gain_a_name():
+    old = f'const {{ price }} = require("./cart");\n{NEW_TEST}\n'
+    assert_let_in(judged("cart.test.js", old, old.replace("price", "price, tax")))
+    assert_refused(judged("cart.test.js", old, old.replace("price", "fake: price, tax")), "ine 1")
+
+
 def test_a_docblock_stays_where_jest_looks_for_it():
     old = f"/** @jest-environment jsdom */\n{NEW_TEST}\n"
     assert_refused(judged(CART.path, old, f"/** First. */\n{old}"), "moves the directive")
