@@ -38,6 +38,9 @@ _ENVIRONMENT = {
     **{f"GIT_TRACE{kind}": "0" for kind in ("", "2", "2_PERF", "2_EVENT", "_PERFORMANCE", "_SETUP")},
     **{f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")},
 }
+_ONLY_READ = ("cat-file", "config", "diff-tree", "for-each-ref", "ls-tree", "merge-base", "rev-list", "rev-parse")
+_LARGEST_ANSWER_KEPT = 1_000_000  # bytes
+_MOST_ANSWERS_KEPT = 200
 # How git's commands say that an object is not there.
 _NO_SUCH_OBJECT = re.compile(
     r"promisor remote|lazy fetching disabled|bad (tree )?object|missing (blob|tree|commit) object|invalid object"
@@ -118,6 +121,7 @@ class Repo:
     object_format: str = "sha1"
     env: Mapping[str, str] = field(default_factory=dict, compare=False)
     shadowed: "Repo | None" = field(default=None, compare=False)  # the real repository, if this is its shadow
+    answers: dict[object, bytes] | None = field(default=None, compare=False, repr=False)  # see `remembering`
 
     @property
     def is_partial_clone(self) -> bool:
@@ -127,7 +131,24 @@ class Repo:
 
     def git(self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,), silent: bool = False) -> bytes:
         """Run git, and return its output. An exit code outside `ok` is an error; with `silent`, so is a warning."""
-        return self.start(*args, piped=stdin is not None).result(stdin, ok=ok, silent=silent)
+        if self.answers is None or self.shadowed or args[0] not in _ONLY_READ:
+            return self.start(*args, piped=stdin is not None).result(stdin, ok=ok, silent=silent)
+        question = (args, stdin, ok, silent, *self.env.items())
+        answer = self.answers.get(question)
+        if answer is None:
+            answer = self.start(*args, piped=stdin is not None).result(stdin, ok=ok, silent=silent)
+            if len(self.answers) >= _MOST_ANSWERS_KEPT:
+                self.answers.clear()
+            if len(answer) <= _LARGEST_ANSWER_KEPT:
+                self.answers[question] = answer
+        return answer
+
+    def remembering(self) -> "Repo":
+        """A handle that spares git the questions that it has answered, and so may not notice a ref that moves.
+
+        It is for one pass over many ranges of commits. Never write through it, nor read the index or the files.
+        """
+        return replace(self, answers={})
 
     def line(self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,)) -> str:
         """As `git`, for output that is text. The last newline is dropped."""

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from boundtui.repo.git import GitError, Repo, split_nul
-from boundtui.repo.objects import RAW_DIFF, TreeEntry
+from boundtui.repo.git import GitError, Repo, join_nul, split_nul
+from boundtui.repo.objects import PATHS_PER_COMMAND, RAW_DIFF, EntryPairs, TreeEntry, parse_raw
 from boundtui.text import encode
 
 RECENT_COMMITS = 400
@@ -40,6 +40,36 @@ def blobs_ever_under(repo: Repo, revisions: list[str], folder: str) -> set[str]:
         entries = (TreeEntry(old_mode, old_id), TreeEntry(new_mode, new_id))
         blobs.update([entry.id for entry in entries if entry.is_blob])
     return blobs
+
+
+def changes_along(repo: Repo, start: str, tip: str, paths: list[str]) -> dict[str, EntryPairs]:
+    """What each commit of a branch's own line changed, oldest first, if it touched these paths. It may list others."""
+    only = [f":(literal){path}" for path in paths] if len(paths) <= PATHS_PER_COMMAND else []
+    commits = repo.git("rev-list", "--first-parent", "--reverse", f"{start}..{tip}", "--", *only)
+    flags = ("-r", "--diff-merges=first-parent", *RAW_DIFF)
+    fields = iter(split_nul(repo.git("diff-tree", "--stdin", *flags, "--", *only, stdin=commits)))
+    changes: dict[str, EntryPairs] = {}
+    commit = ""
+    for field in fields:
+        if field.startswith(":"):
+            changes.setdefault(commit, {}).update(parse_raw(join_nul([field, next(fields)])))
+        else:
+            commit = field
+    return changes
+
+
+def first_subject(repo: Repo, base: str, head: str, *, outside: str) -> str:
+    """The subject of the range's first commit that changes anything outside a folder. Later ones tend to be fixes."""
+    flags = ("--reverse", "--no-merges", "--first-parent", "--format=%s")
+    lines = repo.line("rev-list", *flags, f"{base}..{head}", "--", f":(exclude,literal){outside}").split("\n")
+    return "".join(lines[1:2])  # each follows a line that names its commit
+
+
+def lines_changed(repo: Repo, old: str, new: str, *, outside: str) -> tuple[int, int]:
+    """How many lines were added and removed outside a folder. A file that moved counts only for its edits."""
+    rows = repo.line("diff-tree", "-r", "-M", "--numstat", old, new, "--", f":(exclude,literal){outside}")
+    counts = re.findall(r"^(\d+)\t(\d+)\t", rows, re.MULTILINE)
+    return sum(int(added) for added, _ in counts), sum(int(removed) for _, removed in counts)
 
 
 def tracked_files(repo: Repo) -> list[str]:

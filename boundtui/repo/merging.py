@@ -8,13 +8,11 @@ from boundtui.errors import BoundError
 from boundtui.repo.git import GitError, Repo, split_nul
 from boundtui.repo.objects import TreeEntry
 from boundtui.repo.shadow import shadow_repo
-from boundtui.repo.writing import commit_tree, write_tree
+from boundtui.repo.writing import write_tree
 
 # No rename goes unseen for being one of many, since a merge with a higher limit than git's default would follow it.
-_SETTINGS = (
-    "[merge]\nrenameLimit = 1000000\ndirectoryRenames = conflict\n[diff]\nrenameLimit = 1000000\n"
-    "[user]\nname = boundtui\nemail = boundtui@localhost\n"
-)
+_SETTINGS = "[merge]\nrenameLimit = 1000000\ndirectoryRenames = conflict\n[diff]\nrenameLimit = 1000000\n"
+_IDENTITY = {f"GIT_{role}_{part}": "boundtui" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 _NO_DRIVER = "* !merge !diff !conflict-marker-size\n"
 
 
@@ -47,16 +45,17 @@ def merging_repo(repo: Repo) -> Iterator[Repo]:
         with (folder / "info" / "attributes").open("a") as attributes:
             attributes.write(_NO_DRIVER)
         apart = shadow.also_reading(repo.common_dir / "objects").with_env(GIT_OBJECT_DIRECTORY=str(folder / "objects"))
-        yield replace(apart, root=folder)
+        yield replace(apart.with_env(**_IDENTITY), root=folder)
 
 
 def merge_trees(scratch: Repo, fork: str, base: str, change: str) -> MergeResult:
     """Merge the tree `change` into the tree `base`, which both come from the tree `fork`."""
     # Commits of our own, so that no history is walked: a shallow clone lacks some.
-    root = commit_tree(scratch, fork, [], "fork")
+    root = scratch.line("commit-tree", fork, "-m", "fork")
     for name, tree in (("base", base), ("change", change)):
         # Git names a file that it has to move aside after the branch: `path~change`.
-        scratch.git("update-ref", f"refs/heads/{name}", commit_tree(scratch, tree, [root], name))
+        commit = scratch.line("commit-tree", tree, "-p", root, "-m", name)
+        scratch.git("update-ref", f"refs/heads/{name}", commit)
     try:
         output = scratch.git(
             "merge-tree", "--write-tree", "-z", "--name-only", "--messages", "base", "change", ok=(0, 1)

@@ -21,6 +21,7 @@ OTHER = "other"  # what git cannot hold: a pipe, a device, something unreadable,
 PATHS_PER_COMMAND = 100
 
 RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff")
+_TREE_DIFF = ("diff-tree", "-r", *RAW_DIFF, "--ignore-submodules=none")
 
 
 class TreeEntry(NamedTuple):
@@ -179,11 +180,11 @@ def _one_to_a_line(ids: Iterable[str]) -> bytes:
 
 def begin_tree_diff(repo: Repo, old: str, new: str) -> RunningGit:
     """Start git on `diff_trees`. Its result goes to `parse_raw`."""
-    return repo.start("diff-tree", "-r", *RAW_DIFF, "--ignore-submodules=none", old, new)
+    return repo.start(*_TREE_DIFF, old, new)
 
 
 def diff_trees(repo: Repo, old: str, new: str) -> EntryPairs:
-    return parse_raw(begin_tree_diff(repo, old, new).result())
+    return parse_raw(repo.git(*_TREE_DIFF, old, new))
 
 
 def parse_raw(output: bytes) -> EntryPairs:

@@ -31,6 +31,11 @@ class Branch:
     def name(self) -> str:
         return short_ref(self.ref)
 
+    @property
+    def label(self) -> str:
+        """The name in full, for a branch that has more than one."""
+        return self.name
+
 
 class GitSetting(NamedTuple):
     """One line of `git config --list --show-scope`."""

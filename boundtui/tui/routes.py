@@ -36,7 +36,7 @@ async def review(
     except ChooseSets as several:
         from boundtui.tui.screens.review.choosing import ticket_picker
 
-        if path := await app.push_screen_wait(ticket_picker(several.choices)):
+        if path := await app.push_screen_wait(ticket_picker(several.choices, request.head or "")):
             await review(app, repo, replace(request, sets=str(repo.root / path)), bare=bare)
         return
     nothing_to_review = found.basis.mode == "none" or not (found.changes or found.findings)
@@ -76,7 +76,7 @@ async def declare(
 
 async def queue(app: BoundApp, repo: Repo, request: Request, pattern: str) -> None:
     """Show the queue. A pattern that matches no branch ends the app with an error."""
-    from boundtui.session.queue import matching_branches
+    from boundtui.session.queue.branches import matching_branches
     from boundtui.tui.screens.queue.screen import QueueScreen
 
     branches = await run_in_background(partial(matching_branches, repo, pattern, request))

@@ -113,10 +113,10 @@ def _could_matter(changes: Collection[Change], moved: EntryPairs, removed: set[s
         only_code = all(bounds.is_writable(change.path) and not bounds.scores(change.path) for change in changes)
         if not (only_files and only_code):
             return True
-    return _folders_clash(changes, moved, removed)
+    return folders_clash(changes, moved, removed)
 
 
-def _folders_clash(changes: Collection[Change], moved: EntryPairs, removed: set[str]) -> bool:
+def folders_clash(changes: Collection[Change], moved: EntryPairs, removed: set[str]) -> bool:
     """Whether one side has a file where the other has a folder, or added to a folder that the other may rename."""
     ours = [change.path for change in changes]
     if not _folders_of(ours).isdisjoint([*removed, *moved]) or not _folders_of(moved).isdisjoint(ours):

@@ -38,7 +38,15 @@ def find_sets(repo: Repo, request: Request, basis: Basis, given: TrustedSets | N
     named = None if request.sets is None else locate_sets_file(repo.root, request.sets)
     committed = CommittedSets(repo, named.repo_path if named else None)
     team = _find_team(committed, request, basis)
-    unsigned = _unsigned_sets(committed, basis, named, team.sets if team else None)
+    try:
+        unsigned = _unsigned_sets(committed, basis, named, team.sets if team else None)
+    except ChooseSets:
+        if not request.ticket_unknown:
+            raise
+        unsigned = NoSets(
+            "The base holds several tickets, and a branch never chooses its own.",
+            "Pick its ticket in the queue, or name it with --sets PATH.",
+        )
     found = FoundSets(team, [], unsigned) if isinstance(unsigned, NoSets) else FoundSets(team, unsigned)
     if team and team.sets.signers and basis.mode != "none":
         found = _with_signed_ticket(repo, request, basis, team, found)

@@ -82,12 +82,16 @@ def new_decision(review: Review, kind: DecisionKind, message: str) -> Decision:
 
 def copy_record_to_branch(review: Review, branch: str) -> None:
     """Give a branch that carries the same work on this review's record, unless it has its own."""
-    on_branch = replace(review, basis=replace(review.basis, head_name=branch))
+    copy_record(review, replace(review, basis=replace(review.basis, head_name=branch)))
+
+
+def copy_record(review: Review, to: Review) -> None:
+    """Give the same work, under another branch or ticket, this review's record, unless it has its own."""
     with worktree_lock(review.repo.root, "notes", "saving notes", wait=5):
         record = load_record(review)
-        if record != ReviewRecord() and load_record(on_branch) == ReviewRecord():
-            hand_copies_on(review, on_branch, record.blobs())
-            save_record(on_branch, record)
+        if record != ReviewRecord() and load_record(to) == ReviewRecord():
+            hand_copies_on(review, to, record.blobs())
+            save_record(to, record)
 
 
 def _update(review: Review, edit: Callable[[ReviewRecord], ReviewRecord]) -> ReviewRecord:

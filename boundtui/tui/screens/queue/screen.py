@@ -1,7 +1,7 @@
 """Queue: many branches, worst first, filled in as each is judged. Nothing is checked out."""
 
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -14,23 +14,24 @@ from textual.screen import Screen
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.repo.revisions import Branch
-from boundtui.session.queue import matching_branches, request_for
-from boundtui.sets.location import ChooseSets
-from boundtui.text import count, visible
+from boundtui.session.queue.branches import matching_branches, pick_ticket, request_for
+from boundtui.session.queue.rows import AT_ONCE, STAGES, QueueRow, judge_row
+from boundtui.text import visible
 from boundtui.tui.common.compat import is_open
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import bind
-from boundtui.tui.screens.queue.rows import FAILED_RANK, QueueRow, judge_row
-from boundtui.tui.screens.queue.table import BranchHeadings, BranchSummary, BranchTable
+from boundtui.tui.common.messages import say, show_error
+from boundtui.tui.screens.queue.cells import verdict_words
+from boundtui.tui.screens.queue.summary import BranchSummary
+from boundtui.tui.screens.queue.table import BranchHeadings, BranchTable
 from boundtui.tui.screens.review.choosing import ticket_picker
 from boundtui.tui.screens.review.screen import ReviewScreen
 from boundtui.tui.widgets.hints import Hints
 from boundtui.tui.widgets.prompt import Prompt
 from boundtui.tui.widgets.title import TitleBar
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import Review
 
-_JUDGING = "judging"
+_REDRAW_AFTER = 0.2  # seconds; a frame for each verdict would cost as much as the verdicts
 
 
 class QueueScreen(Screen[None]):
@@ -38,32 +39,56 @@ class QueueScreen(Screen[None]):
 
     CSS_PATH = "queue.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        bind("queue.find", "slash", "find", "Find", "Show only the branches whose name holds some text", show=True),
+        bind("queue.ticket", "t", "ticket", "Ticket", "Pick or change the ticket that the branch is for", show=True),
+        bind("queue.find", "slash", "find", "Find", "Narrow by branch, subject or ticket", show=True),
         bind("queue.reload", "r", "reload", "Reload", "List the branches and judge them all again", show=True),
-        bind("queue.back", "escape", "show_all", "Show all", "Stop narrowing the list"),
+        bind("queue.back", "escape", "show_all", "Show all", "Stop narrowing the list", show=True),
     ]
 
-    def __init__(self, repo: Repo, request: Request, pattern: str, branches: list[Branch] | None = None) -> None:
+    def __init__(self, repo: Repo, request: Request, pattern: str, branches: Sequence[Branch] | None = None) -> None:
         super().__init__()
         self._repo = repo
+        self._repo_of_pass = repo.remembering()
         self._request = request
         self._pattern = pattern
         self._first_branches = branches
         self._rows: dict[str, QueueRow] = {}  # by ref, in the order in which they are judged
-        self._name_filter = ""
+        self._being_judged: list[QueueRow] = []
+        self._filter = ""
         self._follow_cursor = False  # until the user acts, the cursor stays on the worst branch so far
+        self._is_redraw_due = False
         self._jobs = Jobs(self)
         self.table = BranchTable()
         self._title_bar = TitleBar("queue")
         self._headings = BranchHeadings(self.table)
         self._box = Vertical(self._headings, self.table, id="branches")
         self._summary = BranchSummary(self.table)
+        self._hints = Hints(self._can_act)
 
     def compose(self) -> ComposeResult:
         yield self._title_bar
         yield self._box
         yield self._summary
-        yield Hints()
+        yield self._hints
+
+    def _can_act(self, key_id: str) -> bool:
+        row = self.table.current
+        conditions = {"queue.open": row, "queue.ticket": row and row.choices, "queue.back": self._filter}
+        return bool(conditions.get(key_id, True))
+
+    # What a queue of another kind replaces
+
+    def list_branches(self) -> Sequence[Branch]:
+        """It runs in the background."""
+        return matching_branches(self._repo, self._pattern, self._request)
+
+    def request_of(self, branch: Branch) -> Request:
+        return self._request
+
+    def review_screen(self, branch: Branch, request: Request) -> ReviewScreen:
+        return ReviewScreen(self._repo, request)
+
+    # Listing and judging
 
     def on_mount(self) -> None:
         if self._first_branches is None:
@@ -72,48 +97,74 @@ class QueueScreen(Screen[None]):
             self._show_branches(self._first_branches)
 
     def action_reload(self) -> None:
-        work = partial(matching_branches, self._repo, self._pattern, self._request)
-        self._jobs.start(work, self._show_branches, self._listing_failed)
+        if not self._jobs.is_running("listing"):
+            self._box.border_subtitle = "listing…"
+            self._jobs.start(self.list_branches, self._show_branches, self._listing_failed, kind="listing")
 
     def _listing_failed(self, error: BoundError) -> None:
-        self._show_branches([])
-        self.table.empty = visible(str(error))
-
-    def _show_branches(self, branches: list[Branch]) -> None:
-        """Start afresh with these branches. Each keeps the ticket that the user picked for it."""
-        requests = {ref: row.request for ref, row in self._rows.items()}
-        self._rows = {branch.ref: QueueRow(branch, requests.get(branch.ref, self._request)) for branch in branches}
-        self.table.longest_name = max((len(visible(branch.name)) for branch in branches), default=0)
+        """The rows that are there stay, since they can still be read."""
         self._redraw()
-        self._judge_next()
+        if self._rows:
+            show_error(self, error)
+        else:
+            self.table.empty = visible(str(error))
 
-    def _judge_next(self) -> None:
-        waiting = next((row for row in self._rows.values() if row.waiting), None)
-        if waiting is None or self._jobs.is_running(_JUDGING):
-            return
+    def _show_branches(self, branches: Sequence[Branch]) -> None:
+        self._repo_of_pass = self._repo.remembering()
+        self._rows = {branch.ref: QueueRow(branch) for branch in branches}
+        self._redraw()
+        self._judge_waiting(at_once=1)  # the others reuse what git tells the first
+
+    def _judge_waiting(self, at_once: int = AT_ONCE) -> None:
+        for row in self._rows.values():
+            if row.waiting and len(self._being_judged) < at_once and row not in self._being_judged:
+                self._judge(row, self._repo_of_pass)
+
+    def _judge(self, waiting: QueueRow, repo: Repo, then: Callable[[QueueRow], object] | None = None) -> None:
+        branch = waiting.branch
 
         def judged(row: QueueRow) -> None:
-            if self._rows.get(waiting.branch.ref) is waiting:  # or else it was reloaded meanwhile
-                self._rows[waiting.branch.ref] = row
-            self._redraw()
-            self._judge_next()
+            self._being_judged.remove(waiting)
+            if self._rows.get(branch.ref) is waiting:  # or else it was reloaded meanwhile
+                self._rows[branch.ref] = row
+            self._judge_waiting()
+            self._redraw_soon()
+            if then:
+                then(row)
 
         def failed(error: BoundError) -> None:
-            judged(replace(waiting, rank=FAILED_RANK, problem=error))
+            judged(QueueRow(branch, problem=error))
 
-        work = partial(judge_row, self._repo, waiting.branch, waiting.request)
-        self._jobs.start(work, judged, failed, kind=_JUDGING, droppable=True)
+        self._being_judged.append(waiting)
+        self._jobs.start(partial(judge_row, repo, branch, self.request_of(branch)), judged, failed, droppable=True)
+
+    def _judge_afresh(self, branch: Branch, then: Callable[[QueueRow], object] | None = None) -> None:
+        waiting = self._rows[branch.ref] = QueueRow(branch)
+        self._judge(waiting, self._repo, then)
+
+    # Drawing
+
+    def _redraw_soon(self) -> None:
+        if not self._being_judged:
+            self._redraw()
+        elif not self._is_redraw_due:
+            self._is_redraw_due = True
+            self.set_timer(_REDRAW_AFTER, self._redraw)
 
     def _redraw(self) -> None:
-        shown = [row for row in self._rows.values() if self._name_filter.lower() in row.branch.name.lower()]
-        shown.sort(key=lambda row: row.rank)
-        self.table.empty = "Nothing matches."
+        self._is_redraw_due = False
+        shown = sorted(filter(self._is_shown, self._rows.values()), key=lambda row: row.rank)
+        self.table.empty = "Nothing matches." if self._rows else "Nothing is open."
         self.table.fill(shown, self._cursor_in(shown))
-        self._title_bar.describe(self._pattern, count(len(self._rows), "branch", "branches"))
-        self._box.border_title = Text(visible(f"/{self._name_filter}" if self._name_filter else "Worst first"))
+        stages = Counter(row.stage for row in self._rows.values() if not row.waiting)
+        self._title_bar.describe(self._pattern, "  ".join(f"{stages[one]} {one}" for one in STAGES if stages[one]))
+        self._box.border_title = Text(visible(f"/{self._filter}" if self._filter else "Worst first"))
         self._box.border_subtitle = self._totals(shown)
         self._headings.refresh()
         self._redraw_summary()
+
+    def _is_shown(self, row: QueueRow) -> bool:
+        return any(self._filter.lower() in text.lower() for text in (row.branch.label, row.subject, row.ticket))
 
     def _cursor_in(self, rows: list[QueueRow]) -> int:
         """Where the cursor goes when the table gets these rows."""
@@ -125,14 +176,13 @@ class QueueScreen(Screen[None]):
     def _totals(self, shown: list[QueueRow]) -> str:
         if waiting := sum(row.waiting for row in self._rows.values()):
             return f"{waiting} to judge"
-        verdicts = Counter(row.verdict for row in shown if row.verdict)
-        return "  ".join(f"{number} {verdict}" for verdict, number in verdicts.items())
+        return "  ".join(f"{number} {words}" for words, number in Counter(map(verdict_words, shown)).items())
 
     def _redraw_summary(self) -> None:
         row = self.table.current
-        title = f"{row.branch.name}  {row.ticket}".strip() if row else ""
-        self._summary.border_title = Text(visible(title))
+        self._summary.border_title = Text(visible(f"{row.branch.label}  {row.subject}".strip() if row else ""))
         self._summary.refresh()
+        self._hints.refresh()
 
     def on_key(self) -> None:
         self._follow_cursor = True
@@ -143,34 +193,71 @@ class QueueScreen(Screen[None]):
     def on_listing_highlighted(self) -> None:
         self._redraw_summary()
 
+    # Opening a branch, and going on to the next
+
     def on_listing_chosen(self, event: BranchTable.Chosen) -> None:
-        row: QueueRow = event.item
+        self._open(self._rows.get(event.item.branch.ref, event.item))
+
+    def _open(self, row: QueueRow) -> None:
+        if row.waiting:
+            self._judge_afresh(row.branch, self._open)
+        elif row.needs_ticket and row.state != "merged":
+            self._ask_for_ticket(row, self._open_review)
+        else:
+            self._open_review(row)
+
+    def _open_review(self, row: QueueRow) -> None:
+        if not self.is_active:  # another was opened while this one was being judged
+            return
+        request = row.request or request_for(self._repo, row.branch, self.request_of(row.branch))
+        screen = self.review_screen(row.branch, request)
+
+        def closed(_: object) -> None:
+            screen.jobs.wait("notes")  # the row is about to be read from what they save
+            following = self._next_to_read(row.branch) if screen.wants_next_branch else None
+            self._judge_afresh(row.branch)
+            if following:
+                self.table.place_cursor(self.table.items.index(following))
+                self._open(self._rows.get(following.branch.ref, following))
+            elif screen.wants_next_branch:
+                say(self, "No other branch is left to read.")
+
+        self.app.push_screen(screen, closed)
+
+    def _next_to_read(self, after: Branch) -> QueueRow | None:
+        """The first below it in the table, or else from the top. A ticket with no work yet has nothing to read."""
+        rows = list(self.table.items)
+        position = next((index for index, row in enumerate(rows) if row.branch.ref == after.ref), -1)
+        others = rows[position + 1 :] + rows[: max(position, 0)]
+        return next((row for row in others if row.stage == "to read" and (row.paths or row.waiting)), None)
+
+    # Keys
+
+    def action_ticket(self) -> None:
+        row = self.table.current
+        if row and row.choices:
+            self._ask_for_ticket(row)
+        else:
+            say(self, "A ticket is picked only where the base holds several, in review/sessions/.")
+
+    def _ask_for_ticket(self, row: QueueRow, then: Callable[[QueueRow], object] | None = None) -> None:
+        branch = row.branch
 
         def picked(path: str | None) -> None:
-            if path:
-                self._open_review(row.branch, replace(row.request, sets=str(self._repo.root / path)))
+            if path is not None:
+                save = partial(pick_ticket, self._repo, branch, self.request_of(branch), path or None)
+                self._jobs.start(save, lambda _: self._judge_afresh(branch, then))
 
-        if isinstance(row.problem, ChooseSets):
-            self.app.push_screen(ticket_picker(row.problem.choices, row.branch.name), picked)
-        else:
-            self._open_review(row.branch, row.request)
-
-    def _open_review(self, branch: Branch, request: Request) -> None:
-        def closed(review: Review | None) -> None:
-            """Judge the branch again, since the user may have marked files or picked another ticket."""
-            last_request = replace(request, sets=review.request.sets) if review else request
-            self._rows[branch.ref] = QueueRow(branch, last_request)
-            self._judge_next()
-
-        self.app.push_screen(ReviewScreen(self._repo, request_for(self._repo, branch, request)), closed)
+        if self.is_active:
+            self.app.push_screen(ticket_picker(row.choices, branch.label, row.picked, or_none=True), picked)
 
     def action_find(self) -> None:
-        self.mount(Prompt("Find branch", self._name_filter, done=self._narrow, typed=self._narrow))
+        self.mount(Prompt("Find branch", self._filter, done=self._narrow, typed=self._narrow))
 
     def action_show_all(self) -> None:
         self._narrow("")
 
-    def _narrow(self, name_filter: str | None) -> None:
-        self._name_filter = name_filter or ""
+    def _narrow(self, text: str | None) -> None:
+        self._filter = text or ""
         if is_open(self):  # the prompt also reports when the screen is closing
             self._redraw()

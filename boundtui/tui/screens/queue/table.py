@@ -1,97 +1,122 @@
-"""The queue's widgets: a row for each branch, and a few lines about the one under the cursor."""
+"""The queue's table. Its columns are as wide as their content, and the least needed give way on a narrow screen."""
 
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from typing import ClassVar, NamedTuple
 
-from rich.cells import set_cell_size
-from rich.style import Style
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 from textual.binding import BindingType
 from textual.widget import Widget
 
-from boundtui.findings.model import SEVERITIES
-from boundtui.sets.location import ChooseSets
-from boundtui.text import some, visible
+from boundtui.session.queue.rows import QueueRow
 from boundtui.tui.common.keys import bind
-from boundtui.tui.common.palette import SEVERITY_MARKS, Palette, palette_of
-from boundtui.tui.screens.queue.rows import QueueRow
-from boundtui.tui.screens.review.choosing import age
+from boundtui.tui.common.palette import Palette, palette_of
+from boundtui.tui.screens.queue import cells
 from boundtui.tui.widgets.listing import Listing, Parts, tail, width_of
 
-# The widths of the columns. The branch's name takes what is left.
-_VERDICT = 17
-_LEAKS = 7
-_FINDINGS = 10
-_FILES = 7
-_AGE = 5
-_ALL_BUT_THE_NAME = _VERDICT + _LEAKS + _FINDINGS + _FILES + _AGE + 4  # with the gaps between them
-_SUBJECT_FROM = 13  # spare cells, from which the last commit's subject is shown too
+_GAP = 2
+
+
+class QueueColumn(NamedTuple):
+    """A column. It is shown if there is room for `least` cells of it, and widens up to `most`."""
+
+    heading: str
+    cell: Callable[[QueueRow, Palette], Parts]
+    least: int = 20
+    most: int = 20
+
+
+_VERDICT = QueueColumn("Verdict", cells.verdict)
+_NAME = QueueColumn("Branch", cells.name, 10, 40)
+_TICKET = QueueColumn("Ticket", cells.ticket, 10, 24)
+_SUBJECT = QueueColumn("Change", cells.subject, 16, 72)
+_GOAL = QueueColumn("Goal", cells.goal, 16, 100)
+_SIZE = QueueColumn("Size", cells.size)
+_FILES = QueueColumn("Files", cells.files)
+_LEAKS = QueueColumn("Leaks", cells.leaks)
+_RISK = QueueColumn("Risk", cells.risk)
+_AGE = QueueColumn("Age", cells.last_commit)
+_PROGRESS = QueueColumn("You", cells.progress, 19, 40)
+
+_LEFT_TO_RIGHT = (_VERDICT, _NAME, _TICKET, _SUBJECT, _GOAL, _SIZE, _FILES, _LEAKS, _RISK, _AGE, _PROGRESS)
+# Each step gives a column this many cells, if it needs them and they are free. None is its `least`.
+_BY_NEED = (
+    *((column, None) for column in (_VERDICT, _PROGRESS, _SUBJECT, _SIZE, _RISK, _NAME, _TICKET)),
+    (_SUBJECT, 24),
+    (_NAME, 18),
+    (_SUBJECT, 36),
+    (_PROGRESS, 30),
+    *((column, None) for column in (_GOAL, _LEAKS, _FILES, _AGE)),
+    *((column, column.most) for column in (_NAME, _SUBJECT, _PROGRESS, _TICKET, _GOAL)),
+)
+
+
+def column_widths(rows: Sequence[QueueRow], width: int, palette: Palette) -> dict[QueueColumn, int]:
+    """The columns that fit, from left to right. One with nothing to say is left out."""
+    needed = {}
+    for column in _LEFT_TO_RIGHT:
+        if content := max((width_of(column.cell(row, palette)) for row in rows), default=0):
+            needed[column] = max(content, len(column.heading))
+    widths: dict[QueueColumn, int] = {}
+    free = width + _GAP
+    for column, wanted in _BY_NEED:
+        if wanted is None and column in needed and min(column.least, needed[column]) + _GAP <= free:
+            widths[column] = min(column.least, needed[column])
+            free -= widths[column] + _GAP
+        elif wanted and column in widths:
+            more = max(0, min(free, min(wanted, needed[column]) - widths[column]))
+            widths[column] += more
+            free -= more
+    return {column: widths[column] for column in _LEFT_TO_RIGHT if column in widths}
+
+
+def _fitted(parts: Parts, width: int) -> Parts:
+    """Exactly `width` cells."""
+    fitted: Parts = []
+    for text, style in parts:
+        room = width - width_of(fitted)
+        if cell_len(text) > room:
+            return [*fitted, (set_cell_size(text, room - 1) + "…" if room else "", style)]
+        fitted.append((text, style))
+    return [*fitted, (" " * (width - width_of(fitted)), None)]
 
 
 class BranchTable(Listing[QueueRow]):
-    """The branches, each with its verdict and its numbers."""
+    """The branches, each with its verdict, its claim and what is left to do."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("queue.open", "enter,l,right", "choose", "Open", "Review the branch, without checking it out", show=True)
     ]
-    longest_name = 0
+    name_heading = _NAME.heading
+    _measured_for = 0  # the width that `_widths` were made for
+    _widths: dict[QueueColumn, int]
 
-    def _name_width(self, width: int) -> int:
-        return max(10, min(self.longest_name, width - _ALL_BUT_THE_NAME))
+    def fill(self, items: Sequence[QueueRow], cursor: int = 0) -> None:
+        self._measured_for = 0
+        super().fill(items, cursor)
+
+    def _columns(self) -> dict[QueueColumn, int]:
+        width = max(1, self.scrollable_content_region.width - 1)
+        if width != self._measured_for:
+            self._widths = column_widths(self.items, width, palette_of(self.app))
+            self._measured_for = width
+        return self._widths
 
     def headings(self) -> str:
         """The names of the columns, lined up with the rows."""
-        verdict = "  Verdict".ljust(_VERDICT + 1)
-        name = "Branch".ljust(self._name_width(self.scrollable_content_region.width - 1))
-        return f"{verdict}{name}{'Leaks':>{_LEAKS}}  {'Findings':<{_FINDINGS}}{'Files':>{_FILES}}{'Age':>{_AGE}}"
+        line = " "
+        for column, width in self._columns().items():
+            line += (self.name_heading if column is _NAME else column.heading).ljust(width + _GAP)
+        return line.rstrip()
 
     def draw(self, item: QueueRow, width: int, palette: Palette) -> Parts:
-        verdict, verdict_style = _verdict_cell(item, palette)
-        name_width = self._name_width(width)
-        findings = _findings_cell(item, palette)
-        files, files_style = _files_cell(item, palette)
-        parts: Parts = [
-            (f" {verdict}".ljust(_VERDICT), verdict_style),
-            (set_cell_size(tail(visible(item.branch.name), name_width), name_width), None),
-            (f"{len(item.leaks) or '':>{_LEAKS}}  ", palette.leak),
-            *findings,
-            (files.rjust(_FINDINGS + _FILES - width_of(findings)), files_style),
-            (f"{age(item.branch.time):>{_AGE}}  ", palette.muted),
-        ]
-        if width - name_width - _ALL_BUT_THE_NAME >= _SUBJECT_FROM:
-            parts.append((visible(item.branch.subject), palette.muted))
+        parts: Parts = []
+        for column, cells_wide in self._columns().items():
+            cell = column.cell(item, palette)
+            if column is _NAME:
+                cell = [(tail(text, cells_wide), style) for text, style in cell]
+            parts += [*_fitted(cell, cells_wide), (" " * _GAP, None)]
         return parts
-
-
-def _verdict_cell(row: QueueRow, palette: Palette) -> tuple[str, Style]:
-    if row.verdict in ("D_BOUND_OK", "D_SIGNED_OFF"):
-        return row.verdict, palette.good
-    if row.verdict in ("D_LEAK", "D_SUSPECT"):
-        return row.verdict, palette.leak
-    if row.verdict:
-        return row.verdict, palette.warning
-    if isinstance(row.problem, ChooseSets):
-        return "pick a ticket", palette.warning
-    if row.problem:
-        return "no verdict", palette.warning
-    return "judging…", palette.faint
-
-
-def _findings_cell(row: QueueRow, palette: Palette) -> Parts:
-    """How many findings there are of each severity, for as many severities as fit."""
-    severities = [finding.severity for finding in row.findings]
-    parts: Parts = []
-    for severity in SEVERITIES:
-        if number := severities.count(severity):
-            parts.append((f"{SEVERITY_MARKS[severity]}{number} ", palette.severities[severity]))
-    while width_of(parts) > _FINDINGS + 1:
-        parts.pop()
-    return parts
-
-
-def _files_cell(row: QueueRow, palette: Palette) -> tuple[str, Style | None]:
-    if row.reviewed:
-        return f"{row.reviewed}/{row.files}", palette.good if row.reviewed == row.files else None
-    return str(row.files) if row.verdict else "", None
 
 
 class BranchHeadings(Widget):
@@ -103,30 +128,3 @@ class BranchHeadings(Widget):
 
     def render(self) -> Text:
         return Text(self._table.headings(), palette_of(self.app).muted, no_wrap=True)
-
-
-class BranchSummary(Widget):
-    """The verdict on the branch under the cursor in a sentence, its first findings, and its leaks."""
-
-    def __init__(self, table: BranchTable) -> None:
-        super().__init__()
-        self._table = table
-
-    def render(self) -> Text:
-        palette = palette_of(self.app)
-        row = self._table.current
-        if row is None:
-            return Text(self._table.empty, palette.muted)
-        if row.waiting:
-            return Text("Not judged yet.", palette.muted)
-        if isinstance(row.problem, ChooseSets):
-            return Text("There are several tickets, and a branch never chooses its own. Open it to pick one.")
-        details = []
-        for finding in row.findings[:2]:
-            mark = (SEVERITY_MARKS[finding.severity] + " ", palette.severities[finding.severity])
-            details.append(Text.assemble(mark, (visible(finding.path) + " ", palette.muted), visible(finding.message)))
-        if row.leaks:
-            details.append(Text.assemble(("LEAK ", palette.leak), visible(some(row.leaks))))
-        for line in details:
-            line.truncate(self.size.width, overflow="ellipsis")
-        return Text("\n").join([Text(visible(str(row.problem or row.summary)), palette.strong), *details])

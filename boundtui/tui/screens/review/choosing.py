@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from boundtui.repo import revisions
 from boundtui.repo.git import Repo
+from boundtui.session.queue.tickets import ticket_name, ticket_named_like
 from boundtui.tui.widgets.dialogs import Choice, Picker
 from boundtui.verdict.request import Request
 from boundtui.verdict.seal import load_seal
@@ -43,7 +44,18 @@ def base_picker(choices: Sequence[Choice], why: str) -> Picker:
     return Picker("Compare with", choices, why=why, free="any revision")
 
 
-def ticket_picker(paths: Sequence[str], branch: str = "this change") -> Picker:
-    """A dialog that closes with one of the paths of sets files."""
-    choices = [Choice(path, path.rpartition("/")[2].removesuffix(".json"), path) for path in paths]
-    return Picker("Ticket", choices, why=f"Which ticket was {branch} made for? The branch never chooses its own.")
+def ticket_picker(
+    paths: Sequence[str], branch: str = "", picked: str | None = None, *, or_none: bool = False
+) -> Picker:
+    """A dialog that closes with one of the paths of sets files, or with `or_none` perhaps an empty one.
+
+    The cursor starts on the ticket that was `picked` before, or else on one that is named like the branch.
+    """
+    alike = ticket_named_like(branch, paths)
+    remarks = {alike: "named like the branch", picked: "your pick so far"}
+    likeliest_first = sorted(paths, key=lambda path: (path != picked, path != alike))
+    choices = [Choice(path, ticket_name(path), remarks.get(path, path)) for path in likeliest_first]
+    if or_none:
+        choices.append(Choice("", "no ticket", "read it with no sets"))
+    why = f"Which ticket was {branch or 'this change'} made for? The branch never chooses its own."
+    return Picker("Ticket", choices, why=why)

@@ -1,5 +1,6 @@
+from boundtui.session.queue.rows import judge_row
+from boundtui.session.reviewing.editing import decide
 from boundtui.tui.screens.queue import screen
-from boundtui.tui.screens.queue.rows import judge_row
 from boundtui.tui.screens.queue.screen import QueueScreen
 from boundtui.verdict.request import Request
 from tests.repos import CHEAT, FIX, SETS, SETS_FILE
@@ -38,13 +39,34 @@ async def test_branches_are_triaged_and_opened_with_nothing_checked_out(shop):
     assert (shop.git("branch", "--show-current"), shop.git("status", "--short")) == ("main", "")
 
 
-async def test_the_reviewer_picks_the_ticket_and_the_row_keeps_it(shop):
-    shop.commit({SETS_FILE: None, "review/sessions/ONE.json": SETS, "review/sessions/TWO.json": SETS})
-    branch(shop, "agent/x", {"shop/cart.py": FIX})
+async def test_a_ticket_is_preselected_by_name_then_remembered_and_changed(shop):
+    narrow = SETS | {"ticket": "ONE", "write": ["shop/pricing.py"]}
+    fitting = SETS | {"ticket": "TWO", "goal": "Halve the total"}
+    shop.commit({SETS_FILE: None, "review/sessions/ONE.json": narrow, "review/sessions/TWO.json": fitting})
+    branch(shop, "agent/two", {"shop/cart.py": FIX})
     async with queueing(shop) as ui:
-        assert "pick a ticket" in ui.text
-        await ui.press("enter", "enter", "escape", "r")
-        assert table(ui) == [("agent/x", "D_BOUND_OK")]
+        assert "pick a ticket" in ui.text and "TWO?" in ui.text and "1 file: shop/cart.py" in ui.text
+        await ui.press("enter", "enter", "space", "escape")
+    async with queueing(shop) as ui:
+        assert table(ui) == [("agent/two", "D_BOUND_OK")] and "TWO (your pick)  Halve the total" in ui.text
+        await ui.press("t", "down", "enter")
+        assert table(ui) == [("agent/two", "D_LEAK")] and "1/1 read" in ui.text
+
+
+async def test_one_key_goes_on_to_the_next_branch_that_is_left_to_read(shop):
+    branch(shop, "agent/worst", {"tests/test_cart.py": CHEAT})
+    branch(shop, "agent/decided", {"README.md": "more\n"})
+    branch(shop, "agent/fine", {"shop/cart.py": FIX})
+    decide(shop.review(base="main", head="agent/decided"), "sent_back")
+    async with queueing(shop) as ui:
+        await ui.press("enter")
+        for expected in ("agent/worst", "agent/fine"):
+            opened = ui.app.screen
+            assert opened.review.basis.head_name == expected
+            opened.model.notebook.decide(opened.review, "rejected", "")
+            await ui.press("full_stop")
+        assert ui.app.screen is ui.screen and "No other branch" in ui.said
+        assert "1 sent back  2 done" in ui.text and table(ui)[0] == ("agent/decided", "D_LEAK")
 
 
 async def test_a_pattern_that_matches_nothing_says_so(shop):
