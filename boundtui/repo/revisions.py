@@ -36,6 +36,16 @@ class Branch:
         """The name in full, for a branch that has more than one."""
         return self.name
 
+    @property
+    def title(self) -> str:
+        """What its author calls the whole change. A plain branch has only its commits' subjects."""
+        return ""
+
+    @property
+    def is_known_merged(self) -> bool:
+        """Whether its host says so. Of a plain branch, only its commits can tell."""
+        return False
+
 
 class GitSetting(NamedTuple):
     """One line of `git config --list --show-scope`."""

@@ -10,6 +10,8 @@ from boundtui.repo.git import Repo
 from boundtui.tui.common.threads import WorkThread
 
 if TYPE_CHECKING:
+    from boundtui.github.client import GitHub
+    from boundtui.github.pulls import PullRequest
     from boundtui.session.declare_flags import BranchFlags, DeclareFlags
     from boundtui.tui.app import BoundApp, Route
     from boundtui.tui.screens.split.saving import Splittable
@@ -45,6 +47,17 @@ def open_queue(repo: Repo, request: "Request", pattern: str) -> int:
     from boundtui.tui import routes
 
     run_app(repo, partial(routes.queue, repo=repo, request=request, pattern=pattern))
+    return 0
+
+
+def open_pulls(repo: Repo, request: "Request", github: "GitHub", pulls: "list[PullRequest]", *, as_queue: bool) -> int:
+    """Open pull requests that have been fetched: their queue, or Review on the only one."""
+    from boundtui.tui import routes
+
+    if as_queue:
+        run_app(repo, partial(routes.pull_queue, repo=repo, request=request, github=github, pulls=pulls))
+    else:
+        run_app(repo, partial(routes.pull_review, repo=repo, request=request, github=github, pull=pulls[0]))
     return 0
 
 

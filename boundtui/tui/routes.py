@@ -16,6 +16,8 @@ from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
 if TYPE_CHECKING:
+    from boundtui.github.client import GitHub
+    from boundtui.github.pulls import PullRequest
     from boundtui.session.declare_flags import BranchFlags, DeclareFlags
 
 
@@ -81,3 +83,29 @@ async def queue(app: BoundApp, repo: Repo, request: Request, pattern: str) -> No
 
     branches = await run_in_background(partial(matching_branches, repo, pattern, request))
     await app.push_screen_wait(QueueScreen(repo, request, pattern, branches))
+
+
+async def pull_queue(app: BoundApp, repo: Repo, request: Request, github: "GitHub", pulls: "list[PullRequest]") -> None:
+    from boundtui.tui.screens.queue.pulls import PullQueueScreen
+
+    await app.push_screen_wait(PullQueueScreen(repo, request, github, pulls))
+
+
+async def pull_review(app: BoundApp, repo: Repo, request: Request, github: "GitHub", pull: "PullRequest") -> None:
+    """Show one pull request. Where the base holds several tickets, the reviewer first picks or confirms one."""
+    from boundtui.session.queue.branches import judge_branch, pick_ticket
+    from boundtui.tui.screens.queue.pull_review import PullReviewScreen
+    from boundtui.tui.screens.review.choosing import ticket_picker
+
+    request = pull.request(request)
+    judged = await run_in_background(partial(judge_branch, repo, pull, request))
+    if judged.choices:
+        path = await app.push_screen_wait(ticket_picker(judged.choices, pull.label, judged.picked, or_none=True))
+        if path is None:
+            return
+        await run_in_background(partial(pick_ticket, repo, pull, request, path or None))
+        judged = await run_in_background(partial(judge_branch, repo, pull, request))
+    if judged.problem:
+        raise judged.problem
+    if judged.review:
+        await app.push_screen_wait(PullReviewScreen(repo, judged.review.request, github, pull))

@@ -1,11 +1,11 @@
 """What the queue keeps of each branch: a few facts, since a whole review may hold the name of every file."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from boundtui.errors import BoundError
 from boundtui.findings.model import Finding
@@ -19,6 +19,7 @@ from boundtui.sets.bounds import SIGNED_FOLDER
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
+_Branch = TypeVar("_Branch", bound=Branch)
 Stage = Literal["to read", "sent back", "done"]
 STAGES: tuple[Stage, ...] = ("to read", "sent back", "done")
 
@@ -104,14 +105,14 @@ def judge_row(repo: Repo, branch: Branch, request: Request) -> QueueRow:
         standing = standing_of(review)
     state: MergeState = "open"
     with suppress(BoundError):  # an old git cannot try a merge, and a partial clone may lack the files
-        state = merge_state(review)
+        state = "merged" if branch.is_known_merged else merge_state(review)
     signed_off = {change.path for change in review.signed_off}
     return QueueRow(
         branch,
         review.request,
         verdict=review.verdict,
         summary=review.summary,
-        subject=_subject(review) or branch.subject,
+        subject=branch.title or _subject(review) or branch.subject,
         ticket=review.ticket,
         goal=review.short_goal,
         choices=judged.choices,
@@ -136,10 +137,17 @@ def _lines(review: Review) -> tuple[int, int] | None:
     return None
 
 
-def judge_rows(repo: Repo, branches: Sequence[tuple[Branch, Request]]) -> list[QueueRow]:
+def judge_rows(repo: Repo, branches: Sequence[_Branch], request_of: Callable[[_Branch], Request]) -> list[QueueRow]:
     """The whole queue, in its order. The first branch goes alone, since the others reuse what git told it."""
     repo = repo.remembering()
-    rows = [judge_row(repo, *first) for first in branches[:1]]
+
+    def row_of(branch: _Branch) -> QueueRow:
+        try:
+            return judge_row(repo, branch, request_of(branch))
+        except BoundError as error:
+            return QueueRow(branch, problem=error)
+
+    rows = list(map(row_of, branches[:1]))
     with ThreadPoolExecutor(AT_ONCE) as threads:
-        rows += threads.map(lambda other: judge_row(repo, *other), branches[1:])
+        rows += threads.map(row_of, branches[1:])
     return sorted(rows, key=lambda row: row.rank)

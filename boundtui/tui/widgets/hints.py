@@ -37,6 +37,7 @@ class Hints(Widget):
         super().__init__()
         self._can_act = can_act
         self._drawn: list[_Hint] = []
+        self.leading_ids: tuple[str, ...] = ()  # listed first; otherwise a subclass's keys would come last
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
@@ -53,7 +54,8 @@ class Hints(Widget):
     def _hints_that_fit(self) -> list[_Hint]:
         by_action: dict[str, _Hint] = {}  # an action with several keys shows its first
         help_hints: list[_Hint] = []
-        for active in self.screen.active_bindings.values():
+        bindings = self.screen.active_bindings.values()
+        for active in sorted(bindings, key=lambda active: active.binding.id not in self.leading_ids):
             binding = active.binding
             if not (binding.show and active.enabled and self._can_act(binding.id or "")):
                 continue

@@ -83,6 +83,7 @@ class QueueScreen(Screen[None]):
         return matching_branches(self._repo, self._pattern, self._request)
 
     def request_of(self, branch: Branch) -> Request:
+        """Raises a BoundError for a branch that cannot be judged."""
         return self._request
 
     def review_screen(self, branch: Branch, request: Request) -> ReviewScreen:
@@ -136,7 +137,7 @@ class QueueScreen(Screen[None]):
             judged(QueueRow(branch, problem=error))
 
         self._being_judged.append(waiting)
-        self._jobs.start(partial(judge_row, repo, branch, self.request_of(branch)), judged, failed, droppable=True)
+        self._jobs.start(lambda: judge_row(repo, branch, self.request_of(branch)), judged, failed, droppable=True)
 
     def _judge_afresh(self, branch: Branch, then: Callable[[QueueRow], object] | None = None) -> None:
         waiting = self._rows[branch.ref] = QueueRow(branch)
@@ -209,7 +210,11 @@ class QueueScreen(Screen[None]):
     def _open_review(self, row: QueueRow) -> None:
         if not self.is_active:  # another was opened while this one was being judged
             return
-        request = row.request or request_for(self._repo, row.branch, self.request_of(row.branch))
+        try:
+            request = row.request or request_for(self._repo, row.branch, self.request_of(row.branch))
+        except BoundError as error:
+            show_error(self, error)
+            return
         screen = self.review_screen(row.branch, request)
 
         def closed(_: object) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 from textual.widget import Widget
 
+from boundtui.github.pulls import PullRequest
 from boundtui.session.queue.rows import QueueRow
 from boundtui.session.queue.tickets import ticket_name, ticket_named_like
 from boundtui.text import count, some, visible
@@ -30,6 +31,8 @@ class BranchSummary(Widget):
         if row.problem:
             return Text(visible(str(row.problem)), palette.strong)
         lines = [*self._about_verdict(row, palette), *_about_files(row, palette)]
+        if isinstance(row.branch, PullRequest) and row.branch.description.strip():
+            lines.append(Text(visible(" ".join(row.branch.description[:1000].split())), palette.muted))
         for line in lines:
             line.truncate(self.size.width, overflow="ellipsis")
         return Text("\n").join(lines)

@@ -1,0 +1,32 @@
+"""The queue of open pull requests."""
+
+from collections.abc import Sequence
+
+from boundtui.github.client import GitHub
+from boundtui.github.pulls import PullRequest, fetch_open_pulls
+from boundtui.repo.git import Repo
+from boundtui.repo.revisions import Branch
+from boundtui.tui.screens.queue.pull_review import PullReviewScreen
+from boundtui.tui.screens.queue.screen import QueueScreen
+from boundtui.tui.screens.review.screen import ReviewScreen
+from boundtui.verdict.request import Request
+
+
+class PullQueueScreen(QueueScreen):
+    """It starts with `pulls`, and fetches again on a reload."""
+
+    def __init__(self, repo: Repo, request: Request, github: GitHub, pulls: Sequence[PullRequest]) -> None:
+        super().__init__(repo, request, pulls[0].repository if pulls else "", pulls)
+        self._github = github
+        self.table.name_heading = "#"
+
+    def list_branches(self) -> Sequence[Branch]:
+        return fetch_open_pulls(self._repo, self._github)
+
+    def request_of(self, branch: Branch) -> Request:
+        assert isinstance(branch, PullRequest)
+        return branch.request(self._request)
+
+    def review_screen(self, branch: Branch, request: Request) -> ReviewScreen:
+        assert isinstance(branch, PullRequest)
+        return PullReviewScreen(self._repo, request, self._github, branch)
