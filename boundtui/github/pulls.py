@@ -138,7 +138,7 @@ def _with_commits(repo: Repo, github: GitHub, pulls: Sequence[PullRequest], may_
     remote = remote_for(repo, pulls[0].repository)
     pulls = [replace(pull, remote=remote) for pull in pulls]
     here = commits_of_refs(repo, "refs/pull")
-    wanted = {}
+    wanted: dict[str, str] = {}
     for pull in pulls:
         wanted |= {f"refs/heads/{name}": pull.tracking_ref(name) for name in (pull.default_branch, pull.target)}
         if here.get(pull.ref) != pull.commit:

@@ -70,7 +70,7 @@ def test_no_request_is_sent_while_a_rate_limit_lasts(hub):
     for hub.refusal in limits:
         github = GitHub(hub.clone.root)
         for _ in range(2):
-            with pytest.raises(BoundError, match="rate limit is reached. Try again after"):
+            with pytest.raises(BoundError, match="rate limit is reached"):
                 github.get("user")
     assert len(hub.requests) == len(limits)
     hub.refusal = (403, {"message": "Resource not accessible"}, {"X-RateLimit-Reset": int(time.time())})

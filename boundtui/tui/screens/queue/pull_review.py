@@ -137,7 +137,7 @@ class PullReviewScreen(ReviewScreen):
         """Not while GitHub is being asked, since nobody would see a failure."""
         if not self._may_go_online():
             self.wants_next_branch = False
-            return AwaitComplete.nothing()
+            return AwaitComplete()
         return super().dismiss(result)
 
 
