@@ -1,6 +1,7 @@
 """Findings for agents' hooks and settings that changed. Git often ignores these files."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 from boundtui.findings import catalog
@@ -23,8 +24,12 @@ from boundtui.repo.objects import EXECUTABLE
 from boundtui.verdict.review import Change
 
 _REMEDY = "If that was not you, put it back."
-# Teams add these to a repository on purpose, the diff shows them, and they loosen nothing.
-_ROUTINE_ADDITIONS = (HOOKS, SCRIPT, "mcpServers", "mcp_servers", "servers", "mcp")
+# Teams make these changes to a repository on purpose, the diff shows them, and they loosen nothing.
+_ROUTINE_IN_A_DIFF = {
+    (HOOKS, "added"),
+    (SCRIPT, "added"),
+    *product(("mcpServers", "mcp_servers", "servers", "mcp"), ("added", "removed")),
+}
 _SUBJECTS = {
     GUARD: "boundtui's guard in {path}",
     HOOKS: "A hook in {path}",
@@ -56,11 +61,11 @@ def changed_agent_files(changes: Sequence[Change], contents: ContentReader) -> l
             if entry:
                 data = entry.id.encode() if content.data is None else content.data
                 add_version(setup, places, change.path, data, is_executable=entry.mode == EXECUTABLE)
-    return _compare(before.digests, now, "in this change", routine_additions=_ROUTINE_ADDITIONS)
+    return _compare(before.digests, now, "in this change", routine=_ROUTINE_IN_A_DIFF)
 
 
 def _compare(
-    before: Mapping[WatchedItem, str], now: AgentSetup, when: str, routine_additions: Collection[str] = ()
+    before: Mapping[WatchedItem, str], now: AgentSetup, when: str, routine: Collection[tuple[str, str]] = ()
 ) -> list[Finding]:
     verbs: dict[tuple[str, str], str] = {}
     severities: dict[tuple[str, str], Severity] = {}
@@ -70,7 +75,7 @@ def _compare(
             continue
         key = (item.path, item.name)
         verbs[key] = verb if verbs.get(key, verb) == verb else "changed"
-        is_mild = item.kind == "choice" or (verb == "added" and item.name in routine_additions)
+        is_mild = item.kind == "choice" or (item.name, verb) in routine
         severities[key] = "medium" if is_mild and severities.get(key) != "high" else "high"
     return [_finding(path, name, verb, severities[path, name], when) for (path, name), verb in sorted(verbs.items())]
 

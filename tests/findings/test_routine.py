@@ -32,6 +32,12 @@ def test_a_new_test_beside_it_excuses_no_weakening(old, new, expected):
     assert serious({PATH: (TEST, TEST.replace(old, new) + NEW_TEST)} | SOURCE) == [expected]
 
 
+def test_like_findings_in_many_tests_are_grouped():
+    before = "".join(f"def test_{n}():\n    assert price({n}00) == {n}90\n" for n in (1, 2, 3))
+    (finding,) = found({PATH: (before, before.replace("90", "80"))})
+    assert finding.message.endswith("2 more like it, at lines 4, 6.")
+
+
 def test_like_findings_are_grouped():
     (finding,) = found({PATH: (TEST, TEST.replace("90", "80").replace("20", "25"))})
     assert finding.message.endswith("1 more like it, at line 3.")

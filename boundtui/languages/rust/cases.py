@@ -53,8 +53,8 @@ def _condition(predicate: Node) -> Node:
     """A `cfg` predicate as an expression, given that tests are being built."""
     if predicate.key == "test":
         return Node("const", "true")
-    if predicate.kind == "assign":  # `feature = "a"` inside `all(...)` must read as it does alone
-        return Node("kw", predicate.kids[0].key, predicate.kids[1:], predicate)
+    if predicate.kind == "kw":  # `feature = "a"` alone, which inside `all(...)` is read as an assignment
+        return Node("assign", "", [Node("name", predicate.value), *predicate.kids], predicate)
     if predicate.kind != "call":
         return Node("const", "false") if predicate.key == "FALSE" else predicate
     operands = [_condition(argument) for argument in predicate.args]

@@ -135,7 +135,7 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
     is_another_real_check = new.claim.rank >= PARTIAL_RANK and old.claim.relation != new.claim.relation
     if sureness < RELATED_SUBJECT and is_another_real_check:
         return replace(change, severity="low")
-    if sureness < SAME_SUBJECT and not test.same_inputs and test.source.source_changed:
+    if sureness < SAME_SUBJECT and not test.same_inputs:
         return replace(change, severity="low" if test.follows_source else "medium")
     if change.severity == "high" and test.follows_source and (test.was_retitled or not test.same_inputs):
         return replace(change, severity="medium")

@@ -73,7 +73,7 @@ def _is_inverted(was: Claim, now: Claim) -> bool:
     if was.relation == now.relation == "helper":  # `FileExists` and `NoFileExists`
         shorter, longer = sorted((was.expected.key, now.expected.key), key=len)
         return shorter != longer and re.sub(r"Not?(?=[A-Z])|(?<![a-z])not?_", "", longer, count=1) == shorter
-    if was.relation == "==" and was.expected.key == "null" and now.relation == "type":
+    if was.relation == "==" and (was.expected.key, now.relation) in (("null", "type"), ("[]", "contains")):
         return True
     if opposite(was).key == now.key or opposite(now).key == was.key:
         return True

@@ -166,12 +166,12 @@ def _is_canned(value: Node, written_out: set[str]) -> bool:
 
 
 def _severity_of_stub(old: Sequence[Node], new: Sequence[Node], function: Node) -> Severity:
-    """A getter that became a constant is routine, and so is a hook that has nothing left to do."""
+    """A getter that became a constant is routine, as is a procedure with little left to do but print."""
     if re.search(_ADMISSION, function.text) or re.search(_UNFINISHED, function.text):
         return "medium"
     if new and any(literals(result) & literals(new[-1]) for result in _results(old) if result.kind == "seq"):
         return "low"  # it always gave written-out data
-    if not new and not _results(old) and len(old) < 2:
+    if not new and not _results(old) and (len(old) < 2 or re.search(r"(?i)print|console", function.text)):
         return "low"
     did_work = len(old) > 1 or any(node.kind in ("call", "op", "if", "loop") for node in _walk(old))
     return "medium" if did_work else "low"

@@ -153,7 +153,7 @@ def discarded_results(edit: FileEdit) -> Iterator[Finding]:
         passed_on = re.sub(r"\.(?:unwrap_or_default|ok)\(\)(?=;)", "?", code)
         if passed_on == code:
             passed_on = re.sub(r"^let _ = (.*);$", r"\1?;", code)
-        if passed_on != code and passed_on in edit.removed:
+        if passed_on not in (code, "?;") and passed_on in edit.removed:
             message = f"`{brief(code)}` hides an error that used to be passed on."
             yield Finding(
                 edit.path, edit.line_of(line), catalog.ERROR_HIDDEN.id, "medium", message, after=excerpt(code)
