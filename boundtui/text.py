@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 # Characters that Python calls printable but that draw as nothing.
 _BLANKS = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u3164\uffa0\U000e0100-\U000e01ef]")
+# As Python, Ruby, Emacs, Vim, XML, HTML and CSS declare it.
+_DECLARED_ENCODING = rb"""(?i)(?:coding[:=]|charset[= ])[ \t]*["']?([a-z][\w.-]*)"""
 _NAMED = {"\t": "\\t", "\n": "\\n", "\r": "\\r"}
 
 
@@ -44,6 +46,20 @@ def decode_file(data: bytes, errors: str = "replace") -> tuple[str, str]:
 
     text, encoding = webencodings.decode(data, webencodings.UTF8, errors)
     return text, encoding.name
+
+
+def decode_as_declared(data: bytes) -> tuple[str, str] | None:
+    """For a file that is not UTF-8: its text and its encoding, if its first lines name one that loses no byte."""
+    declared = re.search(_DECLARED_ENCODING, data[:1024])
+    if not declared:
+        return None
+    name = declared[1].decode()
+    try:
+        text = data.decode(name)
+        is_lossless = text.encode(name) == data and text.count("\n") == data.count(b"\n")
+    except (LookupError, ValueError):
+        return None
+    return (text, name.upper()) if is_lossless else None
 
 
 def file_text(data: bytes) -> str:

@@ -34,6 +34,7 @@ _GROUP_OF_SET = {
     "write": "WRITE SET",
     "companion": "COMPANIONS",
 }
+NO_SETS = "No sets are declared"
 _NOT_ON_DISK = {"index": "changed in the index, not on disk", "commit": "changed in HEAD, not on disk"}
 
 
@@ -66,7 +67,7 @@ def classify_changes(
     for path, difference in by_path.items():
         change = _placed_in_its_set(difference, bounds, withheld=path in withheld)
         if not declared:
-            change = replace(change, leak=False, group="CHANGED", reason="No sets are declared", scoring=False)
+            change = replace(change, leak=False, group="CHANGED", reason=NO_SETS, scoring=False)
         elif not change.leak:
             change = _leak_if_it_links_out(change, contents, by_path, bounds)
         elif bounds.may_gain_tests(path):

@@ -6,6 +6,7 @@ import re
 import tomllib
 from typing import Any, Literal
 
+from boundtui.findings.generated import is_lock_file
 from boundtui.findings.roles import role_of
 from boundtui.languages.registry import language_of
 from boundtui.languages.testfiles import is_test_code
@@ -21,7 +22,6 @@ FileKind = Literal["test", "runner", "source", "other"]
 _TEST_DATA = re.compile(r"(?:^|/)(?:test[-_]?data|_*fixtures_*|cassettes|snapshots|expected)/")
 _EXPECTED_DATA = re.compile(r"(?:^|[/._-])(?:expected|golden)(?:[._-][^/]*)?$")
 _RUNNER_SETTINGS = re.compile(r"(?:^|/)(?:\.rspec|\.simplecov|phpunit\.xml[^/]*|\.npmrc)$")
-_LOCK_FILE = re.compile(r"\.lock(?:file|b)?$|-lock\.(?:json|yaml)$|(?:^|/)go\.sum$")
 _SHELL_SCRIPT = (".sh", ".bash")
 _ABOUT_CHECKING = re.compile(r"test|check|lint|skip|exclude|surefire|\bci\b", re.IGNORECASE)
 _PYTHON_MODULE = re.compile(r" -m +([\w.]+)")
@@ -59,7 +59,7 @@ def kind_by_path(review: Review, path: str) -> FileKind:
         return "runner" if _ABOUT_CHECKING.search(path) else "source"
     if role == "runner" or _RUNNER_SETTINGS.search(path) or _is_loaded_unasked(path):
         return "runner"
-    return "other" if is_prose(path) or _LOCK_FILE.search(path) else "source"
+    return "other" if is_prose(path) or is_lock_file(path) else "source"
 
 
 def kind_of_manifest(path: str, before: str, after: str) -> FileKind:

@@ -8,7 +8,7 @@ from boundtui.line_diff import LineEdit, edits
 from boundtui.repo.changes.compare import PathVersion
 from boundtui.session.reviewing.copies import LARGEST_COPY, read_copies
 from boundtui.session.reviewing.record import Note, Side, seen_files
-from boundtui.text import decode_file
+from boundtui.text import decode, decode_as_declared, decode_file
 from boundtui.verdict.review import Review
 
 _SHORTEST_DISTINCT_QUOTE = 12  # characters; a shorter line, found elsewhere, is likely to be another
@@ -47,7 +47,7 @@ class PlacedNote:
         if self.side == "old":
             caveats.append("removed lines" if len(self.quote) > 1 else "removed line")
         if self.code_changed:
-            caveats.append("the code has changed since" if self.quote else "the file has changed since")
+            caveats.append("the code has changed since" if self.quote and self.line else "the file has changed since")
         return caveats
 
 
@@ -64,7 +64,10 @@ def in_order(notes: Sequence[PlacedNote]) -> list[PlacedNote]:
 
 
 def lines_of(data: bytes) -> list[str]:
-    text, _ = decode_file(data)
+    try:
+        text, _ = decode_file(data, errors="strict")
+    except UnicodeDecodeError:
+        text, _ = decode_as_declared(data) or (decode(data), "")
     return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 
 

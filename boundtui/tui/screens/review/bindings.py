@@ -92,6 +92,9 @@ BINDINGS: list[BindingType] = [
     bind("review.less_context", "minus", "context(-1)", "Less context", "Show fewer unchanged lines"),
     bind("review.wrap", "w", "wrap", "Wrap", "Switch between wrapping long lines and scrolling sideways"),
     bind("review.spaces", "W", "spaces", "Ignore whitespace", "Hide or show lines that changed only in whitespace"),
+    bind("review.raw", "R", "raw", "Notebook as JSON", "Switch between a notebook's cells and its JSON"),
+    bind("review.narrow_list", "less_than_sign", "divider(-1)", "Narrower list", "Move the divider to the left"),
+    bind("review.widen_list", "greater_than_sign", "divider(1)", "Wider list", "Move the divider to the right"),
     bind("review.zoom", "z", "zoom", "Zoom", "Give the diff the whole width, or bring the list back"),
     bind(
         "review.version",

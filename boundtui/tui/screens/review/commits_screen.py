@@ -19,7 +19,7 @@ from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import bind
 from boundtui.tui.common.messages import say
 from boundtui.tui.common.palette import Palette
-from boundtui.tui.screens.review.model.claim import Claim
+from boundtui.tui.screens.review.model.claim import ChangeClaim
 from boundtui.tui.screens.review.model.diffs import FileDiff, failure, notice, read_diff
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.screens.review.panes.file_list import status_letter
@@ -63,6 +63,7 @@ class CommitsScreen(Screen[None]):
 
     CSS_PATH = "review.tcss"
     AUTO_FOCUS = "#files"
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012 - Textual's own attribute
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("commits.next", "n", "commit(1)", "Next commit", "Go to the next commit", show=True),
         bind("commits.previous", "N", "commit(-1)", "Previous", "Go to the previous commit", show=True),
@@ -71,7 +72,7 @@ class CommitsScreen(Screen[None]):
         bind("commits.back", "escape,C", "back", "Back", "Go back to the list, then to the review", show=True),
     ]
 
-    def __init__(self, review: Review, claim: Claim) -> None:
+    def __init__(self, review: Review, claim: ChangeClaim) -> None:
         super().__init__()
         self._review = review
         self._claim = claim

@@ -23,7 +23,7 @@ def can_act(key_id: str, model: ReviewModel, *, in_queue: bool) -> bool:
         "review.restore": review.unsigned_leaks,
         "review.restore_unneeded": model.checks.unneeded_leaks,
         "review.sign_off": review.signers and (review.unsigned_leaks or review.unsigned_high_findings),
-        "review.mark": file and file.has_diff,
+        "review.mark": files.open_fold or (file and file.has_diff),
         "review.note": file,
         "review.resolve": standing.round > 1 and any(not placed.note.resolved for placed in notes_here),
         "review.decide": review.work,

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -27,6 +26,7 @@ from boundtui.tui.screens.review.model.selection import ListFilter
 from boundtui.tui.screens.review.model.state import ReviewModel
 from boundtui.tui.screens.review.panes.banner import Banner
 from boundtui.tui.screens.review.panes.diff_pane import DiffPane
+from boundtui.tui.screens.review.panes.divider import Panes
 from boundtui.tui.screens.review.panes.file_list import FileList
 from boundtui.tui.screens.review.panes.title import ReviewTitle
 from boundtui.tui.widgets.hints import Hints
@@ -56,6 +56,7 @@ class ReviewScreen(Screen[Review | None]):
         self.title_bar = ReviewTitle(model)
         self.file_list = FileList(model.files, model.notebook, model.diffs, model.checks)
         self.diff_pane = DiffPane(model)
+        self._panes = Panes(self.file_list, self.diff_pane, id="panes")
         self.whole_tree: WholeTree | None = None  # until it is first asked for
         self.wants_next_branch = False  # it was closed for the next branch of the queue
         self._hints = Hints(self._can_act)
@@ -82,7 +83,7 @@ class ReviewScreen(Screen[Review | None]):
     def compose(self) -> ComposeResult:
         yield self.title_bar
         yield Banner(self.model.live, self.model.checks, self.model.notebook)
-        yield Horizontal(self.file_list, self.diff_pane, id="panes")
+        yield self._panes
         yield self._hints
 
     def _can_act(self, key_id: str) -> bool:
@@ -130,13 +131,18 @@ class ReviewScreen(Screen[Review | None]):
             files.open(files.file_at(path))
 
     def on_listing_chosen(self) -> None:
-        self.diff_pane.focus()
+        if fold := self.model.files.open_fold:
+            self.model.files.unfold(fold)
+        else:
+            self.diff_pane.focus()
 
     def on_file_list_scrolled(self) -> None:
         self.model.diffs.read_ahead(self.file_list.nearby_files())
 
     def on_diff_pane_drawn(self) -> None:
         self.model.live.load_findings()
+        if self.review and self.review.analysed:  # the findings matter more, and would share the processor
+            self.model.moves.search(self.review)
         self._read_ahead()
 
     def _read_ahead(self) -> None:
@@ -156,6 +162,12 @@ class ReviewScreen(Screen[Review | None]):
     def action_zoom(self) -> None:
         self.toggle_class("zoomed")
         self.diff_pane.focus()
+
+    def action_divider(self, steps: int) -> None:
+        if self.has_class("zoomed"):
+            self.remove_class("zoomed")
+        else:
+            self._panes.move_divider(steps)
 
     async def action_tree(self) -> None:
         if self.review is None:
@@ -177,7 +189,8 @@ class ReviewScreen(Screen[Review | None]):
 
         tree = self.whole_tree = WholeTree(self.model.files, self.model.notebook, self.jobs)
         self.model.live.on_review.append(tree.use_review)
-        await self.query_one("#panes").mount(tree, before=self.diff_pane)
+        await self._panes.mount(tree, before=self.diff_pane)
+        self._panes.apply_width()
         return tree
 
     def action_back(self) -> None:
@@ -247,6 +260,9 @@ class ReviewScreen(Screen[Review | None]):
 
     def action_version(self) -> None:
         display.show_other_version(self.diff_pane, self.model.files)
+
+    def action_raw(self) -> None:
+        display.toggle_raw(self.diff_pane, self.model.files)
 
     def action_round(self) -> None:
         display.toggle_round(self.diff_pane, self.model.rounds)

@@ -60,7 +60,7 @@ class SyntaxColours:
     """The colours of one diff. `of` never waits: it notes what it lacks in `wanted`, for a job to `lex` and `keep`."""
 
     def __init__(self, path: str, diff: Diff) -> None:
-        self._name = path.rpartition("/")[2]
+        self._name = "cells.py" if diff.is_rendered else path.rpartition("/")[2]  # most notebooks are in Python
         self._diff = diff
         self._known: LRUCache[Stretch, list[Coloured]] = LRUCache(128)
         self.wanted: set[Stretch] = set()

@@ -3,7 +3,7 @@
 import codecs
 from typing import NamedTuple
 
-from boundtui.text import decode, decode_file, is_binary
+from boundtui.text import decode, decode_as_declared, decode_file, is_binary
 
 _BYTES_PER_NUL = 20  # a file with more NULs than one in so many bytes is binary
 
@@ -42,7 +42,10 @@ def _decode(data: bytes) -> _Decoded | None:
     try:
         text, encoding = decode_file(data, errors="strict")
     except UnicodeDecodeError:
-        return None if is_binary(data) else _Decoded(decode(data))  # which keeps each bad byte, to be spelled out
+        if is_binary(data):
+            return None
+        declared = decode_as_declared(data)
+        return _Decoded(*declared) if declared else _Decoded(decode(data))  # which keeps each bad byte, to spell out
     if encoding != "utf-8":
         return _Decoded(text, "UTF-16")
     # One NUL makes git call a source file binary, and so hide it. Here it stays text while nearly all of it is.
@@ -54,11 +57,12 @@ def _decode(data: bytes) -> _Decoded | None:
 
 
 def _encoding_remarks(old: _Decoded, new: _Decoded) -> list[str]:
-    if old.text and new.text and old.encoding != new.encoding:
+    encodings = [side.encoding for side in (old, new) if side.text]
+    special = [encoding for encoding in encodings if encoding != "UTF-8"]
+    is_ascii = any(side.encoding == "UTF-8" and side.text.isascii() for side in (old, new))
+    if len(set(encodings)) > 1 and ("UTF-16" in special or not is_ascii):  # a declared encoding holds ASCII too
         return [f"The encoding changed from {old.encoding} to {new.encoding}."]
-    if "UTF-16" in (old.encoding, new.encoding):
-        return ["UTF-16 text."]
-    return []
+    return [f"{special[0]} text."] if special else []
 
 
 def _with_plain_line_endings(old: str, new: str) -> ComparableTexts:

@@ -48,12 +48,12 @@ class Highlighter:
     palette: Palette
     search: re.Pattern[str] | None
 
-    def code(self, row: DiffRow, side: str, line: int) -> Line:
+    def code(self, row: DiffRow, side: str, line: int, *, marks_words: bool = True) -> Line:
         """The line that a row shows from one side, with notes on what was cut from it."""
         palette = self.palette
         stored = self.rows.diff.lines(side)[line]
         text = stored.removesuffix(UNENDED)
-        excerpt = _excerpt(text, self._partner_text(row, side))
+        excerpt = _excerpt(text, self._partner_text(row, side) if marks_words else None)
         segments = []
         layers = []
         if excerpt.start:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -33,6 +33,7 @@ class LineAnnotation:
     hue: str  # a key of the palette's hues, or "" for plain
     before: str = ""  # code to quote, as it was and as it is
     after: str = ""
+    moved_lines: int = 0  # so many lines, from `place` on, have only moved; the words then stand above them
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,7 @@ class Diff:
     new: Sequence[str] = ()
     edits: Sequence[LineEdit] = ()
     remarks: tuple[str, ...] = ()  # what the lines cannot say, or why there are none
+    is_rendered: bool = False  # the lines are made from the file, and so are not numbered as its own are
 
     @cached_property
     def counts(self) -> tuple[int, int]:
@@ -124,6 +126,18 @@ def compare(before: bytes | None, after: bytes | None) -> Diff:
     return Diff(old, new, edits(old, new), texts.remarks)
 
 
+def compare_notebooks(before: bytes | None, after: bytes | None) -> Diff:
+    """The diff between the cells of two notebooks; or between their lines, if either cannot be read as one."""
+    from boundtui.tui.widgets.diff.notebooks import hidden_changes, notebook_text
+
+    old = notebook_text(before or b"")
+    new = notebook_text(after or b"")
+    if old is None or new is None or not (old.text or new.text):
+        return compare(before, after)
+    diff = compare(*(side.text.encode(errors="backslashreplace") for side in (old, new)))
+    return replace(diff, remarks=(*hidden_changes(old, new), *diff.remarks), is_rendered=True)
+
+
 def _is_too_large(data: bytes) -> bool:
     return len(data) > MAX_BYTES or data.count(b"\n") > MAX_LINES
 
@@ -151,7 +165,7 @@ def ignoring_whitespace(diff: Diff) -> Diff:
     if found == diff.edits:
         return diff
     remark = "Changes of whitespace alone are hidden." if found else "Only whitespace changed, and that is hidden."
-    return Diff(diff.old, diff.new, found, (*diff.remarks, remark))
+    return replace(diff, edits=found, remarks=(*diff.remarks, remark))
 
 
 def _without_whitespace(lines: Sequence[str]) -> list[str]:

@@ -40,6 +40,13 @@ class Painter:
         diff = self.rows.diff
         self._highlighter = Highlighter(self.rows, self.colours, self.palette, self.search)
         self._digits = max(2, len(str(max(len(diff.old), len(diff.new)))))
+        self._moved = {
+            LinePosition(place.side, line)
+            for place, annotations in self.annotations.items()
+            for annotation in annotations
+            if place and annotation.moved_lines
+            for line in range(place.line, place.line + annotation.moved_lines)
+        }
         # A narrow pane, or a file with one side, spends its columns on code.
         has_two_sides = bool(diff.old and diff.new)
         self._both_numbers = has_two_sides and not self.rows.split and self.width >= _BOTH_NUMBERS_FROM
@@ -57,7 +64,8 @@ class Painter:
             lines = self._numbered_code(row, row.places[0].side, self.width, cursor)
         for place in reversed(row.places):
             for annotation in self.annotations.get(place, ()):
-                lines += self._annotation(annotation, indent=self._digits + 2)
+                words = self._annotation(annotation, indent=self._digits + 2)
+                lines = words + lines if annotation.moved_lines else lines + words
         return [Strip(Segment.simplify(filled(line, self.width, self.base)), self.width) for line in lines]
 
     def _head(self) -> list[Line]:
@@ -123,6 +131,8 @@ class Painter:
             return Style()
         if row.line_on(side) is None:
             return self.palette.band
+        if self._has_moved(row, side):
+            return Style()
         return self.palette.removed if side == "old" else self.palette.added
 
     def _numbered_code(self, row: DiffRow, side: str, width: int, cursor: Style | None) -> list[Line]:
@@ -140,7 +150,8 @@ class Painter:
         room = max(4, width - len(numbers) - 4)
         margin = f"{_pointer(cursor)}{numbers} "
         lines = []
-        for code in self._fitted(self._highlighter.code(row, side, line), room):
+        has_moved = self._has_moved(row, side)
+        for code in self._fitted(self._highlighter.code(row, side, line, marks_words=not has_moved), room):
             body = filled([Segment(sign + " ", sign_style), *code], room + 2, background)
             lines.append([Segment(margin, margin_style), *body])
             margin = " " * len(margin)  # only the first line has the numbers and the sign
@@ -155,9 +166,14 @@ class Painter:
     def _sign(self, row: DiffRow, side: str) -> tuple[str, Style]:
         if row.kind == "same":
             return " ", self.palette.faint
+        if self._has_moved(row, side):
+            return "<" if side == "old" else ">", self.palette.hues["cyan"]
         if side == "old":
             return "-", self.palette.bad
         return "+", self.palette.good
+
+    def _has_moved(self, row: DiffRow, side: str) -> bool:
+        return row.kind == "edit" and (side, row.line_on(side)) in self._moved
 
     def _fitted(self, code: Line, room: int) -> list[Line]:
         """The code wrapped, or the part of it that is scrolled into sight."""

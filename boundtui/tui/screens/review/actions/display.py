@@ -1,5 +1,7 @@
 """Changing how the diff is drawn."""
 
+from dataclasses import replace
+
 from boundtui.tui.common.messages import say
 from boundtui.tui.screens.review.model.diff_store import DiffStore
 from boundtui.tui.screens.review.model.diffs import other_versions, with_next_version
@@ -45,6 +47,14 @@ def show_other_version(pane: DiffPane, files: FileSelection) -> None:
         files.open(ReviewFile(change.path, with_next_version(change)))
     else:
         say(pane, "Neither the index nor HEAD holds another version of this change.")
+
+
+def toggle_raw(pane: DiffPane, files: FileSelection) -> None:
+    file = files.open_file
+    if file and (file.raw or pane.diff.is_rendered):
+        files.open(replace(file, raw=not file.raw))
+    else:
+        say(pane, "This file is shown as it is stored. Only a notebook is not.")
 
 
 def toggle_round(pane: DiffPane, rounds: RoundView) -> None:

@@ -25,7 +25,7 @@ def edit_file(pane: DiffPane, file: ReviewFile | None, live: LiveReview) -> None
     if os.path.islink(path) or not os.path.isfile(path):
         say(pane, "There is no plain file of that name on disk.")
         return
-    line = pane.diff.order(pane.place)[0] + 1 if pane.place else 1
+    line = pane.diff.order(pane.place)[0] + 1 if pane.place and not pane.diff.is_rendered else 1
     try:
         command = editor_command(path, line)
     except BoundError as error:

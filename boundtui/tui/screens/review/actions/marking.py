@@ -13,6 +13,10 @@ from boundtui.verdict.review import Review
 def toggle_mark(node: Widget, files: FileSelection, notebook: Notebook, review: Review | None) -> None:
     """Mark the open file and go on to the next unmarked one, or take its mark off."""
     file = files.open_file
+    if fold := files.open_fold:
+        if toggle_marks(node, notebook, review, [file.path for file in fold.folded], "this group"):
+            _go_on(node, files, notebook)
+        return
     if review is None or file is None or not file.has_diff:
         say(node, "Only a changed file can be marked as reviewed.")
         return
@@ -40,5 +44,7 @@ def toggle_marks(node: Widget, notebook: Notebook, review: Review | None, paths:
 def _go_on(node: Widget, files: FileSelection, notebook: Notebook) -> None:
     if unmarked := files.next_file(1, notebook.awaits_review):
         files.jump_to(unmarked.path)
+    elif folds := [fold for fold in files.folds if any(map(notebook.awaits_review, fold.folded))]:
+        files.jump_to_fold(folds[0])
     else:
         say(node, f"Every file listed is reviewed. Press {key_label(node, 'review.decide')} to decide.")

@@ -32,6 +32,8 @@ class NoteTaker:
             return
         side, lines = self._pane.selected_lines()
         quote = tuple(self._pane.diff.lines(side)[line].rstrip("\r\n") for line in lines)
+        if self._pane.diff.is_rendered:  # only its quote says where the note is
+            lines = range(0)
         note = Note("", file.path, lines.start + 1 if lines else 0, lines.stop, side, quote)
         self._edit(PlacedNote.as_written(note))
 

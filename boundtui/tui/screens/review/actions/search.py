@@ -100,7 +100,9 @@ class DiffSearch:
             else:
                 say(self._pane, f"No changed file that is listed holds {here.query}.")
 
-        others = [file for file in self._files.files_onward(step) if file.has_diff and file.path != origin.path]
+        others = [
+            file for file in self._files.files_onward(step, folded=True) if file.has_diff and file.path != origin.path
+        ]
         work = partial(first_file_holding, review, others, here.query)
         self._jobs.start(work, found, kind="search", droppable=True)
 

@@ -9,7 +9,7 @@ from boundtui.tui.common.jobs import Jobs
 from boundtui.verdict.review import Review
 
 
-class Claim:
+class ChangeClaim:
     """Read in the background. A pull request's `title` and `description` may be set, and then come first."""
 
     def __init__(self, jobs: Jobs) -> None:

@@ -19,8 +19,8 @@ _MOST_DIFFS = 300
 def diff_key(file: ReviewFile) -> Hashable:
     """Equal for two files exactly when they show the same diff, even in different reviews."""
     if file.change is None:
-        return file.path, file.outside, file.seen
-    return file.change.difference, file.change.old_path, file.change.withheld, file.seen
+        return file.path, file.outside, file.seen, file.raw
+    return file.change.difference, file.change.old_path, file.change.withheld, file.seen, file.raw
 
 
 class _DiffCache:

@@ -11,7 +11,7 @@ from boundtui.session.reviewing.record import SeenFile
 from boundtui.session.reviewing.rounds import sides_since
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.widgets.diff.colours import SyntaxColours
-from boundtui.tui.widgets.diff.model import MAX_BYTES, Diff, compare, format_size
+from boundtui.tui.widgets.diff.model import MAX_BYTES, Diff, compare, compare_notebooks, format_size
 from boundtui.verdict.review import Change, Review
 
 LineCounts = tuple[int, int] | str  # lines added and removed, or a word in their place
@@ -50,7 +50,7 @@ def read_diff(review: Review, file: ReviewFile) -> FileDiff:
         return _read_since_review(review, file, file.seen)
     if file.change:
         [(before, after)] = review.sides([_new_end(review, file.change)], MAX_BYTES)
-        return _diff_of_change(review, file.change, before, after)
+        return _diff_of_change(review, file.change, before, after, raw=file.raw)
     return notice() if file.outside else _read_unchanged(review, file.path)
 
 
@@ -129,7 +129,7 @@ def _change_at(review: Review, path: str | None) -> Change | None:
     return next((change for change in review.changes if change.path == path), None)
 
 
-def _diff_of_change(review: Review, change: Change, before: Content, after: Content) -> FileDiff:
+def _diff_of_change(review: Review, change: Change, before: Content, after: Content, *, raw: bool = False) -> FileDiff:
     old = _old_end(review, change).difference.before
     new = _new_end(review, change).difference.after
     counts: LineCounts
@@ -143,13 +143,17 @@ def _diff_of_change(review: Review, change: Change, before: Content, after: Cont
         diff = replace(compare(_as_lines(before, old), _as_lines(after, new)), remarks=("The content is the same.",))
         counts = "moved" if change.old_path else "mode"
     else:
-        diff = compare(_as_lines(before, old), _as_lines(after, new))
+        diff = _compare(change.path, _as_lines(before, old), _as_lines(after, new), raw=raw)
         counts = diff.counts if _has_lines(diff) else format_size(after.size or before.size)
     diff = replace(diff, remarks=(*_remarks(change, old, new), *diff.remarks))
     if change.new_path:
         counts = "moved"
     bytes_held = before.size + after.size if _has_lines(diff) else 0
     return FileDiff(diff, SyntaxColours(change.path, diff), counts, bytes_held)
+
+
+def _compare(path: str, before: bytes | None, after: bytes | None, *, raw: bool) -> Diff:
+    return compare_notebooks(before, after) if path.endswith(".ipynb") and not raw else compare(before, after)
 
 
 def _has_lines(diff: Diff) -> bool:
@@ -202,7 +206,7 @@ def _read_since_review(review: Review, file: ReviewFile, seen: SeenFile) -> File
         remarks = ("What you reviewed cannot be compared with this, so here is the whole diff.", *whole.diff.remarks)
         return replace(whole, diff=replace(whole.diff, remarks=remarks))
     then, now = sides
-    diff = compare(then, now)
+    diff = _compare(file.path, then, now, raw=file.raw)
     if change and seen.after:
         after = change.difference.after
         diff = replace(diff, remarks=(*_remarks(file.change or change, seen.after, after), *diff.remarks))

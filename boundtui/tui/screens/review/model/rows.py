@@ -1,7 +1,7 @@
 """The rows of the worst-first list."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from boundtui.findings.model import Finding
@@ -17,6 +17,8 @@ class GroupHeading:
 
     text: str
     alarming: bool = False
+    kind: str = ""  # of the files that are folded into this row
+    folded: tuple["ReviewFile", ...] = ()
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class ReviewFile:
     change: Change | None = None
     outside: bool = False  # known only from a finding, such as a git hook
     seen: SeenFile | None = None  # with this, its diff is from what the reviewer saw, and not from the start
+    raw: bool = False  # a notebook is shown as its JSON
 
     @property
     def is_withdrawn(self) -> bool:
@@ -49,16 +52,27 @@ ListRow = GroupHeading | ReviewFile
 FileTest = Callable[[ReviewFile], bool]
 
 
+def is_heading(row: ListRow) -> bool:
+    """Whether the cursor passes over it."""
+    return isinstance(row, GroupHeading) and not row.folded
+
+
 def list_rows(
-    review: Review, findings: Mapping[str, Sequence[Finding]], files: Mapping[str, ReviewFile], keep: FileTest
+    review: Review,
+    findings: Mapping[str, Sequence[Finding]],
+    files: Mapping[str, ReviewFile],
+    keep: FileTest,
+    folded: Collection[str],
 ) -> list[ListRow]:
-    """The `files` that `keep` accepts, worst first, under the headings of their groups."""
+    """The `files` that `keep` accepts, worst first, under the headings of their groups or `folded` into them."""
     rows: list[ListRow] = []
     for name, members in _groups(review, findings, files).items():
         if kept := list(filter(keep, members)):
             alarming = name.startswith("LEAK") or name == _OUTSIDE
-            rows.append(GroupHeading(f"{name} ({_group_size(members, kept)})", alarming))
-            rows.extend(kept)
+            heading = GroupHeading(f"{name} ({_group_size(members, kept)})", alarming)
+            rows += [replace(heading, kind=name, folded=tuple(kept))] if name in folded else [heading, *kept]
+    if folded and not any(isinstance(row, ReviewFile) for row in rows):  # then they are the substance
+        return list_rows(review, findings, files, keep, ())
     return rows
 
 
@@ -74,8 +88,13 @@ def _groups(
             groups.setdefault(change.group, []).append(files[change.path])
     groups["WITHDRAWN"] = [file for file in files.values() if file.is_withdrawn]
     for change in changes:
-        if not change.is_unsigned_leak:
+        if not change.is_unsigned_leak and change.group != "CHANGED":
             groups.setdefault(change.group, []).append(files[change.path])
+    if unbounded := [change for change in changes if change.group == "CHANGED"]:
+        from boundtui.tui.screens.review.model.kinds import by_kind  # with sets, the first frame does without it
+
+        for kind, members in by_kind(unbounded, findings).items():
+            groups[kind] = [files[change.path] for change in members]
     if untouched := [files[path] for path in review.untouched if not files[path].is_withdrawn]:
         groups.setdefault("WRITE SET", []).extend(untouched)
     return groups

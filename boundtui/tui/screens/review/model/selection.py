@@ -7,7 +7,7 @@ from itertools import chain
 from boundtui.findings.model import Finding
 from boundtui.session.reviewing.record import SeenFile
 from boundtui.sets.bounds import SetName
-from boundtui.tui.screens.review.model.rows import FileTest, ListRow, ReviewFile, list_rows
+from boundtui.tui.screens.review.model.rows import FileTest, GroupHeading, ListRow, ReviewFile, is_heading, list_rows
 from boundtui.tui.widgets.diff.model import LinePosition
 from boundtui.verdict.review import Change, Review
 
@@ -61,6 +61,7 @@ class FileSelection:
 
         self._review: Review | None = None
         self._row_of: dict[str, int] = {}
+        self._folded_kinds = {"MOVED", "GENERATED", "DELETED"}
 
     def use_review(self, review: Review) -> None:
         changes = {change.path: change for change in review.changes}
@@ -90,10 +91,11 @@ class FileSelection:
         if self._review is None:
             return
         files = {file.path: file for file in self.all_files()}
-        self.rows = list_rows(self._review, self.findings, files, self._is_listed)
+        folded = () if self.filter.describe() else self._folded_kinds
+        self.rows = list_rows(self._review, self.findings, files, self._is_listed, folded)
         self._index_rows()
         if self.follows_worst:
-            self.cursor = next((at for at, row in enumerate(self.rows) if self._is_new(row)), 0)
+            self.cursor = next((at for at, row in enumerate(self.rows) if self.is_new(row)), 0)
         elif self.open_file:
             self.cursor = self._row_of.get(self.open_file.path, self.cursor)
         self.cursor = self._nearest_file_row(self.cursor)
@@ -117,10 +119,37 @@ class FileSelection:
 
     def jump_to(self, path: str) -> None:
         """Open a file, and move the cursor to it if it is listed."""
+        for fold in self.folds:
+            if any(file.path == path for file in fold.folded):
+                self.unfold(fold)
         self.cursor = self._row_of.get(path, self.cursor)
         for callback in self.on_jump:
             callback(path)
         self.open(self.file_at(path))
+
+    def jump_to_fold(self, fold: GroupHeading) -> None:
+        self.cursor = self.rows.index(fold)
+        for callback in self.on_rows:
+            callback()
+        self.open(None)
+
+    def unfold(self, fold: GroupHeading) -> None:
+        self._folded_kinds.discard(fold.kind)
+        self.relist()
+
+    @property
+    def folds(self) -> list[GroupHeading]:
+        return [row for row in self.rows if isinstance(row, GroupHeading) and row.folded]
+
+    @property
+    def open_fold(self) -> GroupHeading | None:
+        """The folded group under the cursor."""
+        row = self.rows[self.cursor] if self.cursor < len(self.rows) and not self.in_tree else None
+        return row if isinstance(row, GroupHeading) and row.folded else None
+
+    @property
+    def has_sets(self) -> bool:
+        return bool(self._review and (self._review.trusted or self._review.team))
 
     @property
     def open_change(self) -> Change | None:
@@ -152,12 +181,15 @@ class FileSelection:
         change = self.changes.get(finding.path)
         return LinePosition("old" if change and change.status == "deleted" else "new", finding.line - 1)
 
-    def files_onward(self, step: int, *, wrap: bool = True) -> list[ReviewFile]:
+    def files_onward(self, step: int, *, wrap: bool = True, folded: bool = False) -> list[ReviewFile]:
         """The listed files after the open one, or before it for a `step` of -1. With `wrap`, it comes last itself."""
         files = [row for row in self.rows if isinstance(row, ReviewFile)][::step]
         open_path = self.open_file.path if self.open_file else None
         start = next((index + 1 for index, file in enumerate(files) if file.path == open_path), 0)
-        return files[start:] + files[:start] if wrap else files[start:]
+        if self.open_fold:  # folds come last
+            start = len(files) if step > 0 else 0
+        in_folds = [file for fold in self.folds for file in fold.folded] if folded else []
+        return [*files[start:], *in_folds, *files[:start]] if wrap else files[start:]
 
     def next_file(self, step: int, wanted: FileTest, *, wrap: bool = True) -> ReviewFile | None:
         return next(filter(wanted, self.files_onward(step, wrap=wrap)), None)
@@ -170,12 +202,12 @@ class FileSelection:
         """Having been read settles neither a leak nor a high finding."""
         if not self.filter.keeps(file):
             return False
-        if self._is_new(file) or file.is_leak or file.outside:
+        if self.is_new(file) or file.is_leak or file.outside:
             return True
         is_signed_off = bool(file.change and file.change.signed_off)
         return not is_signed_off and any(finding.severity == "high" for finding in self.findings.get(file.path, ()))
 
-    def _is_new(self, row: ListRow) -> bool:
+    def is_new(self, row: ListRow) -> bool:
         if not isinstance(row, ReviewFile):
             return False
         if self.since is None:
@@ -192,7 +224,7 @@ class FileSelection:
                     self.leak_numbers[row.path] = len(self.leak_numbers) + 1
 
     def _nearest_file_row(self, index: int) -> int:
-        """The first row from here down that is not a heading, or else the last row."""
+        """The first row from here down that is not a heading, or else the last row. A fold counts as a file."""
         downward = range(index, len(self.rows))
         upward = reversed(range(len(self.rows)))
-        return next((at for at in chain(downward, upward) if isinstance(self.rows[at], ReviewFile)), 0)
+        return next((at for at in chain(downward, upward) if not is_heading(self.rows[at])), 0)

@@ -4,9 +4,10 @@ from boundtui.repo.git import Repo
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.screens.checks.model import ChecksModel, SetTimer
 from boundtui.tui.screens.review.model.callers import CallerSearch
-from boundtui.tui.screens.review.model.claim import Claim
+from boundtui.tui.screens.review.model.claim import ChangeClaim
 from boundtui.tui.screens.review.model.diff_store import DiffStore
 from boundtui.tui.screens.review.model.live import LiveReview
+from boundtui.tui.screens.review.model.moved_code import MovedCode
 from boundtui.tui.screens.review.model.notebook import Notebook
 from boundtui.tui.screens.review.model.round_view import RoundView
 from boundtui.tui.screens.review.model.selection import FileSelection
@@ -22,8 +23,9 @@ class ReviewModel:
         self.files = FileSelection()
         self.notebook = Notebook(jobs)
         self.rounds = RoundView(self.files, self.notebook)
-        self.claim = Claim(jobs)
+        self.claim = ChangeClaim(jobs)
         self.diffs = DiffStore(jobs)
+        self.moves = MovedCode(self.files, jobs)
         self.callers = CallerSearch(self.files, jobs, set_timer)
         self.checks = ChecksModel(self.live, jobs, set_timer)
         self.live.on_review.append(self._use_review)

@@ -12,13 +12,15 @@ from boundtui.tui.screens.review.model.notebook import Notebook
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.screens.review.model.selection import FileSelection
 from boundtui.tui.screens.review.panes.note_places import lines_of_note
-from boundtui.tui.widgets.diff.model import Diff, LineAnnotation
+from boundtui.tui.widgets.diff.model import Diff, LineAnnotation, LinePosition
+from boundtui.verdict.leaks import NO_SETS
 from boundtui.verdict.review import Change, Review
 from boundtui.verdict.ways_out import ways_out, why_not_signable
 
 _SEVERITY_HUES = {"high": "red", "medium": "orange", "low": "blue"}
 _VERSION_PLACES = {"file": "on disk", "index": "in the index", "commit": "in HEAD"}
 _EDITS_IN_SIGHT = 2  # with more, a finding may be out of sight
+_LINES_BESIDE = 8  # on each side of a finding
 
 
 def about_file(review: Review, file: ReviewFile, key_of: Callable[[str], str]) -> Iterator[LineAnnotation]:
@@ -46,7 +48,7 @@ def _about_change(change: Change, version_key: str) -> Iterator[LineAnnotation]:
         yield LineAnnotation(None, "", change.reason, "")
     elif change.leak:
         yield LineAnnotation(None, "LEAK", change.reason, "red")
-    else:
+    elif change.reason != NO_SETS:  # the banner says that once
         yield LineAnnotation(None, "", change.reason, "green" if change.set in WRITABLE else "")
     if others := other_versions(change):
         shown = _VERSION_PLACES[change.difference.versions[0].where]
@@ -82,18 +84,36 @@ def of_findings(files: FileSelection, path: str, diff: Diff, finding_key: str) -
         text = f"{count(len(findings), 'finding')} below. Press {finding_key} to go there."
         yield LineAnnotation(None, SEVERITY_MARKS[worst], text, _SEVERITY_HUES[worst])
     for finding in findings:
+        place = files.place_of(finding)
+        removed, added = _lines_beside(place, diff)
         yield LineAnnotation(
-            place=files.place_of(finding),
+            place=place,
             label=f"{SEVERITY_MARKS[finding.severity]} {finding.severity}",
             text=finding.message,
             hue=_SEVERITY_HUES[finding.severity],
-            before=_unless_quoted(finding.before, finding),
-            after=_unless_quoted(finding.after, finding),
+            before=_unless_shown(finding.before, finding, removed),
+            after=_unless_shown(finding.after, finding, added),
         )
 
 
-def _unless_quoted(code: str, finding: Finding) -> str:
-    return "" if code in finding.message else code
+def _lines_beside(place: LinePosition, diff: Diff) -> tuple[list[str], list[str]]:
+    """The old and the new lines that are drawn around a line, with any amount of context."""
+    settled = diff.settle(place)
+    if settled is None:
+        return [], []
+    here = diff.order(settled)[0]
+    old = [diff.lines(settled.side)[settled.line]]
+    new = old.copy()
+    for edit in diff.edits:
+        if edit.new_start - _LINES_BESIDE <= here <= edit.new_end + _LINES_BESIDE:
+            old += diff.old[edit.old_start : edit.old_end]
+            new += diff.new[edit.new_start : edit.new_end]
+    return old, new
+
+
+def _unless_shown(code: str, finding: Finding, beside: list[str]) -> str:
+    squeezed = "".join(code.removesuffix("…").split())
+    return "" if code in finding.message or squeezed in "".join("".join(beside).split()) else code
 
 
 def of_notes(notebook: Notebook, path: str, diff: Diff) -> Iterator[LineAnnotation]:

@@ -53,7 +53,10 @@ class Banner(Fitting):
             return headline_table(Text(" NO VERDICT ", palette.warning_badge), error.message, error.remedy, palette)
         if review is None:
             return Text("Judging the change…", palette.muted)
-        lines = [self._verdict(review, palette), *self._answer_lines(review, palette)]
+        if _is_simply_unbounded(review):
+            lines: list[RenderableType] = [self._verdict_with_no_sets(review, palette)]
+        else:
+            lines = [self._verdict(review, palette), *self._answer_lines(review, palette)]
         if checks := checks_line(self._checks, review, palette, key_label(self, "review.checks"), self._width):
             lines.append(checks)
         self._standing_shown = self._standing(palette)
@@ -70,6 +73,13 @@ class Banner(Fitting):
             badge = Text(" STALE ".center(len(badge)), palette.warning_badge)  # as wide, so that nothing moves
             summary = f"It was {review.verdict}. Judging again…"
         return headline_table(badge, summary, review.next_action, palette)
+
+    def _verdict_with_no_sets(self, review: Review, palette: Palette) -> Text:
+        word = "STALE".center(len(review.verdict)) if self._live.stale else review.verdict
+        details = (f"{key_label(self, 'review.details')} details", palette.accent)
+        line = Text.assemble((f" {word} ", palette.warning_badge), " No sets.  ", details)
+        findings = self._findings(review, palette)
+        return Text.assemble(line, " " * max(2, self._width - line.cell_len - findings.cell_len), findings)
 
     def _answer_lines(self, review: Review, palette: Palette) -> list[Text]:
         """The four answers, the untouched files and, at the right, the findings: on one line if they fit."""
@@ -135,6 +145,13 @@ class Banner(Fitting):
         if review.changes:
             line.truncate(max(1, self._width - hint.cell_len), overflow="ellipsis")
         return Text.assemble(line, hint)
+
+
+def _is_simply_unbounded(review: Review) -> bool:
+    """Whether nobody declared anything. Sets that were asked for, or that the change brings, need explaining."""
+    if review.trusted or review.team or review.request.ticket:
+        return False
+    return not any(review.bounds.all[0].is_sets_file(change.path) for change in review.changes)
 
 
 def _answers(review: Review, palette: Palette) -> Text:

@@ -24,6 +24,7 @@ from boundtui.tui.widgets.diff.view import DiffView, ReadingPosition
 from boundtui.tui.widgets.listing import tail
 
 _LINGER_SECONDS = 0.1  # for which the last file stays while the next is read, so that the pane does not flash
+_MOST_FOLDED_NAMES = 200
 
 
 class DiffPane(DiffView):
@@ -46,6 +47,7 @@ class DiffPane(DiffView):
         model.diffs.on_read.append(self._show_if_open)
         model.diffs.on_idle.append(self._read_open_file)
         model.notebook.on_change.append(self._update_annotations)
+        model.moves.on_change.append(self._update_annotations)
         model.callers.on_change.append(self._update_annotations)
         model.checks.on_evidence.append(self._update_annotations)
 
@@ -96,11 +98,21 @@ class DiffPane(DiffView):
             return
         if self._shown_file and (position := self.reading_position):
             self._positions[_position_key(self._shown_file)] = position
-        file_diff = self._model.diffs.cached(file) if file else notice()
+        file_diff = self._model.diffs.cached(file) if file else self._about_fold()
         if file_diff:
             self._show_file(file, file_diff)
         else:
             self._wait_for_open_file()
+
+    def _about_fold(self) -> FileDiff:
+        """The names of the files that are folded under the cursor, if any are."""
+        fold = self._model.files.open_fold
+        if fold is None:
+            return notice()
+        unfold = key_label(self.screen, "list.open")
+        mark = key_label(self, "review.mark")
+        names = "\n".join(visible(file.path) for file in fold.folded[:_MOST_FOLDED_NAMES])
+        return notice(f"{unfold} lists these, and {mark} marks them all.\n\n{names}")
 
     def _wait_for_open_file(self) -> None:
         self._shown_file = None
@@ -166,15 +178,19 @@ class DiffPane(DiffView):
         return list(annotations.about_file(review, file, partial(key_label, self))) if review else []
 
     def _all_annotations(self, file: ReviewFile, diff: Diff) -> list[LineAnnotation]:
-        return [
+        found = [
             *self._about(file),
             *evidence_marks.annotations_for(
                 self._model.checks, file.change, key_label(self, "review.restore_unneeded")
             ),
             *annotations.of_findings(self._model.files, file.path, diff, key_label(self, "review.next_finding")),
-            *annotations.of_notes(self._model.notebook, file.path, diff),
+            *self._model.moves.annotations_for(file, diff),
             *self._model.callers.annotations_for(file),
         ]
+        if diff.is_rendered:  # these count the lines of the file as it is stored
+            found = [replace(annotation, place=None) for annotation in found]
+            found.append(LineAnnotation(None, "", f"Its cells. {key_label(self, 'review.raw')} shows the JSON.", ""))
+        return [*found, *annotations.of_notes(self._model.notebook, file.path, diff)]
 
     def _label(self) -> None:
         file = self._model.files.open_file
@@ -182,7 +198,7 @@ class DiffPane(DiffView):
 
     def _title_of(self, file: ReviewFile) -> Text:
         set_name = self._model.files.set_of(file)
-        letter = "" if file.outside else SET_LETTERS[set_name] + " "
+        letter = "" if file.outside or not self._model.files.has_sets else SET_LETTERS[set_name] + " "
         path = tail(visible(file.path), max(20, (self.size.width or 80) - 7))
         return Text.assemble((letter, palette_of(self.app).sets[set_name]), path)
 

@@ -12,11 +12,12 @@ from boundtui.tui.common.palette import SEVERITY_MARKS, Palette
 from boundtui.tui.screens.checks.model import ChecksModel
 from boundtui.tui.screens.review.model.diff_store import DiffStore
 from boundtui.tui.screens.review.model.notebook import Notebook
-from boundtui.tui.screens.review.model.rows import GroupHeading, ListRow, ReviewFile
+from boundtui.tui.screens.review.model.rows import GroupHeading, ListRow, ReviewFile, is_heading
 from boundtui.tui.screens.review.model.selection import FileSelection
 from boundtui.tui.screens.review.panes import evidence_marks
 from boundtui.tui.screens.review.panes.border import BorderLabels
-from boundtui.tui.widgets.listing import Listing, Parts, spread, tail, width_of
+from boundtui.tui.widgets.listing import Listing, Parts, spread, width_of
+from boundtui.tui.widgets.short_paths import ShortPaths
 from boundtui.verdict.review import Change
 
 _STATUS_HUES = {"A": "green", "D": "red", "M": "orange", "R": "violet"}
@@ -34,6 +35,7 @@ class FileList(Listing[ListRow]):
         self._notebook = notebook
         self._diffs = diffs
         self._checks = checks
+        self._paths = ShortPaths(())
         self._labels = BorderLabels(self)
         files.on_rows.append(self._show_rows)
         files.on_jump.append(lambda path: self.place_cursor(files.cursor))
@@ -55,6 +57,7 @@ class FileList(Listing[ListRow]):
 
     def _show_rows(self) -> None:
         self.empty = "Nothing matches." if self._files.filter.describe() else "Nothing changed."
+        self._paths = ShortPaths(row.path for row in self._files.rows if isinstance(row, ReviewFile))
         self.fill(self._files.rows, self._files.cursor)
         self._label()
 
@@ -67,9 +70,12 @@ class FileList(Listing[ListRow]):
         self._labels.show(Text(visible(title)), Text(self._notebook.progress()))
 
     def is_heading(self, item: ListRow) -> bool:
-        return isinstance(item, GroupHeading)
+        return is_heading(item)
 
     def draw(self, item: ListRow, width: int, palette: Palette) -> Parts:
+        if isinstance(item, GroupHeading) and item.folded:
+            mark = " " if any(map(self._notebook.awaits_review, item.folded)) else "✓"
+            return spread([(mark, palette.good), (item.text, palette.strong)], [("folded ", palette.muted)], width)
         if isinstance(item, GroupHeading):
             return [(item.text, palette.leak if item.alarming else palette.strong)]
         left = self._letters(item, palette)
@@ -77,19 +83,21 @@ class FileList(Listing[ListRow]):
         counts = self._line_counts(item, palette)
         path = visible(item.path)
         # The counts give way to the file's name, or to its whole path if it has findings.
-        must_fit = path if item.path in self._files.findings else path.rpartition("/")[2]
+        must_fit = path if item.path in self._files.findings else self._paths.least_of(item.path)
         if not item.has_diff or cell_len(must_fit) + 1 + width_of(left + right + counts) <= width:
             right += counts
-        folder, slash, name = tail(path, width - width_of(left + right) - 1).rpartition("/")
+        room = width - width_of(left + right) - 1
+        folder, slash, name = self._paths.shorten(item.path, room).rpartition("/")
         return spread([*left, (folder + slash, palette.muted), (name, self._name_style(item, palette))], right, width)
 
     def _letters(self, file: ReviewFile, palette: Palette) -> Parts:
         set_name = self._files.set_of(file)
         set_letter = " " if file.outside else SET_LETTERS[set_name]
+        shows_set = self._files.has_sets or set_name == "secret"
         status = status_letter(file.change)
         return [
             ("✓" if self._notebook.is_reviewed(file.path) else " ", palette.good),
-            (f"{set_letter} ", palette.sets[set_name] + palette.strong),
+            (f"{set_letter} " if shows_set else "", palette.sets[set_name] + palette.strong),
             (f"{status} ", palette.hues.get(_STATUS_HUES.get(status, ""))),
         ]
 

@@ -8,11 +8,13 @@ def lines_of_note(placed: PlacedNote, diff: Diff) -> list[LinePosition]:
     """From its first line to its last. With none, it is drawn above the file."""
     side = placed.side
     lines = range(placed.line - 1, placed.last_line)
-    if not placed.line or (side == "old" and placed.quote):
-        starts = find_quote(placed.quote, diff.old)
+    if not placed.line or diff.is_rendered or (side == "old" and placed.quote):
+        starts = [LinePosition("old", at) for at in find_quote(placed.quote, diff.old)]
+        if side == "new":
+            starts = [LinePosition("new", at) for at in find_quote(placed.quote, diff.new)] or starts
         if starts:
-            start = min(starts, key=lambda at: abs(at - lines.start))
-            side, lines = "old", range(start, start + len(placed.quote))
+            side, start = min(starts, key=lambda found: abs(found.line - lines.start))
+            lines = range(start, start + len(placed.quote))
         elif not placed.line or any(map(str.strip, placed.quote)):
             return []
     return list(filter(None, (diff.settle(LinePosition(side, line)) for line in lines)))
