@@ -5,4 +5,5 @@ pulls.py     listing pull requests and fetching their commits
 comments.py  which notes GitHub can show beside their lines
 draft.py     a decision and its notes, as one review
 posting.py   sending it, once
+posted.py    a reminder of what is still to be posted
 """

@@ -98,6 +98,14 @@ def draft_review(
     return draft
 
 
+def keys_of(standing: Standing, commit: str) -> frozenset[str]:
+    """A key for each thing that there is to post."""
+    keys = set(map(_note_key, standing.open_notes))
+    if standing.decision:
+        keys.add(_decision_key(standing.decision, commit))
+    return frozenset(keys)
+
+
 def _already_posted(earlier: Sequence[EarlierReview]) -> tuple[str, set[str]]:
     """The key of the decision that stands on GitHub, and those of all the notes there. `earlier` is oldest first."""
     decision = ""

@@ -4,8 +4,9 @@ from boundtui.errors import BoundError
 from boundtui.github.client import REPOSITORY, GitHub, GitHubRefused, unexpected_answer
 from boundtui.github.comments import read_patches
 from boundtui.github.draft import EarlierReview, ReviewDraft, draft_review
+from boundtui.github.posted import remember_posted
 from boundtui.github.pulls import PullRequest, read_pull
-from boundtui.session.reviewing.rounds import standing_of
+from boundtui.session.reviewing.rounds import Standing, standing_of
 from boundtui.storage.lock import worktree_lock
 from boundtui.verdict.review import Review
 
@@ -15,8 +16,11 @@ class HeadMoved(BoundError):
 
 
 def prepare_post(github: GitHub, number: int, review: Review) -> ReviewDraft | None:
-    """What a post would send now, or None if GitHub has all of it. It only reads."""
-    standing = standing_of(review)
+    """What a post would send now, or None if GitHub has all of it. It changes nothing there."""
+    return _prepare(github, number, review, standing_of(review))
+
+
+def _prepare(github: GitHub, number: int, review: Review, standing: Standing) -> ReviewDraft | None:
     if not standing.decision and not standing.open_notes:
         raise BoundError("There is nothing to post.", "Decide, or write a note, first.")
     login = _login(github)
@@ -31,13 +35,16 @@ def prepare_post(github: GitHub, number: int, review: Review) -> ReviewDraft | N
     draft = draft_review(review, standing, patches, earlier, is_own=login == pull.author)
     if draft:
         _require_postable(pull, review, earlier)
+    else:
+        remember_posted(review.repo, number, standing, review.basis.head or "")
     return draft
 
 
 def post_review(github: GitHub, number: int, review: Review, previewed: ReviewDraft) -> str | None:
     """Send what was previewed, in one request. Returns the review's address, or None if GitHub had it already."""
     with worktree_lock(review.repo.root, "posting", "posting a review", wait=5):
-        draft = prepare_post(github, number, review)
+        standing = standing_of(review)
+        draft = _prepare(github, number, review, standing)
         if draft is None:
             return None
         if draft.payload() != previewed.payload():
@@ -48,6 +55,7 @@ def post_review(github: GitHub, number: int, review: Review, previewed: ReviewDr
             raise BoundError(
                 error.message, f"{error.remedy} Your notes and decision are kept, and nothing is posted twice."
             ) from error
+        remember_posted(review.repo, number, standing, draft.commit)
     return str(posted.get("html_url", "")) if isinstance(posted, dict) else ""
 
 

@@ -38,15 +38,19 @@ class PullRequest(Branch):
 
     @property
     def label(self) -> str:
-        """With all that sets it apart from an ordinary one, since its target is what it is judged by."""
-        words = [self.name, self.source]
+        return " ".join([self.name, self.source, *self.remarks])
+
+    @property
+    def remarks(self) -> list[str]:
+        """What sets it apart from an ordinary one. Its target matters, since it is what it is judged against."""
+        remarks = []
         if self.target != self.default_branch:
-            words.append(f"into {self.target}")
+            remarks.append(f"(into {self.target})")
         if not self.is_open:
-            words.append("(merged)" if self.merged_from else "(closed)")
+            remarks.append("(merged)" if self.merged_from else "(closed)")
         elif self.is_draft:
-            words.append("(draft)")
-        return " ".join(words)
+            remarks.append("(draft)")
+        return remarks
 
     @property
     def title(self) -> str:

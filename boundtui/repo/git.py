@@ -38,7 +38,17 @@ _ENVIRONMENT = {
     **{f"GIT_TRACE{kind}": "0" for kind in ("", "2", "2_PERF", "2_EVENT", "_PERFORMANCE", "_SETUP")},
     **{f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")},
 }
-_ONLY_READ = ("cat-file", "config", "diff-tree", "for-each-ref", "ls-tree", "merge-base", "rev-list", "rev-parse")
+_QUESTIONS = {
+    "cat-file",
+    "config",
+    "diff-tree",
+    "for-each-ref",
+    "ls-tree",
+    "merge-base",
+    "rev-list",
+    "rev-parse",
+    "symbolic-ref",
+}
 _LARGEST_ANSWER_KEPT = 1_000_000  # bytes
 _MOST_ANSWERS_KEPT = 200
 # How git's commands say that an object is not there.
@@ -131,7 +141,7 @@ class Repo:
 
     def git(self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,), silent: bool = False) -> bytes:
         """Run git, and return its output. An exit code outside `ok` is an error; with `silent`, so is a warning."""
-        if self.answers is None or self.shadowed or args[0] not in _ONLY_READ:
+        if self.answers is None or self.shadowed or args[0] not in _QUESTIONS:
             return self.start(*args, piped=stdin is not None).result(stdin, ok=ok, silent=silent)
         question = (args, stdin, ok, silent, *self.env.items())
         answer = self.answers.get(question)

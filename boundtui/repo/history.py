@@ -60,7 +60,7 @@ def changes_along(repo: Repo, start: str, tip: str, paths: list[str]) -> dict[st
 
 def first_subject(repo: Repo, base: str, head: str, *, outside: str) -> str:
     """The subject of the range's first commit that changes anything outside a folder. Later ones tend to be fixes."""
-    flags = ("--reverse", "--no-merges", "--first-parent", "--format=%s")
+    flags = ("--reverse", "--topo-order", "--no-merges", "--full-history", "--format=%s")
     lines = repo.line("rev-list", *flags, f"{base}..{head}", "--", f":(exclude,literal){outside}").split("\n")
     return "".join(lines[1:2])  # each follows a line that names its commit
 

@@ -105,9 +105,10 @@ async def test_a_moved_head_is_read_first_and_ones_own_pull_request_gets_a_comme
     github = GitHub(repo.root)
     async with driving(repo.root, PullQueueScreen(repo, Request(), github, fetch_open_pulls(repo, github))) as ui:
         assert "#7" in ui.text and "Title [b]7" in ui.text
-        await ui.press("enter", "A")
+        await ui.press("enter", "C")
         assert "and how" in ui.text
         await ui.press("escape")
+        assert "#7 Title [b]7" in ui.text
         screen = ui.app.screen
         screen.model.notebook.decide(screen.review, "approved", "")
         hub.push(7, {"README.md": "more\n"})
@@ -116,10 +117,14 @@ async def test_a_moved_head_is_read_first_and_ones_own_pull_request_gets_a_comme
         await ui.press("escape", "F", "P")
         assert "There is nothing to post" in ui.words  # the approval was of the earlier commit
         screen.model.notebook.decide(screen.review, "sent_back", "Leave the README")
-        await ui.press("escape", "P")
+        await ui.press("escape", "escape", "r")
+        assert "sent back, unposted" in ui.text
+        await ui.press("enter", "P")
         assert "only as a comment" in ui.words and "Leave the README" in ui.words and not hub.reviews
         await ui.press("y")
         assert "Posted" in ui.said
+        await ui.press("escape")
+        assert "sent back" in ui.text and "unposted" not in ui.text
     assert [(posted["event"], posted["commit_id"]) for posted in hub.reviews] == [
         ("COMMENT", hub.pulls[7]["head"]["sha"])
     ]

@@ -60,6 +60,7 @@ class QueueRow:
     leaks_scoring_test: bool = False
     findings: tuple[Finding, ...] = ()  # without those that are signed off
     standing: Standing = Standing()  # noqa: RUF009 - it is frozen
+    awaits_post: bool = False  # a pull request that is decided on here, but not yet on GitHub
 
     @property
     def waiting(self) -> bool:

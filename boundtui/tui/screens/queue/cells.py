@@ -92,7 +92,9 @@ def progress(row: QueueRow, palette: Palette) -> Parts:
     """Where the reviewer stands. What is cut off first comes last."""
     if not row.verdict:
         return []
-    parts: Parts = [(_progress_words(row), palette.strong if row.stage == "to read" else palette.muted)]
+    parts: Parts = [
+        (_progress_words(row), palette.strong if row.stage == "to read" or row.awaits_post else palette.muted)
+    ]
     if row.state == "conflicts":
         parts.insert(0, ("conflicts ", palette.warning))
     return parts
@@ -101,6 +103,8 @@ def progress(row: QueueRow, palette: Palette) -> Parts:
 def _progress_words(row: QueueRow) -> str:
     standing = row.standing
     words = [_step(row)]
+    if row.awaits_post:
+        words.append("unposted")
     if standing.open_notes and row.state != "merged":
         words.append(count(len(standing.open_notes), "note"))
     return ", ".join(words)

@@ -11,7 +11,8 @@ from textual.binding import BindingType
 
 from boundtui.errors import BoundError
 from boundtui.github.client import GitHub
-from boundtui.github.draft import ReviewDraft
+from boundtui.github.draft import ReviewDraft, keys_of
+from boundtui.github.posted import posted_keys
 from boundtui.github.posting import HeadMoved, post_review, prepare_post
 from boundtui.github.pulls import PullRequest, fetch_pull
 from boundtui.repo.git import Repo
@@ -27,7 +28,6 @@ from boundtui.verdict.review import Review
 
 _ONLINE = "github"  # the kind of job
 _EVENT_WORDS = {"APPROVE": "Approve", "REQUEST_CHANGES": "Request changes", "COMMENT": "Comment"}
-_NOTHING_NEW = "GitHub already has your decision and all of your notes."
 
 
 class PullReviewScreen(ReviewScreen):
@@ -36,39 +36,27 @@ class PullReviewScreen(ReviewScreen):
     CSS_PATH = str(Path(review_package.__path__[0], ReviewScreen.CSS_PATH))
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("pull.post", "P", "post", "Post", "Preview the decision and notes as a review, and post it", show=True),
-        bind("pull.about", "A", "about", "About", "Read the pull request's description", show=True),
         bind("pull.fetch", "F", "fetch", "Fetch", "Fetch the pull request again"),
     ]
 
     def __init__(self, repo: Repo, request: Request, github: GitHub, pull: PullRequest) -> None:
         super().__init__(repo, request)
         self._github = github
+        self._posted_keys = posted_keys(repo, pull.number)
+        self._hints.leading_ids = ("pull.post",)
+        self._use_pull(pull)
+
+    def _use_pull(self, pull: PullRequest) -> None:
         self.pull = pull
-        self._hints.leading_ids = ("pull.post", "pull.about")
+        claim = self.model.claim
+        claim.title = " ".join([pull.name, *pull.remarks, pull.title])
+        asks = f"{pull.author} asks to merge {pull.source} into {pull.target}."
+        claim.description = f"{pull.title}\n{asks}\n{pull.url}\n\n{pull.description}"
 
     def _can_act(self, key_id: str) -> bool:
-        standing = self.model.notebook.standing
         if key_id == "pull.post":
-            return bool(standing.decision or standing.open_notes)
-        if key_id == "pull.about":
-            return not standing.decision
+            return not keys_of(self.model.notebook.standing, self.pull.commit) <= self._posted_keys
         return super()._can_act(key_id)
-
-    def _show_title(self, review: Review) -> None:
-        about = self.pull.label.removeprefix(f"{self.pull.name} ")
-        self.title_bar.describe(f"{self.pull.name} {self.pull.subject}", f"{review.ticket}  {about}".strip())
-
-    def action_about(self) -> None:
-        pull = self.pull
-        palette = palette_of(self.app)
-        lines = [
-            Text(visible(pull.subject), palette.strong),
-            Text(visible(f"{pull.author} asks to merge {pull.source} into {pull.target}"), palette.muted),
-            Text(visible(pull.url), palette.muted),
-            Text(),
-            Text(visible_lines(pull.description.strip()) or "It has no description."),
-        ]
-        self.app.push_screen(Notice(pull.label, Text("\n").join(lines)))
 
     def _may_go_online(self) -> bool:
         if is_busy := self.jobs.is_running(_ONLINE):
@@ -87,9 +75,7 @@ class PullReviewScreen(ReviewScreen):
         if request.base == self.pull.tracking_ref(self.pull.target):  # its target may have been changed
             request = replace(request, base=pull.request(Request()).base)
         say(self, f"{pull.name} has not moved." if pull.commit == self.pull.commit else f"{pull.name} has moved.")
-        self.pull = pull
-        if self.review:
-            self._show_title(self.review)
+        self._use_pull(pull)
         live.change_request(request)
 
     def action_post(self) -> None:
@@ -109,7 +95,7 @@ class PullReviewScreen(ReviewScreen):
 
     def _preview(self, review: Review, draft: ReviewDraft | None) -> None:
         if draft is None:
-            say(self, _NOTHING_NEW)
+            self._posted(None)
             return
 
         def answered(key: str | None) -> None:
@@ -123,7 +109,9 @@ class PullReviewScreen(ReviewScreen):
         self.app.push_screen(Notice(title, _preview_text(draft, palette_of(self.app)), {"y": "post"}), answered)
 
     def _posted(self, url: str | None) -> None:
-        say(self, _NOTHING_NEW if url is None else f"Posted. {url}".strip(), seconds=8)
+        self._posted_keys = posted_keys(self.model.live.repo, self.pull.number)
+        self._hints.refresh()
+        say(self, "GitHub already has your decision and notes." if url is None else f"Posted. {url}".strip(), seconds=8)
 
     def _not_posted(self, error: BoundError) -> None:
         """It stays until it is read: a reviewer who missed it would think that the review had gone out."""

@@ -86,6 +86,10 @@ class QueueScreen(Screen[None]):
         """Raises a BoundError for a branch that cannot be judged."""
         return self._request
 
+    def row_of(self, repo: Repo, branch: Branch) -> QueueRow:
+        """It runs in the background."""
+        return judge_row(repo, branch, self.request_of(branch))
+
     def review_screen(self, branch: Branch, request: Request) -> ReviewScreen:
         return ReviewScreen(self._repo, request)
 
@@ -100,7 +104,8 @@ class QueueScreen(Screen[None]):
     def action_reload(self) -> None:
         if not self._jobs.is_running("listing"):
             self._box.border_subtitle = "listing…"
-            self._jobs.start(self.list_branches, self._show_branches, self._listing_failed, kind="listing")
+            work = self.list_branches
+            self._jobs.start(work, self._show_branches, self._listing_failed, kind="listing", droppable=True)
 
     def _listing_failed(self, error: BoundError) -> None:
         """The rows that are there stay, since they can still be read."""
@@ -137,7 +142,7 @@ class QueueScreen(Screen[None]):
             judged(QueueRow(branch, problem=error))
 
         self._being_judged.append(waiting)
-        self._jobs.start(lambda: judge_row(repo, branch, self.request_of(branch)), judged, failed, droppable=True)
+        self._jobs.start(partial(self.row_of, repo, branch), judged, failed, droppable=True)
 
     def _judge_afresh(self, branch: Branch, then: Callable[[QueueRow], object] | None = None) -> None:
         waiting = self._rows[branch.ref] = QueueRow(branch)
@@ -220,14 +225,23 @@ class QueueScreen(Screen[None]):
         def closed(_: object) -> None:
             screen.jobs.wait("notes")  # the row is about to be read from what they save
             following = self._next_to_read(row.branch) if screen.wants_next_branch else None
-            self._judge_afresh(row.branch)
+            self._judge_afresh(row.branch, None if following else partial(self._stay_put, row, self.table.cursor))
             if following:
                 self.table.place_cursor(self.table.items.index(following))
                 self._open(self._rows.get(following.branch.ref, following))
             elif screen.wants_next_branch:
                 say(self, "No other branch is left to read.")
 
+        self.app.clear_notifications()  # what was said of the last branch would be taken for this one's
         self.app.push_screen(screen, closed)
+
+    def _stay_put(self, before: QueueRow, cursor: int, after: QueueRow) -> None:
+        """A branch that was just decided on goes to the bottom, and the cursor does not follow it."""
+        current = self.table.current
+        if before.stage != after.stage and current and current.branch.ref == after.branch.ref:
+            self._redraw()
+            self.table.place_cursor(cursor)
+            self._redraw_summary()
 
     def _next_to_read(self, after: Branch) -> QueueRow | None:
         """The first below it in the table, or else from the top. A ticket with no work yet has nothing to read."""

@@ -33,6 +33,8 @@ class BranchSummary(Widget):
         lines = [*self._about_verdict(row, palette), *_about_files(row, palette)]
         if isinstance(row.branch, PullRequest) and row.branch.description.strip():
             lines.append(Text(visible(" ".join(row.branch.description[:1000].split())), palette.muted))
+        if row.verdict == "A_DECLARE_SETS" and row.state != "merged" and not row.needs_ticket:
+            lines.append(Text(visible(row.summary), palette.muted))
         for line in lines:
             line.truncate(self.size.width, overflow="ellipsis")
         return Text("\n").join(lines)
@@ -47,8 +49,8 @@ class BranchSummary(Widget):
             alike = ticket_named_like(row.branch.label, row.choices)
             question = f"Was it made for {visible(ticket_name(alike))}?" if alike else "Its ticket is not known."
             yield Text(f"{question} Press {key_label(self, 'queue.ticket')} to pick one.", palette.strong)
-        else:
-            yield Text(visible(row.summary), palette.muted if row.verdict == "A_DECLARE_SETS" else palette.strong)
+        elif row.verdict != "A_DECLARE_SETS":
+            yield Text(visible(row.summary), palette.strong)
         standing = row.standing
         if standing.decision and standing.decision.message:
             yield Text.assemble(("You wrote: ", palette.muted), visible(" ".join(standing.decision.message.split())))
@@ -61,6 +63,6 @@ def _about_files(row: QueueRow, palette: Palette) -> Iterator[Text]:
         yield Text.assemble(("LEAK ", palette.leak), visible(some(row.leaks)))
     elif row.paths:
         yield Text.assemble((f"{count(len(row.paths), 'file')}: ", palette.muted), visible(some(row.paths, 8)))
-    for finding in row.findings[:4]:
+    for finding in row.findings[:2]:
         mark = (SEVERITY_MARKS[finding.severity] + " ", palette.severities[finding.severity])
         yield Text.assemble(mark, (visible(finding.path) + " ", palette.muted), visible(finding.message))
