@@ -106,7 +106,7 @@ class _CheckReceipts:
         if not old_tests.are_red:
             needed = [path for path, role in self._evidence.roles.items() if role == "needed"]
             what = some(needed) or "a change outside the write set"
-            return "needs_leak", f"is green as delivered, with the base's tests too, but the fix needs {what}."
+            return "needs_leak", f"is green, but the fix needs {what}. The base's tests pass on it."
         if old_tests.were_green and not self._has_runner_changed(undone):
             return self._old_tests_altered(old_tests)
         description = f"{facts}, so the patch scored itself."

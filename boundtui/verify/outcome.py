@@ -200,7 +200,11 @@ def _verdict_summary(review: Review, checks: Sequence[CheckOutcome], *, stale: b
     if checks and checks[0].kind == "self_scoring":
         return checks[0].sentence
     if checks and not review.trusted:
+        if not review.work:
+            return f"Nothing changed. For the work on a branch, give --base. {checks[0].sentence}"
         return f"{checks[0].sentence} No ticket bounds this change."
+    if checks and review.verdict == "D_LEAK":  # its own summary doubts what the checks have now shown
+        return f"D_LEAK: {count(len(review.unsigned_leaks), 'leak')}. {checks[0].sentence}"
     summary = f"{review.verdict}: {review.summary}"
     if checks:
         summary += f" {checks[0].sentence}"

@@ -46,6 +46,8 @@ class _Bisection:
             return
         tree = self._trials.delivered_with({file.path: file.before for file in _files([*self.unneeded, *units])})
         purpose = f"the change without {some([file.path for file in _files(units)], 2)}"
+        if self.unneeded:
+            purpose += " or the unneeded leaks"
         would_accuse = len(units) == 1 and self._role_if_red == "scoring"
         is_green = self._trials.stays_green(tree, purpose, would_accuse=would_accuse)
         if is_green:

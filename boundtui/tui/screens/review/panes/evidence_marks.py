@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from boundtui.text import count
+from boundtui.text import some
 from boundtui.tui.common.palette import Palette
 from boundtui.tui.screens.checks.model import ChecksModel
 from boundtui.tui.widgets.diff.model import LineAnnotation, LinePosition
@@ -30,8 +30,9 @@ def annotations_for(checks: ChecksModel, change: Change | None, restore_key: str
             text += f" {restore_key} puts back all such."
         yield LineAnnotation(None, leak.role, text, "green" if leak.proves_change else _ROLE_HUES[leak.role])
     lines = _unnoticed_lines(checks, change.path)
-    if len(lines) > 1:
-        yield LineAnnotation(None, "?", f"No check notices {count(len(lines), 'hunk')} below.", "orange")
+    if lines and change.status == "modified":  # the marks themselves may be out of sight
+        where = some([str(line) for line in lines], 6)
+        yield LineAnnotation(None, "?", f"No check notices the change at line {where}.", "orange")
     for line in lines:
         place = LinePosition("old" if change.status == "deleted" else "new", line - 1)
         yield LineAnnotation(place, "? unnoticed", "Every check passes with this hunk undone.", "orange")
