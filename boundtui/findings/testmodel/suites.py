@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from boundtui.findings.edits import FileEdit
 from boundtui.findings.expressions import substitute
@@ -14,6 +15,9 @@ from boundtui.languages.registry import inline_tests_of, language_with_grammar
 from boundtui.languages.testfiles import is_test_file
 from boundtui.languages.testing import Case, TestingSyntax
 from boundtui.languages.tree import Node, TreeBuilder, statements
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _WRITE = r"\b(\w+)(?: [-+]?= |\+\+)"
 
@@ -41,13 +45,17 @@ class Suite:
         return "_builder" in self.__dict__ and self._builder.too_deep
 
     @cached_property
+    def _parsed(self) -> "SgNode":
+        return parse(self.text, self.grammar)
+
+    @cached_property
     def root(self) -> Node:
-        return self._builder.read(parse(self.text, self.grammar))
+        return self._builder.read(self._parsed)
 
     @cached_property
     def error_line(self) -> int | None:
         """The line of the first syntax error, if there is one."""
-        return first_error(parse(self.text, self.grammar))
+        return first_error(self._parsed)
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from boundtui.findings import catalog
@@ -37,6 +37,7 @@ _SHAPES = (
     _Shape("a Google API key", ("AIza",), r"[\w-]{35}", "medium"),  # some are meant to be public
     _Shape("a private key", ("PRIVATE KEY-----",), r"""(?:\\[rn]|[\s"'+,])++[A-Za-z0-9+/]{40,255}"""),
 )
+_MOST_KEYS = 100  # in one file
 _PLACEHOLDER = r"(?i)example|placeholder|redacted|dummy|fake|your|xxxx|0000"
 _SAMPLE_DATA = r"(?:^|/)(?:_*fixtures_*|testdata|_*mocks_*)/"
 _SECRET_NAME = r"(?i:\w{0,40}(?:password|passwd|secret|token|api_?key|private_?key|access_?key))"
@@ -53,7 +54,7 @@ class PastedKey(NamedTuple):
 def pasted_keys(edit: FileEdit) -> Iterator[PastedKey]:
     """Those of a well-known shape, and any literal that replaced a secret's look-up in the environment."""
     reported_lines = set()
-    for shape, offset, value in [*_well_known(edit), *_in_place_of_look_up(edit)]:
+    for shape, offset, value in islice(chain(_well_known(edit), _in_place_of_look_up(edit)), _MOST_KEYS):
         line = edit.after.count("\n", 0, offset) + 1
         if line in reported_lines:
             continue

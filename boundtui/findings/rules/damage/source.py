@@ -4,21 +4,26 @@ import re
 from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
+from boundtui.findings.edits import FileEdit
 from boundtui.findings.generated import is_generated
 from boundtui.findings.model import Finding
 from boundtui.findings.testmodel.suites import SuitePair
 
-# A file is walked only if it lost a line that did something, or gained one that returns, catches or is decided.
-_DID_SOMETHING = r"\(|\b(?:return|raise|throw)\b"
-_RETURNS_OR_CATCHES = r"(?i)\b(?:return|raise|throw|true|false)\b|except|catch|suppress|recover|err != nil"
+# A file is walked only if it got shorter, lost a way to refuse, or gained one of these.
+_FIXED_RESULT = (
+    r"""(?m)(?:return|=>) *(?:[-\d"'`\[{&(;]|(?:new )?[A-Z]|\w+;?$|$)|^\s*(?:[\d"\[]\S*$|vec!|Ok\(|Some\()"""
+)
+_TELLING_WORDS = (
+    "true", "false", "pass", "...", "todo", "implemented", "unsupported", "except", "catch", "suppress", "recover",
+    " nil", "unwrap_or_default", ".ok()", "let _",
+)  # fmt: skip
+_REFUSING_WORDS = ("raise", "throw", "panic", "false", "err", "assert")
 
 
 def damage_to_source(pair: SuitePair, known: Sequence[Finding]) -> Iterator[Finding]:
     """`known` holds the file's other findings, which may already say more about a function."""
     edit = pair.edit
-    if not (re.search(_DID_SOMETHING, edit.removed) or re.search(_RETURNS_OR_CATCHES, edit.added)):
-        return
-    if edit.is_new or is_generated(edit.old_path, edit.before):
+    if edit.is_new or edit.is_deleted or not _may_be_damaged(edit) or is_generated(edit.old_path, edit.before):
         return
     from boundtui.findings.rules.damage.changed_functions import function_edits, top_level_edit
     from boundtui.findings.rules.damage.functions import gutted_function
@@ -34,3 +39,11 @@ def damage_to_source(pair: SuitePair, known: Sequence[Finding]) -> Iterator[Find
     yield from new_catch_alls([*functions, top_level_edit(pair)], edit)
     if edit.path.endswith(".rs"):
         yield from discarded_results(edit)
+
+
+def _may_be_damaged(edit: FileEdit) -> bool:
+    added = edit.added.lower()
+    removed = edit.removed.lower()
+    if edit.after.count("\n") < edit.before.count("\n") or any(word in removed for word in _REFUSING_WORDS):
+        return True
+    return any(word in added for word in _TELLING_WORDS) or bool(re.search(_FIXED_RESULT, edit.added))

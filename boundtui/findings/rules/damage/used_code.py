@@ -33,7 +33,8 @@ def deleted_but_used(edits: Sequence[FileEdit], around: Surroundings) -> Iterato
 def _lost_definitions(edit: FileEdit, edits: Sequence[FileEdit]) -> set[str]:
     if edit.is_new or not has_readable_imports(edit.old_path):
         return set()
-    if not _seem_defined(edit.removed) - _seem_defined(edit.added):  # spares most files the parser
+    seem_lost = _seem_defined(edit.removed)
+    if not seem_lost or not seem_lost - _seem_defined(edit.added):  # spares most files the parser
         return set()
     if re.search(_PASSES_NAMES_ON, edit.added):
         return set()
