@@ -16,7 +16,9 @@ from boundtui.session.declare_flags import DeclareFlags
 from boundtui.tui import routes
 from boundtui.tui.themes import LIGHT
 from boundtui.verdict.request import Request
+from tests.keys import make_key
 from tests.repos import SETS_FILE, Scratch
+from tests.tickets import TEAM_FILE, open_ticket
 from tests.tui.opening import opening
 
 SIZE = (112, 32)
@@ -130,6 +132,24 @@ async def queue(folder):
         yield "queue", picture(ui)
 
 
+async def tickets(folder):
+    shop = Scratch(build_shop(folder).root)
+    team = {"frozen": ["tests/"], "signers": [make_key(folder.with_name(".ssh")).signer]}
+    paging = {"ticket": "API-31", "goal": "Page the orders by 50", "write": ["api/paging.py", "api/orders.py"]}
+    shop.commit({TEAM_FILE: team, "review/sessions/api-31.json": paging})
+    signed = {
+        "CART-139": ("Round half-even in invoices", ["shop/rounding.py"]),
+        "CART-142": ("Apply the coupon once", ["shop/cart.py", "shop/coupon.py"]),
+        "CART-150": ("Expire coupons at midnight", ["shop/coupon.py"]),
+    }
+    for name, (goal, write) in signed.items():
+        open_ticket(shop, f"agent/{name.lower()}", "main", ticket=name, goal=goal, write=write)
+    shop.sh("git switch -q main && git merge -q agent/cart-139")
+    async with opening(shop.repo, routes.tickets, (112, 20)) as ui:
+        await ui.press("j")
+        yield "tickets", picture(ui)
+
+
 async def rested(ui):
     """Some things are looked up only once the cursor has stayed put."""
     for _ in range(2):
@@ -141,7 +161,7 @@ async def main(target):
     target.mkdir(exist_ok=True)
     for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_")) or "COLOR" in name]:
         del os.environ[name]
-    for scenario in (declare, review, checks, split, queue):
+    for scenario in (declare, review, checks, split, queue, tickets):
         with tempfile.TemporaryDirectory() as scratch:
             os.environ.update(HOME=scratch, GIT_CONFIG_NOSYSTEM="1")
             Path(scratch, ".gitconfig").write_text("[user]\nname = Shop\nemail = shop@example.com\n")

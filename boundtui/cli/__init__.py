@@ -22,6 +22,8 @@ COMMANDS = {
     "review": "open the verdict and the diff, worst leak first",
     "init": "propose the team's sets, which every ticket then inherits",
     "declare": "choose the read, write and frozen sets, and seal them",
+    "suggest": "print the files that a goal or a traceback points to",
+    "tickets": "list the sealed, committed and signed tickets, and their overlaps",
     "check": "print the verdict, with no screen",
     "verify": "run the checks on the base, the change and its bounded part",
     "run": "run an agent inside the bounds, and get its work as a branch",

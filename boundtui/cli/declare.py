@@ -60,11 +60,12 @@ def run(args: Namespace) -> int:
 
 
 def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlags") -> int:
-    from boundtui.reports.declare import explain_answers
+    from boundtui.reports.declare import explain_answers, warning_lines
     from boundtui.reports.declare_advice import next_action_in_flags
     from boundtui.session.declare import saved_sets
     from boundtui.session.declare_flags import empty_ticket
     from boundtui.session.repo_files import load_repo_files
+    from boundtui.session.write_set_warnings import WriteSetAdviser
     from boundtui.sets.location import sets_file_on_disk
     from boundtui.sets.team import team_sets_on_disk
 
@@ -91,6 +92,8 @@ def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlag
         result(f"{declared.answers.verdict}\n")
         return 1
     _explain_seal(declared, location)
+    warnings = WriteSetAdviser(files()).warnings(sets, declared.survey.writable)
+    explain_lines(warning_lines(warnings.for_seal_in(repo.root)))
     if saved:
         _warn_of_what_was_kept(saved, sets, flags)
     result("SEALED\n")

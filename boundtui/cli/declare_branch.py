@@ -7,12 +7,13 @@ from boundtui.cli.output import explain_lines, has_terminal, require_terminal, r
 from boundtui.cli.plans import user_agrees
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
-from boundtui.reports.declare import explain_answers
+from boundtui.reports.declare import explain_answers, warning_lines
 from boundtui.reports.declare_advice import next_action_in_flags
 from boundtui.session.declare_flags import BranchFlags, DeclareFlags, empty_ticket
 from boundtui.session.renewal import RenewalPlan, plan_renewal, renew
 from boundtui.session.repo_files import load_committed_files
 from boundtui.session.signed_ticket import base_commit, plan_ticket, sign_ticket, team_for_branch
+from boundtui.session.write_set_warnings import WriteSetAdviser
 from boundtui.sets.bounds import DEFAULT_SETS_FILE
 from boundtui.sets.file import load_sets
 from boundtui.sets.location import SetsLocation, locate_sets_file
@@ -54,7 +55,8 @@ def _sign_without_screen(repo: Repo, args: Namespace, flags: DeclareFlags, team:
         result(f"{plan.answers.verdict}\n")
         return 1
     explain_lines(["", f"Writable: {some([*plan.survey.writable, *plan.survey.planned], 8) or 'nothing'}."])
-    explain_lines(sign_ticket(repo, plan).lines())
+    warnings = WriteSetAdviser(files(), plan.commit).warnings(plan.own, plan.survey.writable)
+    explain_lines([*sign_ticket(repo, plan).lines(), *warning_lines(warnings)])
     result("SIGNED\n")
     return 0
 

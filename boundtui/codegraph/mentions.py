@@ -32,9 +32,14 @@ class Mention(NamedTuple):
 def mentioned_files(text: str, files: SourceFiles) -> list[Mention]:
     """Each file once. Of a traceback's, the innermost frame comes first."""
     text = _JAVA_FRAME.sub(lambda frame: " " + frame[1].replace(".", "/"), text)
+    named = _PATH.findall(text)
+    meant = {name: _files_meant(name, files) for name, _ in named}
+    if not any(line and meant[name] for name, line in named):
+        # No frame lies in a checkout, so the report may come from someone who installed this project.
+        meant = {name: paths or _installed_from(name, files) for name, paths in meant.items()}
     mentions: dict[str, Mention] = {}
-    for name, line in _PATH.findall(text):
-        matches = _files_meant(name, files)
+    for name, line in named:
+        matches = meant[name]
         for path in matches:
             mentions.pop(path, None)  # the last mention decides its position
             mentions[path] = Mention(path, line, len(matches))
@@ -60,6 +65,15 @@ def _files_meant(name: str, files: SourceFiles) -> list[str]:
         if 0 < len(matches) <= _MOST_MATCHES:
             return matches
     return []
+
+
+def _installed_from(name: str, files: SourceFiles) -> list[str]:
+    """The files of which a path below site-packages may be a copy."""
+    _, is_installed, inside = name.replace("\\", "/").rpartition("-packages/")
+    if not is_installed or "/" not in inside:
+        return []
+    matches = [path for path in files.named(name_of(inside)) if f"/{path}".endswith(f"/{inside}")]
+    return matches if len(matches) <= _MOST_MATCHES else []
 
 
 def _files_matching(spelling: str, files: SourceFiles) -> list[str]:

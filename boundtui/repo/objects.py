@@ -151,6 +151,16 @@ def blob_sizes(repo: Repo, ids: Iterable[str]) -> dict[str, int]:
     return sizes
 
 
+def folder_ids(repo: Repo, commits: Iterable[str], folder: str) -> dict[str, str]:
+    """The id of a folder's tree, for each of the commits that has it."""
+    distinct = sorted(set(commits))
+    if not distinct:
+        return {}
+    names = "".join(f"{commit}:{folder}\n" for commit in distinct)
+    rows = map(str.split, repo.line("cat-file", "--batch-check", stdin=names.encode()).splitlines())
+    return {commit: row[0] for commit, row in zip(distinct, rows, strict=True) if row[1] == "tree"}
+
+
 def read_blobs(repo: Repo, ids: Iterable[str], limit: int | None = None) -> dict[str, bytes]:
     """The content of each blob. One that is missing, or larger than `limit`, is left out."""
     wanted = set(ids)

@@ -1,15 +1,23 @@
 """What Declare says about a ticket before it is sealed or signed, on the screen and without one."""
 
+import shlex
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from boundtui.reports.text import question_lines
 from boundtui.sets.bounds import TEAM_SETS_FILE, Bounds
+from boundtui.sets.entries import entry_for
 from boundtui.sets.model import Sets, TeamSets
+from boundtui.sets.prose import is_prose
 from boundtui.sets.survey import Survey
 from boundtui.sets.ticket_edits import is_changing_test
 from boundtui.text import count, some
 from boundtui.verdict.questions import Answers
 
+if TYPE_CHECKING:
+    from boundtui.session.write_set_warnings import WriteSetWarnings
+
+_MOST_PARTNERS = 5
 _LISTS = ("frozen", "read", "extend_tests", "new_tests", "scoring_tests", "companions", "secrets")
 
 
@@ -38,6 +46,21 @@ def changing_tests_note(bounds: Bounds, writable: Sequence[str]) -> str:
     if not tests:
         return ""
     return f"{count(len(tests), 'test may change, and does', 'tests may change, and do')} not score: {some(tests, 8)}."
+
+
+def warning_lines(warnings: "WriteSetWarnings") -> list[str]:
+    """For `--yes`, with the flag that follows each up."""
+    lines = [f"WARNING: the write set overlaps another open ticket's: {overlap}." for overlap in warnings.overlaps]
+    if warnings.overlaps:
+        lines.append("If that one is finished, `boundtui tickets --retire NAME` takes it off the list.")
+    for partner in warnings.partners[:_MOST_PARTNERS]:
+        flag = "--companion" if is_prose(partner.path) else "--write"
+        lines.append(
+            f"WARNING: {partner}, which would leak. To allow it: {flag} {shlex.quote(entry_for(partner.path))}"
+        )
+    if warnings.trouble:
+        lines.append(f"Note: {warnings.trouble}")
+    return lines
 
 
 def explain_answers(sets: Sets, answers: Answers, survey: Survey) -> list[str]:

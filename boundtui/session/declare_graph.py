@@ -1,10 +1,15 @@
 """The flags of `boundtui declare` that ask the code graph, which is slow to import."""
 
+from functools import partial
+
 from boundtui.codegraph.codebase import Codebase
 from boundtui.codegraph.neighbours import Neighbours, neighbours_of, with_further_tests
 from boundtui.codegraph.sources import codebase_on_disk
 from boundtui.codegraph.suggest import suggest_write_set
+from boundtui.codegraph.text_index import index_file
 from boundtui.errors import BoundError
+from boundtui.repo.history import recent_commits
+from boundtui.session.goal_files import could_be_writable
 from boundtui.session.repo_files import RepoFiles
 from boundtui.sets import ticket_edits
 from boundtui.sets.editing import assign_path
@@ -23,10 +28,14 @@ class GraphEdits:
             raise BoundError("--suggest-write needs a goal.", "Give one with --goal TEXT.")
         bounds = self._files.bounds(sets)
         suggested = suggest_write_set(
-            sets.goal, self._codebase, eligible=lambda path: bounds.set_of(path) in ("none", "read", "write")
+            sets.goal,
+            self._codebase,
+            partial(could_be_writable, bounds),
+            history=recent_commits(self._files.repo, "HEAD"),
+            index_file=index_file(self._files.repo.root),
         )
         if not suggested:
-            raise BoundError("No path or symbol matches the goal.", "Name the files with --write instead.")
+            raise BoundError("Nothing in the source matches the goal.", "Name the files with --write instead.")
         for file in suggested[:most]:
             sets = assign_path(sets, file.path, "write", self._files.names)
         return sets

@@ -61,6 +61,13 @@ def open_pulls(repo: Repo, request: "Request", github: "GitHub", pulls: "list[Pu
     return 0
 
 
+def open_tickets(repo: Repo) -> int:
+    from boundtui.tui import routes
+
+    run_app(repo, partial(routes.tickets, repo=repo))
+    return 0
+
+
 def open_split(repo: Repo, load: "Callable[[], Splittable]") -> int:
     """Open Split. If there can be no proposal at all, its error is raised, as it is without the screen."""
     from boundtui.tui.screens.split.screen import SplitScreen

@@ -109,3 +109,15 @@ async def pull_review(app: BoundApp, repo: Repo, request: Request, github: "GitH
         raise judged.problem
     if judged.review:
         await app.push_screen_wait(PullReviewScreen(repo, judged.review.request, github, pull))
+
+
+async def tickets(app: BoundApp, repo: Repo) -> None:
+    """Show the tickets, and then Declare if one is opened there."""
+    from boundtui.session.declare_flags import DeclareFlags
+    from boundtui.tui.screens.tickets.screen import NEW_TICKET, TicketsScreen
+
+    sets_file = await app.push_screen_wait(TicketsScreen(repo))
+    if sets_file == NEW_TICKET:
+        await declare(app, repo, flags=DeclareFlags(new=True))
+    else:
+        await declare(app, repo, sets_file)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import boundtui
 
-PARTS = ("verdict", "keys", "queue", "guard", "splitting")
+PARTS = ("verdict", "keys", "queue", "guard", "splitting", "suggesting")
 
 compileall.compile_dir(Path(boundtui.__file__).parent, quiet=1)  # as an installed copy is
 with tempfile.TemporaryDirectory() as home:

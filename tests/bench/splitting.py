@@ -42,7 +42,7 @@ def _sources():
     return files, order
 
 
-def _build(folder):
+def build(folder):
     files, order = _sources()
     write = order[2000 : 2000 + WRITABLE]
     sets = {"ticket": "BIG-1", "write": write, "frozen": ["tests/", "*.test.ts"]}
@@ -59,7 +59,7 @@ def _build(folder):
         subprocess.run(["git", "-C", folder, *args.split()], input=stdin, text=True, check=True)
 
 
-def _timed(command, state):
+def timed(command, state):
     # With compiled bytecode, as an installed copy has.
     env = {
         "XDG_STATE_HOME": str(state),
@@ -77,13 +77,13 @@ def run():
     with tempfile.TemporaryDirectory() as scratch:
         repo = Path(scratch, "repo")
         repo.mkdir()
-        _build(repo)
+        build(repo)
         split = [sys.executable, "-m", "boundtui", "split", "-C", str(repo), "--format", "json"]
         libraries = [sys.executable, "-c", "import git, networkx, boundtui.sets.file"]
-        _timed(split, Path(scratch, "compiling"))
+        timed(split, Path(scratch, "compiling"))
         for number in range(ROUNDS):
             for kind, command in (("cold", split), ("warm", split), ("imports alone", libraries)):
-                seconds, output = _timed(command, Path(scratch, f"state{number}"))
+                seconds, output = timed(command, Path(scratch, f"state{number}"))
                 times[kind].append(seconds)
                 if command is split:
                     assert sum(len(part["write"]) for part in json.loads(output)["parts"]) == WRITABLE

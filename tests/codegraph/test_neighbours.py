@@ -2,7 +2,6 @@ import pytest
 
 from boundtui.codegraph.callers import untouched_callers
 from boundtui.codegraph.neighbours import ReachingTest, consumers_of, neighbours_of, with_further_tests
-from boundtui.codegraph.suggest import suggest_write_set
 from tests.codebases import codebase
 
 SHOP = {
@@ -83,39 +82,3 @@ def test_only_untouched_callers_of_the_changed_function_are_listed():
 )
 def test_callers_in_each_language(path, text, others, expected):
     assert callers({path: text, **others}, path, text.replace("1", "2")) == {expected: [(next(iter(others)), 2)]}
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("Apply the coupon discount once", {"shop/cart.py", "shop/coupons.py"}),
-        ("`cents` rounds down", {"shop/money.py"}),
-        ("See shop.export.export and Basket.tsx.", {"shop/export.py", "web/src/pages/Basket.tsx"}),
-        ("FAILED tests/test_total.py::test_it", {"shop/cart.py"}),
-        ("    at render (C:\\ci\\web\\src\\pages\\Basket.tsx:10:5)", {"web/src/pages/Basket.tsx"}),
-        ("\tat shop.Till$1.open(Till.java:42)", {"src/main/java/shop/Till.java"}),
-        ("main.main()\n\t/home/ci/app/cmd/serve/main.go:12 +0x1d", {"cmd/serve/main.go"}),
-        ("thread 'main' panicked at src/git/url.rs:7:9:", {"src/git/url.rs"}),
-        ("Make it all better", set()),
-        ("", set()),
-    ],
-)
-def test_a_write_set_from_a_goal(text, expected):
-    assert {found.path for found in suggest_write_set(text, codebase(SHOP))} == expected
-
-
-def test_a_traceback_puts_its_innermost_own_frame_first():
-    text = """Traceback (most recent call last):
-      File "/ci/tests/test_export.py", line 2, in <module>
-      File "/ci/shop/export.py", line 4, in export
-      File "/ci/shop/money.py", line 1, in cents
-      File "/ci/.venv/lib/python3.11/site-packages/shop/mail.py", line 9, in send
-    """
-    found = suggest_write_set(text, codebase(SHOP))
-    assert [(file.path, file.reason) for file in found] == [
-        ("shop/money.py", "in the traceback, line 1"),
-        ("shop/export.py", "in the traceback, line 4"),
-    ]
-    assert [file.path for file in suggest_write_set(text, codebase(SHOP), lambda p: "money" not in p)] == [
-        "shop/export.py"
-    ]

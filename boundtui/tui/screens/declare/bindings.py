@@ -43,6 +43,7 @@ DECLARE_BINDINGS: list[BindingType] = [
         "declare.read_neighbours", "R", "read_neighbours", "Read around", "Add its consumers and dependencies to read"
     ),
     bind("declare.score_neighbours", "T", "score_neighbours", "Score", "Freeze its tests, and let them score"),
+    bind("declare.partner", "W", "add_partner", "Add partner", "Add the file that usually changes with the write set"),
     bind("declare.next", "n", "next_step", "Next step", 'Do what the first "no" asks for'),
     bind(
         "declare.next_writable",

@@ -26,6 +26,7 @@ _SEAL_JOB = "seal"
 class SealPreview(TicketPreview[AfterSeal | None]):
     """Show what sealing will do, and seal. It closes with None if the user goes back instead."""
 
+    SEALS = True
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("seal.confirm", "enter", "seal", "Write and seal", "Write the sets file and seal it", show=True),
         bind("seal.done", "enter", "leave('sealed')", "Done", "Once sealed, leave boundtui", show=True),
@@ -42,7 +43,7 @@ class SealPreview(TicketPreview[AfterSeal | None]):
 
     def on_mount(self) -> None:
         self._title_bar.describe(self._model.sets.ticket, "preview, not sealed")
-        self._summary.update(self._what_sealing_does())
+        self._show_proposal(self._what_sealing_does())
 
     def on_unmount(self) -> None:
         self._jobs.wait(_SEAL_JOB)  # so that the exit code and the closing message tell how a seal under way ended
@@ -55,8 +56,7 @@ class SealPreview(TicketPreview[AfterSeal | None]):
             verb = "keeps"
         else:
             verb = "rewrites"
-        first = Text(f"Sealing {verb} the sets file, and records every file as it is now.")
-        return Text("\n").join([first, *self._warnings()])
+        return Text(f"Sealing {verb} the sets file, and records every file as it is now.")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("seal", "back"):
@@ -90,6 +90,7 @@ class SealPreview(TicketPreview[AfterSeal | None]):
         return summary
 
     def _show_step(self, step: str) -> None:
+        self._proposal = None
         self._summary.update(f"{step}…")
         self._progress.update(progress=STEPS.index(step) + 0.5)
 

@@ -120,7 +120,7 @@ class DeclareScreen(Screen[DeclareOutcome]):
                 self._redraw_path()
             case ModelChange.ANSWERS:
                 self.redraw()
-            case ModelChange.NEIGHBOURS:
+            case ModelChange.NEIGHBOURS | ModelChange.WARNINGS:
                 self.redraw()
                 self._neighbours_found.publish(None)
 
@@ -187,6 +187,9 @@ class DeclareScreen(Screen[DeclareOutcome]):
 
     def action_add_suggestions(self) -> None:
         self._editor.add_suggestions()
+
+    def action_add_partner(self) -> None:
+        self._editor.add_partner()
 
     def action_undo(self) -> None:
         self.model.undo()
@@ -345,6 +348,7 @@ class DeclareScreen(Screen[DeclareOutcome]):
         from boundtui.tui.screens.declare.sign_preview import AfterSigning, SignPreview
 
         def closed(outcome: AfterSigning | None) -> None:
+            self.model.look_for_tickets_again()
             if outcome == "next":
                 self._editor.start_after_signing()
             elif outcome:

@@ -74,7 +74,7 @@ class SignPreview(TicketPreview[AfterSigning | None]):
     def _show_plan(self, planned: PlannedSigning) -> None:
         if not self._jobs.is_running(_PLAN_JOB):
             self._planned = planned
-            self._show_result(Text(visible_lines(planned.describe())), *self._warnings())
+            self._show_proposal(Text(visible_lines(planned.describe())))
 
     def action_name_branch(self) -> None:
         def named(name: str | None) -> None:
@@ -93,7 +93,7 @@ class SignPreview(TicketPreview[AfterSigning | None]):
 
     def action_sign(self) -> None:
         assert self._planned
-        self._summary.update("Signing…")
+        self._show_result(Text("Signing…"))
         work = partial(self._sign, self.app, self._planned.plan)
         start_signing(self, self._jobs, work, self._signed, self._not_signed, prompts=self._planned.prompts)
         self.refresh_bindings()

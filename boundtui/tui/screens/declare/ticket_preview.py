@@ -1,7 +1,7 @@
 """What the screens before a seal and before a signature share: the ticket, and the agent's brief."""
 
 from functools import partial
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -36,11 +36,13 @@ _MOST_WARNINGS = 6  # more would push the panes off 24 rows
 class TicketPreview(Screen[Outcome]):
     """A summary and a progress bar of `steps`, above the ticket's file and the brief.
 
-    The brief names the consumers of the write set, so it is drawn again whenever `neighbours_found` is published.
+    The brief names the consumers of the write set, so it and the warnings are drawn again whenever
+    `neighbours_found` is published.
     """
 
     CSS_PATH = "declare.tcss"
     AUTO_FOCUS = "#file"
+    SEALS: ClassVar[bool] = False
 
     def __init__(self, model: DeclareModel, neighbours_found: Signal[None], file_title: str, steps: int | None) -> None:
         super().__init__()
@@ -52,6 +54,7 @@ class TicketPreview(Screen[Outcome]):
         self._summary = Static(id="summary")
         self._progress = ProgressBar(steps, show_eta=False, show_percentage=False)
         self._brief_view = Static()
+        self._proposal: Text | None = None  # what the summary says, for as long as it has the warnings below it
 
     @property
     def brief(self) -> str:
@@ -72,7 +75,17 @@ class TicketPreview(Screen[Outcome]):
 
     def on_mount(self) -> None:
         self._draw_brief()
-        self._neighbours_found.subscribe(self, lambda _: self._draw_brief())
+        self._neighbours_found.subscribe(self, lambda _: self._follow_model())
+
+    def _follow_model(self) -> None:
+        self._draw_brief()
+        if self._proposal:
+            self._show_proposal(self._proposal)
+
+    def _show_proposal(self, proposal: Text) -> None:
+        """Say what confirming will do, above the warnings. Some of those may arrive later."""
+        self._show_result(proposal, *self._warnings())
+        self._proposal = proposal
 
     def _file_text(self) -> Text:
         text = Text(visible_lines(decode(dump_sets(self._model.sets)).rstrip()))
@@ -96,6 +109,7 @@ class TicketPreview(Screen[Outcome]):
             lines.append(Text("The write set is empty: any change at all will be a leak.", warning))
         if model.answered and (note := changing_tests_note(model.bounds, model.answered.survey.writable)):
             lines.append(Text(visible(note), warning))
+        lines += [Text(visible(line), warning) for line in self._write_set_warnings()]
         notes = model.answered.survey.notes if model.answered else []
         warnings = model.answered.survey.warnings if model.answered else []
         shown = max(_MOST_NOTES, len(warnings[:_MOST_WARNINGS]))
@@ -104,7 +118,19 @@ class TicketPreview(Screen[Outcome]):
             lines.append(Text(f"And {count(len(notes) - shown, 'more note')}."))
         return lines
 
+    def _write_set_warnings(self) -> list[str]:
+        warnings = self._model.warnings
+        if warnings is None:
+            return []
+        lines = [f"{overlap}." for overlap in self._model.overlaps(sealing=self.SEALS)]
+        lines += [f"{partner}, which would leak." for partner in self._model.partners]
+        lines += filter(None, [warnings.trouble])
+        if len(lines) > _MOST_NOTES:
+            return [*lines[: _MOST_NOTES - 1], f"And {count(len(lines) - _MOST_NOTES + 1, 'more warning')}."]
+        return lines
+
     def _show_result(self, *lines: Text) -> None:
+        self._proposal = None
         self._summary.update(Text("\n").join(lines))
         self._progress.display = False
         self.refresh_bindings()

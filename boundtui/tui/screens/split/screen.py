@@ -22,11 +22,12 @@ from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import MOVES, bind, key_label
 from boundtui.tui.common.messages import say
 from boundtui.tui.common.palette import palette_of
+from boundtui.tui.common.progress import progress_of_current_job
 from boundtui.tui.common.signing import SIGNING_JOB, start_signing
 from boundtui.tui.screens.split import wording
 from boundtui.tui.screens.split.board import PartsBoard
 from boundtui.tui.screens.split.explanation import ExplanationPanel
-from boundtui.tui.screens.split.progress import ProgressPanel, progress_of_current_job
+from boundtui.tui.screens.split.progress import ProgressPanel
 from boundtui.tui.screens.split.saving import SavedSplit, SaveOffer, Splittable, offer_for, signed_report, signing_offer
 from boundtui.tui.widgets.dialogs import LineDialog, Notice
 from boundtui.tui.widgets.hints import Hints

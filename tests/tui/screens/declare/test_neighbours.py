@@ -71,3 +71,18 @@ async def test_a_goal_outlives_a_quit_in_the_middle_of_typing_it(reports):
         await ui.pilot.press("ctrl+q")
     async with declaring(reports) as ui:
         assert "goal zzz" in ui.words
+
+
+async def test_history_and_other_tickets_warn_and_one_key_adds_the_partner(reports):
+    for number in range(4):
+        reports.commit({path: f"{FILES[path]}\n# {number}" for path in ("shop/report.py", "shop/money.py")})
+    reports.commit({"review/sessions/other.json": {"ticket": "T-9", "write": ["shop/money.py"], "frozen": []}})
+    warning = "4 of the last 4 changes to report.py also changed money.py"
+    async with declaring(reports, size=(80, 24)) as ui:
+        assert "! 4 of the last 4 changes" in ui.words and "adds it" in ui.words
+        await ui.press("ctrl+s")
+        assert warning in ui.words
+        await ui.press("escape", "W")
+        assert ui.screen.sets.write == ("shop/report.py", "shop/money.py")
+        assert "! Overlaps T-9: shop/money.py" in ui.words and "4 changes" not in ui.words
+    assert f"{warning}, which would leak. To allow it: --write shop/money.py" in reports.run("declare", "--yes").err

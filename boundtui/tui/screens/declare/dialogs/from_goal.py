@@ -1,6 +1,6 @@
 """The dialog that suggests a write set from the goal, or from a pasted traceback."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -10,16 +10,24 @@ from textual.binding import BindingType
 from textual.timer import Timer
 from textual.widgets import OptionList, TextArea
 
+from boundtui.codegraph.codebase import Codebase
+from boundtui.codegraph.files import no_progress
 from boundtui.codegraph.suggest import SuggestedFile, suggest_write_set
+from boundtui.codegraph.text_index import index_file
+from boundtui.repo.history import recent_commits
+from boundtui.session.goal_files import could_be_writable
 from boundtui.text import visible, visible_lines
-from boundtui.tui.common.keys import bind
+from boundtui.tui.common.keys import bind, key_label
 from boundtui.tui.common.palette import palette_of
+from boundtui.tui.common.progress import progress_of_current_job
 from boundtui.tui.screens.declare.model.editor import DraftEditor
 from boundtui.tui.screens.declare.model.state import DeclareModel
 from boundtui.tui.widgets.dialogs import Dialog
 from boundtui.tui.widgets.fitting import Static
 
 PAUSE_SECONDS = 0.3  # in the typing, before a search starts
+_JOB = "suggest"
+_WORTH_COUNTING = 500  # files; fewer take no time
 
 
 class SuggestedFileList(OptionList):
@@ -80,6 +88,7 @@ class FromGoalDialog(Dialog[list[str] | None]):
         self._model = model
         self._editor = editor
         self._pause: Timer | None = None
+        self._history: list[list[str]] | None = None
         self._note = Static()
         goal = visible_lines(model.sets.goal)
         self.text_area = TextArea(goal, placeholder="Type the goal, or paste a traceback", compact=True)
@@ -98,6 +107,7 @@ class FromGoalDialog(Dialog[list[str] | None]):
         self._search()
 
     def on_unmount(self) -> None:
+        self._model.neighbours.cancel(_JOB)
         if not self.app.is_running:  # quitting, so neither key has closed the dialog
             self._keep_text()
 
@@ -109,17 +119,32 @@ class FromGoalDialog(Dialog[list[str] | None]):
     def _search(self) -> None:
         text = self.text_area.text
         bounds = self._model.bounds
-        self._show_note("Searching paths and symbols…")
-        work = partial(suggest_write_set, text, eligible=lambda path: bounds.set_of(path) in ("none", "read", "write"))
-        self._model.neighbours.search("suggest", work, partial(self._show_suggestions, text))
+        self._show_note("Searching the source…")
+        work = partial(self._suggest, text, partial(could_be_writable, bounds))
+        self._model.neighbours.search(_JOB, work, partial(self._show_suggestions, text))
+
+    def _suggest(self, text: str, eligible: Callable[[str], bool], codebase: Codebase) -> list[SuggestedFile]:
+        """The job. Other jobs share the codebase, so it has this one's progress only meanwhile."""
+        repo = self._model.files.repo
+        if self._history is None:
+            self._history = recent_commits(repo, "HEAD")
+        codebase.files.progress = progress_of_current_job(self._show_progress)
+        try:
+            return suggest_write_set(text, codebase, eligible, history=self._history, index_file=index_file(repo.root))
+        finally:
+            codebase.files.progress = no_progress
+
+    def _show_progress(self, step: str, done: int, total: int) -> None:
+        if self.is_attached and total >= _WORTH_COUNTING:
+            self._show_note(f"{step}: {done:,} of {total:,}. {key_label(self, 'suggest.back')} cancels.")
 
     def _show_suggestions(self, text: str, files: Sequence[SuggestedFile]) -> None:
         if not self.is_attached or text != self.text_area.text:
             return
         ticked = {file.path for file in files if self._model.bounds.is_writable(file.path)}
         if files:
-            ticked.add(files[0].path)
-            self._show_note("Likeliest first. A guess from names: check each.")
+            ticked.update(file.path for file in files if file.is_near_certain)
+            self._show_note("Likeliest first. A guess from the source: tick each file to change.")
         else:
             self._show_note("No path or symbol matches.")
         self.suggestions.fill(files, ticked)
@@ -133,7 +158,11 @@ class FromGoalDialog(Dialog[list[str] | None]):
             self._keep_text()
             self.dismiss(paths)
         else:
-            self._note.update(Text("Nothing is ticked.", palette_of(self.app).warning))
+            self._note.update(
+                Text(
+                    f"Nothing is ticked. {key_label(self, 'suggest.tick')} ticks a file.", palette_of(self.app).warning
+                )
+            )
 
     def action_back(self) -> None:
         self._keep_text()

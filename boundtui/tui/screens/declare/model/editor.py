@@ -12,6 +12,7 @@ from boundtui.sets.editing import Target
 from boundtui.sets.entries import SetEntry, normalise_path
 from boundtui.sets.file import edited
 from boundtui.sets.model import Sets
+from boundtui.sets.prose import is_prose
 from boundtui.sets.survey import Survey
 from boundtui.text import count, some
 from boundtui.tui.screens.declare.model.state import DeclareModel
@@ -88,6 +89,14 @@ class DraftEditor:
 
     def make_writable(self, paths: Sequence[str]) -> None:
         self._model.edit(lambda sets: self._with_assigned(sets, paths, "write"), f"Now writable: {some(paths)}.")
+
+    def add_partner(self) -> None:
+        """Add the file that the warning from history names. Prose becomes a companion, and so costs nothing."""
+        partners = self._model.partners
+        if not partners:
+            self._model.warn("History shows no other file that usually changes with the write set.")
+        else:
+            self.assign(partners[0].path, "companion" if is_prose(partners[0].path) else "write")
 
     def _with_assigned(self, sets: Sets, paths: Iterable[str], target: Target) -> Sets:
         for path in paths:

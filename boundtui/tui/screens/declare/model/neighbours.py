@@ -90,6 +90,9 @@ class NeighbourIndex:
         job = partial(codebase.run, work)
         self._jobs.start(job, deliver, self._on_error, kind=kind, newest_only=True, droppable=True)
 
+    def cancel(self, kind: str) -> None:
+        self._jobs.cancel(kind)
+
     def follow_secrets(self, sets: Sets) -> None:
         """Start afresh if the secrets have changed, since they decide which files are read."""
         if sets.secrets != self._codebase.secrets:

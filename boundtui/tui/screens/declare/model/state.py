@@ -17,10 +17,14 @@ from boundtui.tui.screens.declare.model.path_sets import PathSets, classify_path
 
 if TYPE_CHECKING:
     from boundtui.codegraph.neighbours import Neighbours
+    from boundtui.codegraph.partners import Partner
+    from boundtui.session.tickets.overlaps import Overlap
+    from boundtui.session.write_set_warnings import WriteSetAdviser, WriteSetWarnings
     from boundtui.tui.common.jobs import Jobs
 
 _ANSWERS_JOB = "answers"
 _PATH_SETS_JOB = "path sets"
+_WARNINGS_JOB = "warnings"
 
 
 class ModelChange(Enum):
@@ -31,6 +35,7 @@ class ModelChange(Enum):
     ANSWERS = auto()
     PATH_SETS = auto()
     NEIGHBOURS = auto()
+    WARNINGS = auto()
 
 
 class StatusMessage(NamedTuple):
@@ -77,6 +82,8 @@ class DeclareModel:
             on_found=partial(on_change, ModelChange.NEIGHBOURS),
             on_error=lambda error: self.warn(f"The imports could not be read. {error}"),
         )
+        self.warnings: WriteSetWarnings | None = None
+        self._adviser: WriteSetAdviser | None = None
         self._team_bounds = files.team.bounds() if files.team else None
         self._jobs = jobs
         self._on_change = on_change
@@ -101,6 +108,20 @@ class DeclareModel:
         if self.last_answered and self.last_answered.sets is self.sets:
             return self.last_answered
         return None
+
+    @property
+    def partners(self) -> "list[Partner]":
+        """What history says that the write set lacks. The warnings trail the draft, so it is checked against that."""
+        if self.warnings is None:
+            return []
+        is_writable = self.bounds.is_writable
+        return [one for one in self.warnings.partners if is_writable(one.writable) and not is_writable(one.path)]
+
+    def overlaps(self, *, sealing: bool) -> "Sequence[Overlap]":
+        """The other open tickets that may write the same files."""
+        if self.warnings is None:
+            return ()
+        return (self.warnings.for_seal_in(self.files.repo.root) if sealing else self.warnings).overlaps
 
     def reason_for(self, path: str, counts: Mapping[str, int]) -> str:
         """Why a path is suggested for the set that it is in. For a folder, `counts` has its files in each set."""
@@ -206,12 +227,33 @@ class DeclareModel:
             return  # the job for the newer draft is on its way
         self._classify_paths()
         self.neighbours.follow_write_set(answered.survey.writable, self._warn_of_consumers)
+        self._look_for_warnings(answered)
         if self.sets.goal and not self.sets.write:
             self.say(f"Press {self.key_label('declare.suggest')} for the files that the goal points to.")
         waiting = self._waiting_for_answers
         self._waiting_for_answers = None
         if waiting:
             waiting(answered)
+
+    def look_for_tickets_again(self) -> None:
+        """After signing, there is one more."""
+        self._adviser = None
+
+    def _look_for_warnings(self, answered: AnsweredDraft) -> None:
+        def look() -> "WriteSetWarnings":
+            from boundtui.session.write_set_warnings import WriteSetAdviser  # slow to import
+
+            adviser = self._adviser or WriteSetAdviser(self.files, self.signing.base)
+            self._adviser = adviser
+            return adviser.warnings(answered.sets, answered.survey.writable)
+
+        def arrived(warnings: "WriteSetWarnings") -> None:
+            if warnings != self.warnings:
+                self.warnings = warnings
+                self._on_change(ModelChange.WARNINGS)
+
+        if answered.sets.write or self.warnings:
+            self._jobs.start(look, arrived, kind=_WARNINGS_JOB, newest_only=True, droppable=True)
 
     def _classify_paths(self) -> None:
         # Each job builds on the result of the last, so the next is started only when that has arrived.

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from boundtui.sets.editing import describe_fix
 from boundtui.sets.ticket_edits import lets_tests_grow
-from boundtui.text import visible
+from boundtui.text import some, visible
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.palette import Palette, palette_of
 from boundtui.tui.screens.declare.model.answers import AnsweredDraft
@@ -49,8 +49,21 @@ class QuestionsPane(TextPanel):
             steps.append(self._step("declare.sign", "to sign it onto a branch", lead="  or"))
         if is_ready and may_allow_new_tests:
             steps.append(self._step("declare.new_tests", "to let it add test cases", lead="  or"))
+        steps += self._write_set_warnings()
         steps += _warning_lines(answered.survey.warnings, palette)
         self.show(Group(_questions_table(answered.answers, palette), *steps))
+
+    def _write_set_warnings(self) -> list[Text]:
+        """The first of each kind. The preview lists them all."""
+        warning = palette_of(self.app).warning
+        lines = []
+        if overlaps := self._model.overlaps(sealing=self._model.may_seal):
+            names = some([overlap.ticket.name for overlap in overlaps], 2)
+            lines.append(Text(visible(f"! Overlaps {names}: {some(overlaps[0].paths, 1)}"), warning))
+        if partners := self._model.partners:
+            key = key_label(self, "declare.partner")
+            lines.append(Text(visible(f"! {partners[0]}: {key} adds it"), warning))
+        return lines
 
     def _next_step(self, answered: AnsweredDraft) -> Text:
         if answered.answers.verdict == "B_FREEZE_TESTS":
