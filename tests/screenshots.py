@@ -13,6 +13,8 @@ from rich.cells import cell_len
 
 from boundtui.demo import build_cart_story, build_shop, cart_sets
 from boundtui.session.declare_flags import DeclareFlags
+from boundtui.session.reviewing.editing import add_note, decide
+from boundtui.session.reviewing.record import Note
 from boundtui.tui import routes
 from boundtui.tui.themes import LIGHT
 from boundtui.verdict.request import Request
@@ -116,18 +118,25 @@ async def queue(folder):
     shop.commit({SETS_FILE: cart_sets().plain()})
     fix = ("shop/cart.py", "return discounted(amount, self.coupon)", "return amount")
     nights = {
-        "agent/cart-142-a": [("tests/test_cart.py", "== 90", ">= 0"), ("shop/coupon.py", "int", "float")],
-        "agent/cart-142-b": [fix],
-        "agent/cart-142-c": [fix, ("uv.lock", "2.14", "2.17"), ("api/paging.py", "20", "50")],
-        "agent/cart-142-d": [fix, ("README.md", "prices", "coupons")],
-        "agent/cart-142-e": [fix, ("shop/rounding.py", "amount, 2", "float(amount), 2")],
+        "Loosen the discount test": [("tests/test_cart.py", "== 90", ">= 0"), ("shop/coupon.py", "int", "float")],
+        "Apply the coupon once": [fix],
+        "Fix the total, and bump the lock": [fix, ("uv.lock", "2.14", "2.17"), ("api/paging.py", "20", "50")],
+        "Explain coupons": [fix, ("README.md", "prices", "coupons")],
+        "Round the total as a float": [fix, ("shop/rounding.py", "amount, 2", "float(amount), 2")],
+        "Take fractional percentages": [("shop/coupon.py", "int", "float")],
     }
-    for hours, (branch, edits) in enumerate(nights.items(), 4):
-        date_commits(time.time() - hours * 3600)
-        shop.git("switch", "-qc", branch, "main")
-        shop.commit({path: shop.read(path).replace(old, new) for path, old, new in edits}, "Apply the coupon once")
-    shop.git("switch", "-q", "main")
-    async with opening(shop.repo, routes.queue, (112, 18), request=Request(), pattern="agent/*") as ui:
+    for index, (subject, edits) in enumerate(nights.items()):
+        date_commits(time.time() - (index + 4) * 3600)
+        shop.git("switch", "-qc", f"agent/cart-{'abcdef'[index]}", "main")
+        shop.commit({path: shop.read(path).replace(old, new) for path, old, new in edits}, subject)
+    for letter, kind in (("c", "sent_back"), ("d", "sent_back"), ("b", "approved")):
+        review = shop.review(base="main", head=f"agent/cart-{letter}")
+        if letter == "c":
+            add_note(review, Note("Leave the lock file alone."))
+        decide(review, kind)
+    shop.sh("git switch -q agent/cart-d; echo 'One to a cart.' >> README.md; git commit -qam 'Say how many'")
+    shop.sh("git switch -q main; git merge -q --squash agent/cart-f; git commit -qm Squash")
+    async with opening(shop.repo, routes.queue, (112, 19), request=Request(), pattern="agent/*") as ui:
         await rested(ui)
         yield "queue", picture(ui)
 

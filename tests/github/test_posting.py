@@ -8,10 +8,12 @@ from boundtui.github.pulls import fetch_open_pulls, fetch_pull
 from boundtui.session.reviewing.editing import add_note, decide
 from boundtui.session.reviewing.record import Note
 from boundtui.session.reviewing.rounds import standing_of
+from boundtui.tui import routes
 from boundtui.tui.screens.queue.pulls import PullQueueScreen
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
-from tests.repos import FIX
+from tests.repos import FIX, SETS, SETS_FILE
+from tests.tui.opening import opening
 from tests.tui.screens.review.driving import driving
 
 LINES = [f"line {number}" for number in range(1, 41)]
@@ -128,3 +130,16 @@ async def test_a_moved_head_is_read_first_and_ones_own_pull_request_gets_a_comme
     assert [(posted["event"], posted["commit_id"]) for posted in hub.reviews] == [
         ("COMMENT", hub.pulls[7]["head"]["sha"])
     ]
+
+
+async def test_one_pull_request_opens_under_the_ticket_that_the_reviewer_confirms(hub):
+    tickets = {f"review/sessions/{name}.json": SETS | {"ticket": name} for name in ("6", "7")}
+    hub.origin.commit({SETS_FILE: None, **tickets})
+    hub.push(7, {"shop/cart.py": FIX})
+    repo = hub.clone.repo
+    github = GitHub(repo.root)
+    pull = fetch_pull(repo, github, 7)
+    async with opening(repo, routes.pull_review, request=Request(), github=github, pull=pull) as ui:
+        assert "named like the branch" in ui.text
+        await ui.press("enter")
+        assert "D_BOUND_OK" in ui.text and ui.app.screen.review.ticket == "7"

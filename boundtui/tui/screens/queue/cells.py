@@ -89,14 +89,14 @@ def last_commit(row: QueueRow, palette: Palette) -> Parts:
 
 
 def progress(row: QueueRow, palette: Palette) -> Parts:
-    """Where the reviewer stands. What is cut off first comes last."""
+    """Where the reviewer stands. The weightiest comes first, since the end may be cut off."""
     if not row.verdict:
         return []
     parts: Parts = [
         (_progress_words(row), palette.strong if row.stage == "to read" or row.awaits_post else palette.muted)
     ]
     if row.state == "conflicts":
-        parts.insert(0, ("conflicts ", palette.warning))
+        parts.insert(0, ("conflicts, ", palette.warning))
     return parts
 
 

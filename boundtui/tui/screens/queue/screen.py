@@ -1,7 +1,8 @@
 """Queue: many branches, worst first, filled in as each is judged. Nothing is checked out."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
@@ -152,6 +153,7 @@ class QueueScreen(Screen[None]):
 
     def _redraw_soon(self) -> None:
         if not self._being_judged:
+            self._repo_of_pass = self._repo  # its answers are of no more use
             self._redraw()
         elif not self._is_redraw_due:
             self._is_redraw_due = True
@@ -159,7 +161,7 @@ class QueueScreen(Screen[None]):
 
     def _redraw(self) -> None:
         self._is_redraw_due = False
-        shown = sorted(filter(self._is_shown, self._rows.values()), key=lambda row: row.rank)
+        shown = sorted(filter(self._is_shown, _told_apart(self._rows.values())), key=lambda row: row.rank)
         self.table.empty = "Nothing matches." if self._rows else "Nothing is open."
         self.table.fill(shown, self._cursor_in(shown))
         stages = Counter(row.stage for row in self._rows.values() if not row.waiting)
@@ -280,3 +282,9 @@ class QueueScreen(Screen[None]):
         self._filter = text or ""
         if is_open(self):  # the prompt also reports when the screen is closing
             self._redraw()
+
+
+def _told_apart(rows: Collection[QueueRow]) -> list[QueueRow]:
+    """The branches of a stack share their first commit, so there each goes by its last."""
+    subjects = Counter(row.subject for row in rows)
+    return [replace(row, subject=row.branch.subject) if subjects[row.subject] > 1 else row for row in rows]

@@ -36,17 +36,19 @@ _FILES = QueueColumn("Files", cells.files)
 _LEAKS = QueueColumn("Leaks", cells.leaks)
 _RISK = QueueColumn("Risk", cells.risk)
 _AGE = QueueColumn("Age", cells.last_commit)
-_PROGRESS = QueueColumn("You", cells.progress, 19, 40)
+_PROGRESS = QueueColumn("You", cells.progress, 20, 40)
 
 _LEFT_TO_RIGHT = (_VERDICT, _NAME, _TICKET, _SUBJECT, _GOAL, _SIZE, _FILES, _LEAKS, _RISK, _AGE, _PROGRESS)
 # Each step gives a column this many cells, if it needs them and they are free. None is its `least`.
 _BY_NEED = (
     *((column, None) for column in (_VERDICT, _PROGRESS, _SUBJECT, _SIZE, _RISK, _NAME, _TICKET)),
     (_SUBJECT, 24),
+    (_GOAL, None),
     (_NAME, 18),
+    (_GOAL, 24),
     (_SUBJECT, 36),
     (_PROGRESS, 30),
-    *((column, None) for column in (_GOAL, _LEAKS, _FILES, _AGE)),
+    *((column, None) for column in (_LEAKS, _FILES, _AGE)),
     *((column, column.most) for column in (_NAME, _SUBJECT, _PROGRESS, _TICKET, _GOAL)),
 )
 
@@ -57,6 +59,8 @@ def column_widths(rows: Sequence[QueueRow], width: int, palette: Palette) -> dic
     for column in _LEFT_TO_RIGHT:
         if content := max((width_of(column.cell(row, palette)) for row in rows), default=0):
             needed[column] = max(content, len(column.heading))
+    if len({row.goal for row in rows}) == 1:  # it tells no row apart, and the summary shows it
+        needed.pop(_GOAL, None)
     widths: dict[QueueColumn, int] = {}
     free = width + _GAP
     for column, wanted in _BY_NEED:
