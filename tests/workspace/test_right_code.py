@@ -145,7 +145,7 @@ def test_a_check_that_installs_gets_a_copy_of_the_active_environment(project, lo
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
     activate(monkeypatch, tmp_path / "env")
     before = fingerprint(tmp_path / "env")
-    report = verify(declared(project, f"python {PIP} -e . && python -c 'import shop'", **PYTHON_SETS).seal())
+    report = verify(fix(project, check=f"python {PIP} -e . && python -c 'import shop'"))
     assert report["outcome"] == "DELIVERED" and fingerprint(tmp_path / "env") == before
 
 
