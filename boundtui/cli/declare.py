@@ -89,21 +89,21 @@ def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlag
         saved_in = str(location) if saved == sets else None
         action = next_action_in_flags(sets, declared.answers, declared.survey, files().names, saved_in=saved_in)
         explain_lines([f"Nothing was written. Next: {action}"])
+        _warn_of_what_was_kept(saved, sets, flags)
         result(f"{declared.answers.verdict}\n")
         return 1
     _explain_seal(declared, location)
     warnings = WriteSetAdviser(files()).warnings(sets, declared.survey.writable)
     explain_lines(warning_lines(warnings.for_seal_in(repo.root)))
-    if saved:
-        _warn_of_what_was_kept(saved, sets, flags)
+    _warn_of_what_was_kept(saved, sets, flags)
     result("SEALED\n")
     return 0
 
 
-def _warn_of_what_was_kept(saved: "Sets", sets: "Sets", flags: "DeclareFlags") -> None:
+def _warn_of_what_was_kept(saved: "Sets | None", sets: "Sets", flags: "DeclareFlags") -> None:
     from boundtui.session.declare_flags import kept_from
 
-    if flags.renames(saved) and not flags.new and (kept := kept_from(saved, sets)):
+    if saved and flags.renames(saved) and not flags.new and (kept := kept_from(saved, sets)):
         explain_lines(["", f"WARNING: {sets.ticket} kept {kept}.", "To start clean, run this again with --new."])
 
 

@@ -25,7 +25,7 @@ def codebase_on_disk(
 ) -> Codebase:
     """The codebase of these files of the working tree. They may include planned files, which are not there yet."""
     blobs = _DiskBlobs(repo, paths, is_secret)
-    search = _Search(repo, blobs, tree_id=None, not_in_git=cache(lambda: blobs.keys() - set(tracked_files(repo))))
+    search = _GitSearch(repo, blobs, tree_id=None, not_in_git=cache(lambda: blobs.keys() - set(tracked_files(repo))))
     return Codebase(FileSource(blobs, blobs.read, search), progress)
 
 
@@ -37,7 +37,7 @@ def codebase_of_tree(
 ) -> Codebase:
     """The codebase of a tree with `edits` applied to it: new content, or None for a file that is gone."""
     blobs = _TreeBlobs(tree, edits or {}, is_secret)
-    search = _Search(tree.repo, blobs, tree_id=tree.id, not_in_git=lambda: edits or ())
+    search = _GitSearch(tree.repo, blobs, tree_id=tree.id, not_in_git=lambda: edits or ())
     return Codebase(FileSource(blobs, blobs.read, search), progress)
 
 
@@ -132,7 +132,7 @@ class _DiskBlobs(_Blobs):
         return self._real_folders[folder]
 
 
-class _Search:
+class _GitSearch:
     """A search by `git grep`, in a tree or else on disk. What git cannot see there is always in the answer."""
 
     def __init__(self, repo: Repo, blobs: _Blobs, tree_id: str | None, not_in_git: Callable[[], Iterable[str]]) -> None:

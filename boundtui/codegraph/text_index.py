@@ -7,6 +7,7 @@ others, so a ranking never depends on earlier runs. An index that cannot be used
 import hashlib
 import sqlite3
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -34,7 +35,7 @@ CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, path BLOB UNIQUE NOT N
 CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(path, names, words, tokenize = porter);
 """
 # The numbers are the weights of the columns. SQLite gives better matches lower scores.
-_SCORES = "SELECT rowid, -bm25(passages, 1, 2, 1) FROM passages WHERE passages MATCH ? LIMIT ?"
+_SCORES = "SELECT rowid, -bm25(passages, 1, 2, 1) * ? FROM passages WHERE passages MATCH ? LIMIT ?"
 
 
 class TextIndex:
@@ -49,13 +50,13 @@ class TextIndex:
         query = "SELECT count(*) FROM passages WHERE passages MATCH ?"
         return int(self._database.execute(query, [_phrase(term)]).fetchone()[0])
 
-    def hits(self, term: str, most: int) -> list[tuple[int, float]]:
-        """Each passage that holds the term, with its score."""
-        return self._database.execute(_SCORES, (_phrase(term), most)).fetchall()
-
-    def path_of(self, passage: int) -> str | None:
-        """None for a file that another process has added meanwhile."""
-        return self._paths.get(passage // _ROWS_PER_FILE)
+    def hits(self, term: str, weight: float, most: int) -> dict[str, dict[int, float]]:
+        """For each file that holds the term, its weighted score in each of those passages."""
+        by_file: defaultdict[int, dict[int, float]] = defaultdict(dict)
+        for passage, score in self._database.execute(_SCORES, (weight, _phrase(term), most)):
+            by_file[passage // _ROWS_PER_FILE][passage] = score
+        # Another process may have added files meanwhile.
+        return {self._paths[file_id]: scores for file_id, scores in by_file.items() if file_id in self._paths}
 
     def definers(self, names: Collection[str]) -> dict[str, list[str]]:
         """For each of the names that is defined, the files that define it."""

@@ -1,6 +1,5 @@
 """How well each file's text matches a goal, by BM25 over its definitions."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -23,29 +22,24 @@ class TextMatch:
     terms: dict[str, float] = field(default_factory=dict)  # each one's best score in the file
 
     def best_terms(self, most: int) -> list[str]:
-        return heapq.nlargest(most, self.terms, key=self.terms.__getitem__)
+        return sorted(self.terms, key=self.terms.__getitem__, reverse=True)[:most]
 
 
 def match_text(index: TextIndex, terms: Sequence[GoalTerm], progress: ProgressCallback) -> dict[str, TextMatch]:
     """The files that hold any of the terms."""
     matches: defaultdict[str, TextMatch] = defaultdict(TextMatch)
-    passage_scores: defaultdict[int, float] = defaultdict(float)
+    passage_scores: defaultdict[str, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
     for done, term in enumerate(_within_budget(index, terms)):
         progress("Ranking", done, len(terms))
-        best_in_file: dict[str, float] = {}
-        for passage, score in index.hits(term.text, _MOST_HITS):
-            if path := index.path_of(passage):
-                passage_scores[passage] += score * term.weight
-                best_in_file[path] = max(score, best_in_file.get(path, 0.0))
-        for path, score in best_in_file.items():
-            matches[path].terms[term.text] = score * term.weight
-            matches[path].rarity += term.weight / len(best_in_file)
-
-    scores_in_file: defaultdict[str | None, list[float]] = defaultdict(list)
-    for passage, score in passage_scores.items():
-        scores_in_file[index.path_of(passage)].append(score)
+        hits = index.hits(term.text, term.weight, _MOST_HITS)
+        for path, scores in hits.items():
+            matches[path].terms[term.text] = max(scores.values())
+            matches[path].rarity += term.weight / len(hits)
+            totals = passage_scores[path]
+            for passage, score in scores.items():
+                totals[passage] += score
     for path, match in matches.items():
-        match.score = sum(heapq.nlargest(_BEST_PASSAGES, scores_in_file[path]))
+        match.score = sum(sorted(passage_scores[path].values())[-_BEST_PASSAGES:])
     return dict(matches)
 
 

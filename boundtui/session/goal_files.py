@@ -1,6 +1,7 @@
 """The files that a goal points to, for `boundtui suggest`, which has no draft to take the sets from."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 from boundtui.codegraph.files import ProgressCallback, no_progress
 from boundtui.codegraph.sources import codebase_on_disk
@@ -19,14 +20,17 @@ def could_be_writable(bounds: Bounds, path: str) -> bool:
 
 
 def files_for_goal(repo: Repo, goal: str, progress: ProgressCallback = no_progress) -> list[SuggestedFile]:
-    bounds = _bounds_in_use(repo)
     progress("Listing the files", 0, 0)
-    codebase = codebase_on_disk(repo, list_files(repo)[0], bounds.is_secret, progress)
+    with ThreadPoolExecutor(2) as pool:  # git works while the sets are loaded
+        listing = pool.submit(list_files, repo)
+        history = pool.submit(recent_commits, repo, "HEAD")
+        bounds = _bounds_in_use(repo)
+    codebase = codebase_on_disk(repo, listing.result()[0], bounds.is_secret, progress)
     return suggest_write_set(
         goal,
         codebase,
         lambda path: could_be_writable(bounds, path),
-        history=recent_commits(repo, "HEAD"),
+        history=history.result(),
         index_file=index_file(repo.root),
         fill=True,
     )

@@ -47,7 +47,7 @@ class WriteSetAdviser:
         partners = usual_partners(writable, self._history, partial(would_leak, self._files.bounds(sets), self._paths))
         try:
             return WriteSetWarnings(self._finder.of_draft(sets, self._files.location.repo_path), partners)
-        except BoundError as error:
+        except (BoundError, OSError) as error:
             return WriteSetWarnings(partners=partners, trouble=f"Other tickets could not be listed. {error}")
 
     @cached_property

@@ -65,6 +65,9 @@ def test_every_kind_is_listed_and_declare_warns_across_worktrees(empty, home, tm
     assert "Not listed: review/sessions/bad.json" in empty.run("tickets").err
 
     assert empty.run("tickets", "--retire", "W-1").code == 2 and load_seal(other.root)
+    other.write({"stray.py": ""})
+    assert "it leaks stray.py" in empty.run("tickets", "--retire", "W-1", "--yes").err
+    other.write({"stray.py": None})
     for name in ("W-1", "C-1"):
         assert empty.run("tickets", "--retire", name, "--yes").out == "RETIRED\n"
     assert listed(other) == {"S-1": ("signed", []), "S-2": ("signed", [])}

@@ -9,6 +9,8 @@ from boundtui.session.close import close
 from boundtui.session.tickets.model import ListedTicket
 from boundtui.session.tickets.retired import add_retired
 from boundtui.text import some
+from boundtui.verdict.judge import judge
+from boundtui.verdict.request import Request
 from boundtui.verdict.seal import load_seal
 
 
@@ -40,7 +42,14 @@ def retire(repo: Repo, ticket: ListedTicket) -> list[str]:
     seal = load_seal(ticket.worktree)
     if seal is None or seal.id != ticket.id:
         raise BoundError(f"The session in {ticket.where} has changed meanwhile.", "List the tickets again.")
-    closed = close(open_repo(ticket.worktree))
+    worktree = open_repo(ticket.worktree)
+    if leaks := judge(worktree, Request()).unsigned_leaks:
+        command = shlex.join(["boundtui", "-C", str(ticket.worktree), "close"])
+        raise BoundError(
+            f"{ticket.name} is not finished: it leaks {some([leak.path for leak in leaks])}.",
+            f"Review it first; or, to end it as it is, run `{command}`.",
+        )
+    closed = close(worktree)
     lines = [f"The session of {ticket.name} is closed."]
     if closed.review:
         lines.append(f"{closed.review.verdict}: {closed.review.summary}")
