@@ -70,6 +70,15 @@ def resolve_note(review: Review, note: Note, resolved: bool) -> ReviewRecord:
     return _update(review, edit)
 
 
+def dismiss_finding(review: Review, key: str, dismissed: bool) -> ReviewRecord:
+    """Put a finding out of the reviewer's sight, or bring it back. No verdict and no report changes."""
+
+    def edit(record: ReviewRecord) -> ReviewRecord:
+        return replace(record, dismissed=record.dismissed | {key} if dismissed else record.dismissed - {key})
+
+    return _update(review, edit)
+
+
 def decide(review: Review, kind: DecisionKind | None, message: str = "") -> ReviewRecord:
     """Record a decision on the change as it is in this review. None takes the decision back."""
     decision = new_decision(review, kind, message) if kind else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 from uuid import uuid4
 
+from boundtui.findings.model import Finding
 from boundtui.repo.objects import TreeEntry
 from boundtui.storage.records import digest
 from boundtui.verdict.review import Change, Review
@@ -89,6 +90,7 @@ class ReviewRecord:
     decision: Decision | None = None  # the last one, which may no longer hold
     latest: Look | None = None
     earlier: Look | None = None  # of the round before `latest`
+    dismissed: frozenset[str] = frozenset()  # the `finding_key` of each finding that the reviewer has put out of sight
 
     def decision_on(self, review: Review) -> Decision | None:
         return self.decision if self.decision and self.decision.holds_for(review) else None
@@ -108,6 +110,20 @@ class ReviewRecord:
 def change_digest(review: Review) -> str:
     """Equal while every changed file is the same, before and after. A sign-off or a new message leaves it alone."""
     return digest({change.path: change.signature for change in review.work})
+
+
+def finding_key(finding: Finding, change: Change) -> str:
+    """Equal until the finding's file changes again, so that a dismissal never hides what came later."""
+    return digest([change.signature, finding.path, finding.line, finding.rule, finding.severity, finding.message])
+
+
+def without_dismissed(review: Review, dismissed: frozenset[str]) -> list[Finding]:
+    changes = {change.path: change for change in review.changes} if dismissed else {}
+    return [
+        finding
+        for finding in review.findings
+        if finding.path not in changes or finding_key(finding, changes[finding.path]) not in dismissed
+    ]
 
 
 def seen_files(review: Review) -> dict[str, SeenFile]:

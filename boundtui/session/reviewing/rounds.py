@@ -51,6 +51,7 @@ class Standing:
     news: tuple[str, ...] = ()  # what changed since that round, such as "1 leak gone"
     is_started: bool = False  # the reviewer has marked, noted or decided something in this round
     accepted: frozenset[str] = frozenset()  # the withdrawn files that are marked as reviewed
+    dismissed: frozenset[str] = frozenset()  # findings, each by its `finding_key`
 
     @property
     def withdrawn(self) -> dict[str, SeenFile]:
@@ -82,9 +83,9 @@ def standing_of(review: Review, record: ReviewRecord | None = None) -> Standing:
         previous = record.earlier
         since = files_since(review, previous.files, work_only=True) if previous else FilesSince()
     if previous is None:
-        return Standing(1, decision, notes, marks, is_started=True, accepted=accepted)
+        return Standing(1, decision, notes, marks, is_started=True, accepted=accepted, dismissed=record.dismissed)
     news = (*_about_judgement(previous, look_at(review, 0)), *_about_files(since), *_about_notes(notes))
-    return Standing(previous.round + 1, decision, notes, marks, since, news, is_started, accepted)
+    return Standing(previous.round + 1, decision, notes, marks, since, news, is_started, accepted, record.dismissed)
 
 
 def files_since(review: Review, seen: Mapping[str, SeenFile], *, work_only: bool = False) -> FilesSince:

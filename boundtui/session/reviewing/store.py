@@ -49,6 +49,7 @@ def _to_fields(record: ReviewRecord) -> Fields:
         "decision": record.decision and _decision_to_fields(record.decision),
         "latest": record.latest and _look_to_fields(record.latest),
         "earlier": record.earlier and _look_to_fields(record.earlier),
+        "dismissed": sorted(record.dismissed),
     }
 
 
@@ -59,6 +60,7 @@ def _from_fields(fields: Fields) -> ReviewRecord:
         decision=_decision_from_fields(fields["decision"]) if fields["decision"] else None,
         latest=_look_from_fields(fields["latest"]) if fields["latest"] else None,
         earlier=_look_from_fields(fields["earlier"]) if fields["earlier"] else None,
+        dismissed=frozenset(fields["dismissed"]),
     )
 
 
@@ -165,7 +167,7 @@ def _from_version_1(fields: Fields) -> Fields:
         blob = entry[1] if entry else ""
         added = {"id": digest(note)[:32], "last_line": note["line"], "quote": [], "blob": blob, "resolved": False}
         notes.append(note | added)
-    return {"marks": marks, "notes": notes, "decision": None, "latest": None, "earlier": None}
+    return {"marks": marks, "notes": notes, "decision": None, "latest": None, "earlier": None, "dismissed": []}
 
 
 def _entries_in(signature: str) -> list[list[str] | None]:

@@ -38,6 +38,7 @@ BINDINGS: list[BindingType] = [
     bind("review.mark", "space", "mark", "Reviewed", "Mark the file as reviewed and go on, or unmark it", show=True),
     bind("review.note", "c", "note", "Note", "Write, change or empty a note on the line or the selection", show=True),
     bind("review.decide", "D", "decide", "Decide", "Approve the change, send it back or reject it", show=True),
+    bind("review.explain", "F", "explain", "Why", "Explain the finding, with an example; dismiss it there", show=True),
     bind("review.commits", "C", "commits", "Commits", "Read the commits one at a time, with their messages", show=True),
     bind("review.resolve", "x", "resolve", "Resolve", "Resolve the note under the cursor, or open it again", show=True),
     bind("review.select_down", "shift+down", "select(1)", "Select down", "Select lines for a note, downwards"),

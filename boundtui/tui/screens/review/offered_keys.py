@@ -24,6 +24,7 @@ def can_act(key_id: str, model: ReviewModel, *, in_queue: bool) -> bool:
         "review.restore_unneeded": model.checks.unneeded_leaks,
         "review.sign_off": review.signers and (review.unsigned_leaks or review.unsigned_high_findings),
         "review.mark": files.open_fold or (file and file.has_diff),
+        "review.explain": file and (file.path in files.findings or file.path in files.dismissed),
         "review.note": file,
         "review.resolve": standing.round > 1 and any(not placed.note.resolved for placed in notes_here),
         "review.decide": review.work,

@@ -232,6 +232,11 @@ class ReviewScreen(Screen[Review | None]):
     def action_finding(self) -> None:
         navigation.next_finding(self.diff_pane, self.model.files, self.review)
 
+    def action_explain(self) -> None:
+        from boundtui.tui.screens.review.actions.explaining import explain_finding
+
+        explain_finding(self.diff_pane, self.model.files, self.model.notebook, self.review)
+
     def action_slide(self, lines: int) -> None:
         self.diff_pane.slide(lines)
 

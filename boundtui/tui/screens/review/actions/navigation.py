@@ -42,6 +42,8 @@ def next_finding(pane: DiffPane, files: FileSelection, review: Review | None) ->
         say(pane, "The findings are not loaded yet.")
     elif files.findings:
         say(pane, "The filter hides every finding.")
+    elif files.dismissed:
+        say(pane, "You have dismissed every finding.")
     else:
         say(pane, "There are no findings.")
 

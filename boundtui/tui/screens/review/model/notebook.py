@@ -79,6 +79,11 @@ class Notebook:
         self._sync(partial(editing.resolve_note, review, note, resolved))
         self._show_edited(replace(note, resolved=resolved))
 
+    def dismiss(self, review: Review, key: str, *, dismissed: bool) -> None:
+        self._sync(partial(editing.dismiss_finding, review, key, dismissed))
+        keys = self.standing.dismissed
+        self._show(replace(self.standing, dismissed=keys | {key} if dismissed else keys - {key}))
+
     def decide(self, review: Review, kind: DecisionKind | None, message: str) -> None:
         self._sync(partial(editing.decide, review, kind, message))
         self._show(replace(self.standing, decision=editing.new_decision(review, kind, message) if kind else None))

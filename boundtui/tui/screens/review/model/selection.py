@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from boundtui.findings.model import Finding
-from boundtui.session.reviewing.record import SeenFile
+from boundtui.session.reviewing.record import SeenFile, finding_key
 from boundtui.sets.bounds import SetName
 from boundtui.tui.screens.review.model.rows import FileTest, GroupHeading, ListRow, ReviewFile, is_heading, list_rows
 from boundtui.tui.widgets.diff.model import LinePosition
@@ -44,7 +44,8 @@ class FileSelection:
 
     def __init__(self) -> None:
         self.changes: dict[str, Change] = {}
-        self.findings: dict[str, list[Finding]] = {}
+        self.findings: dict[str, list[Finding]] = {}  # without those that the reviewer has dismissed
+        self.dismissed: dict[str, list[Finding]] = {}
         self.filter = ListFilter()
         self.since: NewSinceReview | None = None  # None while the whole change is shown
         self.withdrawn: Mapping[str, SeenFile] = {}
@@ -60,6 +61,8 @@ class FileSelection:
         self.on_open: list[Callable[[], object]] = []
 
         self._review: Review | None = None
+        self._all_findings: list[Finding] = []
+        self._dismissed_keys: frozenset[str] = frozenset()
         self._row_of: dict[str, int] = {}
         self._folded_kinds = {"MOVED", "GENERATED", "DELETED"}
 
@@ -67,14 +70,25 @@ class FileSelection:
         changes = {change.path: change for change in review.changes}
         findings = list(review.findings)
         if not review.analysed:  # the last findings stay until the next are in, so that the list does not jump
-            for path, earlier in self.findings.items():
-                if path in self.changes and path in changes:
-                    findings.extend(earlier)
+            findings += [each for each in self._all_findings if each.path in self.changes and each.path in changes]
         self._review = review
         self.changes = changes
+        self._all_findings = list(dict.fromkeys(findings))
+        self._sort_findings()
+
+    def use_dismissed(self, keys: frozenset[str]) -> None:
+        if keys != self._dismissed_keys:
+            self._dismissed_keys = keys
+            self._sort_findings()
+
+    def _sort_findings(self) -> None:
         self.findings = {}
-        for finding in dict.fromkeys(findings):
-            self.findings.setdefault(finding.path, []).append(finding)
+        self.dismissed = {}
+        for finding in self._all_findings:
+            change = self.changes.get(finding.path)
+            is_dismissed = self._dismissed_keys and change and finding_key(finding, change) in self._dismissed_keys
+            by_path = self.dismissed if is_dismissed else self.findings
+            by_path.setdefault(finding.path, []).append(finding)
         self.relist()
 
     def use_filter(self, list_filter: ListFilter) -> None:

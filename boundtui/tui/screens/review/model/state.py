@@ -29,6 +29,7 @@ class ReviewModel:
         self.callers = CallerSearch(self.files, jobs, set_timer)
         self.checks = ChecksModel(self.live, jobs, set_timer)
         self.live.on_review.append(self._use_review)
+        self.notebook.on_change.append(lambda: self.files.use_dismissed(self.notebook.standing.dismissed))
 
     def stop(self) -> None:
         """End the work that quitting should not wait for."""

@@ -96,6 +96,12 @@ def of_findings(files: FileSelection, path: str, diff: Diff, finding_key: str) -
         )
 
 
+def of_dismissed(files: FileSelection, path: str) -> Iterator[LineAnnotation]:
+    """A quiet line stays, from which the finding can be brought back."""
+    for finding in files.dismissed.get(path, ()):
+        yield LineAnnotation(files.place_of(finding), "", f"Dismissed: {finding.rule}", "")
+
+
 def _lines_beside(place: LinePosition, diff: Diff) -> tuple[list[str], list[str]]:
     """The old and the new lines that are drawn around a line, with any amount of context."""
     settled = diff.settle(place)

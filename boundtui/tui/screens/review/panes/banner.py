@@ -4,7 +4,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from boundtui.findings.model import SEVERITIES
-from boundtui.session.reviewing.record import DECISION_WORDS
+from boundtui.session.reviewing.record import DECISION_WORDS, without_dismissed
 from boundtui.text import count, some, visible
 from boundtui.tui.common.compat import is_open
 from boundtui.tui.common.keys import key_label
@@ -30,6 +30,7 @@ class Banner(Fitting):
         self._checks = checks
         self._notebook = notebook
         self._standing_shown: Text | None = None
+        self._dismissed_shown: frozenset[str] = frozenset()
         notebook.on_change.append(self._redraw_if_standing_changed)
         live.on_status.append(self._redraw)
         checks.on_change.append(self._redraw)
@@ -39,7 +40,11 @@ class Banner(Fitting):
 
     def _redraw_if_standing_changed(self) -> None:
         """Most marks leave it alone, and a new layout is slow."""
-        if is_open(self) and self._standing(palette_of(self.app)) != self._standing_shown:
+        if not is_open(self):
+            return
+        dismissed = self._notebook.standing.dismissed
+        if dismissed != self._dismissed_shown or self._standing(palette_of(self.app)) != self._standing_shown:
+            self._dismissed_shown = dismissed
             self._redraw()
 
     @property
@@ -104,12 +109,16 @@ class Banner(Fitting):
             return Text("reading the tests…", palette.faint)
         if not review.findings:
             return Text("no findings", palette.muted)
-        severities = [finding.severity for finding in review.findings]
-        return Text("  ").join(
+        shown = without_dismissed(review, self._notebook.standing.dismissed)
+        severities = [finding.severity for finding in shown]
+        counts = [
             Text(f"{SEVERITY_MARKS[name]} {severities.count(name)} {name}", palette.severities[name])
             for name in SEVERITIES
             if name in severities
-        )
+        ]
+        if dismissed := len(review.findings) - len(shown):
+            counts.append(Text(f"{dismissed} dismissed", palette.muted))
+        return Text("  ").join(counts)
 
     def _standing(self, palette: Palette) -> Text | None:
         """The reviewer's decision, or else what has changed since the round before; and a note on the whole change."""

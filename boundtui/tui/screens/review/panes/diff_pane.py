@@ -184,6 +184,7 @@ class DiffPane(DiffView):
                 self._model.checks, file.change, key_label(self, "review.restore_unneeded")
             ),
             *annotations.of_findings(self._model.files, file.path, diff, key_label(self, "review.next_finding")),
+            *annotations.of_dismissed(self._model.files, file.path),
             *self._model.moves.annotations_for(file, diff),
             *self._model.callers.annotations_for(file),
         ]
