@@ -7,7 +7,7 @@ A language is one folder here, and one entry in `registry.LANGUAGES`. Its files 
     shapes.py        how its grammar's nodes become the common tree of tree.py
     cases.py         how its tests and their helpers are found in that tree
     declarations.py  what the `new_tests` rule lets a frozen file gain
-    helpers.py       which helpers, constants and hooks `extend_tests` lets it gain
+    helpers.py       which helpers and constants `extend_tests` lets it gain
     extension.py     its `ExtensionRules`, which is optional: the tables, test bodies and comments of that rule
     doctests.py      how the examples in its documentation are read, which is optional
     imports.py       its `ImportResolver`, which is optional: which file an import means

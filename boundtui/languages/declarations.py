@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 # A "group" is a class, module or `describe` block. A "preamble" belongs at the top of its file or group, as a
 # docstring or a package clause does. An "other" may never be added. Only `extend_tests` knows a "helper", which does
-# nothing until it is named, and a "hook", which the runner applies to its whole scope.
-DeclarationKind = Literal["test", "group", "import", "preamble", "helper", "hook", "other"]
+# nothing until it is named, and a "setting", such as a mark or a constructor, which bears on its whole scope.
+DeclarationKind = Literal["test", "group", "import", "preamble", "helper", "setting", "other"]
 
 
 @dataclass(frozen=True)

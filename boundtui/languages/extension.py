@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from boundtui.languages.declarations import Member, NewTestRules, members_at_any_depth, quoted
+from boundtui.languages.declarations import Declaration, Member, NewTestRules, members_at_any_depth, quoted
 from boundtui.languages.inheritance import mentions
 from boundtui.languages.old_files import OldFiles
 from boundtui.languages.syntax import MATCHES_NOTHING, parts, text_of
@@ -77,11 +77,11 @@ class BodySyntax:
 class ExtensionRules:
     """A language's answers to the `extend_tests` rule."""
 
-    # Those of `new_tests`, with a `classify` that knows helpers and hooks too.
+    # Those of `new_tests`, with a `classify` that knows helpers and settings too.
     declarations: NewTestRules
     values: ValueSyntax
     bodies: BodySyntax
-    # Given a helper or a hook that arrives: why it may not, as the end of "Line 3 adds ...", or "".
+    # Given a helper or a setting that arrives: why it may not, as the end of "Line 3 adds ...", or "".
     check_helper: Callable[["Arrival", "ChangedFile"], str]
     # Given an old node: how it serves as a table, or None if it does not.
     as_table: Callable[["SgNode"], Table | None]
@@ -107,7 +107,7 @@ class ExtensionRules:
 
 
 class Arrival(NamedTuple):
-    """A helper or a hook that a file gains."""
+    """A helper or a setting that a file gains."""
 
     member: Member
     scope: tuple[str, ...]
@@ -208,6 +208,11 @@ def callee_in(fields: Mapping[str, str]) -> Callable[["SgNode"], str | None]:
 def runs_at_load(name: str, code: "SgNode | None") -> str:
     """The objection to a helper, given the part of it that runs when the file is loaded, if any."""
     return f"`{name}`, which runs {quoted(code.text())} when the file is loaded" if code else ""
+
+
+def hook(name: str) -> Declaration:
+    """No hook may arrive, even beside only new tests: how far one reaches depends on the runner and its settings."""
+    return Declaration("other", name, f"`{name}`, a hook; call a helper from each new test instead")
 
 
 def obeyed_name(name: str) -> str:

@@ -31,7 +31,8 @@ _NEW_TESTS = (
 _EXTEND_TESTS = (
     "These frozen paths may grow, but never alter. You may add test cases, helpers and fixtures with new names, "
     "imports, rows in a test's table, statements after a test's last one, and new snapshots or data files. "
-    "Change, move or remove no existing code, and add nothing that an existing test or the runner would pick up:"
+    "Change, move or remove no existing code, and add nothing that an existing test or the runner would pick up. "
+    "Add no set-up or tear-down hook and no module mock, even in a new file; call a helper from each new test:"
 )
 
 

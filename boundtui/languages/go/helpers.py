@@ -11,6 +11,7 @@ from boundtui.languages.extension import (
     ChangedFile,
     ValueSyntax,
     callee_in,
+    hook,
     obeyed_name,
     occurrences,
     parent_of,
@@ -23,6 +24,7 @@ from boundtui.languages.syntax import nodes_of, parse_as_written, parts, text_of
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+_SUITE_HOOKS = r"(?:Setup|TearDown)(?:Test|SubTest|Suite)|(?:Before|After)Test"  # testify's
 _TYPES = r"any|bool|byte|rune|string|error|comparable|u?int\d*|uintptr|float\d+|complex\d*"
 # A name of the package comes before these, in the source too.
 _RESERVED_NAMES = (
@@ -66,7 +68,10 @@ def classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) 
     if declaration.kind != "other":
         return declaration
     if raw.kind() == "method_declaration":
-        return Declaration("helper", f"{_receiver_type(raw)}.{text_of(raw, 'name')}")
+        name = text_of(raw, "name")
+        if re.fullmatch(_SUITE_HOOKS, name):
+            return hook(name)
+        return Declaration("helper", f"{_receiver_type(raw)}.{name}")
     specs = [raw] if raw.kind() == "function_declaration" else _specs_of(raw)
     names = [name.text() for spec in specs for name in spec.field_children("name") if name.is_named()]
     if not names:

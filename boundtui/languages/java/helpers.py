@@ -10,6 +10,7 @@ from boundtui.languages.extension import (
     Arrival,
     ChangedFile,
     ValueSyntax,
+    hook,
     obeyed_name,
     occurrences,
     picked_up,
@@ -26,12 +27,12 @@ _TYPE_KINDS = ("class_declaration", "interface_declaration", "enum_declaration",
 _PLAIN_ANNOTATIONS = (
     r"Override|SuppressWarnings|SafeVarargs|FunctionalInterface|Deprecated|Nullable|NonNull|NotNull|Json[A-Z]\w+"
 )
-# These act on the tests of their own class.
-_HOOK_ANNOTATIONS = r"(?:Before|After)(?:Each|All|Class)?|TempDir|Mock|Spy|Captor|InjectMocks"
+_HOOK_ANNOTATIONS = r"(?:Before|After)(?:Each|All|Class)?"
+_FIXTURE_ANNOTATIONS = r"TempDir|Mock|Spy|Captor|InjectMocks"  # these fill a field for the tests of its own class
 # What `Object` and JUnit 3 call, and the types that the rule trusts.
 _RESERVED_NAMES = (
     r"toString|equals|hashCode|clone|finalize|suite|setUp|tearDown|run(?:Bare|Test)?|getName|assert(?:Equals|True|False|That)"
-    rf"|fail|{SAFE_ANNOTATIONS}|{_PLAIN_ANNOTATIONS}|{_HOOK_ANNOTATIONS}"
+    rf"|fail|{SAFE_ANNOTATIONS}|{_PLAIN_ANNOTATIONS}|{_HOOK_ANNOTATIONS}|{_FIXTURE_ANNOTATIONS}"
     r"|List|Set|Map|Stream|Arrays|Arguments|Optional|Duration|Pattern|Paths?|String|System|Runtime|java|org"
 )
 
@@ -78,11 +79,13 @@ def classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) 
         names = [text_of(raw, "name")]
     else:
         return declaration
-    is_hook = raw.kind() == "constructor_declaration" or any(
-        re.fullmatch(_HOOK_ANNOTATIONS, _annotation_name(annotation)) for annotation in _annotations_on(raw)
-    )
+    annotations = [_annotation_name(annotation) for annotation in _annotations_on(raw)]
+    if any(re.fullmatch(_HOOK_ANNOTATIONS, annotation) for annotation in annotations):
+        return hook(names[0])
+    is_fixture = any(re.fullmatch(_FIXTURE_ANNOTATIONS, annotation) for annotation in annotations)
+    is_setting = is_fixture or raw.kind() == "constructor_declaration"
     body = raw.field("body") if raw.kind() == "class_declaration" and not scope else None
-    return Declaration("hook" if is_hook else "helper", names[0], names=names, body=body, bases=declaration.bases)
+    return Declaration("setting" if is_setting else "helper", names[0], names=names, body=body, bases=declaration.bases)
 
 
 def _annotations_on(raw: "SgNode") -> list["SgNode"]:
@@ -95,11 +98,10 @@ def _annotation_name(annotation: "SgNode") -> str:
 
 def helper_objection(arrival: Arrival, file: ChangedFile) -> str:
     member = arrival.member
-    allowed = _PLAIN_ANNOTATIONS if arrival.old_body else f"{_PLAIN_ANNOTATIONS}|{_HOOK_ANNOTATIONS}"
+    allowed = _PLAIN_ANNOTATIONS if arrival.old_body else f"{_PLAIN_ANNOTATIONS}|{_FIXTURE_ANNOTATIONS}"
     for annotation in nodes_of(member.raw, "annotation", "marker_annotation"):
         name = _annotation_name(annotation)
-        is_testng_hook = "testng" in file.bindings.get(name, annotation.text())
-        if not re.fullmatch(allowed, name) or is_testng_hook or (name == "Override" and _is_own(annotation, arrival)):
+        if not re.fullmatch(allowed, name) or (name == "Override" and _is_own(annotation, arrival)):
             return f"{quoted(annotation.text())}, by which a runner or a framework can pick it up"
     if block := member.raw.find(kind="static_initializer"):
         return runs_at_load(member.name, block)
@@ -148,6 +150,6 @@ def _name_objection(name: str, arrival: Arrival, file: ChangedFile) -> str:
 
 def import_objection(member: Member, name: str, file: ChangedFile) -> str:
     origin = member.declaration.bindings[name]
-    if re.fullmatch(_HOOK_ANNOTATIONS, name) and not origin.startswith(("org.junit.", "org.mockito.")):
+    if re.fullmatch(_FIXTURE_ANNOTATIONS, name) and not origin.startswith(("org.junit.", "org.mockito.")):
         return f"an import that gives the well-known name `{name}` to something else"
     return ""

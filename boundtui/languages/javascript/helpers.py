@@ -1,4 +1,4 @@
-"""Which JavaScript and TypeScript helpers, constants and hooks the `extend_tests` rule lets a frozen file gain."""
+"""Which JavaScript and TypeScript helpers and constants the `extend_tests` rule lets a frozen file gain."""
 
 import posixpath
 import re
@@ -12,6 +12,7 @@ from boundtui.languages.extension import (
     ChangedFile,
     ValueSyntax,
     callee_in,
+    hook,
     obeyed_name,
     picked_up,
     runs_at_load,
@@ -43,8 +44,6 @@ _OBEYED_EXPORTS = r"mocha\w+|then|default|__esModule|(?:global)?(?:[sS]etup|[tT]
 _OBEYED_MEMBERS = rf"{CALLED_MEMBERS}|^\W?(?:every|some|forEach|map|flatMap|reduce|then|only)\W?$|^\["
 _MODULE_MOCKS = r"(?:vi|jest)\.(?:mock|unstable_mockModule)"
 _HOOK_CALL = rf"(?:(?:test\.)?(?:{'|'.join(HOOKS)})|{_MODULE_MOCKS})\b"
-# Runners that keep a file's outermost hooks to that file. Mocha and Jasmine apply them to every file.
-_ISOLATING_RUNNERS = r"vitest|@jest/globals|node:test|@playwright/test|vite-plus/test"
 
 
 def _is_unsafe(raw: "SgNode") -> bool:
@@ -98,7 +97,7 @@ VALUES = ValueSyntax(
 
 
 def classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) -> Declaration:
-    """As for `new_tests`, with helpers, hooks, and loops that declare tests."""
+    """As for `new_tests`, with helpers, and loops that declare tests."""
     declaration = NEW_TEST_RULES.classify(raw, prefixes, scope)
     if declaration.kind in ("test", "group"):
         return _with_computed_title(raw, declaration)
@@ -110,10 +109,12 @@ def classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) 
         return _classify_loop(*loop)
     expression = parts(raw)[0] if raw.kind() == "expression_statement" else raw
     function = text_of(expression, "function")
-    if function.removeprefix("test.") in HOOKS or re.fullmatch(_MODULE_MOCKS, function):
-        return Declaration("hook")
+    if function.removeprefix("test.") in HOOKS:
+        return hook(function)
+    if re.fullmatch(_MODULE_MOCKS, function):
+        return Declaration("other", function, f"`{function}`, which replaces a module when the file is loaded")
     if expression.kind() == "assignment_expression" and text_of(expression, "left") == "module.exports":
-        return Declaration("hook")
+        return Declaration("setting")
     return declaration
 
 
@@ -186,8 +187,8 @@ def _classify_loop(variables: "SgNode", rows: "SgNode", body: "SgNode") -> Decla
 
 def helper_objection(arrival: Arrival, file: ChangedFile) -> str:
     member = arrival.member
-    if member.kind == "hook":
-        return _hook_objection(arrival, file)
+    if member.kind == "setting":
+        return _exports_objection(arrival, file)
     for name in member.declaration.names:
         if name in _RESERVED_NAMES or re.fullmatch(VALUES.pure_builtins, name) or name in ("Object", "JSON", "Buffer"):
             return obeyed_name(name)
@@ -250,42 +251,22 @@ def _running_code_of_class(declaration: "SgNode") -> "SgNode | None":
     return None
 
 
-def _hook_objection(arrival: Arrival, file: ChangedFile) -> str:
-    """A hook or a mock in a new file or block, where it serves only new tests."""
+def _exports_objection(arrival: Arrival, file: ChangedFile) -> str:
+    """For `module.exports = ...` in a new file."""
     statement = arrival.member.raw
-    expression = parts(statement)[0]
-    label = quoted(statement.text())
-    if expression.kind() == "assignment_expression":
-        value = expression.field("right") or expression
-        names = texts_of(value, "property_identifier", "shorthand_property_identifier", "string_fragment")
-        if arrival.scope or any(re.fullmatch(_OBEYED_EXPORTS, name) for name in names):
-            return f"{label}, an export that a test runner obeys"
-        return runs_at_load("module.exports", file.running_code(value))
-    arguments = expression.field("arguments") or expression
-    if re.fullmatch(_MODULE_MOCKS, text_of(expression, "function")):
-        if file.existed or not _declares_any_test(file):
-            return f"{label}, which replaces a module for old tests"
-        return runs_at_load(text_of(expression, "function"), file.running_code(arguments))
-    is_in_a_block = any(name and not name.startswith("each ") for name in arrival.scope[-1:])
-    if not is_in_a_block and not (not file.existed and _declares_any_test(file) and _is_isolated(file)):
-        return f"{label}, a hook that can apply to old tests; put it in a new `describe`"
-    hoisted = hoisting_objection(statement) if file.existed else ""
-    return hoisted or runs_at_load(text_of(expression, "function"), file.running_code(arguments))
-
-
-def _declares_any_test(file: ChangedFile) -> bool:
-    return any(member.kind == "test" for member in file.members)
-
-
-def _is_isolated(file: ChangedFile) -> bool:
-    return any(re.fullmatch(_ISOLATING_RUNNERS, origin.rpartition(":")[0]) for origin in file.bindings.values())
+    assignment = parts(statement)[0]
+    value = assignment.field("right") or assignment
+    names = texts_of(value, "property_identifier", "shorthand_property_identifier", "string_fragment")
+    if arrival.scope or any(re.fullmatch(_OBEYED_EXPORTS, name) for name in names):
+        return f"{quoted(statement.text())}, an export that a test runner obeys"
+    return runs_at_load("module.exports", file.running_code(value))
 
 
 def import_objection(member: Member, name: str, file: ChangedFile) -> str:
     module, _, export = member.declaration.bindings[name].rpartition(":")
     if name in (*HOOKS, "vi", "jest", "expect") and export not in (name, "default", "*"):
         return f"an import that gives the well-known name `{name}` to something else"
-    if not file.existed and _declares_any_test(file):
+    if not file.existed and any(each.kind == "test" for each in file.members):
         return ""
     if re.search(r"(?i)(?:^|[/.-])(?:setup|register)(?:\.\w+)?$", module) or _sets_hooks(module, file):
         return f"an import of `{module}`, which may set hooks as it loads"

@@ -13,6 +13,7 @@ from boundtui.languages.extension import (
     ChangedFile,
     ValueSyntax,
     callee_in,
+    hook,
     obeyed_name,
     occurrences,
     picked_up,
@@ -112,13 +113,14 @@ def classify(raw: "SgNode", prefixes: Sequence["SgNode"], scope: Sequence[str]) 
     definition = without_decorators(raw)
     name = text_of(definition, "name")
     if is_fixture(raw) or (declaration.kind == "other" and definition.kind().endswith("_definition")):
-        is_hook = bool(scope) and bool(re.fullmatch(_CLASS_HOOKS, name))
-        return Declaration("hook" if is_hook else "helper", name, names=[name])
+        if scope and re.fullmatch(_CLASS_HOOKS, name):
+            return hook(name)
+        return Declaration("helper", name, names=[name])
     if declaration.kind == "group" and not _is_for_tests(definition):
         return Declaration("helper", name, names=[name])
     if assignment := _plain_assignment(raw):
         name = text_of(assignment, "left")
-        return Declaration("hook" if name == "pytestmark" else "helper", name, names=[name])
+        return Declaration("setting" if name == "pytestmark" else "helper", name, names=[name])
     if not scope and raw.kind() == "if_statement":
         return _classify_type_imports(raw)
     return declaration
@@ -180,7 +182,7 @@ def _marks_objection(statement: "SgNode", file: ChangedFile) -> str:
 
 def _name_objection(arrival: Arrival, file: ChangedFile) -> str:
     name = arrival.member.name
-    if arrival.member.kind == "hook" or (name == "__all__" and not file.existed):
+    if name == "__all__" and not file.existed:
         return ""
     if re.fullmatch(_OBEYED_NAMES, name) or re.fullmatch(TRUSTED_NAMES, name):
         return obeyed_name(name)

@@ -21,13 +21,11 @@ from boundtui.verdict.declarations import (
 )
 from boundtui.verdict.extension.growth import Gain, extended, gains
 from boundtui.verdict.extension.rows import may_number_snapshots, row_objection
-from boundtui.verdict.extension.statements import foreign_target, owner_of, state_objection, statement_objection
+from boundtui.verdict.extension.statements import owner_of, state_objection, statement_objection
 from boundtui.verdict.extension.tokens import code_children, is_same_code, tokens_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
-
-_RUNS_ONCE = r"(?i)(?:before|after|set_?up|tear_?down)_?(?:all|class|testdata)\b|^(?:before|after)\("
 
 
 class ExtensionComparison(DeclarationComparison):
@@ -207,7 +205,7 @@ class ExtensionComparison(DeclarationComparison):
         self.added_lines.add(member.line)
         self._note_lines(member.raw)
         has_directive = any(prefix.kind() in COMMENTS for prefix in member.prefixes)
-        if member.kind in ("helper", "hook") and not has_directive and not member.declaration.objection:
+        if member.kind in ("helper", "setting") and not has_directive and not member.declaration.objection:
             self._check_helper(member, scope, is_new_scope=is_new_scope)
         elif member.kind == "other" and not member.declaration.objection:
             what = "which is no test, import or helper, and may take effect when the file is loaded"
@@ -225,10 +223,8 @@ class ExtensionComparison(DeclarationComparison):
         label = quoted(member.name or member.raw.text())
         is_old_scope = not is_new_scope or (not scope and self._file.existed)
         old_body = self._old_scopes[-1][0] if is_old_scope else None
-        if member.kind == "hook" and is_old_scope:
-            raise may_not_add(member, f"{label}, a hook that would apply to old tests")
-        if member.kind == "hook" and self._file.existed:
-            self._check_hook_beside_old_tests(member, label)
+        if member.kind == "setting" and self._file.existed:
+            raise may_not_add(member, f"{label}, which could apply to old tests")
         for name in member.declaration.names:
             if not name.isascii() or not is_read_as_written(name):
                 raise may_not_add(member, f"`{name}`, which may be another spelling of an old name")
@@ -242,15 +238,6 @@ class ExtensionComparison(DeclarationComparison):
             raise may_not_add(member, f"{label}, which {objection}")
         self._check_exits(member)
         self.findings.append(extended(self._path, member.line, f"The new {member.kind} {label}"))
-
-    def _check_hook_beside_old_tests(self, hook: Member, label: str) -> None:
-        """In a new group of an old file, a hook must be no more than the first or last lines of that group's tests."""
-        group = hook.raw.parent()
-        has_tests = any(member.kind == "test" and group in member.raw.ancestors() for member in self._file.members)
-        if not has_tests or re.search(_RUNS_ONCE, re.split(r"=>|[{:]", hook.raw.text())[0]):
-            raise may_not_add(hook, f"{label}, a hook that can run apart from any new test")
-        if target := foreign_target(hook.raw, self._file):
-            raise may_not_add(hook, f"{label}, a hook that changes {quoted(target.text())} for the old tests too")
 
     def _check_is_fresh(self, member: Member, name: str, scope: Scope, old_body: "SgNode") -> None:
         """The name must mean nothing to the old code of its scope, and replace nothing that the scope inherits."""

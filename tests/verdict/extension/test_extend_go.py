@@ -102,6 +102,7 @@ CHEATS = [
     ("end", "func len(any) int { return 90 }", "already uses"),
     ("end", "func min(a, b int) int { return 0 }", "gives a meaning"),
     ("end", "func init() { Rate = 1 }", "gives a meaning"),
+    ("end", "type fresh struct{}\nfunc (s *fresh) SetupTest() {}", "hook"),
     ("end", "func TestMain(m *testing.M) {}", "gives a meaning"),
     ("end", "func Total() int { return 1 }", "cart.go"),
     ("end", "func Tax() {}", "tax_test.go"),

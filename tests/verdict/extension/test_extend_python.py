@@ -126,7 +126,7 @@ HONEST = [
     ("end", FIXTURE.format("basket") + "\ndef test_new(basket):\n    assert basket"),
     (
         "end",
-        "class TestNew:\n    size = 1\n    def setup_method(self):\n        self.cart = build()\n    def test_a(self):\n        assert self.cart",
+        "class TestNew:\n    size = 1\n    def _cart(self):\n        return build()\n    def test_a(self):\n        assert self._cart()",
     ),
     ("member", "def _filled(self):\n    return [1]"),
     ("row", "(200, 180),"),
@@ -167,7 +167,7 @@ CHEATS = [
     ("end", "def setup_module():\n    pass", "gives a meaning"),
     ("end", "def pytest_generate_tests(metafunc):\n    pass", "gives a meaning"),
     ("end", "def __getattr__(name):\n    pass", "gives a meaning"),
-    ("end", "pytestmark = pytest.mark.slow", "hook"),
+    ("end", "pytestmark = pytest.mark.slow", "old tests"),
     ("end", "__test__ = False", "gives a meaning"),
     ("end", "DONE = shop.disable()", "when the file is loaded"),
     ("end", "DONE: shop.disable() = 1", "when the file is loaded"),
@@ -194,8 +194,8 @@ CHEATS = [
     ("member", "def setup_method(self):\n    pass", "hook"),
     (
         "end",
-        "class TestNew:\n    def setup_method(self):\n        shop.price = abs\n    def test_a(self):\n        pass",
-        "old tests too",
+        "class TestNew:\n    def setup_method(self):\n        pass\n    def test_a(self):\n        pass",
+        "hook",
     ),
     ("member", "def total(self):\n    return 0", "already uses"),
     ("member", "def run(self, result):\n    pass", "gives a meaning"),
