@@ -164,7 +164,7 @@ def _use_of(raw: "SgNode") -> Table | None:
 
 
 def _is_plain_docstring(statement: "SgNode") -> bool:
-    """A helper's docstring may be what a test is about, unless the helper is only ever called."""
+    """Whether it is a docstring that no runner runs, and no test could read."""
     if not is_docstring(statement) or re.search(r">>>|PYTEST_DONT_REWRITE|^\w*[fF]", statement.text()):
         return False
     block = parts(statement.parent())
@@ -176,6 +176,11 @@ def _is_plain_docstring(statement: "SgNode") -> bool:
     owner = parent_of(parent_of(statement))
     if owner == root or _is_test(owner) or (is_fixture(parent_of(owner)) and owner.kind() == "function_definition"):
         return True
+    return _is_only_called(owner, root)
+
+
+def _is_only_called(owner: "SgNode", root: "SgNode") -> bool:
+    """A helper's docstring may be what a test is about, unless the helper is only ever called."""
     if not owner.field("name") or any(raw.kind() == "function_definition" for raw in owner.ancestors()):
         return False
     outermost = [raw for raw in (owner, *owner.ancestors()) if raw.kind().endswith("_definition")][-1]

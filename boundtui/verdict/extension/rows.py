@@ -131,11 +131,18 @@ def _loop_objection(gain: Gain, file: ChangedFile) -> str:
         is_apart = check.text().startswith("for ") or syntax.is_subtest(check) or syntax.is_subtest(statement)
         if not is_apart or may_number_snapshots(file):
             return f"runs before the old {quoted(check.text())}"
+    if way_out := _way_out_of_loop(body, file):
+        return f"could end the test before old checks, through {quoted(way_out.text())}"
+    return ""
+
+
+def _way_out_of_loop(body: "SgNode", file: ChangedFile) -> "SgNode | None":
+    """A jump or a skip in a loop's body, which a new row could reach."""
     for raw in evaluated_parts(body, file.rules.values):
         callee = file.rules.values.callee(raw) or ""
-        if re.fullmatch(syntax.leaves_loop, raw.kind()) or re.search(r"(?i)skip|assum|xfail", callee):
-            return f"could end the test before old checks, through {quoted(raw.text())}"
-    return ""
+        if re.fullmatch(file.rules.bodies.leaves_loop, raw.kind()) or re.search(r"(?i)skip|assum|xfail", callee):
+            return raw
+    return None
 
 
 def _is_test_block(raw: "SgNode", file: ChangedFile) -> bool:
