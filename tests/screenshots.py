@@ -13,10 +13,12 @@ from rich.cells import cell_len
 
 from boundtui.demo import build_cart_story, build_shop, cart_sets
 from boundtui.session.declare_flags import DeclareFlags
-from boundtui.session.reviewing.editing import add_note, decide
+from boundtui.session.reviewing.editing import add_note, decide, set_reviewed
 from boundtui.session.reviewing.record import Note
 from boundtui.tui import routes
 from boundtui.tui.themes import LIGHT
+from boundtui.verdict.findings import with_findings
+from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from tests.keys import make_key
 from tests.repos import SETS_FILE, Scratch
@@ -82,6 +84,22 @@ async def review(folder):
         await ui.press("t")
         await rested(ui)
         yield "review-tree", picture(ui)
+
+
+async def second_round(folder):
+    key = folder.with_name("lead.pub")
+    key.write_text(LEAD_KEY)
+    repo = build_cart_story(folder, key)
+    first = with_findings(judge(repo, Request()))
+    set_reviewed(first, [change.path for change in first.changes], True)
+    leak = first.leaks[0].path
+    add_note(first, Note("Fix the cart, and leave its test alone.", leak))
+    Scratch(repo.root).git("checkout", "--", leak)
+    cart = repo.root / "shop/cart.py"
+    cart.write_text(cart.read_text() + "\n\nMOST_COUPONS = 1\n")
+    async with opening(repo, routes.review, SIZE, request=Request()) as ui:
+        await rested(ui)
+        yield "round", picture(ui)
 
 
 async def checks(folder):
@@ -170,7 +188,7 @@ async def main(target):
     target.mkdir(exist_ok=True)
     for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_")) or "COLOR" in name]:
         del os.environ[name]
-    for scenario in (declare, review, checks, split, queue, tickets):
+    for scenario in (declare, review, second_round, checks, split, queue, tickets):
         with tempfile.TemporaryDirectory() as scratch:
             os.environ.update(HOME=scratch, GIT_CONFIG_NOSYSTEM="1")
             Path(scratch, ".gitconfig").write_text("[user]\nname = Shop\nemail = shop@example.com\n")

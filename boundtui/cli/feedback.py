@@ -21,9 +21,9 @@ examples:
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
     from boundtui.run.feedback import feedback
-    from boundtui.verdict.judge import judge
+    from boundtui.session.queue.branches import judge_as_picked
 
-    prompt = feedback(judge(open_repo(), request_from(args)))
+    prompt = feedback(judge_as_picked(open_repo(), request_from(args)))
     if prompt:
         result(prompt)
     else:

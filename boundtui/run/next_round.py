@@ -12,6 +12,7 @@ from boundtui.run.feedback import feedback
 from boundtui.run.launch import Launch, NextRound, named_but_ignored, secret_ids_of
 from boundtui.run.records import SignedRange, delivered_runs, request_for
 from boundtui.session.in_bounds import in_bounds_changes
+from boundtui.session.queue.branches import judge_as_picked
 from boundtui.text import some, visible
 from boundtui.verdict.basis import trunk_of
 from boundtui.verdict.judge import judge, watch_list_for
@@ -21,7 +22,7 @@ from boundtui.verdict.review import Change, Review, TrustedSets
 
 def plan_next_round(repo: Repo, branch: str, base: str | None, sets_file: str | None) -> Launch:
     """The launch. It starts from the branch, with any leak that is not signed off put back. No ref is written."""
-    review = judge(repo, _request(repo, branch, base, sets_file))
+    review = judge_as_picked(repo, _request(repo, branch, base, sets_file))
     trusted = _sets_in_force(review)
     kept = set(in_bounds_changes(review))
     put_back = [change for change in review.changes if change not in kept]

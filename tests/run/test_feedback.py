@@ -1,10 +1,11 @@
 import shlex
 from pathlib import Path
 
+from boundtui.session.queue.tickets import save_picked_ticket
 from boundtui.session.reviewing.editing import add_note, decide, resolve_note
 from boundtui.session.reviewing.record import Note
 from boundtui.session.reviewing.rounds import standing_of
-from tests.repos import CHEAT, FIX, SETS_FILE, TEST
+from tests.repos import CHEAT, FILES, FIX, SETS, SETS_FILE, TEST
 from tests.sign_offs import add_signer, sign, start_branch
 from tests.tickets import open_ticket, start_team
 from tests.trials import GREP, declared, run, verify
@@ -39,6 +40,14 @@ def test_a_signed_off_leak_is_settled(shop, home):
     assert sign(shop, "tests/test_cart.py").code == 0
     prompt = shop.run("feedback", "--base", "main", "--head", "fix", "--sets", SETS_FILE).out
     assert "README.md" in prompt and "test_cart" not in prompt
+
+
+def test_feedback_is_for_the_ticket_that_the_reviewer_picked(empty):
+    empty.commit(FILES | {f"review/sessions/{name}.json": SETS | {"ticket": name} for name in ("A-1", "B-2")})
+    start_branch(empty, {"README.md": "Mine\n"})
+    assert empty.run("feedback", "--head", "fix").code == 2
+    save_picked_ticket(empty.repo, "refs/heads/fix", "review/sessions/B-2.json")
+    assert empty.run("feedback", "--head", "fix").out.startswith("# Feedback on your change: B-2\n")
 
 
 def test_a_next_round_goes_on_from_the_branch_without_its_leaks(shop):

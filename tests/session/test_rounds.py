@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +9,7 @@ from boundtui.session.reviewing.editing import add_note, set_reviewed
 from boundtui.session.reviewing.interdiff import carried_over
 from boundtui.session.reviewing.record import Note
 from boundtui.session.reviewing.rounds import sides_since, standing_of
+from boundtui.session.reviewing.store import record_file
 from boundtui.verdict.findings import with_findings
 from tests.repos import CHEAT, TEST
 
@@ -77,6 +80,7 @@ def test_a_round_outlives_a_new_base_an_amend_and_gc(shop, catch_up):
     )
     set_reviewed(review(), [change.path for change in review().changes], True)
     add_note(review(), Note("Good", "tests/test_new.py", 2, 2, quote=("    assert coupon() == 1",)))
+    add_note(review(), Note("Why?", "shop/cart.py", 4, 4))
     shop.sh("git checkout -q main; sed -i.bak 's/= 20/= -20/' shop/*.py; git commit -qam base; rm shop/*.bak")
     shop.sh(f"git checkout -q agent; {catch_up}")
     standing = standing_of(review())
@@ -94,7 +98,7 @@ def test_a_round_outlives_a_new_base_an_amend_and_gc(shop, catch_up):
         "1 file changed",
         "1 new test withdrawn",
         "1 file withdrawn",
-        "0 of 1 note untouched",
+        "1 of 2 notes untouched",
     )
     since = {**standing.marks.changed, **standing.marks.withdrawn}
     assert {path: difference(*sides_since(review(), path, seen)) for path, seen in since.items()} == {
@@ -105,3 +109,17 @@ def test_a_round_outlives_a_new_base_an_amend_and_gc(shop, catch_up):
     set_reviewed(review(), since, True)
     standing = standing_of(review())
     assert (standing.round, standing.has_files_to_read, standing.since.size) == (2, False, 3)
+
+
+def test_the_copies_of_a_forgotten_review_are_dropped_and_its_marks_stay(shop):
+    shop.git("checkout", "-qb", "old")
+    shop.commit({"shop/cart.py": LONG})
+    old = shop.review(base="main")
+    set_reviewed(old, ["shop/cart.py"], True)
+    copies = record_file(old).with_suffix(".files")
+    for name, are_kept in (("soon", True), ("much-later", False)):
+        shop.git("checkout", "-qb", name)
+        set_reviewed(shop.review(base="main"), ["shop/cart.py"], True)
+        assert copies.exists() == are_kept
+        os.utime(record_file(old), (0, 0))
+    assert standing_of(old).marks.same == {"shop/cart.py"}

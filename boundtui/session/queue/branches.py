@@ -84,6 +84,18 @@ def judge_branch(repo: Repo, branch: Branch, request: Request) -> JudgedBranch:
         return replace(judged, problem=error)
 
 
+def judge_as_picked(repo: Repo, request: Request) -> Review:
+    """As `judge`, but where that would ask which ticket it is, the reviewer's pick for the branch answers."""
+    try:
+        return judge(repo, request)
+    except ChooseSets as several:
+        refs = [branch.ref for branch in branches(repo) if request.head in (branch.ref, branch.name)]
+        picked = picked_ticket(repo, refs[0]) if refs else None
+        if picked not in several.choices:
+            raise
+        return judge(repo, _under_ticket(repo, request, picked))
+
+
 def pick_ticket(repo: Repo, branch: Branch, request: Request, path: str | None) -> None:
     """Remember which ticket a branch was made for; None forgets it. Marks and notes go along to the new ticket."""
     before = judge_branch(repo, branch, request).review

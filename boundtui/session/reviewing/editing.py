@@ -5,7 +5,14 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from boundtui.repo.changes.compare import PathVersion
-from boundtui.session.reviewing.copies import LARGEST_COPY, drop_copies, hand_copies_on, keep_copies, keep_versions
+from boundtui.session.reviewing.copies import (
+    LARGEST_COPY,
+    drop_copies,
+    drop_old_copies,
+    hand_copies_on,
+    keep_copies,
+    keep_versions,
+)
 from boundtui.session.reviewing.placing import find_quote, lines_of
 from boundtui.session.reviewing.record import (
     SEEN_WITHDRAWN,
@@ -23,6 +30,7 @@ from boundtui.storage.lock import worktree_lock
 from boundtui.verdict.review import Change, Review
 
 _MOST_UNMARKED_COPIES = 300  # files
+_LARGEST_UNMARKED_COPY = 300_000
 
 
 def set_reviewed(review: Review, paths: Collection[str], reviewed: bool) -> ReviewRecord:
@@ -114,9 +122,10 @@ def _update(review: Review, edit: Callable[[ReviewRecord], ReviewRecord]) -> Rev
 
 def _with_look(review: Review, record: ReviewRecord) -> ReviewRecord:
     """Remember the change as it is now. If its author has worked on it since the last time, a new round begins."""
-    keep_copies(review, review.work[:_MOST_UNMARKED_COPIES])
+    keep_copies(review, review.work[:_MOST_UNMARKED_COPIES], _LARGEST_UNMARKED_COPY)
     latest = record.latest
     if latest is None:
+        drop_old_copies(review)
         return replace(record, latest=look_at(review, 1))
     if files_since(review, latest.files, work_only=True).size:
         return replace(record, latest=look_at(review, latest.round + 1), earlier=latest)

@@ -52,6 +52,7 @@ class Standing:
     is_started: bool = False  # the reviewer has marked, noted or decided something in this round
     accepted: frozenset[str] = frozenset()  # the withdrawn files that are marked as reviewed
     dismissed: frozenset[str] = frozenset()  # findings, each by its `finding_key`
+    was_decided: bool = False  # a decision was taken on an earlier state of the change
 
     @property
     def withdrawn(self) -> dict[str, SeenFile]:
@@ -85,7 +86,18 @@ def standing_of(review: Review, record: ReviewRecord | None = None) -> Standing:
     if previous is None:
         return Standing(1, decision, notes, marks, is_started=True, accepted=accepted, dismissed=record.dismissed)
     news = (*_about_judgement(previous, look_at(review, 0)), *_about_files(since), *_about_notes(notes))
-    return Standing(previous.round + 1, decision, notes, marks, since, news, is_started, accepted, record.dismissed)
+    return Standing(
+        round=previous.round + 1,
+        decision=decision,
+        notes=notes,
+        marks=marks,
+        since=since,
+        news=news,
+        is_started=is_started,
+        accepted=accepted,
+        dismissed=record.dismissed,
+        was_decided=record.decision is not None and decision is None,
+    )
 
 
 def files_since(review: Review, seen: Mapping[str, SeenFile], *, work_only: bool = False) -> FilesSince:
@@ -191,6 +203,5 @@ def _about_files(since: FilesSince) -> Iterator[str]:
 
 def _about_notes(notes: tuple[PlacedNote, ...]) -> Iterator[str]:
     on_code = [placed for placed in notes if placed.path and not placed.note.resolved]
-    if on_code:
-        untouched = sum(not placed.code_changed for placed in on_code)
+    if untouched := sum(not placed.code_changed for placed in on_code):
         yield f"{untouched} of {count(len(on_code), 'note')} untouched"

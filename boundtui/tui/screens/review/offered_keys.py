@@ -29,10 +29,10 @@ def can_act(key_id: str, model: ReviewModel, *, in_queue: bool) -> bool:
         "review.resolve": standing.round > 1 and any(not placed.note.resolved for placed in notes_here),
         "review.decide": review.work,
         "review.commits": model.claim.commits,
-        "review.next_hunk": review.changes,
+        "review.next_hunk": review.changes and files.rows,
         "review.edit": is_on_disk,
         "review.split": change and (change.status == "modified" or change.old_path),
-        "review.find": files.rows,
+        "review.find": review.changes or files.rows,
         "review.filter": review.changes,
     }
     return bool(conditions.get(key_id, True))

@@ -114,7 +114,7 @@ async def test_day_one(empty):
     async with reviewing(empty, (80, 24), base="main", head="agent") as ui:
         lines = ui.text.split("\n")
         assert "A_DECLARE_SETS" in lines[1] and "Worst first" in lines[2] and "edit" not in lines[-1]
-        assert "!! high" in ui.text and "was assert" not in ui.words and "old.py" not in ui.text
+        assert "!! high" in ui.text and ui.words.count("== 90") == 1 and "old.py" not in ui.text
         await ui.press("space")
         assert "moved 4 lines from shop/old.py:1" in ui.text and "> def shipping" in ui.text
         await ui.press("space", "c", "?", "enter")

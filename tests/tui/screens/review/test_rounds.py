@@ -42,6 +42,8 @@ async def test_a_note_on_the_whole_change_and_a_decision_reach_the_feedback(leak
         leaky.write({"shop/cart.py": FIX + "# more\n"})
         await ui.press("r")
         assert "by you" not in ui.text and "Since you looked: 1 file changed." in ui.text
+        await ui.press("d", "G")
+        assert "+ # more" in ui.text and "+     return 90" not in ui.text
 
 
 async def test_space_on_a_folder_marks_its_files(leaky):

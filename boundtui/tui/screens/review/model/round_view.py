@@ -37,6 +37,8 @@ class RoundView:
 def _new_since_review(standing: Standing, signatures: dict[str, str]) -> NewSinceReview | None:
     marks = standing.marks
     since = standing.since
+    if standing.was_decided and not marks.same and not marks.changed:  # some reviewers decide, and mark nothing
+        return NewSinceReview({path: signatures[path] for path in since.same}, since.changed)
     if not (marks.changed or standing.withdrawn or (since.size and marks.same)):
         return None
     marked_this_round = {path: seen for path, seen in since.changed.items() if path in marks.same}

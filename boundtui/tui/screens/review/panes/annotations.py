@@ -1,5 +1,6 @@
 """The words above a diff and beside its lines."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from boundtui.findings.model import Finding
@@ -21,6 +22,7 @@ _SEVERITY_HUES = {"high": "red", "medium": "orange", "low": "blue"}
 _VERSION_PLACES = {"file": "on disk", "index": "in the index", "commit": "in HEAD"}
 _EDITS_IN_SIGHT = 2  # with more, a finding may be out of sight
 _LINES_BESIDE = 8  # on each side of a finding
+_QUOTED_EDIT = re.compile(r"(?<=, )`([^`]+)` became `([^`]+)`: ")
 
 
 def about_file(review: Review, file: ReviewFile, key_of: Callable[[str], str]) -> Iterator[LineAnnotation]:
@@ -32,7 +34,7 @@ def about_file(review: Review, file: ReviewFile, key_of: Callable[[str], str]) -
         if review.sign_offs and not review.signed_off:
             yield from _since_void_sign_off(review, file.change)
     elif file.is_withdrawn:
-        yield LineAnnotation(None, "WITHDRAWN", "The change you saw here is gone.", "orange")
+        yield LineAnnotation(None, "WITHDRAWN", "What you saw here is gone.", "orange")
     elif not file.outside:
         placement = review.bounds.place(file.path)
         reason = placement.reason if review.sets else ""
@@ -89,7 +91,7 @@ def of_findings(files: FileSelection, path: str, diff: Diff, finding_key: str) -
         yield LineAnnotation(
             place=place,
             label=f"{SEVERITY_MARKS[finding.severity]} {finding.severity}",
-            text=finding.message,
+            text=_without_quotes(finding.message, removed, added),
             hue=_SEVERITY_HUES[finding.severity],
             before=_unless_shown(finding.before, finding, removed),
             after=_unless_shown(finding.after, finding, added),
@@ -117,9 +119,21 @@ def _lines_beside(place: LinePosition, diff: Diff) -> tuple[list[str], list[str]
     return old, new
 
 
+def _without_quotes(message: str, removed: list[str], added: list[str]) -> str:
+    """A message is written for a report, where no diff stands beside it."""
+    quoted = _QUOTED_EDIT.search(message)
+    if quoted and _is_among(quoted[1], removed) and _is_among(quoted[2], added):
+        return message.replace(quoted[0], "", 1)
+    return message
+
+
 def _unless_shown(code: str, finding: Finding, beside: list[str]) -> str:
-    squeezed = "".join(code.removesuffix("…").split())
-    return "" if code in finding.message or squeezed in "".join("".join(beside).split()) else code
+    return "" if code in finding.message or _is_among(code, beside) else code
+
+
+def _is_among(code: str, lines: list[str]) -> bool:
+    """However it is wrapped, and though its end may have been cut off."""
+    return "".join(code.removesuffix("…").split()) in "".join("".join(lines).split())
 
 
 def of_notes(notebook: Notebook, path: str, diff: Diff) -> Iterator[LineAnnotation]:
@@ -133,6 +147,8 @@ def of_notes(notebook: Notebook, path: str, diff: Diff) -> Iterator[LineAnnotati
         label = f"✎ note on {len(lines)} lines" if len(lines) > 1 else "✎ note"
         if placed.code_changed:
             label += ", code changed:"
+        elif len(lines) > 1:
+            label += ":"
         shown = [diff.lines(side)[line].rstrip("\r\n") for side, line in lines]
         is_in_sight = shown == list(placed.quote) or find_quote(placed.quote, diff.removed_lines)
         yield LineAnnotation(place, label, text, "violet", before="" if is_in_sight else "\n".join(placed.quote))

@@ -66,7 +66,7 @@ class Banner(Fitting):
             lines.append(checks)
         self._standing_shown = self._standing(palette)
         if self._standing_shown:
-            lines.append(self._standing_shown)
+            lines.insert(1, self._standing_shown)  # a short terminal cuts the last lines off
         if note := self._note(review, palette):
             lines.append(note)
         return Group(*lines)
