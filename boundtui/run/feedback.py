@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from boundtui.run.launch import is_hidden_from_agent
 from boundtui.run.prompt import describe_failures
 from boundtui.session.reviewing.placing import PlacedNote
-from boundtui.session.reviewing.record import DECISION_WORDS
+from boundtui.session.reviewing.record import DECISION_WORDS, without_dismissed
 from boundtui.session.reviewing.rounds import standing_of
 from boundtui.text import visible, visible_lines
 from boundtui.verdict.findings import with_findings
@@ -38,7 +38,7 @@ def feedback(review: Review, *, put_back: Collection[str] | None = None) -> str:
     paragraphs += _leaks(review, put_back or ())
     if review.verdict == "C_SPLIT_TICKET":
         paragraphs += ["## Too many files", visible(review.summary)]
-    paragraphs += _findings(review, put_back or ())
+    paragraphs += _findings(review, standing.dismissed, put_back or ())
     verification = earlier_verification(review)
     if verification and verification.proof and not verification.stale:
         paragraphs += describe_failures(verification.proof)
@@ -77,10 +77,11 @@ def _leak(change: Change) -> str:
     return f"{line} Rebase onto the base first." if change.group == MERGE_LEAKS else line
 
 
-def _findings(review: Review, put_back: Collection[str]) -> Iterator[str]:
+def _findings(review: Review, dismissed: frozenset[str], put_back: Collection[str]) -> Iterator[str]:
     """A low finding, such as a new test, is only for the reviewer to know."""
     settled = {*put_back, *(change.path for change in review.signed_off)}
-    findings = [finding for finding in review.findings if finding.severity != "low" and finding.path not in settled]
+    standing_findings = without_dismissed(review, dismissed)
+    findings = [finding for finding in standing_findings if finding.severity != "low" and finding.path not in settled]
     if findings:
         yield "## Findings"
         yield "A tool flagged these. Fix each, or say why it is right."

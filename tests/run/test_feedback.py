@@ -2,9 +2,10 @@ import shlex
 from pathlib import Path
 
 from boundtui.session.queue.tickets import save_picked_ticket
-from boundtui.session.reviewing.editing import add_note, decide, resolve_note
-from boundtui.session.reviewing.record import Note
+from boundtui.session.reviewing.editing import add_note, decide, dismiss_finding, resolve_note
+from boundtui.session.reviewing.record import Note, finding_key
 from boundtui.session.reviewing.rounds import standing_of
+from boundtui.verdict.findings import with_findings
 from tests.repos import CHEAT, FILES, FIX, SETS, SETS_FILE, TEST
 from tests.sign_offs import add_signer, sign, start_branch
 from tests.tickets import open_ticket, start_team
@@ -29,9 +30,12 @@ def test_feedback_holds_only_what_the_agent_must_act_on(shop):
     assert "### shop/cart.py:2\n\n````\n    return 85  # ```\n````\n\nNot 85:\nsee the ticket\n" in prompt
     assert "- tests/test_cart.py (modified): " in prompt and "- tests/test_cart.py:5 (high): " in prompt
     assert "\ntoo low\n" in prompt and "Settled" not in prompt
+    review = with_findings(shop.review())
+    dismiss_finding(review, finding_key(review.findings[0], review.changes[0]), True)
     shop.write({"shop/cart.py": "\n" + WRONG})
     prompt = shop.run("feedback").out
     assert "shop/cart.py:3\n" in prompt and "\ntoo low\n" not in prompt and "sent back" not in prompt
+    assert "(high)" not in prompt
 
 
 def test_a_signed_off_leak_is_settled(shop, home):
