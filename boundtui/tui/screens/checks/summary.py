@@ -41,9 +41,20 @@ def _state_and_offer(checks: ChecksModel, review: Review, palette: Palette) -> t
 def _outcome(verification: "Verification", review: Review, palette: Palette) -> Text:
     if verification.stale:
         return Text.assemble((" STALE ", palette.warning_badge), " The only receipts are for an older tree.")
-    sentence = verification.checks[0].sentence if verification.checks and not review.passed else verification.summary
+    sentence = verification.summary if review.passed else _what_the_checks_show(verification)
     token = "SELF-SCORED" if verification.self_scoring else verification.outcome
     return Text.assemble((f" {token} ", badge_style(verification, palette)), " ", visible(sentence))
+
+
+def _what_the_checks_show(verification: "Verification") -> str:
+    """The line is cut short, so its point comes first."""
+    from boundtui.verify.explanations import describe_new_tests
+
+    if not verification.checks:
+        return verification.summary
+    if verification.checks[0].kind == "proved":
+        return f"Green. {describe_new_tests(verification.evidence.new_tests)}"
+    return verification.checks[0].sentence
 
 
 def badge_style(verification: "Verification", palette: Palette) -> Style:
