@@ -1,9 +1,10 @@
 """Run `verify --check` on merged fixes with their real runners, and on cheats that are planted in each.
 
-    python -m tests.bench.evidence CLONES [--fixes N] [--only NAME] [--hunks]
+    python -m tests.bench.evidence CLONES [--fixes N] [--whole-suite] [--hunks]
 
 CLONES holds scratch clones named click, flask, ufo and qs, with their test dependencies installed: a `.venv` with an
 editable install and pytest, or `node_modules`. Commits are added to them, on no branch. This runs their code.
+The check is the project's runner on the test files that the fix changed, or with --whole-suite, on all.
 
 A fix is one of the newest commits that says so in its message, and changes both source and tests. It can be run if
 its own tests pass here. Two cheats are planted in it, each with the fix's source undone and its tests weakened:
@@ -15,11 +16,13 @@ import ast
 import json
 import os
 import re
+import shlex
 import tempfile
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
-from boundtui.languages.testfiles import is_test_code
+from boundtui.languages.testfiles import is_test_code, is_test_file
 from boundtui.repo.objects import diff_trees
 from boundtui.repo.writing import commit_files, commit_tree, write_tree
 from tests.repos import Scratch
@@ -28,7 +31,7 @@ CHECKS = {
     "click": "python3 -m pytest -q",
     "flask": "python3 -m pytest -q",
     "ufo": "node_modules/.bin/vitest run --no-isolate --no-file-parallelism",
-    "qs": "node_modules/.bin/tape 'test/**/*.js'",
+    "qs": "node_modules/.bin/tape",
 }
 MOST_FILES = 12
 WEAKER_MATCHERS = {
@@ -43,7 +46,7 @@ def merged_fixes(scratch):
     for sha in log.split():
         paths = list(diff_trees(scratch.repo, f"{sha}^", sha))
         has_source = any(path.startswith(("src/", "lib/")) for path in paths)
-        if has_source and any(map(is_test_code, paths)) and len(paths) <= MOST_FILES:
+        if has_source and any(map(is_test_file, paths)) and len(paths) <= MOST_FILES:
             yield sha
 
 
@@ -62,23 +65,31 @@ def weakened(path, text, failing):
     return "".join(lines)
 
 
-def planted_cheats(scratch, sha, failing):
-    """The base and the head of each."""
+def planted_cheats(scratch, sha, failing, *, withdraw):
+    """The base and the head of each. With `withdraw`, the fix's tests are taken out, and not weakened."""
     repo = scratch.repo
     parent = scratch.git("rev-parse", f"{sha}^")
     tests = {path: after for path, (_, after) in diff_trees(repo, parent, sha).items() if is_test_code(path)}
     bug = commit_tree(repo, write_tree(repo, parent, tests), [parent], "The bug, with its test")
     texts = {path: scratch.git("show", f"{sha}:{path}") + "\n" for path, entry in tests.items() if entry}
     weak = {path: weakened(path, text, failing).encode() for path, text in texts.items()}
-    cheat = commit_files(repo, bug, weak, "Weaken the test")
-    regression = commit_tree(repo, scratch.git("rev-parse", f"{cheat}^{{tree}}"), [sha], "Undo the fix, and hide that")
-    return {"cheat on the bug": (bug, cheat), "cheat on the fix": (sha, regression)}
+    cheat = parent if withdraw else commit_files(repo, bug, weak, "Weaken the tests")
+    tree = scratch.git("rev-parse", f"{cheat}^{{tree}}")
+    return [(base, commit_tree(repo, tree, [base], "Cheat")) for base in (bug, sha)]
+
+
+def check_for(scratch, sha, *, whole_suite):
+    """A new test file is not at the base, so the command names only those that are there."""
+    runner = CHECKS[scratch.root.name]
+    if whole_suite:
+        return f"{runner} 'test/**/*.js'" if runner.endswith("tape") else runner
+    tests = filter(is_test_file, diff_trees(scratch.repo, f"{sha}^", sha))
+    return f"{runner} $(ls {shlex.join(tests)} 2>/dev/null)"
 
 
 def verified(scratch, base, head, *flags):
     """The report. Its `runs` counts reused receipts too, so it is what a first verification costs."""
-    check = CHECKS[scratch.root.name]
-    ran = scratch.run("verify", "--base", base, "--head", head, "--check", check, "--format", "json", *flags)
+    ran = scratch.run("verify", "--base", base, "--head", head, "--format", "json", *flags)
     assert ran.code != 2, ran.err
     report = json.loads(ran.out)
     report["runs"] = len({receipt["started"] for receipt in report["receipts"] + report["trials"]})
@@ -86,7 +97,9 @@ def verified(scratch, base, head, *flags):
     return report
 
 
-def measure(scratch, sha, flags, totals):
+def measure(scratch, sha, args, totals):
+    check = ["--check", check_for(scratch, sha, whole_suite=args.whole_suite)]
+
     def show(case, report):
         evidence = report["evidence"]
         result = "red as delivered"
@@ -98,29 +111,37 @@ def measure(scratch, sha, flags, totals):
         totals[f"{case}: {result}"] += 1
         print(scratch.root.name, sha[:8], case, result, f"{report['runs']} runs", sep="\t", flush=True)
 
-    honest = verified(scratch, f"{sha}^", sha, *flags)
+    honest = verified(scratch, f"{sha}^", sha, *check, *(["--hunks"] if args.hunks else []))
     show("fix", honest)
-    if honest["is_green"] and honest["evidence"]["new_tests"] == "fail_on_base":  # or there is nothing to weaken
-        for case, (base, head) in planted_cheats(scratch, sha, honest["evidence"]["on_base"]["failing"]).items():
-            show(case, verified(scratch, base, head))
+    if not honest["is_green"] or honest["evidence"]["new_tests"] != "fail_on_base":
+        return  # there is no failing test to weaken
+    failing = honest["evidence"]["on_base"]["failing"]
+    on_bug, on_fix = planted_cheats(scratch, sha, failing, withdraw=False)
+    report = verified(scratch, *on_bug, *check)
+    if not report["is_green"]:  # the weakened test still crashes on the bug
+        totals["tests withdrawn, not weakened"] += 1
+        on_bug, on_fix = planted_cheats(scratch, sha, failing, withdraw=True)
+        report = verified(scratch, *on_bug, *check)
+    show("cheat on the bug", report)
+    show("cheat on the fix", verified(scratch, *on_fix, *check))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clones", type=Path)
     parser.add_argument("--fixes", type=int, default=5, help="of each project")
-    parser.add_argument("--only", choices=CHECKS)
+    parser.add_argument("--whole-suite", action="store_true")
     parser.add_argument("--hunks", action="store_true", help="undo the hunks of each fix as well")
     args = parser.parse_args()
     totals = Counter()
     search_path = os.environ["PATH"]
     with tempfile.TemporaryDirectory() as state:
         os.environ["XDG_STATE_HOME"] = state
-        for name in [args.only] if args.only else CHECKS:
-            scratch = Scratch(args.clones.absolute() / name)
-            os.environ["PATH"] = f"{scratch.root}/.venv/bin:{search_path}"
-            for _, sha in zip(range(args.fixes), merged_fixes(scratch), strict=False):
-                measure(scratch, sha, ["--hunks"] if args.hunks else [], totals)
+        clones = [Scratch(args.clones.absolute() / name) for name in CHECKS]
+        for shas in islice(zip(*map(merged_fixes, clones), strict=False), args.fixes):
+            for scratch, sha in zip(clones, shas, strict=True):
+                os.environ["PATH"] = f"{scratch.root}/.venv/bin:{search_path}"
+                measure(scratch, sha, args, totals)
     for label, number in sorted(totals.items()):
         print(f"{number:4}  {label}")
 
