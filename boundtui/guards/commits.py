@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from boundtui.guards.judging import judge_session
 from boundtui.guards.sessions import OpenSession
-from boundtui.repo.revisions import has_commit
 from boundtui.text import some
+from boundtui.verdict.remarks import is_mid_merge
 from boundtui.verdict.review import Change, Review
 
 
@@ -19,8 +19,7 @@ class CommitDecision(NamedTuple):
 def judge_commit(session: OpenSession) -> CommitDecision:
     """Judge what is staged."""
     review = judge_session(session)
-    if not session.seal and has_commit(review.repo, "MERGE_HEAD"):
-        # Until the merge is committed, what it brings from the base would pass for the branch's own work.
+    if is_mid_merge(review.repo, review.basis):
         return CommitDecision(allowed=True, lines=["boundtui: a merge is not judged here. Run `boundtui check` next."])
     in_commit = [change for change in review.changes if _is_in_the_commit(change)]
 
@@ -42,6 +41,8 @@ def judge_commit(session: OpenSession) -> CommitDecision:
     remaining = [leak.path for leak in review.unsigned_leaks if leak.difference.where != "commit"]
     if remaining:
         warning = f"boundtui: this commit is in bounds, but the session has leaks: {some(remaining)}."
+        if any(one.is_void and set(one.record.paths) & set(remaining) for one in review.sign_offs):
+            warning += " Their sign-off is void, since the change is no longer what was signed."
         return CommitDecision(allowed=True, lines=[warning])
     if any(change.signed_off for change in in_commit) and (unstaged := _unstaged_sign_offs(review)):
         warning = f"boundtui: this commit lacks its sign-off, which CI will need: git add {' '.join(unstaged)}"

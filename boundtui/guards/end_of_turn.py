@@ -7,6 +7,7 @@ from boundtui.guards.sessions import OpenSession
 from boundtui.storage.files import write_state
 from boundtui.storage.locations import worktree_folder
 from boundtui.text import some, visible
+from boundtui.verdict.remarks import FINISH_THE_MERGE, is_mid_merge
 from boundtui.verdict.review import Review
 from boundtui.verdict.seal import checksum, store_folder
 
@@ -47,5 +48,10 @@ def _for_the_model(review: Review) -> str:
     lines += [f"- {change.path} ({change.status}): {change.reason}" for change in review.unsigned_leaks[:_MOST_SHOWN]]
     if len(review.unsigned_leaks) > _MOST_SHOWN:
         lines.append(f"- and {len(review.unsigned_leaks) - _MOST_SHOWN:,} more, which `boundtui check` lists")
-    lines.append(_PUT_BACK if review.unsigned_leaks else "Make the change smaller, or say why it cannot be, and stop.")
+    if is_mid_merge(review.repo, review.basis):
+        lines.append(FINISH_THE_MERGE)
+    elif review.unsigned_leaks:
+        lines.append(_PUT_BACK)
+    else:
+        lines.append("Make the change smaller, or say why it cannot be, and stop.")
     return "".join(f"{visible(line)}\n" for line in lines)

@@ -137,6 +137,11 @@ def is_ancestor(repo: Repo, commit: str, of: str) -> bool:
     return has_commit(repo, commit) and merge_bases(repo, commit, of) == [commit]
 
 
+def has_commits_beyond(repo: Repo, ref: str, commit: str) -> bool:
+    """Whether the ref exists, and has commits that `commit` lacks."""
+    return has_commit(repo, ref) and not is_ancestor(repo, resolve(repo, ref), commit)
+
+
 def merge_bases(repo: Repo, one: str, other: str) -> list[str]:
     return repo.line("merge-base", "--all", one, other, ok=(0, 1)).split()
 

@@ -34,7 +34,12 @@ class RenewalPlan:
     def lines(self) -> list[str]:
         """What the signer is to read first."""
         heading = f"{self.ticket.name}, signed by {self.ticket.signer} until {self.ticket.expires:%Y-%m-%d}:"
-        return [heading, *decode(dump_sets(self.own)).rstrip().split("\n"), self.place.describe()]
+        lines = [heading, *decode(dump_sets(self.own)).rstrip().split("\n"), self.place.describe()]
+        if remote := self.place.remote_ahead():
+            lines.append(
+                f"{remote} has commits that {self.place.branch} lacks. To renew there, give --branch {remote}."
+            )
+        return lines
 
 
 def plan_renewal(repo: Repo, branch: str | None, *, base: str | None = None, key: str | None = None) -> RenewalPlan:
@@ -77,11 +82,14 @@ def renew(plan: RenewalPlan, *, may_prompt: bool | None = None) -> list[str]:
 
 
 def _revision_of(repo: Repo, branch: str | None) -> str:
-    """A branch that is only on origin may be named without `origin/`."""
+    """A branch on origin may be named without `origin/`, if it is only there or the local one is merely behind it."""
     name = revisions.current_branch(repo) if branch is None else branch
-    refs = {found.ref for found in revisions.branches(repo)}
-    for ref in (f"refs/heads/{name}", f"refs/remotes/{name}", f"refs/remotes/origin/{name}"):
-        if name and ref in refs:
+    tips = {found.ref: found.commit for found in revisions.branches(repo)}
+    local, on_origin = f"refs/heads/{name}", f"refs/remotes/origin/{name}"
+    if local in tips and on_origin in tips and tips[local] != tips[on_origin]:
+        return on_origin if revisions.is_ancestor(repo, tips[local], tips[on_origin]) else local
+    for ref in (local, f"refs/remotes/{name}", on_origin):
+        if name and ref in tips:
             return ref
     problem = f"There is no branch {name}." if name else "No branch is checked out."
     raise BoundError(problem, "Name the ticket's branch with --branch NAME, and fetch it if it is elsewhere.")

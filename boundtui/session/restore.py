@@ -14,11 +14,13 @@ from boundtui.repo.worktree import virtualenvs
 from boundtui.repo.worktree.editing import index_obstacles
 from boundtui.session.backup import Backup, FileContent, find_obstacle, replace_with_backup
 from boundtui.session.originals import original_files, original_index_entry
+from boundtui.verdict.remarks import is_mid_merge
 from boundtui.verdict.review import Change, Review
 
 _SECRET = "a secret is never copied, so there could be no backup"
 _NOT_A_FILE = "a submodule, a conflict or a special file; use git for it"
 _NO_ORIGINAL = "the original needs a git filter to rebuild, or was not kept"
+_MID_MERGE = "it may have come with the merge in progress; commit or abort that first"
 _VERBS = {"added": "remove", "deleted": "bring back", "modified": "put back"}
 
 
@@ -144,6 +146,8 @@ def _plan_paths(review: Review, changes: Sequence[Change]) -> list[_PathPlan]:
 
 def _refusals(review: Review, plans: Sequence[_PathPlan]) -> dict[str, str]:
     """The paths that must be left alone, each with the reason."""
+    if is_mid_merge(review.repo, review.basis):
+        return {plan.path: _MID_MERGE for plan in plans}
     refused = {}
     for plan in plans:
         if reason := _why_not_restorable(review, plan):

@@ -1,11 +1,12 @@
 """Signing off leaks and high findings. It plans first; the plan is shown; then it signs and writes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from boundtui.errors import BoundError
 from boundtui.findings.model import SEVERITIES, Finding
+from boundtui.repo import revisions
 from boundtui.repo.attributes.rules import conversions_under
 from boundtui.repo.objects import EXECUTABLE, FILE, SUBMODULE, SYMLINK
 from boundtui.session.reviewing.editing import copy_record_to_branch
@@ -16,6 +17,7 @@ from boundtui.signing.signed_file import SignedFile, new_id, sign_file
 from boundtui.text import count, some, visible
 from boundtui.verdict.findings import with_findings
 from boundtui.verdict.questions import files_counted
+from boundtui.verdict.remarks import is_mid_merge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Approval, Change, Review
 from boundtui.verdict.sign_off_record import KIND, SignOffRecord, file_states, nearest_void
@@ -39,6 +41,7 @@ class SignOffPlan:
     changes: tuple[Change, ...]  # to be signed
     key: SigningKey
     place: Place
+    left_out: tuple[str, ...] = ()  # warnings of work that its pull request has, and this review has not
 
     @property
     def title(self) -> str:
@@ -87,7 +90,10 @@ class SignOffPlan:
         return lines
 
     def warnings(self) -> list[str]:
-        """Why the change would still not pass."""
+        """Why the change would still not pass, here or as a pull request."""
+        return [*self._what_is_left(), *self.left_out]
+
+    def _what_is_left(self) -> list[str]:
         signing = {change.path for change in self.changes}
         needed = waiting_for_sign_off(self.review) if self.review.strict else self.review.unsigned_leaks
         if left := [change.path for change in needed if change.path not in signing]:
@@ -108,6 +114,10 @@ def plan_sign_off(
 ) -> SignOffPlan:
     """The plan for these paths, or with None for every unsigned leak and file with a high finding."""
     require_signers(review.signers)
+    if is_mid_merge(review.repo, review.basis):
+        raise BoundError(
+            "A merge is in progress, and committing it would void the sign-off.", "Commit or abort it, then sign."
+        )
     if not review.verdict.startswith("D_"):
         raise BoundError(f"No sign-off can settle {review.verdict}. {review.summary}", review.next_action)
     review = with_findings(replace(review, contents=review.contents.insisting()))
@@ -122,7 +132,8 @@ def plan_sign_off(
             raise BoundError(f"{change.path} cannot be signed off: {why.reason}.", why.remedy)
     _require_known_content(review)
     chosen_key = choose_key(review.repo, review.signers, key)
-    return SignOffPlan(review, tuple(changes), chosen_key, choose_place(review, output))
+    place = choose_place(review, output)
+    return SignOffPlan(review, tuple(changes), chosen_key, place, tuple(_work_left_out(review, place)))
 
 
 def waiting_for_sign_off(review: Review) -> list[Change]:
@@ -174,6 +185,16 @@ def sign_off(plan: SignOffPlan, reason: str, *, may_prompt: bool | None = None) 
         with suppress(BoundError, OSError):  # it is signed, and the notes are still where they were
             copy_record_to_branch(review, plan.place.branch)
     return told
+
+
+def _work_left_out(review: Review, place: Place) -> Iterator[str]:
+    """A pull request is judged from its base to what was pushed, and a sign-off of less is void there."""
+    if isinstance(place, OnBranch) and (remote := place.remote_ahead()):
+        yield f"{remote} has commits that {place.branch} lacks. To sign those too, give --head {remote}."
+    if review.basis.seal and review.signed_ticket:
+        before_the_seal = revisions.paths_touched(review.repo, review.signed_ticket.declared_on, review.basis.base)
+        if review.earlier_edits or not all(map(is_in_signed_folder, before_the_seal)):
+            yield "It covers only what changed since the seal. For a pull request, sign with --base REV instead."
 
 
 def _named_changes(review: Review, paths: Collection[str]) -> list[Change]:

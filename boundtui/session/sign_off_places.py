@@ -44,6 +44,11 @@ class OnBranch:
             return f"It makes the local branch {self.branch}, with one more commit."
         return f"It adds one commit to {self.branch}."
 
+    def remote_ahead(self) -> str | None:
+        """The remote branch, if it has commits that would stop the push. Forcing that would lose them."""
+        name = f"{self.target.remote}/{self.target.branch}"
+        return name if revisions.has_commits_beyond(self.repo, f"refs/remotes/{name}", self.head) else None
+
     def put(self, file: SignedFile, message: str, replaces: str | None = None) -> list[str]:
         if self.is_new:
             commit = commit_files(self.repo, self.head, new_file(file.path, file.data, replaces), message)

@@ -134,8 +134,18 @@ def _commit_ticket(repo: Repo, plan: TicketPlan, may_prompt: bool | None) -> Sig
     if default and not is_in_default:
         name = revisions.short_ref(default)
         note = f"{name} lacks {plan.commit[:7]}, which it was declared on. It counts only against a base that has it."
-        return replace(signed, notes=(note,))
+        return replace(signed, notes=(note, *_notes_on_stale_base(repo, plan)))
     return signed
+
+
+def _notes_on_stale_base(repo: Repo, plan: TicketPlan) -> list[str]:
+    """A lead's copy of an agent's branch often holds the ticket alone."""
+    if plan.base_ref is None:
+        return []
+    name = revisions.short_ref(plan.base_ref)
+    if not revisions.has_commits_beyond(repo, f"refs/remotes/origin/{name}", plan.commit):
+        return []
+    return [f"origin/{name} has commits that {name} lacks. If the work needs them, merge it into {plan.branch}."]
 
 
 def _committed_team(repo: Repo, commit: str, name: str) -> TeamSets:

@@ -198,8 +198,8 @@ class FinishedChange:
             yield f"--max {self.max_files} is above the declared cap, so the cap of {self.cap} holds."
         if judged.signed_ticket:
             yield (
-                "The signed ticket is in the first part, and merging that spends it. Review the parts one by one, and "
-                "merge the last, which holds them all; or have a ticket signed for each."
+                "The signed ticket is in the first part, and merging that spends it. For each later part, a signer "
+                "runs `boundtui declare --branch NAME`, and the part's commit is cherry-picked onto that branch."
             )
         if judged.signed_off:
             yield "A sign-off covers the whole change, so it counts only on the last branch."

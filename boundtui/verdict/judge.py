@@ -28,7 +28,14 @@ from boundtui.verdict.questions import (
     ask_tests_frozen,
     ask_within_cap,
 )
-from boundtui.verdict.remarks import notes_on_change, notes_on_history, notes_on_worktree
+from boundtui.verdict.remarks import (
+    FINISH_THE_MERGE,
+    is_mid_merge,
+    notes_on_change,
+    notes_on_history,
+    notes_on_team,
+    notes_on_worktree,
+)
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Change, CombinedBounds, NoSets, Review, TrustedSets, TrustedTeam, worst_first
 from boundtui.verdict.seal import DamagedSeal
@@ -109,7 +116,8 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
     deciding_reply = answers.first_no or replies[-1]
 
     notes = [
-        *(sign_offs.notes() if sign_offs else ()),  # the weightiest come first: the banner shows only one
+        *notes_on_team(repo, request, basis, sets.team),  # the weightiest come first: the banner shows only one
+        *(sign_offs.notes() if sign_offs else ()),
         *(warning for survey in sets.surveys for warning in survey.warnings),
         *notes_on_change(basis, sets.trusted, changes),
         *notes_on_history(request, basis, head, baseline.pulled, changes),
@@ -140,7 +148,10 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
         team=sets.team,
         sign_offs=sign_offs.of_this_ticket if sign_offs else (),
     )
-    return _with_signed_off_verdict(review)
+    review = _with_signed_off_verdict(review)
+    if review.verdict in ("C_SPLIT_TICKET", "D_LEAK") and is_mid_merge(repo, basis):
+        return replace(review, next_action=FINISH_THE_MERGE)
+    return review
 
 
 def _load_sets(

@@ -2,12 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from boundtui.repo import revisions
 from boundtui.repo.attributes.rules import conversions_under
 from boundtui.repo.git import Repo
+from boundtui.repo.objects import Tree
+from boundtui.sets.bounds import TEAM_SETS_FILE
 from boundtui.text import count, some
 from boundtui.verdict.basis import Basis
 from boundtui.verdict.request import Request
-from boundtui.verdict.review import Change, TrustedSets
+from boundtui.verdict.review import Change, TrustedSets, TrustedTeam
+
+FINISH_THE_MERGE = (
+    "A merge is in progress, and what it brings counts as part of this change until it is committed. "
+    "Commit it and check again, before anything is put back or signed off."
+)
 
 
 def notes_on_change(basis: Basis, trusted: Sequence[TrustedSets], changes: Sequence[Change]) -> Iterator[str]:
@@ -24,6 +32,29 @@ def notes_on_change(basis: Basis, trusted: Sequence[TrustedSets], changes: Seque
             f"The seal was made on {sealed_on}, and this is {now_on}. To judge this branch by itself, give --base REV; "
             "to end that session, run `boundtui close`."
         )
+
+
+def notes_on_team(repo: Repo, request: Request, basis: Basis, team: TrustedTeam | None) -> Iterator[str]:
+    """In a stack the base is the agent's too, and could have added a signer or dropped a frozen path."""
+    if request.base is None or request.team_from is not None or not team or not team.commit:
+        return
+    default = revisions.default_base(repo)
+    if default is None:
+        return
+    name = revisions.short_ref(default)
+    if basis.base_name in (name, name.removeprefix("origin/")):
+        return
+    in_force, agreed = (Tree(repo, commit).under(TEAM_SETS_FILE) for commit in (team.commit, default))
+    if in_force != agreed and not revisions.is_ancestor(repo, team.commit, default):
+        yield (
+            f"The team sets come from {basis.base_name}, and differ from those of {name}. "
+            f"If an agent can write to {basis.base_name}, give --team-from {name}."
+        )
+
+
+def is_mid_merge(repo: Repo, basis: Basis) -> bool:
+    """Until a merge is committed, what it brings from the base passes for the branch's own work."""
+    return basis.mode == "range" and basis.head is None and revisions.has_commit(repo, "MERGE_HEAD")
 
 
 def notes_on_history(

@@ -1,6 +1,7 @@
 """Finding the signed ticket that a change carries, and whether it authorises that change."""
 
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -36,7 +37,8 @@ class SeveralTickets(BoundError):
         listed = ", ".join(f"{ticket.name} ({ticket.path})" for ticket in tickets)
         super().__init__(
             f"The change carries {len(tickets)} unspent signed tickets: {listed}.",
-            "For a stack, judge each part with --base set to the part below it. Otherwise delete all but one.",
+            "For a stack, set --base to the part below; to judge it, also set --team-from to the default branch. "
+            "Otherwise delete all but one.",
         )
 
 
@@ -66,10 +68,10 @@ def find_ticket(repo: Repo, request: Request, basis: Basis, team: TrustedTeam) -
     contents = ContentReader(repo, basis.start)
     at_start = Tree(repo, basis.base).under(SIGNED_FOLDER)
     at_head = Tree(repo, basis.head or revisions.require_head(repo)).under(SIGNED_FOLDER)
-    sealed = _tickets_of_sealed_branch(repo, basis.seal, at_start) if basis.seal else {}
     added = {path: entry for path, entry in at_head.items() if entry != at_start.get(path)}
 
     tips = _base_tips(repo, request, basis, team)
+    sealed = _tickets_of_sealed_branch(repo, basis.seal, at_start, tips) if basis.seal else {}
     if basis.seal and not sealed:
         tips.append(basis.base)
     folder = SignedFolder(repo, team.sets.signers, tips, sealed=basis.seal is not None)
@@ -85,7 +87,7 @@ def find_ticket(repo: Repo, request: Request, basis: Basis, team: TrustedTeam) -
         if verified.file.kind != KIND:
             continue
         ticket = ticket_in(verified.file, verified.signer)
-        if _is_spent(folder, ticket):
+        if _is_spent(repo, folder.tips, ticket):
             refusal = refusal or _spent(ticket, basis)
         elif ticket.id not in unspent or unspent[ticket.id].expires < ticket.expires:  # a renewal keeps the id
             unspent[ticket.id] = ticket
@@ -122,25 +124,41 @@ def _base_tips(repo: Repo, request: Request, basis: Basis, team: TrustedTeam | N
     return tips
 
 
-def _tickets_of_sealed_branch(repo: Repo, seal: Seal, at_start: dict[str, TreeEntry]) -> dict[str, TreeEntry]:
-    """The tickets that were checked out for the session, as opposed to those of work merged long ago."""
+def _tickets_of_sealed_branch(
+    repo: Repo, seal: Seal, at_start: dict[str, TreeEntry], tips: Sequence[str]
+) -> dict[str, TreeEntry]:
+    """The tickets that were checked out for the session, as opposed to those of work merged long ago.
+
+    A branch of any name has the one that is still open. Of a stack's several, it has its own.
+    """
     if not at_start:
         return {}
     last_commit = revisions.paths_of_commit(repo, seal.commit)
     just_declared = last_commit if all(map(is_in_signed_folder, last_commit)) else []
-    blobs = read_blobs(repo, [entry.id for entry in at_start.values()], MOST_SIGNED_BYTES)
-    tickets = {}
-    for path, entry in at_start.items():
+    tickets = _unverified_tickets(repo, at_start)
+    chosen = [ticket for ticket in tickets if ticket.path in just_declared or ticket.branch == seal.branch]
+    if tips:
+        merged = {path for tip in tips for path in Tree(repo, tip).under(SIGNED_FOLDER)}
+        still_open = [ticket for ticket in tickets if ticket.path not in merged and not _is_spent(repo, tips, ticket)]
+        if len({ticket.id for ticket in still_open}) == 1:
+            chosen += still_open
+    return {ticket.path: at_start[ticket.path] for ticket in chosen}
+
+
+def _unverified_tickets(repo: Repo, entries: dict[str, TreeEntry]) -> list[SignedTicket]:
+    blobs = read_blobs(repo, [entry.id for entry in entries.values()], MOST_SIGNED_BYTES)
+    tickets = []
+    for path, entry in entries.items():
         with suppress(BadSignedFile):
             file = parse_signed_file(path, blobs.get(entry.id, b""))
-            if file.kind == KIND and (path in just_declared or file.content.get("branch") == seal.branch):
-                tickets[path] = entry
+            if file.kind == KIND:
+                tickets.append(ticket_in(file, signer=""))
     return tickets
 
 
-def _is_spent(folder: SignedFolder, ticket: SignedTicket) -> bool:
-    since = ticket.declared_on if revisions.has_commit(folder.repo, ticket.declared_on) else None
-    return ticket.id in spent_ids(folder.repo, folder.tips, since=since)
+def _is_spent(repo: Repo, tips: Sequence[str], ticket: SignedTicket) -> bool:
+    since = ticket.declared_on if revisions.has_commit(repo, ticket.declared_on) else None
+    return ticket.id in spent_ids(repo, tips, since=since)
 
 
 def _spent(ticket: SignedTicket, basis: Basis) -> NoSets:
@@ -160,7 +178,8 @@ def _why_it_authorises_nothing(folder: SignedFolder, ticket: SignedTicket, basis
             f"Otherwise ask a signer for a new ticket, declared on {base}.",
         )
     if ticket.is_expired:
-        branch = shlex.quote(basis.judged_branch or "NAME")
+        names = {branch.name for branch in revisions.branches(folder.repo)}
+        branch = shlex.quote(basis.judged_branch if basis.judged_branch in names else ticket.branch)  # CI has a commit
         return NoSets(
             f"The signed ticket {ticket.name} expired on {ticket.expires:%Y-%m-%d}.",
             f"Ask a signer to run `boundtui declare --renew --branch {branch}`.",

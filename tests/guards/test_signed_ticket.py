@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from boundtui.session.restore import plan_restore
+from boundtui.verdict.remarks import FINISH_THE_MERGE
 from tests.hooks import as_bytes, end_call, write_call
 from tests.repos import CHEAT, FIX
 from tests.tickets import LONG_AGO, open_ticket, start_team, ticket_file
@@ -70,13 +72,27 @@ def test_an_expired_ticket_stops_the_agent_with_the_remedy(team, lead, hook):
     assert ran.code == 2 and "declare --renew --branch fix" in ran.err
 
 
-def test_a_merge_of_the_base_can_be_committed(team):
+def test_a_merge_of_the_base_is_committed_before_anything_is_put_back_or_signed(team, hook):
     open_ticket(team)
     team.git("switch", "-q", "main")
     team.commit({"tests/test_tax.py": "def test_tax():\n    assert True\n"})
     team.git("switch", "-q", "fix")
     team.git("merge", "-q", "--no-commit", "main")
     assert team.run("hook", "git").code == 0
+    review = team.review()
+    assert (review.verdict, review.next_action) == ("D_LEAK", FINISH_THE_MERGE)
+    assert FINISH_THE_MERGE in hook("claude", end_call("claude", team.root)).err
+    assert list(plan_restore(review, review.leaks).refused) == ["tests/test_tax.py"]
+    assert "A merge is in progress" in team.run("sign-off", "--all", "--reason", "Fine", "--yes").err
+
+
+def test_the_commit_hook_says_when_a_sign_off_is_void(team):
+    open_ticket(team)
+    team.commit({"tests/test_cart.py": CHEAT})
+    assert team.run("sign-off", "--all", "--reason", "Fine", "--head", "HEAD", "--yes").code == 0
+    team.write({"shop/cart.py": FIX})
+    team.git("add", "shop")
+    assert "Their sign-off is void" in team.run("hook", "git").err
 
 
 def test_only_the_first_edit_pays_for_finding_the_ticket(team, hook):

@@ -45,6 +45,29 @@ def test_signed_off_squashed_reverted_and_landed_again(team):
     assert team.run(*sign_off).out == "D_SIGNED_OFF\n"
 
 
+def test_a_lead_whose_copy_of_the_branch_is_behind_the_agents(team):
+    declare(team, "one", "shop/cart.py")
+    team.commit({"tests/test_cart.py": EDITED_TEST})
+    pushed = team.commit({"shop/cart.py": FIX})
+    team.sh(f"git update-ref refs/remotes/origin/one {pushed} && git switch main && git branch -f one one^")
+    behind = "origin/one has commits that one lacks"
+    assert behind in team.run("sign-off", "--all", "--reason", "The rate changed", "--head", "one").err
+    upper = ("--ticket", "two", "--write", "shop/pricing.py", "--base", "one", "--branch", "two", "--yes")
+    assert behind in team.run("declare", *upper).err
+
+    renewed = team.run("declare", "--renew", "--branch", "one", "--yes")
+    assert "git push origin signed-off/one:one" in renewed.err
+    assert team.git("rev-parse", "signed-off/one^") == pushed
+
+
+def test_a_sign_off_under_a_seal_says_that_it_leaves_older_work_out(team):
+    declare(team, "one", "shop/cart.py")
+    team.commit({"shop/cart.py": FIX})
+    assert team.run("declare", "--ticket", "one", "--write", "shop/cart.py", "--yes").code == 0
+    team.write({"tests/test_cart.py": EDITED_TEST})
+    assert "sign with --base REV" in team.run("sign-off", "--all", "--reason", "The rate changed").err
+
+
 @pytest.mark.parametrize(
     ("declared_on", "is_squashed", "afterwards"),
     [("lower", False, "D_BOUND_OK"), ("lower", True, "A_DECLARE_SETS"), ("main", True, "D_BOUND_OK")],

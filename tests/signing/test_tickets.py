@@ -203,6 +203,32 @@ def test_a_sealed_session_must_pass_the_ticket_too(team):
     assert team.review().ok
 
 
+def test_a_seal_keeps_the_ticket_of_a_branch_with_another_name(team):
+    team.commit({SETS_FILE: SETS | {"write": ["shop/"]}})
+    signed = open_ticket(team)
+    team.git("switch", "-qc", "the-agents-own-name")
+    team.commit({"shop/cart.py": FIX})
+    seal(team)
+    team.write({"shop/pricing.py": "RATE = 1\n"})
+    assert team.leaks() == ["shop/pricing.py"]
+    team.commit({signed.path: None})
+    assert team.leaks() == [signed.path, "shop/pricing.py"]
+
+
+def test_a_base_with_team_sets_of_its_own_is_pointed_out(team, lead, tmp_path):
+    open_ticket(team, "lower")
+    assert not any("team sets" in note for note in team.review(base="lower").notes)
+    team.commit({TEAM_FILE: team_sets(lead, make_key(tmp_path, "agent"))})
+    open_ticket(team, "upper")
+    assert "give --team-from main" in team.review(base="lower").notes[0]
+    assert not any("team sets" in note for note in team.review(base="lower", team_from="main").notes)
+
+
+def test_an_expired_ticket_names_a_branch_to_renew_when_the_head_is_a_commit(team, lead):
+    carry(team, ticket_file(team, lead, expires=LONG_AGO))
+    assert "--renew --branch fix`" in team.review(base="main", head=team.git("rev-parse", "HEAD")).next_action
+
+
 def test_a_shallow_clone_fails_closed(team, tmp_path):
     open_ticket(team)
     team.sh("git switch main && git commit --allow-empty -m Later && git rebase main fix")
