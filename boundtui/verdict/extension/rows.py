@@ -124,6 +124,12 @@ def _loop_objection(gain: Gain, file: ChangedFile) -> str:
     if ending := syntax.open_ending(parent_of(test)):
         return f"could make the test pass through {quoted(ending)}"
     statement = next(raw for raw in (loop, *loop.ancestors()) if raw.parent() == block)
+    return _later_checks_objection(gain, statement, body, file)
+
+
+def _later_checks_objection(gain: Gain, statement: "SgNode", body: "SgNode", file: ChangedFile) -> str:
+    """A row that runs before old checks must have no hold on them. `statement` holds the loop with that `body`."""
+    syntax = file.rules.bodies
     later = [raw for raw in statements_after(statement, file.rules) if ASSERTS.search(raw.text())]
     if gain.is_last and not later:
         return ""
