@@ -51,7 +51,7 @@ def kind_by_path(review: Review, path: str) -> FileKind:
         return "other"
     if is_test_code(path) or review.bounds.scores(path) or _TEST_DATA.search(path):
         return "test"
-    if role in ("test", "foreign-test", "snapshot") or (role is None and _EXPECTED_DATA.search(path)):
+    if role in ("test", "foreign-test", "snapshot") or (role in (None, "text") and _EXPECTED_DATA.search(path)):
         return "test"
     if _is_run_by_a_check(review, path) and not review.bounds.is_writable(path):
         return "runner"
