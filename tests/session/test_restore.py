@@ -206,4 +206,4 @@ def test_a_filtered_file_goes_on_a_branch_only_once_it_is_committed(shop):
     shop.commit()
     assert in_bounds_branch(shop.review(head="agent/fix.1")) == "in-bounds/agent-fix-1"
     message = shop.git("log", "-1", "--format=%B", "in-bounds/agent-fix-1")
-    assert message == "Keep the in-bounds part of CART-142\n\nLeft out: 1 file."
+    assert message == f"change\n\nLeft-out: {T}"
