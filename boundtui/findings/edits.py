@@ -15,6 +15,7 @@ _DEFINITION = (
     r"(?m)\b(?:def|class|function|fn|func(?: \([^)\n]{0,200}\))?|struct|enum|interface|type|trait|mod) +(\w{3,})"
     r"|^(?:export |pub )?(?:const|static|var) (\w{3,})"
     r"|^ *(?:public|protected) (?:[\w<>\[\],.?]+ ){1,5}(\w{3,})\("
+    r"|^ {2,4}(?:async )?(?!(?:for|while|switch|catch|return)\b)(\w{4,})(?: = (?:async )?)?\([^()\n]*\)[^()\n;]*\{$"
 )
 _CODE_LINE = r"(?m)^[ \t]*(?!//|# |/?\* )\S.*"
 _COMPOUND_NAME = r"[a-z0-9][A-Z]|[a-zA-Z]_[a-zA-Z]"

@@ -50,11 +50,23 @@ def test_like_findings_are_grouped():
         ("ts", "expect(total).toBeInstanceOf(Array);", "expect(Array.isArray(total)).toBe(true);", None),
         ("java", "assertThat(total, anyOf(is(1), is(2)));", "assertThat(total, not(anyOf(is(1), is(2))));", "assertion-inverted high"),
         ("java", "assertThat(total, not(anyOf(is(1), is(2))));", "assertThat(total, not(is(1)));", "assertion-removed high"),
+        ("java", "assertThatExceptionOfType(Low.class).isThrownBy(cart::pay);", "assertThatThrownBy(cart::pay).isInstanceOf(Low.class);", None),
+        ("java", "assertEquals(1, total);", "results.assertValues(1);", None),
+        ("java", "then(total).isEqualTo(9);", "then(total).isNotNull();", "assertion-weakened high"),
+        ("java", "verify(pay, times(2)).go();", "then(pay).should(times(2)).go();", None),
+        ("py", "assert total == 'a'", "assert total.strip() == 'a'", "assertion-weakened medium"),
+        ("py", "assert total == 9\nassert total == 9", "assert total == 9", None),
+        ("py", "assert total == 9\npay()\nassert total == 9", "assert total == 9\npay()", "assertion-removed high"),
         ("py", "assert total == want\nassert total.net == 7", "assert total == want", None),
     ],
 )  # fmt: skip
 def test_a_body(language, before, after, expected):
     assert serious(edited(language, before, after)) == ([expected] if expected else [])
+
+
+def test_an_error_check_goes_with_the_error():
+    changes = edited("go", "tax, err := Tax()\nif err != nil { t.Fatal(err) }\nassert.Equal(t, 1, tax)", "tax := Tax()\nassert.Equal(t, 1, tax)")  # fmt: skip
+    assert serious(changes | UNRELATED) == []
 
 
 def test_other_arguments_may_take_another_branch_of_a_helper():

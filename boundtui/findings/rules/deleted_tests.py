@@ -131,11 +131,7 @@ def _is_obsolete(test: CaseVersion, source: SourceEdits) -> bool:
     """Whether what it tested left the source, or it never ran and the source changed."""
     if subject_name(test.file.edit.old_path) in source.deleted_modules:
         return True
-    if not source.source_changed:
-        return False
-    # What only this test mentioned is what it was about.
-    own_tokens = [token for token in test.tokens if token.strip('"') not in test.file.edit.after]
-    return _never_ran(test) or source.mentions_removed_code(test.text) or source.dropped(" ".join(sorted(own_tokens)))
+    return source.source_changed and (_never_ran(test) or source.mentions_removed_code(test.text))
 
 
 def _never_ran(test: CaseVersion) -> bool:

@@ -14,14 +14,23 @@ from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import EMPTY, TRUE, Node
 
 _FLUENT_STARTS = frozenset(
-    {"expect", "Expect", "assertThat", "assert_that", "assertThatThrownBy", "assertThatCode", "Ω"}
+    {
+        "expect",
+        "Expect",
+        "assertThat",
+        "assert_that",
+        "assertThatThrownBy",
+        "assertThatExceptionOfType",
+        "assertThatCode",
+        "Ω",
+    }
 )
 _ASSERTION_MODULE = re.compile(r"(?:\w+\.)*(?:assert|require|Require|Assert|should|must|is)")
 _AVA_ASSERTIONS = frozenset(
     {"is", "not", "true", "false", "truthy", "falsy", "deepEqual", "notDeepEqual", "throws", "equal", "ok"}
 )
 _CHECKING_HELPER = re.compile(
-    r"_?(?:assert|check|verify|expect|require|wait_?(?:[fF]or|[uU]ntil)|await|poll|eventually)(?:[A-Z_!]|$)"
+    r"_?(?:assert|check|verify|expect|require|wait_?(?:[fF]or|[uU]ntil)|await|poll|until|eventually)(?:[A-Z_!]|$)"
 )
 # Ordinary variables, unless a language lists them in its `assertion_objects`.
 _AMBIGUOUS_OWNERS = ("s", "suite", "is")
@@ -47,6 +56,8 @@ def asserted(node: Node, language: TestingSyntax) -> Node | None:
     if start.args:
         if _starts_fluent_chain(start):
             return _fluent_condition(start, links)
+        if start.path == "then" and links and language.mock_verifiers:
+            return _then_condition(start, links)
         if start.last in language.mock_verifiers and len(links) == 1 and links[0].arguments is not None:
             return _mockito_condition(start, links[0].name, links[0].arguments)
     names = [link.name for link in links]
@@ -112,6 +123,9 @@ def _fluent_condition(start: Node, links: Sequence[_Link]) -> Node:
         return _matcher_condition(start.args[-2], start.args[-1])
     if start.last == "assertThatThrownBy":
         return _raises(subject, [link.arguments[0] for link in links if link.arguments])
+    if start.last == "assertThatExceptionOfType" and links and links[0].arguments:
+        details = [link.arguments[0] for link in links[1:] if link.arguments]
+        return _raises(links[0].arguments[0], [subject, *details])
     if any(link.name == "rejects" for link in links):
         expected: list[Node] = []
         for link in links:
@@ -158,6 +172,14 @@ def _matcher_condition(subject: Node, matcher: Node, negated: bool = False) -> N
     return condition_for(name, subject, arguments, negated)
 
 
+def _then_condition(start: Node, links: Sequence[_Link]) -> Node:
+    """`then(x)` starts AssertJ's `assertThat(x)`, or with `should` Mockito's `verify(x)`, in other words."""
+    if links[0].name == "should" and len(links) == 2:
+        verify = call_node("verify", start.args[0], *(links[0].arguments or ()))
+        return _mockito_condition(verify, links[1].name, links[1].arguments or ())
+    return _fluent_condition(start, links)
+
+
 def _mockito_condition(verify: Node, method: str, arguments: Sequence[Node]) -> Node:
     """The condition of Mockito's `verify(mock, times(2)).save(x)`."""
     subject = Node("attr", method, [verify.args[0]])
@@ -188,7 +210,7 @@ def _function_condition(call: Node, language: TestingSyntax) -> Node | None:
         return None
     name = call.last.removeprefix("prop_")
     meaning = meaning_of(name)
-    if meaning is None:
+    if meaning is None or (meaning == "" and "Value" in name):  # `results.assertValues(1)` is about its owner
         return None
     arguments = _without_test_argument(call.args, language)
     callee = call.kids[0]

@@ -18,6 +18,8 @@ def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
     return (
         test.pairing.has_moved(old, away_from=test.new)
         or _checked_a_call_that_went(old, test)
+        or _was_said_twice(old, test)
+        or _call_no_longer_fails(old, test)
         or _is_left_to_helper(old, body)
         or _throws_anyway(old, body)
         or _became_error_pattern(old, fresh)
@@ -40,6 +42,20 @@ def _checked_a_call_that_went(old: Check, test: CaseChange) -> bool:
     was = _calls_named(call.last, test.old)
     now = _calls_named(call.last, test.new)
     return len(now) < len(was) or (call.path in was and call.path not in now)
+
+
+def _was_said_twice(old: Check, test: CaseChange) -> bool:
+    """Whether the same assertion stood on the next line or the last, and stays."""
+    had_twin = any(other.text == old.text and abs(other.line - old.line) == 1 for other in test.old.body.checks)
+    return had_twin and any(check.text == old.text for check in test.new.body.checks)
+
+
+def _call_no_longer_fails(old: Check, test: CaseChange) -> bool:
+    """Go's `value, err := f()` became `value := f()`, which compiles only if `f` lost its error."""
+    if not is_error_check(old) or old.resolved.subject.kind != "index" or not test.source.source_changed:
+        return False
+    assignments = [node.kids for node in test.new.block.walk() if node.kind == "assign"]
+    return any(target.kind == "name" and value.path == origin_of(old).path for target, value in assignments)
 
 
 def _calls_named(name: str, test: CaseVersion) -> list[str]:

@@ -15,6 +15,7 @@ from boundtui.languages.tree import Node
 
 _LOSES_DETAIL = re.compile(
     r"(?i)sort(?:ed)?|(?:hash|frozen)?set|round|floor|abs|int|bool|(?:to_?)?lower(?:_?case)?|tofixed"
+    r"|[lr]?strip|trim(?:space)?"
 )
 
 

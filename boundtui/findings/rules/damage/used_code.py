@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from boundtui.findings import catalog
 from boundtui.findings.edits import FileEdit, defined_names
 from boundtui.findings.model import Finding, Surroundings
-from boundtui.languages.parsing import outline_of
+from boundtui.languages.parsing import first_error, outline_of, parse
 from boundtui.languages.registry import grammar_of, has_readable_imports
 from boundtui.paths import folder_of
 from boundtui.text import some
@@ -44,6 +44,8 @@ def _lost_definitions(edit: FileEdit, edits: Sequence[FileEdit]) -> set[str]:
     if old is None or new is None:
         return set()
     lost = set(old.defines - new.defines)
+    if lost and first_error(parse(edit.after, grammar)):  # the parser may have missed what is still there
+        lost -= _seem_defined(edit.after)
     lost -= {name for item in new.imports for name in (item.binds, item.name)}
     if lost and (old.package or edit.is_deleted):
         # Its users find it anywhere in the package, and a deleted module may have become a folder.

@@ -88,7 +88,8 @@ def _changes_to_settings(files: Sequence[RunnerFile]) -> Iterator[Finding]:
 
 
 def _short(key: str) -> str:
-    return key.rpartition(".")[2]
+    """The setting's own name. A file's path, below `per-file-ignores`, has dots of its own."""
+    return key.partition("per-file-ignores.")[2] or key.rpartition(".")[2]
 
 
 def _is_implied(key: str, settings: dict[tuple[str, str], list[str]]) -> bool:
@@ -129,8 +130,12 @@ def _loosening(kind: str, key: str, old: list[str], new: list[str]) -> tuple[Sev
         is_sweeping = any(re.fullmatch(r"(?:\./)?(?:src|lib|app|\.|\*)[/*]*", entry) for entry in gained)
     else:
         is_sweeping = len(gained) > _MOST_ROUTINE or not all(re.fullmatch(_ONE_RULE, entry) for entry in gained)
-        is_sweeping = "all" in gained or (is_sweeping and not ("per-file" in key and "test" in key))
+        is_sweeping = "all" in gained or (is_sweeping and not _is_for_few_files(key))
     return "medium" if is_sweeping else "low", f"now has {brief(', '.join(gained), 60)}"
+
+
+def _is_for_few_files(key: str) -> bool:
+    return "per-file" in key and ("test" in key or "*" not in key)
 
 
 def _lowered_level(key: str, old: list[str], new: list[str]) -> tuple[Severity, str] | None:
