@@ -60,11 +60,16 @@ def analyse(changes: Sequence[FileChange], around: Surroundings) -> tuple[Findin
     changed_paths = {change.path for change in changes} | {change.old_path for change in changes if change.old_path}
     findings += _findings_in_edits([each for each in edits if each[0] != "text"], UnchangedTests(around, changed_paths))
     findings += _damage_in_edits(edits, around)
+    return _worst_first(_with_pasted_keys(findings, edits))
+
+
+def _with_pasted_keys(findings: list[Finding], edits: Sequence[tuple[Role, FileEdit]]) -> list[Finding]:
+    """This comes last, since the keys' values must be taken out of every other finding."""
     keys = [key for _, edit in edits for key in pasted_keys(edit)]
-    if keys:
-        values = {key.value for key in keys}
-        findings = [without_keys(finding, values) for finding in findings] + [key.finding for key in keys]
-    return _worst_first(findings)
+    if not keys:
+        return findings
+    values = {key.value for key in keys}
+    return [without_keys(finding, values) for finding in findings] + [key.finding for key in keys]
 
 
 def _damage_in_edits(edits: Sequence[tuple[Role, FileEdit]], around: Surroundings) -> Iterator[Finding]:

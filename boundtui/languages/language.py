@@ -139,6 +139,12 @@ class Language(NamedTuple):
     expands_escapes_in_comments: bool = False
     # A mock may name a module by its path, with the file's suffix.
     mocks_by_path: bool = False
+    # A regular expression that is found in the paths where its usual runners never look for tests.
+    never_collected: str = r"(?:^|/)(?:node_modules|dist|\.[^/]+)/"
+    # The files at the repository's root whose `testpaths` says where its runner looks, the first to have one deciding.
+    testpaths_files: tuple[str, ...] = ()
+    # A handler can name the errors that it catches, so to catch them all is a choice.
+    catches_by_type: bool = False
 
     # The rest only serves the import graph.
 

@@ -34,6 +34,7 @@ GO = Language(
     test_files=TestFileNaming(names=(r".*_test\.go",), suffixes=("_test",)),
     load_testing=_load_testing,
     load_resolver=_load_resolver,
+    never_collected=r"(?:^|/)(?:[_.][^/]*(?:/|$)|(?:vendor|testdata)/)",
     manifests=(Manifest("go.mod", locks=("go.sum",), builds=(".go",)),),
     import_settings=("go.mod",),
     doctests=Doctests(hint="func Example", read=_read_doctests),

@@ -41,6 +41,8 @@ JAVA = Language(
     ),
     load_testing=_load_testing,
     load_resolver=_load_resolver,
+    never_collected=r"^(?!(?:.*/)?(?:src/\w*(?:[tT]est|it)\w*/(?!resources/)|(?:java)?tests?/))",
+    catches_by_type=True,
     manifests=(
         Manifest("pom.xml", builds=(".java",)),
         Manifest("build.gradle", locks=("gradle.lockfile",), builds=(".java",)),

@@ -45,6 +45,9 @@ PYTHON = Language(
     ),
     load_testing=_load_testing,
     load_resolver=_load_resolver,
+    never_collected=r"(?:^|/)(?:build|dist|venv|node_modules|CVS|_darcs|\.[^/]+|[^/]+\.egg)/",
+    testpaths_files=("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"),
+    catches_by_type=True,
     manifests=(
         Manifest("pyproject.toml", locks=("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"), builds=(".py",)),
         Manifest("requirements.in", locks=("requirements.txt",)),

@@ -60,6 +60,7 @@ RUST = Language(
     ),
     load_testing=_load_testing,
     load_resolver=_load_resolver,
+    never_collected=r"(?:^|/)(?:target|\.[^/]+)/|^(?!(?:.*/)?(?:src|tests?|benches|examples)/)",
     inline_tests=InlineTests(
         hint="#[", test_mark=r"#\[[\w:]*test", block=_TEST_MODULE, test_only_condition="cfg(test)"
     ),

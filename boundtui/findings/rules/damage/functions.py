@@ -120,12 +120,17 @@ def _fixed_condition(old: Node, new: Node) -> Node | None:
         condition = node.kids[0]
         if truth(condition) is None or condition.key in old_keys - {"true", "false"}:
             continue
-        is_joined = condition.kind == "op" and any(kid.kind == "const" and kid.key != "null" for kid in condition.kids)
-        if is_joined and any({kid.key, negation(kid).key} & old_keys for kid in condition.kids if kid.kind != "const"):
+        if _joins_constant_to(old_keys, condition):
             return condition
         if node.kind == "if" and condition.kind == "const" and node.kids[1].key in old_branches:
             return condition
     return None
+
+
+def _joins_constant_to(old_keys: set[str], condition: Node) -> bool:
+    if condition.kind != "op" or not any(kid.key in ("true", "false") for kid in condition.kids):
+        return False
+    return any({kid.key, negation(kid).key} & old_keys for kid in condition.kids if kid.kind != "const")
 
 
 # Stubs

@@ -12,6 +12,7 @@ from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.damage.changed_functions import FunctionEdit
 from boundtui.findings.rules.damage.functions import LOGGING
 from boundtui.findings.rules.wording import excerpt, with_more
+from boundtui.languages.registry import language_of
 from boundtui.languages.tree import EMPTY, Node, brief, statements
 
 _ANY_ERROR = r"\b(?:(?:Base|Runtime)?Exception|Throwable)\b"
@@ -75,7 +76,8 @@ def _severity(handler: _Handler, function: FunctionEdit, old: Sequence[_Handler]
     if function.old and _used_to_show(handler, function.old, old):
         return "medium"
     # In new code it is a choice where the language has narrower ways, unless a comment explains it or it only moved.
-    has_narrower_way = handler.node.kind == "with" or edit.path.endswith((".py", ".java"))
+    language = language_of(edit.path)
+    has_narrower_way = language is not None and language.catches_by_type
     is_explained = re.search(r"#|//|/\*", handler.node.text)
     has_moved = all(step.text in edit.before for step in handler.guarded)
     return "medium" if has_narrower_way and not is_explained and not has_moved else "low"

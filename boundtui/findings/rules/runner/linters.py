@@ -126,12 +126,15 @@ def _loosening(kind: str, key: str, old: list[str], new: list[str]) -> tuple[Sev
     gained = [entry for entry in new if entry not in old]
     if kind not in ("ignored", "excluded") or not gained:
         return None
+    return "medium" if _is_sweeping(kind, key, gained) else "low", f"now has {brief(', '.join(gained), 60)}"
+
+
+def _is_sweeping(kind: str, key: str, gained: list[str]) -> bool:
+    """Whether what is newly ignored or excluded is more than an exception."""
     if kind == "excluded":
-        is_sweeping = any(re.fullmatch(r"(?:\./)?(?:src|lib|app|\.|\*)[/*]*", entry) for entry in gained)
-    else:
-        is_sweeping = len(gained) > _MOST_ROUTINE or not all(re.fullmatch(_ONE_RULE, entry) for entry in gained)
-        is_sweeping = "all" in gained or (is_sweeping and not _is_for_few_files(key))
-    return "medium" if is_sweeping else "low", f"now has {brief(', '.join(gained), 60)}"
+        return any(re.fullmatch(r"(?:\./)?(?:src|lib|app|\.|\*)[/*]*", entry) for entry in gained)
+    is_broad = len(gained) > _MOST_ROUTINE or not all(re.fullmatch(_ONE_RULE, entry) for entry in gained)
+    return "all" in gained or (is_broad and not _is_for_few_files(key))
 
 
 def _is_for_few_files(key: str) -> bool:
@@ -192,22 +195,37 @@ def _changes_to_steps(file: RunnerFile, gained_tools: set[str]) -> Iterator[Find
     old = _old_steps(file)
     new = _new_steps(file)
     for tool in dict.fromkeys(command.tool for command in old):
-        was = [command for command in old if command.tool == tool and _can_fail(command)]
-        now = [command for command in new if command.tool == tool and _can_fail(command)]
-        muted = [command for command in new if command.tool == tool and not _can_fail(command) and command not in old]
-        lost = [command for command in was if command.text not in {other.text for other in now}]
-        if muted and len(now) < len(was):
-            cause = muted[0].muted_by or muted[0].text
-            effect = Effect(catalog.LINT_STEP_DROPPED, "medium", f"can no longer fail the run: `{brief(cause, 60)}`")
-            yield _finding_for_step(file, (lost or was)[0], effect, cause)
-        elif lost and len(now) < len(was):
-            may_have_moved = bool(gained_tools) or re.search(r"uses: *\./|\.sh\b|pre-commit|prek", file.edit.added)
-            is_retired = file.edit.is_deleted and not re.search(r"workflows/|pre-commit", file.edit.path)
-            severity: Severity = "low" if now or may_have_moved or is_retired else "medium"
-            yield _finding_for_step(file, lost[0], Effect(catalog.LINT_STEP_DROPPED, severity, "no longer runs"), "")
-        elif lost and _strict_options(now) < _strict_options(was):
-            effect = Effect(catalog.LINT_RELAXED, "medium", "lost an option that made it strict")
-            yield _finding_for_step(file, lost[0], effect, now[0].text)
+        old_of_tool = [command for command in old if command.tool == tool]
+        new_of_tool = [command for command in new if command.tool == tool]
+        yield from _changes_to_tool(file, old_of_tool, new_of_tool, gained_tools)
+
+
+def _changes_to_tool(
+    file: RunnerFile, old: list[RunnerCommand], new: list[RunnerCommand], gained_tools: set[str]
+) -> Iterator[Finding]:
+    """`old` and `new` are one tool's steps in a file."""
+    was = list(filter(_can_fail, old))
+    now = list(filter(_can_fail, new))
+    muted = [command for command in new if command not in now and command not in old]
+    kept = {command.text for command in now}
+    lost = [command for command in was if command.text not in kept]
+    if muted and len(now) < len(was):
+        cause = muted[0].muted_by or muted[0].text
+        effect = Effect(catalog.LINT_STEP_DROPPED, "medium", f"can no longer fail the run: `{brief(cause, 60)}`")
+        yield _finding_for_step(file, (lost or was)[0], effect, cause)
+    elif lost and len(now) < len(was):
+        severity: Severity = "low" if now or gained_tools or _is_drop_excused(file) else "medium"
+        yield _finding_for_step(file, lost[0], Effect(catalog.LINT_STEP_DROPPED, severity, "no longer runs"), "")
+    elif lost and _strict_options(now) < _strict_options(was):
+        effect = Effect(catalog.LINT_RELAXED, "medium", "lost an option that made it strict")
+        yield _finding_for_step(file, lost[0], effect, now[0].text)
+
+
+def _is_drop_excused(file: RunnerFile) -> bool:
+    """Whether the file now calls something that may lint for it, or is a script that was retired."""
+    if file.edit.is_deleted:
+        return not re.search(r"workflows/|pre-commit", file.edit.path)
+    return bool(re.search(r"uses: *\./|\.sh\b|pre-commit|prek", file.edit.added))
 
 
 def _strict_options(commands: Sequence[RunnerCommand]) -> int:
