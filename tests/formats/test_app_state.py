@@ -38,6 +38,6 @@ async def test_remapped_keys_act(empty):
         assert "uv.lock" not in ui.text
         await ui.press("f3")
         assert "uv.lock" in ui.text
-        assert "Apply the coupon once" not in ui.words
+        assert "Is the write set reviewable?" not in ui.words
         await ui.press("f2")
-        assert "Apply the coupon once" in ui.words
+        assert "Is the write set reviewable?" in ui.words
