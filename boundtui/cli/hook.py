@@ -35,10 +35,15 @@ def run(args: Namespace) -> int:
 
 def _answer_agent(agent: AgentProtocol) -> int:
     from boundtui.guards.hook import HookCall, HookReply, answer_call, is_repeat, parse_call
+    from boundtui.guards.hosts import denial, from_cursor, host_of, sending_back
 
     call: HookCall = {}
+    host = None
     try:
         call = parse_call(sys.stdin.buffer.read())
+        host = host_of(agent.name, call)
+        if host == "cursor":
+            call = from_cursor(call)
         reply = answer_call(agent, call)
     except Exception as error:  # noqa: BLE001 (a traceback would exit 1, and the edit would go through)
         problem = visible(str(error) if isinstance(error, BoundError) else f"Internal error: {error!r}.")
@@ -46,7 +51,12 @@ def _answer_agent(agent: AgentProtocol) -> int:
             reply = HookReply(message_for_user=f"boundtui could not check the session. {problem}")
         else:
             reply = HookReply(refusal=f"{_CANNOT_DECIDE} {problem}\n")
+    if reply.refusal and host and call.get("hook_event_name") == agent.end_of_turn_event:
+        json_result(json.dumps(sending_back(host, reply.refusal)) + "\n")
+        return 0
     if reply.refusal:
+        if host:
+            json_result(json.dumps(denial(host, reply.refusal)) + "\n")
         explain(reply.refusal)
         return 2
     # There is no "allow" decision in this, since one would skip the agent's own permission prompts.

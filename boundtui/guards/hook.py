@@ -9,6 +9,8 @@ from boundtui.guards.protocols import AgentProtocol
 from boundtui.guards.sessions import OpenSession, session_around, worktrees_around
 from boundtui.guards.tool_calls import ToolCallGuard
 from boundtui.guards.tool_inputs import UnreadableCall
+from boundtui.storage.guard_times import record_guard_call
+from boundtui.storage.locations import worktree_folder
 
 HookCall = dict[str, Any]
 
@@ -41,12 +43,20 @@ def answer_call(agent: AgentProtocol, call: HookCall) -> HookReply:
     cwd = call.get("cwd") or os.getcwd()
     if not isinstance(cwd, str):
         raise UnreadableCall("has no folder in cwd")
+    _record_call(agent, cwd)
     event = call.get("hook_event_name")
     if event == agent.end_of_turn_event:
         return _answer_end_of_turn(agent, call, cwd)
     if event == agent.before_tool_event or not isinstance(event, str):
         return _answer_tool_call(agent, call, cwd)
     return HookReply()
+
+
+def _record_call(agent: AgentProtocol, cwd: str) -> None:
+    """A guard in the user's own settings is called in every repository, and leaves no trace in those of no concern."""
+    for root in worktrees_around(_own_folder(agent, cwd)):
+        if os.path.exists(worktree_folder(root)) or os.path.exists(root / agent.settings_file):
+            record_guard_call(root, agent.name)
 
 
 def _answer_end_of_turn(agent: AgentProtocol, call: HookCall, cwd: str) -> HookReply:
@@ -77,6 +87,8 @@ def _tool_call_refusal(agent: AgentProtocol, call: HookCall, cwd: str, session: 
     if tool not in agent.tools:
         return ""
     tool_input = call.get("tool_input")
+    if isinstance(tool_input, str) and tool == "Edit":  # Copilot CLI sends a patch as it is
+        tool_input = {"patch": tool_input}
     if not isinstance(tool_input, dict):
         raise UnreadableCall("has no tool_input")
     accesses = agent.tools[tool](tool_input, cwd)
@@ -84,9 +96,13 @@ def _tool_call_refusal(agent: AgentProtocol, call: HookCall, cwd: str, session: 
 
 
 def _own_session(agent: AgentProtocol, cwd: str) -> OpenSession | None:
-    """The session that the agent works in. Outside every repository, it is that of the project where it started."""
+    return session_around(_own_folder(agent, cwd))
+
+
+def _own_folder(agent: AgentProtocol, cwd: str) -> Path:
+    """Where the agent works. Outside every repository, that is the project where it started."""
     folder = Path(os.path.realpath(cwd))
     project = os.environ.get(agent.project_variable)
     if project and not worktrees_around(folder):
         folder = Path(os.path.realpath(project))
-    return session_around(folder)
+    return folder

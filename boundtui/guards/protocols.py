@@ -3,7 +3,15 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from boundtui.guards.tool_inputs import InputReader, file_named_by, globbed_files, patched_files, searched_file
+from boundtui.guards.tool_inputs import (
+    InputReader,
+    edited_files,
+    file_named_by,
+    globbed_files,
+    patched_files,
+    replaced_files,
+    searched_files,
+)
 
 
 class AgentProtocol(NamedTuple):
@@ -19,10 +27,12 @@ class AgentProtocol(NamedTuple):
     timeout_units_per_second: int = 1
     project_variable: str = ""  # the environment variable that holds the folder in which the agent started
     own_files: str | None = None  # a regex for where it keeps plans and memory, from the home folder
+    scratch_files: str | None = None  # a regex for its scratch space, from a temporary folder
+    released_matcher: str = ""  # the tools that boundtui 0.1 installed it for, if there are more now
 
 
-_WRITES_A_FILE = file_named_by("file_path", "write")
-_READS_A_FILE = file_named_by("file_path", "read")
+_WRITES_A_FILE = file_named_by("write", "file_path", "path")
+_READS_A_FILE = file_named_by("read", "file_path", "path")
 
 _CLAUDE_CODE = AgentProtocol(
     name="claude",
@@ -31,17 +41,20 @@ _CLAUDE_CODE = AgentProtocol(
     before_tool_event="PreToolUse",
     end_of_turn_event="Stop",
     tools={
-        "Edit": _WRITES_A_FILE,
+        "Edit": edited_files,
         "MultiEdit": _WRITES_A_FILE,
         "Write": _WRITES_A_FILE,
-        "NotebookEdit": file_named_by("notebook_path", "write"),
+        "NotebookEdit": file_named_by("write", "notebook_path"),
         "Read": _READS_A_FILE,
-        "Grep": searched_file,
+        "Grep": searched_files,
+        "Delete": file_named_by("remove", "file_path", "path"),  # Cursor's
     },
     how_to_enable="Put that file in .gitignore: Claude Code saves your permission choices there, which would be a "
     "leak. Then restart Claude Code; /hooks lists the guard.",
     project_variable="CLAUDE_PROJECT_DIR",
-    own_files=r"\.claude/(plans|projects/[^/]+/memory)/",
+    own_files=r"(\.claude/(plans|projects/[^/]+/memory)|\.copilot/session-state|\.cursor/plans)/",
+    scratch_files=r"claude(-\d+)?/[^/]+/[^/]+/scratchpad/",
+    released_matcher="Edit|MultiEdit|Write|NotebookEdit|Read|Grep",
 )
 _CODEX = AgentProtocol(
     name="codex",
@@ -60,14 +73,17 @@ _GEMINI_CLI = AgentProtocol(
     end_of_turn_event="AfterAgent",
     tools={
         "write_file": _WRITES_A_FILE,
-        "replace": _WRITES_A_FILE,
+        "replace": replaced_files,
         "read_file": _READS_A_FILE,
         "read_many_files": globbed_files,
+        "grep_search": searched_files,
+        "search_file_content": searched_files,  # its earlier name
     },
     how_to_enable="Restart Gemini CLI; /hooks lists the guard.",
     timeout_units_per_second=1000,
     project_variable="GEMINI_PROJECT_DIR",
     own_files=r"\.gemini/tmp/",
+    released_matcher="write_file|replace|read_file|read_many_files",
 )
 
 AGENTS = {agent.name: agent for agent in (_CLAUDE_CODE, _CODEX, _GEMINI_CLI)}

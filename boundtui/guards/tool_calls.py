@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from boundtui.guards.folders import FolderListing, passes_filter
 from boundtui.guards.protocols import AGENTS, AgentProtocol
 from boundtui.guards.sessions import OpenSession, session_around
 from boundtui.guards.tool_inputs import FileAccess, Operation
@@ -49,6 +50,8 @@ class ToolCallGuard:
 
     def _refuse(self, access: FileAccess) -> tuple[str, str] | None:
         """The sentence that refuses an access, and the one that says what is allowed. None if it may go ahead."""
+        if access.operation == "search":
+            return self._refuse_search(access)
         for file in self._files_meant_by(access):
             session = session_around(file.parent)
             reason = self._why_not(access.operation, file, session)
@@ -60,6 +63,44 @@ class ToolCallGuard:
             advice = _what_is_allowed(access.operation, session or self._own_session)
             return f"boundtui refuses to let you {access.operation} {name}. {reason}.", advice
         return None
+
+    def _refuse_search(self, access: FileAccess) -> tuple[str, str] | None:
+        folder = _resolved(os.path.join(self._cwd, os.path.expanduser(access.path)))
+        session = session_around(folder)
+        if session is None and self._own_session is None:
+            return None
+        reason = self._why_no_search(folder, access.globs, session)
+        if not reason:
+            return None
+        target = f"{', '.join(access.globs)} in {access.path}" if access.globs else access.path
+        advice = _what_is_allowed("read", session or self._own_session)
+        return f"boundtui refuses to let you search {target}. {reason}.", advice
+
+    def _why_no_search(self, folder: Path, globs: tuple[str, ...], session: OpenSession | None) -> str:
+        """A search goes ahead if it covers any file that may be read, unless it names a secret."""
+        for glob in globs:
+            if self._is_secret(Path(os.path.normpath(folder / glob.replace("**/", "").lstrip("/")))):
+                return f"{glob} names a secret"
+        if session and not globs and self._holds_named_file(folder, session):
+            return ""
+        listing = FolderListing(str(folder))
+        first_refusal = ""
+        for path in listing:
+            if not passes_filter(path, globs):
+                continue
+            file = folder / path
+            reason = self._why_not_inside("read", file, session) if session else self._why_not("read", file, None)
+            if not reason:
+                return ""
+            first_refusal = first_refusal or f"You may read none of those files, such as {path} ({reason})"
+        return "" if listing.is_cut_short else first_refusal
+
+    def _holds_named_file(self, folder: Path, session: OpenSession) -> bool:
+        """Whether an entry names something to read in the folder, which spares a look through it."""
+        bounds = self._bounds(session)
+        named = [entry.path for entry in (*bounds.write.literals(), *bounds.read.literals())]
+        inside = [path for path in named if (session.root / path).parent.is_relative_to(folder)]
+        return any(bounds.set_of(path) not in ("secret", "none") for path in inside)
 
     def _files_meant_by(self, access: FileAccess) -> list[Path]:
         """All that the path could mean: a tool may drop `..` before it follows links, or replace a link itself."""
@@ -106,11 +147,11 @@ class ToolCallGuard:
         return "It is outside the session's worktree"
 
     def _is_agents_own_file(self, file: Path) -> bool:
-        """Whether it is one of the agent's plans or memories."""
-        home = _resolved(Path.home())
-        if self._agent.own_files is None or not file.is_relative_to(home):
-            return False
-        return re.match(self._agent.own_files, file.relative_to(home).as_posix()) is not None
+        """Whether it is one of the agent's plans or memories, or lies in its scratch space."""
+        temporary_folders = ["/tmp", os.environ.get("TMPDIR"), os.environ.get("CLAUDE_CODE_TMPDIR")]
+        if any(_matches_below(folder, self._agent.scratch_files, file) for folder in temporary_folders if folder):
+            return True
+        return _matches_below(Path.home(), self._agent.own_files, file)
 
     def _is_secret(self, file: Path) -> bool:
         session = session_around(file.parent)
@@ -127,6 +168,13 @@ class ToolCallGuard:
 def _resolved(path: str | Path) -> Path:
     """Unlike `Path.resolve`, this does not raise for a loop of links."""
     return Path(os.path.realpath(path))
+
+
+def _matches_below(folder: str | Path, regex: str | None, file: Path) -> bool:
+    top = _resolved(folder)
+    if regex is None or not file.is_relative_to(top):
+        return False
+    return re.match(regex, file.relative_to(top).as_posix()) is not None
 
 
 def _is_state_of_an_open_session(file: Path) -> bool:

@@ -84,7 +84,11 @@ def _guard_groups(agent: AgentProtocol, python: str) -> dict[str, HookGroup]:
 def _add_or_update(groups: list[HookGroup], wanted: HookGroup, agent: AgentProtocol) -> None:
     installed = []
     for group in groups:
-        installed += [hook for hook in group.get("hooks", ()) if _is_the_guard(hook, agent)]
+        guards = [hook for hook in group.get("hooks", ()) if _is_the_guard(hook, agent)]
+        is_as_released = guards == group.get("hooks") and group.get("matcher") == agent.released_matcher
+        if guards and is_as_released and agent.released_matcher and "matcher" in wanted:
+            group["matcher"] = wanted["matcher"]
+        installed += guards
     if not installed:
         groups.append(wanted)
     for hook in installed:

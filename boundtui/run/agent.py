@@ -38,6 +38,7 @@ from boundtui.workspace.path_map import PathMap
 from boundtui.workspace.process import CommandResult, execute
 from boundtui.workspace.sandbox import MOST_MOUNTS, Sandbox, frozen_mounts, sandbox_arguments
 from boundtui.workspace.scratch import ScratchFolder, new_scratch, require_workspace_support
+from boundtui.workspace.start_up_files import start_up_versions
 from boundtui.workspace.virtualenv import activation_advice
 
 
@@ -211,6 +212,7 @@ class _AgentRunner:
         for note in notes:
             self._say(f"Note: {note}")
         checkout_before = self._checkout_changes()
+        start_up_before = start_up_versions()
         branch = revisions.current_branch(self._repo)
         tip = revisions.require_head(self._repo)
         proof = self._make_attempts().proof
@@ -228,6 +230,10 @@ class _AgentRunner:
             notes = [note for note in notes if note not in proof.notes]
         notes += self._branch_notes(review)
         notes += self._checkout_notes(checkout_before)
+        if written := sorted({path for path, _, _ in start_up_before ^ start_up_versions()}):
+            notes.append(
+                f"Read {some(written)}: a shell or an agent loads that as it starts, and it changed in the run."
+            )
         return FinishedRun(self.run, conclude(review, proof, ending=self.run.ending), tuple(notes))
 
     def _stop_if_tests_moved(self, name: str, tip_at_launch: str) -> None:

@@ -32,6 +32,7 @@ from boundtui.verdict.remarks import (
     FINISH_THE_MERGE,
     is_mid_merge,
     notes_on_change,
+    notes_on_guard,
     notes_on_history,
     notes_on_team,
     notes_on_worktree,
@@ -122,6 +123,7 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
         *notes_on_change(basis, sets.trusted, changes),
         *notes_on_history(request, basis, head, baseline.pulled, changes),
         *notes_on_worktree(repo, basis, changes),
+        *notes_on_guard(repo, basis, changes),
     ]
     untouched = []
     if sets.surveys:

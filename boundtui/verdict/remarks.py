@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from boundtui.repo import revisions
+from boundtui.repo.agents.fingerprints import has_guard
 from boundtui.repo.attributes.rules import conversions_under
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import Tree
 from boundtui.sets.bounds import TEAM_SETS_FILE
+from boundtui.storage.guard_times import last_guard_calls
 from boundtui.text import count, some
 from boundtui.verdict.basis import Basis
 from boundtui.verdict.request import Request
@@ -68,6 +70,18 @@ def notes_on_history(
         yield (
             "HEAD has moved since the seal. Pulled commits count like any other change; "
             "if some are not the model's, say so with `check --upstream REV`."
+        )
+
+
+def notes_on_guard(repo: Repo, basis: Basis, changes: Sequence[Change]) -> Iterator[str]:
+    """Agents skip a hook in silence, in several ordinary set-ups."""
+    seal = basis.seal
+    if not seal or basis.head or not changes or not has_guard(seal.agent_programs):
+        return
+    if all(called < seal.time for called in last_guard_calls(repo.root).values()):
+        yield (
+            "A guard is installed, but it never fired in this session. If an agent made these changes, it was not "
+            "guarded: run `boundtui doctor`."
         )
 
 

@@ -19,10 +19,12 @@ from boundtui.sets.entries import normalise_path
 from boundtui.signing.key_places import key_places
 from boundtui.storage.files import writing_state
 from boundtui.storage.locations import state_home, user_config_folder
+from boundtui.workspace.start_up_files import start_up_files
 
 MOST_MOUNTS = 1000  # bubblewrap takes 9,000 arguments, and its start slows with the square of the mounts
 # It has a /proc of its own, or another process's root and working folder would lead out.
 _OPTIONS = ("--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--cap-drop", "ALL", "--die-with-parent")
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,16 @@ def _try_bubblewrap(program: str) -> Sandbox:
     if result.returncode == 0:
         return Sandbox(program)
     reason = " ".join(result.stderr.decode(errors="replace").split())[:200] or f"exit {result.returncode}"
+    if _is_stopped_by_apparmor(reason):
+        return Sandbox(None, f"bubblewrap does not work here, most likely because of AppArmor ({reason})")
     return Sandbox(None, f"bubblewrap does not work here ({reason})")
+
+
+def _is_stopped_by_apparmor(reason: str) -> bool:
+    """Ubuntu lets a program with no profile make a user namespace, but do nothing in it."""
+    if "setting up uid map: Permission denied" in reason:
+        return True
+    return os.access(_APPARMOR_SWITCH, os.R_OK) and _APPARMOR_SWITCH.read_text().strip() == "1"
 
 
 def sandbox_arguments(
@@ -137,10 +148,11 @@ def frozen_mounts(files: Mapping[str, TreeEntry], bounds: Bounds) -> list[str]:
 
 
 def _protected_tools() -> list[Path]:
-    """What the verdict and the checks are run with later, and so must not be changed from inside."""
+    """What the verdict and the checks are run with later, and what shells and agents run as they start."""
     prefixes = [Path(sys.prefix), *(Path(folder).parent for folder in os.get_exec_path() if os.path.isabs(folder))]
     environments = [prefix for prefix in prefixes if os.path.isfile(prefix / "pyvenv.cfg")]
     tools = [Path.home() / ".gitconfig", user_config_folder() / "git", Path(boundtui.__file__).parent, *environments]
+    tools += filter(os.path.exists, start_up_files())
     return _outermost([Path(os.path.realpath(path)) for path in tools])
 
 

@@ -51,6 +51,11 @@ def agent_fingerprints(root: Path) -> dict[str, str]:
     return stored | {_FOLDER_PREFIX + name: path for name, path in folders.items()}
 
 
+def has_guard(stored: Mapping[str, str]) -> bool:
+    """Whether boundtui's guard is among what `agent_fingerprints` stored."""
+    return any(key.startswith(f"{_PREFIX}{GUARD}:") for key in stored)
+
+
 def stored_setup(root: Path, stored: Mapping[str, str]) -> tuple[AgentPlaces, dict[WatchedItem, str]] | None:
     """What `agent_fingerprints` stored. None for a seal from before agents were watched."""
     folders = {key.removeprefix(_FOLDER_PREFIX): stored[key] for key in stored if key.startswith(_FOLDER_PREFIX)}
