@@ -150,7 +150,7 @@ def _receipt_as_dict(receipt: Receipt) -> dict[str, Any]:
         "seconds": receipt.seconds,
         "sandboxed": receipt.sandboxed,
         "void": receipt.void,
-        "tests": receipt.tests,
+        "tests": _test_results(receipt),
         "same_as": receipt.same_as,
         "purpose": receipt.purpose,
     }
@@ -220,3 +220,10 @@ def _check_lines(verification: Verification) -> list[str]:
             lines.append(check.sentence)
             lines += [f"  {line}" for line in test_lines(check, 10)]
     return lines
+
+
+def _test_results(receipt: Receipt) -> dict[str, str] | None:
+    """As in JUnit XML, an expected failure is given as skipped."""
+    if receipt.tests is None:
+        return None
+    return {test: "skipped" if result == "xfailed" else result for test, result in receipt.tests.items()}

@@ -8,6 +8,10 @@ from boundtui.verify.receipts import Receipt
 
 TestChangeKind = Literal["self-scored", "broke", "vanished", "became skipped", "fails unnoticed", "fixed"]
 
+_JEST_LOAD_FAILURE = "Test suite failed to run"
+# gotestsum's name for a package that failed outside its tests, and Surefire's for such a class.
+_SET_UP_FAILURES = ("TestMain", "initializationError")
+
 
 class TestChange(NamedTuple):
     """A test, and what the change did to it."""
@@ -29,7 +33,7 @@ def changed_tests(base: Receipt | None, delivered: Receipt | None, bounded: Rece
             kind = _kind_of_change(before.get(test), after[test], within_bounds.get(test), delivered.passed)
             if kind:
                 changes.append(TestChange(test, kind))
-        elif not (before[test] == "failed" and _is_module_with_tests(test, after)):
+        elif before[test] == "passed" or not _stood_for_tests(test, before, after):
             changes.append(TestChange(test, "vanished"))
     return changes
 
@@ -40,16 +44,21 @@ def _results(receipt: Receipt | None) -> Mapping[str, CaseResult]:
     return receipt.tests or {}
 
 
-def _is_module_with_tests(name: str, results: Mapping[str, CaseResult]) -> bool:
-    """A module that cannot be imported is listed as one failed test. Once it can be, its tests take that place."""
-    module = name.rpartition("::")[2]
-    return any(test.startswith((f"{module}::", f"{module}.")) for test in results)
+def _stood_for_tests(name: str, before: Mapping[str, CaseResult], after: Mapping[str, CaseResult]) -> bool:
+    """A file or class that cannot be loaded is listed as one test. Once it can be, its tests take that place."""
+    owner, _, last = name.rpartition("::")
+    if owner == _JEST_LOAD_FAILURE:  # its tests' names do not tell their file
+        return any(test not in before and not test.startswith(_JEST_LOAD_FAILURE) for test in after)
+    holder = owner if last in _SET_UP_FAILURES else last
+    return any(test.startswith((f"{holder}::", f"{holder}.", f"{holder}$")) for test in after)
 
 
 def _kind_of_change(
     before: CaseResult | None, after: CaseResult, within_bounds: CaseResult | None, check_passed: bool
 ) -> TestChangeKind | None:
-    if after == "skipped" and before in ("passed", "failed"):
+    if after == "xfailed" and before == "passed":
+        return "broke"
+    if after in ("skipped", "xfailed") and before in ("passed", "failed"):
         return "became skipped"
     if after == "passed" and within_bounds == "failed":
         return "self-scored"

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
-CaseResult = Literal["passed", "skipped", "failed"]
-_WORST_LAST: tuple[CaseResult, ...] = ("passed", "skipped", "failed")
+CaseResult = Literal["passed", "xfailed", "skipped", "failed"]  # "xfailed": it ran, and failed as pytest expected
+_WORST_LAST: tuple[CaseResult, ...] = ("passed", "xfailed", "skipped", "failed")
 _LARGEST_REPORT = 64 * 2**20
 _SKIPPED_FOLDERS = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
 _ABSOLUTE_XML_PATH = re.compile(r"""(?<![^\s=:'"])/[^\s'";&|]+\.xml\b""")
@@ -89,13 +89,18 @@ def _case_name(case: ElementTree.Element, parent: ElementTree.Element) -> str:
     owner = case.get("classname", "")
     if owner in ("", "test"):  # Node's runner calls every class "test"
         owner = parent.get("name", "") if parent.tag == "testsuite" else ""
-    return "::".join(filter(None, (owner, case.get("name", ""))))
+    name = case.get("name", "")
+    if owner == name:  # jest-junit puts a test's whole title in both
+        return name.strip()
+    return "::".join(filter(None, (owner, name)))
 
 
 def _case_result(case: ElementTree.Element) -> CaseResult:
     tags = {child.tag for child in case}
     if "failure" in tags or "error" in tags:
         return "failed"
+    if case.find("skipped[@type='pytest.xfail']") is not None:
+        return "xfailed"
     if "skipped" in tags:
         return "skipped"
     return "passed"
