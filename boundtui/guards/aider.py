@@ -24,14 +24,16 @@ class AiderArguments(NamedTuple):
     left_out: list[str]
 
 
-def aider_arguments(repo: Repo, trusted: TrustedSets, folder: Path) -> AiderArguments:
-    """The arguments for an aider that is started in `folder`."""
+def aider_arguments(repo: Repo, trusted: TrustedSets, folder: Path, *, planned: bool = True) -> AiderArguments:
+    """The arguments for an aider that is started in `folder`. It creates each `planned` file at once, empty."""
     bounds = trusted.sets.bounds(trusted.path)
     words: dict[_Flag, list[str]] = {"--file": [], "--read": []}
     left_out = []
     for path in _candidate_paths(repo, bounds):
         flag = _flag_for(bounds, path)
         if flag is None or not _stays_in_bounds(repo.root, bounds, path, flag):
+            continue
+        if not planned and not (repo.root / path).exists():
             continue
         if visible(path) != path:
             left_out.append(path)

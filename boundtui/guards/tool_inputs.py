@@ -86,7 +86,7 @@ def _read_or_search(path: str, cwd: str, globs: tuple[str, ...] = ()) -> FileAcc
 
 def _strings_under(tool_input: Mapping[str, Any], *keys: str) -> list[str]:
     """Each key may hold one string, or a list of them."""
-    values = []
+    values: list[object] = []
     for key in keys:
         value = tool_input.get(key)
         values += value if isinstance(value, list) else [value]

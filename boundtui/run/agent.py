@@ -13,6 +13,7 @@ from boundtui.repo import revisions
 from boundtui.repo.changes.compare import Difference
 from boundtui.repo.git import GitError, Repo
 from boundtui.repo.objects import diff_trees
+from boundtui.run.agent_output import question_in_output, why_tools_failed
 from boundtui.run.agent_workspace import make_agent_workspace
 from boundtui.run.command import command_for_workspace, find_program
 from boundtui.run.commit import SET_ASIDE, commit_work
@@ -147,6 +148,9 @@ class _Agent:
             keep_open=[self._scratch.lock],
         )
 
+    def tool_failure(self, result: CommandResult) -> str:
+        return why_tools_failed(result, self.command, self._sandbox)
+
     def notes(self, launch: Launch) -> Iterator[str]:
         """What the user should know before the agent starts."""
         if not self.sandboxed:
@@ -259,8 +263,16 @@ class _AgentRunner:
         seconds_left = self._budget.minutes * 60
         last: Verification | None = None
         while True:
-            seconds_left -= self._attempt(seconds_left, last).seconds
+            result = self._attempt(seconds_left, last)
+            seconds_left -= result.seconds
             last = self._assess(last.proof if last else None)
+            if (
+                last.outcome == "INCOMPLETE"
+                and not self.run.ending.stopped
+                and (why := self._agent.tool_failure(result))
+            ):
+                self.run = replace(self.run, ending=replace(self.run.ending, stopped=why))
+                last = conclude(last.review, last.proof, ending=self.run.ending)
             self._tell(f"{last.outcome}: {last.summary}")
             was_stopped = self.run.ending.stopped or self._listener.cancel.is_set()
             budget_is_spent = self.run.attempts >= self._budget.attempts or seconds_left <= 0
@@ -281,7 +293,8 @@ class _AgentRunner:
         self._tell(f"Attempt {self.run.attempts} of {self._budget.attempts}: {shlex.join(self.run.command)}")
         self._transcript.add(f"--- the prompt\n{text}--- the agent's output\n")
         result = self._agent.run_once(text, seconds=seconds, cancel=self._listener.cancel, show=self._show)
-        ending = AgentEnding(read_question(self._agent.question_file), self._why_stopped(result), result.exit_code)
+        question = read_question(self._agent.question_file) or question_in_output(result, self._agent.question_file)
+        ending = AgentEnding(question, self._why_stopped(result), result.exit_code)
         self.run = replace(self.run, ending=ending)
         self._tell(ending.stopped or f"The agent ended with exit {result.exit_code} after {result.seconds:.1f} s.")
         return result

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from boundtui.findings.model import Finding
+from boundtui.run.agent_output import QUESTION_MARKER
 from boundtui.session.brief import brief
 from boundtui.sets.model import Sets
 from boundtui.text import file_text
@@ -30,7 +31,9 @@ def prompt(
     paragraphs = [
         brief(sets, consumers).rstrip("\n"),
         "This folder holds only the files that you may read. The checks are run afterwards, on the whole repository. "
-        f"If you need a person's decision, write your question to {question_file} (it is $BOUNDTUI_ASK), and stop.",
+        f"If you need a person's decision, write your question to {question_file} (it is $BOUNDTUI_ASK), and stop. "
+        f"If you cannot write there, start a line of your reply with the word {QUESTION_MARKER} and a colon, "
+        "and ask it on that line.",
     ]
     if feedback:
         paragraphs += ["Your work so far is in place, and has been reviewed.", feedback.rstrip("\n")]

@@ -63,6 +63,18 @@ def _is_stopped_by_apparmor(reason: str) -> bool:
     return os.access(_APPARMOR_SWITCH, os.R_OK) and _APPARMOR_SWITCH.read_text().strip() == "1"
 
 
+def allows_inner_sandbox(sandbox: Sandbox) -> bool:
+    """Whether a program that is run in the sandbox could start a bubblewrap of its own. As root, it cannot."""
+    if not sandbox.program:
+        return True
+    inner = [sandbox.program, "--unshare-user", "--unshare-net", "--ro-bind", "/", "/", "/bin/sh", "-c", ":"]
+    try:
+        result = subprocess.run([sandbox.program, *_OPTIONS, *inner], capture_output=True, timeout=20, input=b"")
+    except (OSError, subprocess.TimeoutExpired):
+        return True  # only a failure that was seen may cost an agent its own sandbox
+    return result.returncode == 0
+
+
 def sandbox_arguments(
     sandbox: Sandbox,
     repo: Repo,
