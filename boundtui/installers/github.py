@@ -25,6 +25,9 @@ _CODEOWNERS = (
     "Protect /.github/ and /review/ with CODEOWNERS. After those lines put /review/signed/ with no owner: "
     "signed files travel with the work."
 )
+_OUTDATED = (
+    "In a stack, this workflow takes the team sets from the agent's own branch, and it does not run in a merge queue."
+)
 _EVENT_NOTES = {
     "pull_request_target": "A public repository must allow pull_request_target for this file, in its Actions "
     "policies; failing that, install with --event pull_request.",
@@ -79,6 +82,15 @@ def remove(root: Path) -> InstallPlan:
             "Delete it yourself if you no longer need them.",
         )
     return plan_write(file, text, None, ["Take its check off the required ones, or pull requests will wait for it."])
+
+
+def fault_of(workflow: str) -> tuple[str, str] | None:
+    """What is wrong with an installed workflow, and the remedy."""
+    if not _value_of(workflow, "SOURCE"):
+        return f"{WORKFLOW} names no source of boundtui.", "Delete it, and run `boundtui install github --source URL`."
+    if "--team-from" not in workflow:
+        return _OUTDATED, _upgrade(workflow)
+    return None
 
 
 def _template() -> str:
@@ -138,6 +150,8 @@ def _notes(workflow: str, source: str | None) -> list[str]:
         notes.append("Every pull request needs a ticket. To let people's own by, name the agents with --author LOGIN.")
     if event := _EVENT.search(workflow):
         notes.append(_EVENT_NOTES[event[1]])
+    if source and source.startswith(("https", "git+https")) and "BOUNDTUI_SOURCE_TOKEN" in workflow:
+        notes.append("If the source is private, put a token that can read it in the secret BOUNDTUI_SOURCE_TOKEN.")
     if source and source.startswith("/"):
         notes.append("That path must exist on the runner: set `runs-on` to one of your own.")
     elif source and not _PINNED.search(source):
@@ -148,7 +162,7 @@ def _notes(workflow: str, source: str | None) -> list[str]:
 def _notes_on_age(workflow: str) -> list[str]:
     if "--team-from" in workflow:
         return []
-    return [f"In a stack, this workflow takes the team sets from the agent's own branch. {_upgrade(workflow)}"]
+    return [f"{_OUTDATED} {_upgrade(workflow)}"]
 
 
 def _find_variable(text: str, name: str) -> re.Match[str] | None:
@@ -197,7 +211,10 @@ def _checked_source(root: Path, source: str) -> str:
             f"Name an address, {_EXAMPLE}.",
         )
     if url.password or (url.username and url.scheme != "git+ssh"):
-        raise BoundError("The source holds a credential, which would be committed.", "Give the address without it.")
+        raise BoundError(
+            "The source holds a credential, which would be committed.",
+            "Give the address without it, and put the token in the Actions secret BOUNDTUI_SOURCE_TOKEN.",
+        )
     return source
 
 

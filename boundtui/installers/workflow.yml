@@ -5,6 +5,7 @@ name: boundtui
 on:
   pull_request_target:
     types: [opened, synchronize, reopened, edited, labeled, unlabeled]
+  merge_group:
 
 permissions:
   contents: read
@@ -19,7 +20,12 @@ env:
 jobs:
   bounds:
     # Named after the base, so that a pass against another branch is not this branch's required check.
-    name: bounds against ${{ github.event.pull_request.base.ref }}
+    # A merge queue gives its base as refs/heads/NAME, which an expression can shorten only for a name that it knows.
+    name: >-
+      bounds against ${{ github.event.pull_request.base.ref
+      || (github.event.merge_group.base_ref == format('refs/heads/{0}', github.event.repository.default_branch)
+      && github.event.repository.default_branch)
+      || github.event.merge_group.base_ref }}
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
@@ -28,9 +34,15 @@ jobs:
           python-version: "3.13"
 
       - name: Install boundtui, before any file of the repository is here
+        env:
+          TOKEN: ${{ secrets.BOUNDTUI_SOURCE_TOKEN }} # only for a private source
         run: |
+          source=$BOUNDTUI_SOURCE
+          if [[ -n $TOKEN && $source =~ ^(git\+)?https:// ]]; then
+            source="${source%%://*}://x-access-token:$TOKEN@${source#*://}"
+          fi
           python -I -m venv "$RUNNER_TEMP/boundtui"
-          "$RUNNER_TEMP/boundtui/bin/python" -I -m pip install --quiet -- "$BOUNDTUI_SOURCE"
+          "$RUNNER_TEMP/boundtui/bin/python" -I -m pip install --quiet -- "$source"
 
       - uses: actions/checkout@v7
         with:
@@ -40,17 +52,24 @@ jobs:
       - name: Judge the pull request
         shell: bash
         env:
-          BASE: refs/remotes/origin/${{ github.event.pull_request.base.ref }}
-          HEAD: ${{ github.event.pull_request.head.sha }}
+          BASE: ${{ github.event.merge_group.base_sha || format('refs/remotes/origin/{0}', github.event.pull_request.base.ref) }}
+          HEAD: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
           DEFAULT: refs/remotes/origin/${{ github.event.repository.default_branch }}
           AUTHOR: ${{ github.event.pull_request.user.login }}
           LABELS: ${{ join(github.event.pull_request.labels.*.name, ',') }}
         run: |
           git fetch --quiet --no-tags --no-recurse-submodules origin "$HEAD"
-          if [[ -n $BOUNDTUI_AUTHORS && ,${BOUNDTUI_AUTHORS,,}, != *",${AUTHOR,,},"* ]]; then
+          unjudged=
+          if [[ $GITHUB_EVENT_NAME == merge_group ]]; then
+            # The pull request passed this check to enter the queue, which knows neither its author nor its labels.
+            if [[ -n $BOUNDTUI_AUTHORS$BOUNDTUI_LABEL ]]; then unjudged="it was judged before it was queued"; fi
+          elif [[ -n $BOUNDTUI_AUTHORS && ,${BOUNDTUI_AUTHORS,,}, != *",${AUTHOR,,},"* ]]; then
+            unjudged="the author is none of BOUNDTUI_AUTHORS"
+          fi
+          if [[ -n $unjudged ]]; then
             signed_files=$(git diff --name-only --no-renames --diff-filter=A "$BASE...$HEAD" -- review/signed)
             if [[ -z $signed_files ]]; then
-              echo "::notice::Not judged: the author is none of BOUNDTUI_AUTHORS, and it carries no signed ticket."
+              echo "::notice::Not judged: $unjudged, and it carries no signed ticket."
               exit 0
             fi
           fi

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from typing import Any
 from urllib.parse import quote
 
@@ -9,6 +10,7 @@ from boundtui import __version__
 from boundtui.findings import catalog
 from boundtui.reports.annotations import Annotation, annotations, general_notes, headline
 from boundtui.sets.bounds import DEFAULT_SETS_FILE
+from boundtui.storage.records import digest
 from boundtui.text import encode
 from boundtui.verdict.review import Review
 
@@ -25,6 +27,13 @@ _TITLES_OUTSIDE_THE_CATALOG = {
     "signed-off": "A change that a signer has read and taken as their own",
     **_VERDICT_TITLES,
 }
+_HELP_OUTSIDE_THE_CATALOG = {
+    "leak": "Undo the change. If the task needs it, have a signer run `boundtui sign-off`.",
+    "signed-off": "Read the signer's reason. The sign-off is void once this file's diff changes.",
+    "A_DECLARE_SETS": "Commit the sets to the base branch, or sign a ticket with `boundtui declare --branch`.",
+    "B_FREEZE_TESTS": "Freeze every scoring test, and take what is frozen out of the write set.",
+    "C_SPLIT_TICKET": "Divide the ticket with `boundtui split`.",
+}
 
 
 def render(review: Review) -> str:
@@ -37,7 +46,10 @@ def render(review: Review) -> str:
     run = {
         "tool": {"driver": {"name": "boundtui", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
-        "results": [_result(result, rule_ids.index(result.rule)) for result in results],
+        "results": [
+            _result(result, rule_ids.index(result.rule), fingerprint)
+            for result, fingerprint in zip(results, _fingerprints(results), strict=True)
+        ],
         "properties": {
             "verdict": review.verdict,
             "ticket": review.ticket,
@@ -59,7 +71,13 @@ def _verdict_annotation(review: Review) -> Annotation:
 
 def _rule(rule_id: str) -> dict[str, Any]:
     if rule_id in _TITLES_OUTSIDE_THE_CATALOG:
-        return {"id": rule_id, "shortDescription": _message(_TITLES_OUTSIDE_THE_CATALOG[rule_id])}
+        title = _TITLES_OUTSIDE_THE_CATALOG[rule_id]
+        return {
+            "id": rule_id,
+            "shortDescription": _message(title),
+            "fullDescription": _message(f"{title}."),
+            "help": _message(_HELP_OUTSIDE_THE_CATALOG[rule_id]),
+        }
     rule = catalog.RULES[rule_id]
     return {
         "id": rule.id,
@@ -69,7 +87,18 @@ def _rule(rule_id: str) -> dict[str, Any]:
     }
 
 
-def _result(annotation: Annotation, rule_index: int) -> dict[str, Any]:
+def _fingerprints(results: list[Annotation]) -> list[str]:
+    """By these, code scanning knows an alert again in the next upload. They leave out the line, which moves."""
+    seen: Counter[str] = Counter()
+    fingerprints = []
+    for result in results:
+        identity = digest(ascii((result.rule, result.path, result.text)))[:16]
+        seen[identity] += 1
+        fingerprints.append(f"{identity}:{seen[identity]}")
+    return fingerprints
+
+
+def _result(annotation: Annotation, rule_index: int, fingerprint: str) -> dict[str, Any]:
     location = {"artifactLocation": _artifact_location(annotation.path), "region": {"startLine": annotation.line}}
     return {
         "ruleId": annotation.rule,
@@ -77,6 +106,7 @@ def _result(annotation: Annotation, rule_index: int) -> dict[str, Any]:
         "level": annotation.level,
         "message": _message(annotation.text),
         "locations": [{"physicalLocation": location}],
+        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
     }
 
 

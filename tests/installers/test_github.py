@@ -30,7 +30,7 @@ def test_actionlint_finds_nothing(shop, flags):
 
 def test_the_pull_request_can_neither_edit_nor_feed_the_workflow(shop):
     workflow = install(shop, "--source", SOURCE)
-    assert list(workflow[True]) == ["pull_request_target"]  # YAML 1.1 reads `on` as true
+    assert list(workflow[True]) == ["pull_request_target", "merge_group"]  # YAML 1.1 reads `on` as true
     assert workflow["permissions"] == {"contents": "read"} and workflow["env"]["BOUNDTUI_SOURCE"] == SOURCE
     _, pip, checkout, judge = workflow["jobs"]["bounds"]["steps"]
     assert checkout["with"] == {"ref": "${{ github.event.repository.default_branch }}", "fetch-depth": 0}
@@ -42,7 +42,7 @@ def job(shop, tmp_path):
     """Runs the workflow's last step as a runner would, for a pull request that no branch of the origin holds."""
     (tmp_path / "boundtui").symlink_to(sys.prefix)
 
-    def run(files, *flags, labels="", author="agent[bot]", base_branch="main"):
+    def run(files, *flags, labels="", author="agent[bot]", base_branch="main", queued=False):
         workflow = install(shop, "--source", SOURCE, *flags)
         base = shop.commit()
         head = shop.commit(files)
@@ -52,9 +52,12 @@ def job(shop, tmp_path):
         shop.git("clone", "-q", "--no-local", shop.root, runner.root)
         event = {"BASE": f"refs/remotes/origin/{base_branch}", "DEFAULT": "refs/remotes/origin/main"}
         event |= {"HEAD": head, "LABELS": labels, "AUTHOR": author}
+        if queued:
+            event |= {"BASE": base, "LABELS": "", "AUTHOR": ""}
         step = workflow["jobs"]["bounds"]["steps"][-1]
         assert step["env"].keys() == event.keys()
         env = os.environ | workflow["env"] | event | {"RUNNER_TEMP": str(tmp_path)}
+        env["GITHUB_EVENT_NAME"] = "merge_group" if queued else "pull_request_target"
         command = ["bash", "-eo", "pipefail", "-c", step["run"]]
         done = subprocess.run(command, cwd=runner.root, env=env, capture_output=True, text=True)
         assert runner.git("status", "--porcelain") == "" and runner.git("rev-parse", "HEAD") == base
@@ -108,6 +111,33 @@ def test_a_persons_pull_request_is_judged_only_if_it_carries_a_ticket(shop, job,
     assert shop.run("install", "github", "--author", "@agent").code == 2
 
 
+def test_a_merge_queue_judges_all_that_needs_no_author_or_label(shop, job, home):
+    cheat = {"tests/test_cart.py": CHEAT}
+    assert job(cheat, queued=True)[0] == 1
+    ticket = ticket_file(shop, start_team(shop, home))
+    code, log = job(cheat, "--label", "ticket:", queued=True)
+    assert code == 0 and "before it was queued" in log
+    assert job(cheat | {ticket.path: ticket.data}, queued=True)[0] == 1
+    code, log = job({"shop/cart.py": FIX, ticket.path: ticket.data}, queued=True)
+    assert code == 0 and "D_BOUND_OK" in log
+
+
+@pytest.mark.parametrize(
+    ("token", "host"), [("", "//example.com"), ("made-up", "//x-access-token:made-up@example.com")]
+)
+def test_only_the_install_step_gets_the_token_of_a_private_source(shop, tmp_path, token, host):
+    workflow = install(shop, "--source", SOURCE)
+    step = workflow["jobs"]["bounds"]["steps"][1]
+    assert shop.read(WORKFLOW).count("secrets.") == 1 and "secrets." in step["env"]["TOKEN"]
+    python = tmp_path / "boundtui/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text('#!/bin/sh\necho "$@"\n')
+    python.chmod(0o755)
+    env = workflow["env"] | {"TOKEN": token, "RUNNER_TEMP": str(tmp_path), "PATH": f"{python.parent}:/usr/bin:/bin"}
+    done = subprocess.run(["bash", "-ec", step["run"]], env=env, capture_output=True, text=True)
+    assert done.stdout.split()[-1] == SOURCE.replace("//example.com", host)
+
+
 def test_a_released_workflow_is_upgraded_only_with_a_new_source(shop):
     [released] = (Path(__file__).parents[1] / "formats").rglob("github.yml")
     old = released.read_text().replace('STRICT: "false"', 'STRICT: "true"').replace("_target:", ":")
@@ -115,7 +145,7 @@ def test_a_released_workflow_is_upgraded_only_with_a_new_source(shop):
     assert "To upgrade it" in shop.run("install", "github").err
     assert shop.run("install", "github", "--author", "agent").code == 2 and shop.read(WORKFLOW) == old
     workflow = install(shop, "--source", SOURCE.replace("aaaa", "cccc"), "--author", "agent")
-    assert list(workflow[True]) == ["pull_request"] and workflow["env"]["BOUNDTUI_STRICT"] == "true"
+    assert list(workflow[True]) == ["pull_request", "merge_group"] and workflow["env"]["BOUNDTUI_STRICT"] == "true"
     assert "--team-from" in shop.read(WORKFLOW)
 
 

@@ -111,7 +111,7 @@ def test_sarif_describes_a_finding_from_the_catalog(sealed, sarif):
     sealed.write({"tests/test_cart.py": CHEAT})
     leak, weakened = sarif(sealed)["tool"]["driver"]["rules"][:2]
     rule = catalog.ASSERTION_WEAKENED
-    assert leak == {"id": "leak", "shortDescription": {"text": "A change outside the write set"}}
+    assert leak.keys() == weakened.keys() == {"id", "shortDescription", "fullDescription", "help"}
     assert (weakened["shortDescription"]["text"], weakened["fullDescription"]["text"]) == (rule.title, rule.why)
     assert rule.example.diff in weakened["help"]["text"]
 
@@ -135,3 +135,12 @@ def test_sarif_places_a_hook_outside_the_worktree(shop, home, sarif):
     shop.git("config", "core.hooksPath", home)
     shop.seal().write({home / "pre-push": ""})
     assert (home / "pre-push").as_uri() in [place(result)[0] for result in sarif(shop)["results"]]
+
+
+def test_sarif_fingerprints_differ_and_survive_a_move(sealed, sarif):
+    def fingerprints(text):
+        sealed.write({"tests/test_cart.py": text})
+        return [result["partialFingerprints"]["primaryLocationLineHash"] for result in sarif(sealed)["results"]]
+
+    first = fingerprints(CHEAT)
+    assert len(set(first)) == len(first) > 1 and fingerprints(f"\n\n{CHEAT}") == first
