@@ -33,6 +33,7 @@ COMMANDS = {
     "split": "split an oversized ticket, or with --base a finished change",
     "brief": "print the bounds as a prompt for the agent",
     "install": "set up the CI gate, the commit hook or an agent's guard",
+    "doctor": "say what is set up and working, and how to fix what is not",
     "hook": "the guard that an agent, or git, calls",
     "schema": "print the JSON Schema of the sets file",
     "completion": "print a shell's completion script",

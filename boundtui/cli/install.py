@@ -17,6 +17,7 @@ _WORKFLOW_FLAGS = ("source", "sets", "label", "strict", "event", "author")
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("target", choices=["github", "git-hook", *AGENTS], help="where the verdict is to appear")
+    parser.add_argument("--user", action="store_true", help="for an agent: in your own settings, for every repository")
     parser.add_argument("--remove", action="store_true", help="take out what install put in")
     parser.add_argument("--dry-run", action="store_true", help="show the change, and write nothing")
     parser.add_argument("--yes", action="store_true", help="in a terminal, do not ask first")
@@ -41,6 +42,7 @@ Install before `declare`: during a session, an installed file is a change like a
 
 examples:
   boundtui install claude
+  boundtui install gemini --user
   boundtui install git-hook --remove
   boundtui install github --source git+https://github.com/OWNER/boundtui@COMMIT"""
 
@@ -48,9 +50,12 @@ examples:
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
 
-    repo = open_repo()
+    repo = None if args.user else open_repo()
     _refuse_misplaced_flags(args)
-    plan = _plan_removal(repo, args.target) if args.remove else _plan_install(repo, args)
+    if repo is None:
+        plan = _plan_for_user(args)
+    else:
+        plan = _plan_removal(repo, args.target) if args.remove else _plan_install(repo, args)
     if not plan.steps:
         explain(f"Nothing to change: {args.target} is {'not' if args.remove else 'already'} set up here.\n")
         explain_lines(f"Note: {note}" for note in plan.notes)
@@ -66,7 +71,8 @@ def run(args: Namespace) -> int:
         return 1
 
     plan.apply()
-    explain("Removed.\n" if args.remove else f"Installed. To undo: boundtui install {args.target} --remove\n")
+    target = f"{args.target} --user" if args.user else args.target
+    explain("Removed.\n" if args.remove else f"Installed. To undo: boundtui install {target} --remove\n")
     return 0
 
 
@@ -76,6 +82,15 @@ def _refuse_misplaced_flags(args: Namespace) -> None:
     for flag in _WORKFLOW_FLAGS:
         if getattr(args, flag) is not None:
             raise BoundError(f"--{flag} is only for installing the github workflow.", "Leave it out.")
+
+
+def _plan_for_user(args: Namespace) -> "InstallPlan":
+    from boundtui.installers import agent
+
+    if args.target not in AGENTS:
+        raise BoundError(f"--user is only for an agent's guard, not for {args.target}.", "Leave it out.")
+    protocol = AGENTS[args.target]
+    return agent.remove_for_user(protocol) if args.remove else agent.install_for_user(protocol)
 
 
 def _plan_install(repo: "Repo", args: Namespace) -> "InstallPlan":
@@ -93,7 +108,7 @@ def _plan_install(repo: "Repo", args: Namespace) -> "InstallPlan":
         return github.install(repo.root, options)
     if args.target == "git-hook":
         return git_hook.install(repo)
-    return agent.install(repo.root, AGENTS[args.target])
+    return agent.install(repo, AGENTS[args.target])
 
 
 def _plan_removal(repo: "Repo", target: str) -> "InstallPlan":
@@ -103,4 +118,4 @@ def _plan_removal(repo: "Repo", target: str) -> "InstallPlan":
         return github.remove(repo.root)
     if target == "git-hook":
         return git_hook.remove(repo)
-    return agent.remove(repo.root, AGENTS[target])
+    return agent.remove(repo, AGENTS[target])

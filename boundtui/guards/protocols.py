@@ -79,7 +79,8 @@ _GEMINI_CLI = AgentProtocol(
         "grep_search": searched_files,
         "search_file_content": searched_files,  # its earlier name
     },
-    how_to_enable="Restart Gemini CLI; /hooks lists the guard.",
+    how_to_enable="Restart Gemini CLI; /hooks lists the guard. Started in a subfolder, or with --skip-trust, it loads "
+    "no hooks of the project: for that, install with --user.",
     timeout_units_per_second=1000,
     project_variable="GEMINI_PROJECT_DIR",
     own_files=r"\.gemini/tmp/",

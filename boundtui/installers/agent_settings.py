@@ -33,6 +33,13 @@ def parse_settings(text: str | None, agent: AgentProtocol) -> Settings:
     return settings
 
 
+def hook_groups(settings: Settings, event: str) -> list[dict[str, Any]]:
+    """An event's groups; none if the settings have another shape."""
+    hooks = settings.get("hooks")
+    groups = hooks.get(event, []) if isinstance(hooks, dict) else []
+    return groups if _is_list_of_hook_groups(groups) else []
+
+
 def format_settings(settings: Settings, old_text: str | None) -> str:
     """JSON with the old text's indent, line endings and byte order mark, so that its other lines stay as they are."""
     old_text = old_text or "\n"

@@ -77,6 +77,14 @@ def remove(repo: Repo) -> InstallPlan:
     return InstallPlan(steps)
 
 
+def installed_python(hook: Path) -> str | None:
+    """The interpreter that the guard's block names. None if there is no block, here or where pre-commit moves it."""
+    text = _text_with_guard(hook) or _text_with_guard(hook.with_name(_MIGRATED)) or ""
+    block = _BLOCK.search(text)
+    named = re.search(r"^if \[ -x (.+) \]; then$", block[0], re.MULTILINE) if block else None
+    return shlex.split(named[1])[0] if named else None
+
+
 def _remove_from(hook: Path) -> InstallPlan:
     text = _text_with_guard(hook)
     if text is None:

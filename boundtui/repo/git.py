@@ -214,8 +214,14 @@ def _runner(folder: Path) -> Any:
     try:
         from git.cmd import Git
     except ImportError as error:  # GitPython looks for git as it is imported
-        raise BoundError("git was not found.", "Install git 2.31 or newer and put it on PATH.") from error
+        raise BoundError("git was not found.", "Install git 2.32 or newer and put it on PATH.") from error
     return Git(folder)
+
+
+def git_version() -> str:
+    """As git prints it. It needs no repository."""
+    nowhere = Path(os.sep)
+    return str(_runner(nowhere).execute(["git", "version"], with_exceptions=False))
 
 
 def open_repo(folder: str | os.PathLike[str] = ".") -> Repo:
