@@ -72,7 +72,9 @@ class ToolCallGuard:
         reason = self._why_no_search(folder, access.globs, session)
         if not reason:
             return None
-        target = f"{', '.join(access.globs)} in {access.path}" if access.globs else access.path
+        target = "this folder" if access.path == "." else access.path
+        if access.globs:
+            target = f"{', '.join(access.globs)} in {target}"
         advice = _what_is_allowed("read", session or self._own_session)
         return f"boundtui refuses to let you search {target}. {reason}.", advice
 

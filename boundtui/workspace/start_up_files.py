@@ -22,6 +22,8 @@ def start_up_files() -> list[Path]:
     paths += [user_config_folder() / name for name in _IN_CONFIG_FOLDER]
     if zsh_folder := os.environ.get("ZDOTDIR"):
         paths += [Path(zsh_folder, name) for name in _ZSH_FILES]
+    if gemini_home := os.environ.get("GEMINI_CLI_HOME"):
+        paths += [Path(gemini_home, ".gemini", name) for name in ("settings.json", "hooks")]
     no_project = Path(os.devnull)
     places = AgentPlaces(no_project, user_folders())
     for path in (*places.settings_files(), *places.hooks_folders()):
