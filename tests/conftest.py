@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -7,6 +8,18 @@ from tests.repos import FILES, SETS, SETS_FILE, Scratch, need
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Two for each core: a test spends a good part of its time waiting for a program or a screen."""
+    return min(2 * (os.cpu_count() or 1), 16)
+
+
+def pytest_collection_finish():
+    """The modules and the collected tests live to the end, so no collection need look at them again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
