@@ -6,7 +6,7 @@ import sys
 
 def run() -> None:
     # Imports and screen updates make many objects and little garbage, so frequent collections only slow them down.
-    gc.set_threshold(100_000)  # imports make many objects and little garbage, so collecting during them is wasted
+    gc.set_threshold(100_000)
     from boundtui.cli import main
 
     code = main()

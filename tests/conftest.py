@@ -10,10 +10,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, suppress_he
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(optionalhook=True)
+@pytest.hookimpl(wrapper=True, optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """Two for each core: a test spends a good part of its time waiting for a program or a screen."""
-    return min(2 * (os.cpu_count() or 1), 16)
+    """More workers than cores: a test spends a good part of its time waiting for a program or a screen."""
+    cores = yield
+    return cores + 2
 
 
 def pytest_collection_finish():
