@@ -16,9 +16,9 @@ example:
 
 
 def run(args: Namespace) -> int:
-    from boundtui.sets.model import Sets, TeamSets
+    from boundtui.sets.schema import TeamSchema, TicketSchema
 
-    model = TeamSets if args.team else Sets
+    model = TeamSchema if args.team else TicketSchema
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **model.model_json_schema()}
     schema["title"] = "boundtui team sets" if args.team else "boundtui sets"
     if not args.team and not args.beside_team:

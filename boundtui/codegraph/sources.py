@@ -12,7 +12,7 @@ from boundtui.paths import folder_of
 from boundtui.repo.git import Repo
 from boundtui.repo.history import files_holding, tracked_files
 from boundtui.repo.objects import Tree, blob_id, read_blobs
-from boundtui.repo.worktree.files import read_file, stat_paths
+from boundtui.repo.worktree.files import read_chunks, stat_paths
 
 IsSecret = Callable[[str], bool]
 # Past these, a search would be slower than reading, or its command line too long.
@@ -121,7 +121,7 @@ class _DiskBlobs(_Blobs):
             status = os.lstat(f"{root}/{path}")
             if not stat.S_ISREG(status.st_mode) or status.st_size > MOST_BYTES:
                 return None
-            return read_file(root, path)
+            return b"".join(read_chunks(root, path, status.st_size))
         except OSError:
             return None
 

@@ -107,7 +107,7 @@ def _notes_on_existing(existing: TeamSets, proposed: TeamSets, names: Sequence[s
     if existing.scoring_tests == () and proposed.scoring_tests is None:
         yield 'There are test files now. For them to score, remove "scoring_tests": [].'
     for key in ("extend_tests", "companions", "checks"):
-        if key in proposed.model_fields_set - existing.model_fields_set:
+        if key in proposed.given and key not in existing.given:
             yield f'A new file would have "{key}": {_as_json(getattr(proposed, key))}.'
     for signer in proposed.signers:
         if not any(signer.split()[-1] in line for line in existing.signers):

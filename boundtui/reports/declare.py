@@ -24,7 +24,7 @@ _LISTS = ("frozen", "read", "extend_tests", "new_tests", "scoring_tests", "compa
 def inherited_rows(team: TeamSets) -> list[tuple[str, str]]:
     """Each key that the team sets give, and its value in a few words."""
     rows = [(key, some(getattr(team, key), 6)) for key in _LISTS if getattr(team, key)]
-    if "max_write_files" in team.model_fields_set:
+    if "max_write_files" in team.given:
         rows.append(("max_write_files", str(team.max_write_files)))
     if team.setup:
         rows.append(("setup", team.setup))

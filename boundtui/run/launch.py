@@ -19,7 +19,8 @@ from boundtui.run.records import SignedRange
 from boundtui.session.brief import NothingDeclared, sets_for_agent
 from boundtui.session.declare import ask_first_questions, require_fresh_start
 from boundtui.sets.bounds import TEAM_SETS_FILE, Bounds
-from boundtui.sets.file import MOST_BYTES, SetsError, dump_sets, parse_sets
+from boundtui.sets.errors import SetsError
+from boundtui.sets.file import MOST_BYTES, dump_sets, parse_sets
 from boundtui.text import some
 from boundtui.verdict.checked_out_ticket import UnusableTicket, checked_out_ticket
 from boundtui.verdict.file_facts import facts_at_start

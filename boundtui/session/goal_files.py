@@ -11,6 +11,8 @@ from boundtui.repo.changes.snapshot import list_files
 from boundtui.repo.git import Repo
 from boundtui.repo.history import recent_commits
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, TEAM_SETS_FILE, Bounds
+from boundtui.sets.file import load_sets
+from boundtui.sets.team import team_sets_on_disk
 from boundtui.verdict.seal import load_seal
 
 
@@ -42,10 +44,7 @@ def _bounds_in_use(repo: Repo) -> Bounds:
         return seal.bounds()
     if not any(os.path.lexists(repo.root / path) for path in (DEFAULT_SETS_FILE, TEAM_SETS_FILE)):
         return Bounds({})
-    from boundtui.sets.file import load_sets  # slow to import
-    from boundtui.sets.team import team_sets_on_disk
-
     team = team_sets_on_disk(repo.root)
     if team and not os.path.lexists(repo.root / DEFAULT_SETS_FILE):
         return team.bounds()
-    return load_sets(repo.root / DEFAULT_SETS_FILE, team).bounds()
+    return load_sets(repo.root / DEFAULT_SETS_FILE, team, root=repo.root).bounds()

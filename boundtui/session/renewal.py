@@ -67,7 +67,7 @@ def plan_renewal(repo: Repo, branch: str | None, *, base: str | None = None, key
     if not place.is_new:
         clean_checkout_of(repo, place.branch)
     signers = team.sets.signers
-    return RenewalPlan(ticket, sets_of_ticket(ticket, team).own, place, choose_key(repo, signers, key), signers)
+    return RenewalPlan(ticket, sets_of_ticket(repo, ticket, team).own, place, choose_key(repo, signers, key), signers)
 
 
 def renew(plan: RenewalPlan, *, may_prompt: bool | None = None) -> list[str]:

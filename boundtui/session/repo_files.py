@@ -12,7 +12,7 @@ from boundtui.sets.editing import sorted_names, with_lists
 from boundtui.sets.entries import EntryList, normalise_path
 from boundtui.sets.file import validate_sets
 from boundtui.sets.location import SetsLocation
-from boundtui.sets.model import Sets, TeamSets
+from boundtui.sets.model import DEFAULT_CAP, Sets, TeamSets
 from boundtui.sets.suggest import SuggestedEntry, suggest
 from boundtui.sets.survey import FileFacts
 from boundtui.verdict.file_facts import facts_of_tree, facts_on_disk
@@ -54,7 +54,7 @@ class RepoFiles:
                 "read": list(self._reasons["read"]),
                 "write": [],
                 "frozen": list(self._reasons["frozen"]),
-                "max_write_files": Sets.model_fields["max_write_files"].default,
+                "max_write_files": DEFAULT_CAP,
             }
         )
 

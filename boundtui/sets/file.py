@@ -1,63 +1,44 @@
-"""Reading and writing a sets file, a ticket's or the team's."""
+"""Reading and writing a sets file, a ticket's or the team's.
 
-import difflib
+Importing pydantic is a third of a small repository's `check`. A function that takes a `root` notes in that worktree's
+cache that the sets were valid, and the next time does without it. The sets themselves never come from the cache.
+"""
+
+import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-from pydantic import ValidationError
-
-from boundtui.errors import BoundError
-from boundtui.sets.bounds import TEAM_SETS_FILE
-from boundtui.sets.model import VERSION, Budget, Sets, SharedKeys, TeamSets
-
-if TYPE_CHECKING:
-    from pydantic_core import ErrorDetails
+from boundtui.sets.errors import SetsError
+from boundtui.sets.model import Sets, SharedKeys, TeamSets
+from boundtui.storage.answer_cache import cache_answer, cached_answer, code_version
 
 MOST_BYTES = 1_000_000
-_EXPECTED = {
-    "tuple_type": 'a list of entries, such as ["src/cart.py"]',
-    "string_type": "text in double quotes",
-    "bool_type": "true or false, without quotes",
-    "int_type": "a whole number, with no quotes and no point",
-    "float_type": "a number, without quotes",
-    "dict_type": 'an object, such as {"tests": "pytest -q"}',
-    "model_type": 'an object, such as {"attempts": 1, "minutes": 30}',
-}
 _TICKET_EXAMPLE = '{"write": ["src/cart.py"], "frozen": ["tests/"]}'
 _TEAM_EXAMPLE = '{"frozen": ["tests/"]}'
-
-_Model = TypeVar("_Model", Sets, TeamSets)
-
-
-class SetsError(BoundError):
-    """A sets file that cannot be used. `name` says where it came from."""
-
-    def __init__(self, name: str, problem: str, remedy: str) -> None:
-        super().__init__(f"{name}: {problem}.", remedy)
 
 
 def too_large(name: str) -> SetsError:
     return SetsError(name, "larger than 1 MB", "Name folders or patterns instead of listing every file.")
 
 
-def load_sets(path: Path, team: TeamSets | None = None) -> Sets:
+def load_sets(path: Path, team: TeamSets | None = None, *, root: Path | None = None) -> Sets:
     try:
         with path.open("rb") as file:
-            return parse_sets(file.read(MOST_BYTES + 1), str(path), team)
+            return parse_sets(file.read(MOST_BYTES + 1), str(path), team, root=root)
     except OSError as error:
         raise SetsError(str(path), f"cannot be read ({error.strerror})", "Check the path given to --sets.") from error
 
 
-def parse_sets(data: bytes, name: str, team: TeamSets | None = None) -> Sets:
+def parse_sets(data: bytes, name: str, team: TeamSets | None = None, *, root: Path | None = None) -> Sets:
     """The sets in a file's bytes. `name` says in errors where the bytes came from."""
-    return validate_sets(_parse_object(data, name, _TICKET_EXAMPLE), name, team)
+    return validate_sets(_parse_object(data, name, _TICKET_EXAMPLE), name, team, root=root)
 
 
-def parse_team_sets(data: bytes, name: str) -> TeamSets:
-    return validate_team_sets(_parse_object(data, name, _TEAM_EXAMPLE), name)
+def parse_team_sets(data: bytes, name: str, *, root: Path | None = None) -> TeamSets:
+    return validate_team_sets(_parse_object(data, name, _TEAM_EXAMPLE), name, root=root)
 
 
 def _parse_object(data: bytes, name: str, example: str) -> dict[str, Any]:
@@ -87,25 +68,42 @@ def _parse_object(data: bytes, name: str, example: str) -> dict[str, Any]:
     return plain
 
 
-def validate_sets(plain: Mapping[str, Any], name: str = "The sets", team: TeamSets | None = None) -> Sets:
+def validate_sets(
+    plain: Mapping[str, Any], name: str = "The sets", team: TeamSets | None = None, *, root: Path | None = None
+) -> Sets:
     """A ticket's sets in parsed JSON, on top of the team's if there are any."""
-    return _validate(Sets, plain, name, team)
+
+    def validate() -> dict[str, Any]:
+        from boundtui.sets.validation import valid_ticket
+
+        return valid_ticket(plain, name, team)
+
+    setting = ["ticket", team.plain() if team else None]
+    return Sets.from_valid(_validated_once(root, plain, setting, validate), team)
 
 
-def validate_team_sets(plain: Mapping[str, Any], name: str = "The team sets") -> TeamSets:
-    return _validate(TeamSets, plain, name)
+def validate_team_sets(plain: Mapping[str, Any], name: str = "The team sets", *, root: Path | None = None) -> TeamSets:
+    def validate() -> dict[str, Any]:
+        from boundtui.sets.validation import valid_team
+
+        return valid_team(plain, name)
+
+    return TeamSets.from_valid(_validated_once(root, plain, ["team"], validate))
 
 
-def _validate(model: type[_Model], plain: Mapping[str, Any], name: str, team: TeamSets | None = None) -> _Model:
-    version = plain.get("version")
-    if type(version) is int and version > VERSION:
-        raise SetsError(name, f'"version" is {version}, and this boundtui reads up to {VERSION}', "Upgrade boundtui.")
-    try:
-        return model.model_validate(plain, context=team)
-    except ValidationError as error:
-        # A misspelt key also shows as a missing one; the misspelling is the useful half.
-        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        raise SetsError(name, *_explain(first, model)) from error
+def _validated_once(
+    root: Path | None, plain: Mapping[str, Any], setting: object, validate: Callable[[], dict[str, Any]]
+) -> Mapping[str, Any]:
+    """`validate()`, unless it is known to give `plain` back as it is. `setting` is all else that it depends on."""
+    if root is None:
+        return validate()
+    key = hashlib.sha256(ascii((plain, setting, code_version("sets"))).encode()).hexdigest()
+    if cached_answer(root, "valid-sets", key):
+        return plain
+    valid = validate()
+    if json.dumps(valid, sort_keys=True) == json.dumps(plain, sort_keys=True):
+        cache_answer(root, "valid-sets", key, True)
+    return valid
 
 
 def edited(sets: Sets, **keys: object) -> Sets:
@@ -115,45 +113,6 @@ def edited(sets: Sets, **keys: object) -> Sets:
 
 def dump_sets(sets: SharedKeys) -> bytes:
     return (json.dumps(sets.plain(), indent=2, ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
-
-
-def _explain(error: "ErrorDetails", model: type[SharedKeys]) -> tuple[str, str]:
-    """The problem and its remedy, for one of pydantic's errors."""
-    key = ".".join(part for part in error["loc"] if isinstance(part, str))
-    if error["type"] == "extra_forbidden":
-        return f'unknown key "{key}"', _remedy_for_unknown_key(error["loc"], model)
-    if error["type"] == "missing":
-        return f'the key "{key}" is missing', f'Add "{key}": [...].'
-    if error["type"] == "value_error":
-        problem, remedy = _split_own_message(error["msg"].removeprefix("Value error, "))
-        if key:
-            problem = f'"{key}" {problem}'
-        return problem, remedy
-    expected = _EXPECTED.get(error["type"]) or error["msg"].removeprefix("Input should be ")
-    given = json.dumps(error["input"], default=str)[:60]
-    return f'"{key}" has a wrong value, {given}', f"It must be {expected}."
-
-
-def _remedy_for_unknown_key(location: tuple[int | str, ...], model: type[SharedKeys]) -> str:
-    fields = model.model_fields
-    if len(location) > 1:
-        fields = Budget.model_fields
-    elif location[0] in Sets.model_fields.keys() - fields.keys():
-        return "It belongs in a ticket's sets, not in the team's."
-    elif location[0] in TeamSets.model_fields.keys() - fields.keys():
-        return f"It belongs in the team's sets, {TEAM_SETS_FILE}."
-    known = [field.alias or name for name, field in fields.items()]
-    if close := difflib.get_close_matches(str(location[-1]).lower(), known, n=1):
-        return f'Did you mean "{close[0]}"?'
-    return f"The keys are {', '.join(known)}."
-
-
-def _split_own_message(message: str) -> tuple[str, str]:
-    """The validators in model.py put the remedy, if they know one, after a last semicolon."""
-    problem, _, remedy = message.rpartition("; ")
-    if not problem:
-        return message, "Correct or remove it."
-    return problem, f"{remedy[0].upper()}{remedy[1:]}."
 
 
 def _likely_fix(error: json.JSONDecodeError, example: str) -> str:

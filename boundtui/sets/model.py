@@ -1,152 +1,70 @@
-"""A ticket's sets and the team's, as validated values."""
+"""A ticket's sets and the team's, as values. `sets/file.py` makes them from JSON that is not yet known to be valid."""
 
-import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
-
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PrivateAttr,
-    ValidationInfo,
-    model_validator,
-)
+from copy import copy
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 from boundtui.sets.bounds import Bounds
-from boundtui.sets.entries import SetEntry
-from boundtui.sets.prose import PROSE
 
 VERSION = 1
-MOST_ENTRIES = 5000
-MOST_PATTERNS = 500
+DEFAULT_CAP = 8
 
-_FIRST_KEYS = ("version", "$schema", "ticket", "goal", "read", "write")  # as a file is written
 _LISTS = ("read", "frozen", "scoring_tests", "companions", "new_tests", "extend_tests", "secrets")
 _NOT_INHERITED = ("$schema", "strict", "signers")
-# A name, perhaps options, the key's type, the key, perhaps a comment. ssh-keygen judges the rest.
-_KEY_TYPE = r"(?:ssh|ecdsa|sk)-\S+"
-_SIGNER = re.compile(rf"(?!#|{_KEY_TYPE} AAAA)\S.*[ \t]{_KEY_TYPE}[ \t]+AAAA[A-Za-z0-9+/=]+(?:[ \t].*)?")
+# As a file is written.
+_KEYS_IN_ORDER = (
+    *("version", "$schema", "ticket", "goal", "read", "write", "frozen", "scoring_tests", "max_write_files"),
+    *("companions", "new_tests", "extend_tests", "secrets", "setup", "checks", "budget", "strict", "signers"),
+)
 
 
-def _listed(value: object) -> object:
-    """A lone string is a list of one."""
-    if isinstance(value, str):
-        return (value,)
-    return tuple(value) if isinstance(value, list) else value
-
-
-def _valid_entries(texts: tuple[str, ...]) -> tuple[str, ...]:
-    if len(texts) > MOST_ENTRIES:
-        raise ValueError(f"has more than {MOST_ENTRIES:,} entries; name folders instead of their files")
-    patterns = 0
-    for text in texts:
-        try:
-            entry = SetEntry(text)
-        except ValueError as error:
-            raise ValueError(f'has an entry, "{text[:80]}", that {error}') from None
-        if not entry.literal:
-            patterns += 1
-    if patterns > MOST_PATTERNS:
-        raise ValueError(f"has more than {MOST_PATTERNS} patterns; name folders instead")
-    return texts
-
-
-def _valid_companions(texts: tuple[str, ...]) -> tuple[str, ...]:
-    for entry in map(SetEntry, texts):
-        names_files = bool(entry.path) and not entry.folder
-        is_allowed = names_files and (entry.literal or entry.path.endswith(PROSE))
-        if not entry.negated and not is_allowed:
-            raise ValueError(
-                f"may hold only literal files, or patterns that end in {', '.join(PROSE)}; "
-                f'move "{entry.text}" to "write"'
-            )
-    return texts
-
-
-def _not_blank(command: str) -> str:
-    if not command.strip():
-        raise ValueError("is empty, and would always pass; give a command or remove it")
-    return command
-
-
-def _valid_signers(lines: tuple[str, ...]) -> tuple[str, ...]:
-    for number, line in enumerate(lines, start=1):
-        if not _SIGNER.fullmatch(line.strip()):  # never quoted: it may be a private key, pasted by mistake
-            raise ValueError(
-                f"has a line, number {number}, that is no signer; "
-                'give a name and then the text of a .pub file, as in "lead ssh-ed25519 AAAA..."'
-            )
-    return lines
-
-
-Entries = Annotated[
-    tuple[str, ...],
-    BeforeValidator(_listed, json_schema_input_type=list[str] | str),
-    AfterValidator(_valid_entries),
-]
-Signers = Annotated[
-    tuple[str, ...],
-    BeforeValidator(_listed, json_schema_input_type=list[str] | str),
-    AfterValidator(_valid_signers),
-]
-_STRICT = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
-
-
-class Budget(BaseModel):
+class RunBudget(NamedTuple):
     """What `boundtui run` may spend."""
 
-    model_config = _STRICT
-
-    attempts: int = Field(default=1, ge=1)
-    minutes: float = Field(default=30, gt=0)
+    attempts: int = 1
+    minutes: float = 30
 
 
-class SharedKeys(BaseModel):
-    """The keys that a ticket's sets and the team's sets both take."""
+@dataclass(frozen=True, kw_only=True)
+class SharedKeys:
+    """The keys that a ticket's sets and the team's sets both take. `sets/schema.py` says what each means."""
 
-    model_config = _STRICT
-
-    json_schema: str = Field(default="", alias="$schema", description="For editors; boundtui ignores it.")
-    version: int = Field(default=VERSION, ge=1, le=VERSION)
-    read: Entries = Field(default=(), description="What the model may see.")
-    frozen: Entries = Field(default=(), description="Readable, never writable.")
-    scoring_tests: Entries | None = Field(default=None, description="Without this key, every test file scores.")
-    max_write_files: int = Field(default=8, ge=1, description="The cap on writable files.")
-    companions: Annotated[Entries, AfterValidator(_valid_companions)] = Field(
-        default=(), description="Writable and not counted: literal files, or patterns for prose."
-    )
-    new_tests: Entries = Field(default=(), description="Frozen paths that may gain whole test cases.")
-    extend_tests: Entries = Field(default=(), description="Frozen paths that may grow but never alter.")
-    secrets: Entries = Field(default=(), description="Added to the built-in names; ! takes one out.")
-    setup: str = Field(default="", description="A shell command that prepares a workspace for the checks.")
-    checks: dict[str, Annotated[str, AfterValidator(_not_blank)]] = Field(
-        default_factory=dict, description="Shell commands, by name."
-    )
-    budget: Budget = Budget()
+    given: Mapping[str, Any] = field(compare=False, repr=False)  # the keys that the file has, as JSON
+    json_schema: str = ""
+    read: tuple[str, ...] = ()
+    frozen: tuple[str, ...] = ()
+    scoring_tests: tuple[str, ...] | None = None
+    max_write_files: int = DEFAULT_CAP
+    companions: tuple[str, ...] = ()
+    new_tests: tuple[str, ...] = ()
+    extend_tests: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    setup: str = ""
+    checks: Mapping[str, str] = field(default_factory=dict)
+    budget: RunBudget = field(default_factory=RunBudget)
 
     def plain(self) -> dict[str, Any]:
         """As JSON, without the keys that were never given."""
-        given = self.model_dump(mode="json", by_alias=True, exclude_unset=True) | {"version": VERSION}
-        keys = dict.fromkeys([*_FIRST_KEYS, *given])
-        return {key: given[key] for key in keys if given.get(key) is not None}
+        given = {**self.given, "version": VERSION}
+        return {key: copy(given[key]) for key in _KEYS_IN_ORDER if key in given}
 
 
+@dataclass(frozen=True, kw_only=True)
 class TeamSets(SharedKeys):
     """What every ticket of a repository shares."""
 
-    strict: bool = Field(default=False, description="In bounds with a high finding is D_SUSPECT, as with --strict.")
-    signers: Signers = Field(default=(), description="Who may sign: lines of OpenSSH's allowed-signers format.")
+    strict: bool = False
+    signers: tuple[str, ...] = ()
 
-    @model_validator(mode="after")
-    def _names_no_secret(self) -> Self:
-        _refuse_named_secrets(self.bounds())
-        return self
+    @classmethod
+    def from_valid(cls, plain: Mapping[str, Any]) -> Self:
+        """`plain` must be as `plain()` once gave it: nothing is checked."""
+        return cls(**_fields(plain))
 
     def bounds(self) -> Bounds:
-        return Bounds(self.plain())
+        return Bounds(self.given)
 
     def beneath(self, ticket: Mapping[str, Any]) -> dict[str, Any]:
         """A ticket's plain sets on top of these: its lists follow the team's, and its other keys override."""
@@ -158,48 +76,40 @@ class TeamSets(SharedKeys):
         return merged
 
 
+@dataclass(frozen=True, kw_only=True)
 class Sets(SharedKeys):
-    """What a model may read and change for one ticket."""
+    """What a model may read and change for one ticket.
 
-    # The fields and `plain` hold the ticket's own keys, which are what is edited and saved.
-    # `merged` and `bounds` add the team's. Make one with `validate_sets`, which takes the team.
+    The fields and `plain` hold the ticket's own keys, which are what is edited and saved. `merged` and `bounds` add
+    the team's.
+    """
 
     ticket: str = ""
     goal: str = ""
-    write: Entries = Field(description="What the model may change.")
-    _team: TeamSets | None = PrivateAttr(default=None)
-    _merged: "Sets | None" = PrivateAttr(default=None)
+    write: tuple[str, ...]
+    team: TeamSets | None = None  # the team sets that it inherits from
 
-    @model_validator(mode="after")
-    def _join_the_team(self, info: ValidationInfo) -> Self:
-        self._team = info.context
-        if self._team:
-            self._merged = Sets.model_validate(self._team.beneath(self.plain()))
-        elif "frozen" not in self.model_fields_set:
-            raise ValueError('the key "frozen" is missing; add "frozen": [...]')
-        else:
-            _refuse_named_secrets(self.bounds())
-        return self
+    @classmethod
+    def from_valid(cls, plain: Mapping[str, Any], team: TeamSets | None = None) -> Self:
+        """`plain` must be as `plain()` once gave it, on top of that team: nothing is checked."""
+        return cls(**_fields(plain), team=team)
 
-    @property
-    def team(self) -> TeamSets | None:
-        """The team sets that it inherits from."""
-        return self._team
-
-    @property
+    @cached_property
     def merged(self) -> "Sets":
         """The sets in force: the team's and the ticket's own, as one file that needs no team."""
-        return self._merged or self
+        return Sets.from_valid(self.team.beneath(self.plain())) if self.team else self
 
     def bounds(self, sets_path: str | None = None) -> Bounds:
-        return Bounds(self.merged.plain(), sets_path)
+        return Bounds(self.merged.given, sets_path)
 
 
-def _refuse_named_secrets(bounds: Bounds) -> None:
-    for key in ("read", "write", "companions"):
-        for entry in getattr(bounds, key).literals():
-            if bounds.is_secret(entry.path_with_slash):
-                raise ValueError(
-                    f'"{key}" names {entry.text}, which is a secret; remove it, '
-                    f'or if it is none, add "!{entry.text}" to "secrets"'
-                )
+def _fields(plain: Mapping[str, Any]) -> dict[str, Any]:
+    fields: dict[str, Any] = {"given": plain}
+    for key, value in plain.items():
+        if key == "$schema":
+            fields["json_schema"] = value
+        elif key == "budget":
+            fields[key] = RunBudget(**value)
+        elif key != "version":
+            fields[key] = tuple(value) if isinstance(value, list) else value
+    return fields

@@ -7,7 +7,8 @@ import os
 from pathlib import Path
 
 from boundtui.sets.bounds import TEAM_SETS_FILE
-from boundtui.sets.file import MOST_BYTES, SetsError, parse_team_sets
+from boundtui.sets.errors import SetsError
+from boundtui.sets.file import MOST_BYTES, parse_team_sets
 from boundtui.sets.model import TeamSets
 
 
@@ -20,7 +21,7 @@ def team_sets_on_disk(root: Path) -> TeamSets | None:
         raise not_a_plain_file(TEAM_SETS_FILE)
     try:
         with file.open("rb") as opened:
-            return parse_team_sets(opened.read(MOST_BYTES + 1), TEAM_SETS_FILE)
+            return parse_team_sets(opened.read(MOST_BYTES + 1), TEAM_SETS_FILE, root=root)
     except OSError as error:
         raise SetsError(TEAM_SETS_FILE, f"cannot be read ({error.strerror})", "Make it readable.") from error
 

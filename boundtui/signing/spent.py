@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from boundtui.repo.answer_cache import cached
 from boundtui.repo.git import MissingObjects, Repo
 from boundtui.repo.history import blobs_ever_under
 from boundtui.repo.objects import blob_sizes, read_blobs
 from boundtui.repo.revisions import require_history
 from boundtui.sets.bounds import SIGNED_FOLDER
 from boundtui.signing.signed_file import ID_PATTERN, MOST_SIGNED_BYTES
+from boundtui.storage.answer_cache import cached
 
 _QUOTED_ID = re.compile(f'"({ID_PATTERN.pattern})"')
 
@@ -28,7 +28,7 @@ def spent_ids(repo: Repo, tips: Iterable[str], *, since: str | None = None) -> s
     if since:
         revisions.append(f"^{since}")
     require_history(repo, revisions, "whether a signature was already used")
-    return set(cached(repo, "spent", " ".join(revisions), lambda: sorted(_ids_in_history(repo, revisions))))
+    return set(cached(repo.root, "spent", " ".join(revisions), lambda: sorted(_ids_in_history(repo, revisions))))
 
 
 def _ids_in_history(repo: Repo, revisions: list[str]) -> set[str]:

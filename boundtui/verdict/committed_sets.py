@@ -3,7 +3,8 @@
 from boundtui.repo.git import MissingObjects, Repo
 from boundtui.repo.objects import Tree, TreeEntry, blob_sizes, read_blobs
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER, TEAM_SETS_FILE
-from boundtui.sets.file import MOST_BYTES, SetsError, parse_sets, parse_team_sets, too_large
+from boundtui.sets.errors import SetsError
+from boundtui.sets.file import MOST_BYTES, parse_sets, parse_team_sets, too_large
 from boundtui.sets.model import TeamSets
 from boundtui.sets.team import not_a_plain_file
 from boundtui.verdict.review import TrustedSets, TrustedTeam
@@ -28,7 +29,8 @@ class CommittedSets:
         entries = self.entries(commit)
         entry = entries.get(TEAM_SETS_FILE)
         if entry and entry.is_file:
-            return TrustedTeam(parse_team_sets(self._read(entry, name), name), name, commit)
+            sets = parse_team_sets(self._read(entry, name), name, root=self.repo.root)
+            return TrustedTeam(sets, name, commit)
         if entry or any(path.startswith(f"{TEAM_SETS_FILE}/") for path in entries):
             raise not_a_plain_file(name)
         return None
@@ -39,7 +41,8 @@ class CommittedSets:
         entry = self.entries(commit)[path]
         if not entry.is_file:
             raise SetsError(name, "a link, not a file", "Commit the sets file itself, or name it with --sets.")
-        return TrustedSets(parse_sets(self._read(entry, name), name, team), name, path, tree)
+        sets = parse_sets(self._read(entry, name), name, team, root=self.repo.root)
+        return TrustedSets(sets, name, path, tree)
 
     def _read(self, entry: TreeEntry, name: str) -> bytes:
         data = read_blobs(self.repo, [entry.id], MOST_BYTES).get(entry.id)

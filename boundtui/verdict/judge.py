@@ -41,6 +41,7 @@ from boundtui.verdict.request import Request
 from boundtui.verdict.review import Change, CombinedBounds, NoSets, Review, TrustedSets, TrustedTeam, worst_first
 from boundtui.verdict.seal import DamagedSeal
 from boundtui.verdict.start_facts import secret_ids_at_start, survey_at_start
+from boundtui.verdict.trusted_sets import find_sets
 
 if TYPE_CHECKING:
     from boundtui.verdict.sign_offs import SignOffs
@@ -159,8 +160,6 @@ def _review(repo: Repo, request: Request, basis: Basis, given: TrustedSets | Non
 def _load_sets(
     repo: Repo, request: Request, basis: Basis, contents: ContentReader, given: TrustedSets | None
 ) -> _SetsInForce:
-    from boundtui.verdict.trusted_sets import find_sets  # it imports pydantic, which is slow: git is at work by now
-
     team, trusted, missing, signed = find_sets(repo, request, basis, given)
     combined = CombinedBounds(trusted, team)
     surveys = [survey_at_start(repo, contents, sets, combined.all[at]) for at, sets in enumerate(trusted)]

@@ -9,11 +9,11 @@ from boundtui.repo.changes.compare import Difference, PathVersion
 from boundtui.repo.changes.content import Content, ContentReader
 from boundtui.repo.git import Repo
 from boundtui.sets.bounds import WRITABLE, Bounds, Placement, SetName
+from boundtui.sets.model import Sets, TeamSets
 from boundtui.verdict.basis import Basis
 from boundtui.verdict.request import Request
 
-if TYPE_CHECKING:  # it imports pydantic
-    from boundtui.sets.model import Sets, TeamSets
+if TYPE_CHECKING:
     from boundtui.signing.ticket import SignedTicket
     from boundtui.verdict.sign_off_record import SignOff
 
@@ -49,14 +49,14 @@ _STRICTEST_FIRST: tuple[SetName, ...] = ("secret", "frozen", "none", "read", "wr
 class TrustedSets:
     """Sets, from a place that the change cannot write."""
 
-    own: "Sets"  # the ticket's own keys, which are what is saved and signed
+    own: Sets  # the ticket's own keys, which are what is saved and signed
     source: str  # for people: "the seal", "review/session_sets.json at a1b2c3d"
     path: str | None = None  # in the repository
     tree: str | None = None  # the tree that they were declared for, when that is not the start's
     signed: "SignedTicket | None" = None  # the ticket that holds them
 
     @property
-    def sets(self) -> "Sets":
+    def sets(self) -> Sets:
         """With the team's merged in."""
         return self.own.merged
 
@@ -65,7 +65,7 @@ class TrustedSets:
 class TrustedTeam:
     """The team's sets, from a place that the change cannot write."""
 
-    sets: "TeamSets"
+    sets: TeamSets
     source: str  # for people: "the seal", "review/team_sets.json at a1b2c3d"
     commit: str | None = None  # None if they were read from the worktree, for a seal or a run
 
@@ -220,7 +220,7 @@ class Review:
         return self.team.sets.signers if self.team else ()
 
     @property
-    def sets(self) -> "Sets | None":
+    def sets(self) -> Sets | None:
         return self.trusted[0].sets if self.trusted else None
 
     @property
@@ -248,7 +248,7 @@ class Review:
         return next((trusted.signed for trusted in self.trusted if trusted.signed), None)
 
     @property
-    def _leading_sets(self) -> "Sets | None":
+    def _leading_sets(self) -> Sets | None:
         """A signed ticket is the one that the agent could have chosen, so it is the one to show."""
         return next((trusted.sets for trusted in self.trusted if trusted.signed), self.sets)
 

@@ -100,9 +100,9 @@ def find_ticket(repo: Repo, request: Request, basis: Basis, team: TrustedTeam) -
     return FoundTicket(folder, tickets[0], _why_it_authorises_nothing(folder, tickets[0], basis))
 
 
-def sets_of_ticket(ticket: SignedTicket, team: TrustedTeam) -> TrustedSets:
+def sets_of_ticket(repo: Repo, ticket: SignedTicket, team: TrustedTeam) -> TrustedSets:
     source = f"the ticket that {ticket.signer} signed on {ticket.declared_on[:7]}"
-    return TrustedSets(validate_sets(ticket.sets, ticket.path, team.sets), source, signed=ticket)
+    return TrustedSets(validate_sets(ticket.sets, ticket.path, team.sets, root=repo.root), source, signed=ticket)
 
 
 def _base_tips(repo: Repo, request: Request, basis: Basis, team: TrustedTeam | None) -> list[str]:

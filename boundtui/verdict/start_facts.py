@@ -2,18 +2,15 @@
 
 import hashlib
 from dataclasses import asdict
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-from boundtui import languages, sets
-from boundtui.repo.answer_cache import cached
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.start import Start
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import Tree
 from boundtui.sets.bounds import Bounds
 from boundtui.sets.survey import Survey, survey
+from boundtui.storage.answer_cache import cached, code_version
 from boundtui.verdict.file_facts import facts_at_start, facts_of_tree, named_on_disk
 from boundtui.verdict.review import TrustedSets
 
@@ -28,22 +25,15 @@ def survey_at_start(repo: Repo, contents: ContentReader, trusted: TrustedSets, b
         return asdict(survey(bounds, sorted(tree.paths), facts_of_tree(tree, bounds)))
 
     key = _cache_key(contents.start, trusted.tree, trusted.path, trusted.sets.plain(), named_on_disk(repo.root, bounds))
-    return Survey(**cached(repo, "survey", key, compute))
+    return Survey(**cached(repo.root, "survey", key, compute))
 
 
 def secret_ids_at_start(repo: Repo, contents: ContentReader, bounds: Bounds) -> list[str]:
     """The blob ids of the secrets, by which a copy of one is recognised."""
     key = _cache_key(contents.start, [entry.text for entry in bounds.secrets.entries])
-    return cached(repo, "secrets", key, lambda: contents.start.ids_of(bounds.secrets_among, contents.tree))
+    return cached(repo.root, "secrets", key, lambda: contents.start.ids_of(bounds.secrets_among, contents.tree))
 
 
 def _cache_key(start: Start, *inputs: object) -> str:
-    return hashlib.sha256(ascii((start.tree, start.store, inputs, _code_version())).encode()).hexdigest()
-
-
-@cache
-def _code_version() -> list[tuple[str, int]]:
-    """Changes with the code that says which set a path is in and what a test is, so no answer outlives an upgrade."""
-    folders = [Path(package.__path__[0]) for package in (sets, languages)]
-    files = [file for folder in folders for file in folder.rglob("*.py")]
-    return sorted((str(file), file.stat().st_mtime_ns) for file in files)
+    version = code_version("sets", "languages")  # they say which set a path is in, and what a test is
+    return hashlib.sha256(ascii((start.tree, start.store, inputs, version)).encode()).hexdigest()

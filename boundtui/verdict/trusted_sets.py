@@ -7,9 +7,9 @@ from boundtui.errors import BoundError
 from boundtui.repo import revisions
 from boundtui.repo.git import Repo
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER, Bounds
-from boundtui.sets.file import load_sets, validate_sets, validate_team_sets
+from boundtui.sets.file import load_sets
 from boundtui.sets.location import ChooseSets, SetsLocation, locate_sets_file, ticket_files
-from boundtui.sets.model import TeamSets
+from boundtui.sets.model import Sets, TeamSets
 from boundtui.verdict.basis import Basis
 from boundtui.verdict.committed_sets import CommittedSets
 from boundtui.verdict.request import Request
@@ -54,10 +54,10 @@ def find_sets(repo: Repo, request: Request, basis: Basis, given: TrustedSets | N
 
 
 def sealed_sets(seal: Seal) -> TrustedSets:
-    """The sets that a seal holds."""
+    """The sets that a seal holds. They were validated before they were sealed, and its checksum covers them."""
     source = f"the seal of {seal.sets_path}" if seal.sets_path else "the seal"
-    team = validate_team_sets(seal.team_sets, "The seal's team sets") if seal.team_sets else None
-    return TrustedSets(validate_sets(seal.own_sets or seal.sets, "The seal's sets", team), source, seal.sets_path)
+    team = TeamSets.from_valid(seal.team_sets) if seal.team_sets else None
+    return TrustedSets(Sets.from_valid(seal.own_sets or seal.sets, team), source, seal.sets_path)
 
 
 def _with_signed_ticket(repo: Repo, request: Request, basis: Basis, team: TrustedTeam, found: FoundSets) -> FoundSets:
@@ -70,7 +70,7 @@ def _with_signed_ticket(repo: Repo, request: Request, basis: Basis, team: Truste
     if found.refusal and not stands_alone:
         return found
     if signed.in_force:
-        return found._replace(trusted=[*found.trusted, sets_of_ticket(signed.in_force, team)], refusal=None)
+        return found._replace(trusted=[*found.trusted, sets_of_ticket(repo, signed.in_force, team)], refusal=None)
     if signed.refusal and (signed.ticket or stands_alone):
         return found._replace(refusal=signed.refusal)
     return found
@@ -116,7 +116,7 @@ def _unsigned_sets(
     named_path = named.repo_path if named else None
     outside = None  # a file outside the repository is trusted as given
     if named and named_path is None:
-        outside = TrustedSets(load_sets(named.file, team), str(named))
+        outside = TrustedSets(load_sets(named.file, team, root=committed.repo.root), str(named))
     if basis.seal:
         return _sets_of_session(basis.seal, named_path, outside)
     if basis.tip is None:

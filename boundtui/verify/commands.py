@@ -5,7 +5,7 @@ from dataclasses import replace
 from boundtui.errors import BoundError
 from boundtui.repo.objects import Tree
 from boundtui.session.tree_checks import suggested_checks
-from boundtui.sets.model import Budget, Sets, TeamSets
+from boundtui.sets.model import RunBudget, Sets, TeamSets
 from boundtui.storage.records import digest
 from boundtui.verdict.review import Review
 from boundtui.workspace.virtualenv import activation_advice
@@ -62,7 +62,7 @@ def setups_of(review: Review) -> list[str]:
 
 
 def budget_seconds(review: Review) -> float:
-    budget = next((sets.budget for sets in _sets_in_force(review)), Budget())
+    budget = next((sets.budget for sets in _sets_in_force(review)), RunBudget())
     return budget.minutes * 60
 
 

@@ -23,11 +23,12 @@ def refused(done, *words):
     return all(word in done.stderr for word in words)
 
 
-def test_check_prints_only_the_token_and_never_imports_textual(sealed):
+def test_check_prints_only_the_token_and_never_imports_textual_or_pydantic(sealed):
     done = boundtui(sealed.root / "shop", "check", python=["-X", "importtime"])
     assert (done.returncode, done.stdout) == (0, "D_BOUND_OK\n")
     assert "Nothing changed at all" in done.stderr
-    assert " pydantic\n" in done.stderr
+    assert " boundtui.verdict.judge\n" in done.stderr
+    assert "pydantic" not in done.stderr
     assert "textual" not in done.stderr
 
 

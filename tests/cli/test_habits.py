@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 
 import boundtui
-from boundtui.sets.model import Sets
+from boundtui.sets.schema import TicketSchema
 from tests.killing import command, run_python, with_size_limit
 from tests.repos import SETS
 
@@ -21,7 +21,8 @@ def test_the_schema_agrees_with_the_reader(shop):
     schema = json.loads(shop.run("schema").out)
     jsonschema.Draft202012Validator.check_schema(schema)
     valid = jsonschema.Draft202012Validator(schema).is_valid
-    assert schema["properties"].keys() == {field.alias or name for name, field in Sets.model_fields.items()}
+    keys = {field.alias or name for name, field in TicketSchema.model_fields.items()}
+    assert schema["properties"].keys() == keys
     good = {"$schema": "sets.schema.json", "write": "shop/cart.py", "checks": {"a": "b"}, "budget": {"attempts": 2}}
     assert valid(SETS | good)
     shop.seal(**good)

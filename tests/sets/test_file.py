@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from boundtui.sets.file import SetsError, dump_sets, parse_sets
+from boundtui.sets.errors import SetsError
+from boundtui.sets.file import dump_sets, parse_sets
 
 CLEAN = json.dumps({"goal": "Caf\u00e9", "write": ["shop/cart.py"], "frozen": ["tests/"]}, indent=2, ensure_ascii=False)
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from boundtui.repo.answer_cache import cached
 from boundtui.repo.attributes.rules import ATTRIBUTES_FILE, IGNORE_FILE, GitRules, is_on, is_rule_file, user_file
 from boundtui.repo.git import MissingObjects, Repo
 from boundtui.repo.objects import SUBMODULE, SYMLINK, Tree, TreeEntry, read_blobs
 from boundtui.repo.revisions import settings, tree_of
 from boundtui.repo.worktree.files import FileIdentity, same_file
 from boundtui.repo.worktree.sparse import sparse_paths
+from boundtui.storage.answer_cache import cached
 from boundtui.text import decode
 
 _USER_SCOPES = ("system", "global", "unknown")
@@ -107,7 +107,7 @@ def _special_entries(repo: Repo, tree: str) -> dict[str, TreeEntry]:
     def find() -> dict[str, TreeEntry]:
         return Tree(repo, tree).holding(IGNORE_FILE, ATTRIBUTES_FILE, f"{SUBMODULE} commit", f"{SYMLINK} blob ")
 
-    found = cached(repo, "special", tree, find)
+    found = cached(repo.root, "special", tree, find)
     return {path: TreeEntry(*entry) for path, entry in found.items()}
 
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boundtui.paths import folder_of
-from boundtui.repo.answer_cache import cache_answer, cached_answer
 from boundtui.repo.attributes.convert import lfs_pointer, to_blob
 from boundtui.repo.attributes.rules import Conversion, GitRuleMatcher
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import EXECUTABLE, FILE, OTHER, SYMLINK, TreeEntry, blob_hasher, blob_id
 from boundtui.repo.worktree.stat_cache import YOUNG_SECONDS
+from boundtui.storage.answer_cache import cache_answer, cached_answer
 
 LARGE = 16 * 2**20
 _WORTH_CACHING = 4 * 2**20  # bytes read
@@ -127,7 +127,7 @@ def identify_files(
 ) -> dict[str, FileIdentity]:
     """Identify files by content. A large one among `new` has nothing to be compared with, and is not read."""
     conversions = matcher.conversions(stats)
-    cached: dict[str, list[str]] = cached_answer(repo, "files", repo.object_format) or {}
+    cached: dict[str, list[str]] = cached_answer(repo.root, "files", repo.object_format) or {}
     to_cache: dict[str, list[str]] = {}
     old_enough = time.time() - YOUNG_SECONDS
     cost = 0
@@ -154,7 +154,7 @@ def identify_files(
             to_cache[path] = [key, raw, clean]
             cost += max(status.st_size, _LEAST_COST)
     if cost > _WORTH_CACHING:
-        cache_answer(repo, "files", repo.object_format, to_cache)
+        cache_answer(repo.root, "files", repo.object_format, to_cache)
     return identities
 
 

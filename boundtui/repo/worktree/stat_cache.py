@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from boundtui.errors import BoundError
-from boundtui.repo.answer_cache import cache_folder, newest_first
 from boundtui.repo.git import GitError, Repo, join_nul, split_nul
 from boundtui.repo.objects import RAW_DIFF, TreeEntry, parse_raw
+from boundtui.storage.answer_cache import cache_folder, newest_first
 from boundtui.storage.files import writing_state
 
 _MOST_INDEXES = 4
@@ -101,7 +101,7 @@ def _is_young(root: Path, index_row: str, now: float) -> bool:
 
 def _writable_folder(shadow: Repo) -> Path:
     """The cache folder, or the throwaway one: a range can be checked with no state folder at all."""
-    if folder := cache_folder(shadow):
+    if folder := cache_folder(shadow.root):
         with suppress(BoundError), writing_state():
             folder.mkdir(parents=True, exist_ok=True)
             if os.access(folder, os.W_OK):
