@@ -31,6 +31,7 @@ def _fields(row: QueueRow) -> dict[str, object]:
         "subject": row.subject or row.branch.subject,
         "goal": row.goal,
         "suggested_sets": ticket_named_like(row.branch.label, row.choices) if row.needs_ticket else None,
+        "stacked_on": row.stacked_on,
         "files": len(row.paths),
         "added": added,
         "removed": removed,

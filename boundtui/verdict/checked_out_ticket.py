@@ -1,8 +1,7 @@
 """The signed ticket of the branch that is checked out, for work that has no seal and names no base."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
@@ -13,9 +12,6 @@ from boundtui.verdict.basis import choose_basis, implied_base
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import TrustedSets
 from boundtui.verdict.trusted_sets import FoundSets, find_sets
-
-if TYPE_CHECKING:
-    from boundtui.signing.ticket import SignedTicket
 
 
 class UnusableTicket(BoundError):
@@ -56,36 +52,20 @@ def checked_out_ticket(repo: Repo) -> CheckedOutTicket | None:
 
 
 def _sets_of_top_part(repo: Repo, request: Request) -> tuple[Request, FoundSets]:
-    from boundtui.verdict.signed_tickets import SeveralTickets  # slow to import, and most branches never get here
+    # Slow to import, and most branches never get here.
+    from boundtui.verdict.signed_tickets import SeveralTickets, part_below_the_top
 
     try:
         return request, _find_sets(repo, request)
     except SeveralTickets as several:
-        below = _part_below_the_top(repo, several.tickets)
+        below = part_below_the_top(repo, several.tickets, revisions.current_branch(repo))
         if below is None:
             raise
-    request = replace(request, base=below, team_from=request.base)
+    request = replace(request, base=revisions.resolve(repo, below), team_from=request.base)
     return request, _find_sets(repo, request)
-
-
-def _part_below_the_top(repo: Repo, tickets: "Sequence[SignedTicket]") -> str | None:
-    """A commit that holds all the tickets but one: the tip of a lower branch, or else where one was declared."""
-    lower = {ticket.branch for ticket in tickets} - {revisions.current_branch(repo)}
-    names = lower | {f"origin/{name}" for name in lower}
-    commits = [branch.commit for branch in revisions.branches(repo) if branch.name in names]
-    commits += [ticket.declared_on for ticket in tickets]
-    for commit in commits:
-        held = _signed_files_of(repo, commit)
-        if sum(ticket.path not in held for ticket in tickets) == 1:
-            return commit
-    return None
 
 
 def _find_sets(repo: Repo, request: Request) -> FoundSets:
     """It names the ends as the user knows them, since a refusal may quote them."""
     basis = choose_basis(repo, request)
     return find_sets(repo, request, replace(basis, base_name=None, head_name="HEAD"))
-
-
-def _signed_files_of(repo: Repo, commit: str) -> set[str]:
-    return set(Tree(repo, commit).under(SIGNED_FOLDER)) if revisions.has_commit(repo, commit) else set()

@@ -10,6 +10,7 @@ from boundtui.repo import revisions
 from boundtui.repo.changes.compare import PathVersion
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.git import Repo
+from boundtui.repo.history import changes_along
 from boundtui.repo.objects import Tree, TreeEntry, read_blobs
 from boundtui.sets.bounds import SIGNED_FOLDER, is_in_signed_folder
 from boundtui.sets.file import validate_sets
@@ -105,6 +106,27 @@ def sets_of_ticket(repo: Repo, ticket: SignedTicket, team: TrustedTeam) -> Trust
     return TrustedSets(validate_sets(ticket.sets, ticket.path, team.sets, root=repo.root), source, signed=ticket)
 
 
+def part_below_the_top(repo: Repo, tickets: Sequence[SignedTicket], branch: str | None) -> str | None:
+    """What holds all the tickets of a `branch` but one: a lower branch's ref, or else the commit of a declaration."""
+    lower = {ticket.branch for ticket in tickets} - {(branch or "").removeprefix("origin/")}
+    names = lower | {f"origin/{name}" for name in lower}
+    tips = [other for other in revisions.branches(repo) if other.name in names]
+    # The lead's own copy of a branch may hold only its ticket, while the work is on the remote.
+    candidates = [tip.ref for tip in tips if not _is_behind_its_copy(repo, tip, tips)]
+    candidates += [ticket.declared_on for ticket in tickets if revisions.has_commit(repo, ticket.declared_on)]
+    for candidate in candidates:
+        held = Tree(repo, revisions.resolve(repo, candidate)).under(SIGNED_FOLDER)
+        if sum(ticket.path not in held for ticket in tickets) == 1:
+            return candidate
+    return None
+
+
+def _is_behind_its_copy(repo: Repo, branch: revisions.Branch, others: Sequence[revisions.Branch]) -> bool:
+    name = branch.name.removeprefix("origin/")
+    copies = [other.commit for other in others if other.name.removeprefix("origin/") == name]
+    return any(copy != branch.commit and revisions.is_ancestor(repo, branch.commit, copy) for copy in copies)
+
+
 def _base_tips(repo: Repo, request: Request, basis: Basis, team: TrustedTeam | None) -> list[str]:
     """The commits whose history spends a signed file."""
     if not basis.seal:
@@ -129,7 +151,8 @@ def _tickets_of_sealed_branch(
 ) -> dict[str, TreeEntry]:
     """The tickets that were checked out for the session, as opposed to those of work merged long ago.
 
-    A branch of any name has the one that is still open. Of a stack's several, it has its own.
+    A branch of any name has the one that is still open. Of a stack's several, it has its own: the one that names
+    it, or else the last that was declared on it.
     """
     if not at_start:
         return {}
@@ -142,7 +165,19 @@ def _tickets_of_sealed_branch(
         still_open = [ticket for ticket in tickets if ticket.path not in merged and not _is_spent(repo, tips, ticket)]
         if len({ticket.id for ticket in still_open}) == 1:
             chosen += still_open
+        elif still_open and not chosen:
+            chosen = _last_declared(repo, tips[-1], seal.commit, still_open)
     return {ticket.path: at_start[ticket.path] for ticket in chosen}
+
+
+def _last_declared(repo: Repo, trunk: str, commit: str, tickets: Sequence[SignedTicket]) -> list[SignedTicket]:
+    """On the branch's own line. A branch that only gathers finished tickets, by merges or squashes, has none."""
+    for adding in reversed(changes_along(repo, trunk, commit, [ticket.path for ticket in tickets])):
+        paths = revisions.paths_of_commit(repo, adding)
+        declared = [ticket for ticket in tickets if ticket.path in paths]
+        if len(declared) == 1 and all(map(is_in_signed_folder, paths)):
+            return declared
+    return []
 
 
 def _unverified_tickets(repo: Repo, entries: dict[str, TreeEntry]) -> list[SignedTicket]:

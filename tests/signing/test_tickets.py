@@ -215,6 +215,32 @@ def test_a_seal_keeps_the_ticket_of_a_branch_with_another_name(team):
     assert team.leaks() == [signed.path, "shop/pricing.py"]
 
 
+@pytest.mark.parametrize("declared_on", ["lower", "main"])
+def test_a_seal_on_a_renamed_stack_keeps_the_top_parts_ticket(team, declared_on):
+    team.commit({SETS_FILE: SETS | {"write": ["shop/"]}})
+    open_ticket(team, "lower")
+    team.commit({"shop/cart.py": FIX})
+    open_ticket(team, "upper", base=declared_on, ticket="RATE-1", write=["shop/pricing.py"])
+    team.git("merge", "-q", "--no-edit", "lower")
+    team.commit({"shop/pricing.py": "RATE = 0.2\n"})
+    team.git("branch", "-m", "the-agents-own-name")
+    seal(team)
+    team.write({"shop/pricing.py": "RATE = 1\n", "shop/cart.py": "# Mine too\n"})
+    assert team.leaks() == ["shop/cart.py"]
+
+
+def test_a_seal_on_a_branch_that_gathers_tickets_is_bound_by_none(team):
+    team.commit({SETS_FILE: SETS | {"write": ["shop/"]}})
+    for branch, path in (("one", "shop/a.py"), ("two", "shop/b.py")):
+        open_ticket(team, branch, base="main", ticket=branch, write=[path])
+        team.commit({path: "A = 1\n"})
+    team.sh("git switch -c develop main && git merge --no-ff --no-edit one && git merge --squash two")
+    team.git("commit", "-qm", "Two")
+    seal(team)
+    team.write({"shop/cart.py": FIX})
+    assert team.review().ok
+
+
 def test_a_base_with_team_sets_of_its_own_is_pointed_out(team, lead, tmp_path):
     open_ticket(team, "lower")
     assert not any("team sets" in note for note in team.review(base="lower").notes)

@@ -13,6 +13,7 @@ from boundtui.verdict.findings import with_findings
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
+from boundtui.verdict.stacks import judge_top_part
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class JudgedBranch:
     problem: BoundError | None = None
     choices: tuple[str, ...] = ()  # the tickets' paths, where the base holds several
     picked: str | None = None  # one of them
+    stacked_on: str | None = None  # the lower part of a stack, which the review then has as its base
 
 
 def matching_branches(repo: Repo, pattern: str, request: Request) -> list[Branch]:
@@ -71,10 +73,13 @@ def judge_branch(repo: Repo, branch: Branch, request: Request) -> JudgedBranch:
     Of several tickets only the reviewer's pick counts. Until there is one, the branch is judged with no sets.
     """
     judged = JudgedBranch()
+    is_pull_request = branch.ref.startswith("refs/pull/")  # it names its own base, and CI judges it by that
     try:
         request = request_for(repo, branch, request)
         try:
-            review = judge(repo, request)
+            review = judge(repo, request) if is_pull_request else judge_top_part(repo, request)
+            if review.request.base != request.base:
+                judged = JudgedBranch(stacked_on=review.basis.base_name)
         except ChooseSets as several:
             picked = picked_ticket(repo, branch.ref)
             judged = JudgedBranch(choices=tuple(several.choices), picked=picked if picked in several.choices else None)
@@ -85,9 +90,9 @@ def judge_branch(repo: Repo, branch: Branch, request: Request) -> JudgedBranch:
 
 
 def judge_as_picked(repo: Repo, request: Request) -> Review:
-    """As `judge`, but where that would ask which ticket it is, the reviewer's pick for the branch answers."""
+    """As the queue judges: a stack by its top part, and one of several committed tickets by the reviewer's pick."""
     try:
-        return judge(repo, request)
+        return judge_top_part(repo, request)
     except ChooseSets as several:
         refs = [branch.ref for branch in branches(repo) if request.head in (branch.ref, branch.name)]
         picked = picked_ticket(repo, refs[0]) if refs else None

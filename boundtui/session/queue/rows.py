@@ -53,6 +53,7 @@ class QueueRow:
     goal: str = ""
     choices: tuple[str, ...] = ()  # the tickets' paths, where the base holds several
     picked: str | None = None
+    stacked_on: str | None = None  # the lower part of a stack, if the row is only about what this adds to it
     state: MergeState = "open"
     paths: tuple[str, ...] = ()  # changed, worst first
     lines: tuple[int, int] | None = None  # added and removed
@@ -118,6 +119,7 @@ def judge_row(repo: Repo, branch: Branch, request: Request) -> QueueRow:
         goal=review.short_goal,
         choices=judged.choices,
         picked=judged.picked,
+        stacked_on=judged.stacked_on,
         state=state,
         paths=tuple(change.path for change in review.work),
         lines=_lines(review),

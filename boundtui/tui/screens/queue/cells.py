@@ -95,6 +95,8 @@ def progress(row: QueueRow, palette: Palette) -> Parts:
     parts: Parts = [
         (_progress_words(row), palette.strong if row.stage == "to read" or row.awaits_post else palette.muted)
     ]
+    if row.stacked_on:
+        parts.insert(0, ("stacked, ", palette.warning))
     if row.state == "conflicts":
         parts.insert(0, ("conflicts, ", palette.warning))
     return parts

@@ -43,6 +43,8 @@ class BranchSummary(Widget):
         if row.ticket or row.goal:
             picked = " (your pick)" if row.picked else ""
             yield Text.assemble((visible(row.ticket), palette.accent), f"{picked}  {visible(row.goal)}")
+        if row.stacked_on:
+            yield Text(visible(f"Merge {row.stacked_on} first: this is only what is stacked on it."), palette.warning)
         if row.state == "merged":
             yield Text("The base has all of this change.", palette.strong)
         elif row.needs_ticket:

@@ -26,8 +26,11 @@ from boundtui.tui.widgets.fitting import Static
 from boundtui.tui.widgets.hints import Hints
 from boundtui.tui.widgets.title import TitleBar
 from boundtui.verdict.request import Request
+from boundtui.verdict.review import Review
+from boundtui.verdict.stacks import judge_top_part
 
 _JOB = "tickets"  # one kind, so that a new list is never read before a retirement has ended
+_OPENING = "opening"
 NEW_TICKET = ""
 
 
@@ -109,16 +112,19 @@ class TicketsScreen(Screen[str]):
         if ticket.worktree:
             self._jobs.start(partial(open_repo, ticket.worktree), lambda repo: self._review(repo, Request()))
         elif ticket.kind == "signed" and ticket.state != "spent":
-            self._review(self._repo, Request(base=ticket.base, head=ticket.head))
+            work = partial(judge_top_part, self._repo, Request(base=ticket.base, head=ticket.head))
+            self._jobs.start(
+                work, lambda review: self._review(self._repo, review.request, review), kind=_OPENING, newest_only=True
+            )
         elif ticket.kind == "committed" and ticket.path and (self._repo.root / ticket.path).is_file():
             self.dismiss(str(self._repo.root / ticket.path))
         else:
             self.action_brief()
 
-    def _review(self, repo: Repo, request: Request) -> None:
+    def _review(self, repo: Repo, request: Request, review: Review | None = None) -> None:
         from boundtui.tui.screens.review.screen import ReviewScreen
 
-        self.app.push_screen(ReviewScreen(repo, request), lambda _: self.action_reload())
+        self.app.push_screen(ReviewScreen(repo, request, review), lambda _: self.action_reload())
 
     def action_brief(self) -> None:
         if ticket := self._current():

@@ -20,3 +20,14 @@ async def test_tickets_are_opened_and_retired(empty, home):
         assert "1 ticket, 1 open" in ui.words and "overlaps" not in ui.words
         await ui.press("enter")
         assert ui.screen.sets.ticket == "DOCS-[b]7"
+
+
+async def test_the_upper_part_of_a_stack_opens_on_its_own_work(empty, home):
+    start_team(empty, home)
+    open_ticket(empty, "lower")
+    empty.commit({"shop/cart.py": FIX})
+    open_ticket(empty, "upper", ticket="A-1", write=["shop/pricing.py"])
+    empty.commit({"shop/pricing.py": "RATE = 0.2\n"})
+    async with opening(empty.repo, routes.tickets, size=(80, 24)) as ui:
+        await ui.press("enter")
+        assert (ui.screen.review.verdict, ui.screen.review.basis.base_name) == ("D_BOUND_OK", "lower")
