@@ -52,8 +52,7 @@ class GraphEdits:
         reaching: list[str] = []
         for neighbours in self._neighbours(sets):
             reaching += [reach.test for reach in with_further_tests(neighbours, self._codebase).tests]
-        bounds = self._files.bounds(sets)
-        tests = [test for test in dict.fromkeys(reaching) if bounds.set_of(test) in ("frozen", "read", "none")]
+        tests = ticket_edits.tests_that_may_score(self._files.bounds(sets), reaching, self._files.facts.not_tests)
         if not tests:
             raise BoundError("No test outside the write set reaches it.", "Name the tests with --scoring-test instead.")
         return ticket_edits.with_scoring(sets, tests, self._files.names)

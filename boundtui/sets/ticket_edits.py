@@ -5,7 +5,7 @@ Every `names` argument is the repository's files, as `sorted_names` returns them
 
 import re
 import shlex
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal
 
 from boundtui.errors import BoundError
@@ -134,6 +134,12 @@ def with_readable(sets: Sets, paths: Sequence[str]) -> Sets:
     added = dict.fromkeys(map(entry_for, paths))
     kept = [text for text in sets.read if text not in added]
     return with_lists(sets, {"read": [*kept, *added]})
+
+
+def tests_that_may_score(bounds: Bounds, tests: Iterable[str], not_tests: Collection[str]) -> list[str]:
+    """Each once, without those that are writable, secret, or only named like tests."""
+    real = [test for test in dict.fromkeys(tests) if test not in not_tests]
+    return [test for test in real if bounds.set_of(test) in ("frozen", "read", "none")]
 
 
 def with_scoring(sets: Sets, tests: Sequence[str], names: Sequence[str]) -> Sets:

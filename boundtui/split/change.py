@@ -67,7 +67,8 @@ class FinishedChange:
         caps = [trusted.sets.max_write_files for trusted in self.bounds_review.trusted]
         if self.max_files:
             caps.append(self.max_files)
-        return min(caps, default=DEFAULT_CAP)
+        team = self.bounds_review.team
+        return min(caps, default=team.sets.max_write_files if team else DEFAULT_CAP)
 
     @property
     def carries_signed_files(self) -> bool:
@@ -188,7 +189,9 @@ class FinishedChange:
 
     def _notes(self) -> Iterator[str]:
         judged = self.bounds_review
-        if not judged.trusted:
+        if not judged.trusted and judged.team:
+            yield "The change has no ticket, so only what the team sets freeze is known to leak."
+        elif not judged.trusted:
             yield "No sets are declared at the base, so leaks cannot be told from the rest."
         elif judged.verdict == "B_FREEZE_TESTS":
             yield f"{judged.verdict}, whatever the split: {judged.summary}"

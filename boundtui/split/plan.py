@@ -180,7 +180,7 @@ class SplitPlan:
             return "Empty."
         if len(part.files) == 1:
             return f"{name_of(part.files[0])}: {self.why(part.files[0])}."
-        folders = [_short_folder(folder) for folder, _ in Counter(map(folder_of, part.files)).most_common()]
+        folders = _short_folders([folder for folder, _ in Counter(map(folder_of, part.files)).most_common()])
         if ties := _describe_ties(self._links_within(index)):
             return f"In {some(folders, 2)}; held together by {', '.join(ties)}."
         return f"In {some(folders, 2)}; grouped by folder."
@@ -322,6 +322,12 @@ def _describe_ties(links: Iterable[Link]) -> list[str]:
     if kinds["history"]:
         ties.append("shared history")
     return ties
+
+
+def _short_folders(folders: Sequence[str]) -> list[str]:
+    """Those that end alike are given in full."""
+    endings = Counter(map(_short_folder, folders))
+    return [f"{folder}/" if endings[_short_folder(folder)] > 1 else _short_folder(folder) for folder in folders]
 
 
 def _short_folder(folder: str) -> str:

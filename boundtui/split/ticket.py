@@ -83,7 +83,10 @@ class OversizedTicket:
 
     @cached_property
     def _scoring_tests(self) -> list[str]:
-        return scoring_tests(self._bounds, self.paths)
+        tests = scoring_tests(self._bounds, self.paths)
+        if self._bounds.scoring_tests is not None:
+            return tests
+        return [test for test in tests if test not in self._facts.not_tests]
 
     def propose(self, progress: ProgressCallback = no_progress) -> SplitPlan:
         progress("Listing the write set", 0, 0)

@@ -142,6 +142,14 @@ def test_with_no_sets_it_splits_and_says_that_leaks_are_unknown(empty):
     assert "2 parts" in ran.out and "leaks cannot be told" in ran.err
 
 
+def test_with_no_ticket_the_teams_cap_and_frozen_files_still_hold(empty):
+    empty.commit({"tests/test_a.py": "", "review/team_sets.json": {"frozen": ["tests/"], "max_write_files": 5}})
+    empty.write(code() | {"tests/test_a.py": "y"})
+    ran = empty.run("split", "--base", "main")
+    assert "cap 5" in ran.out
+    assert "LEAK: tests/test_a.py" in ran.err and "only what the team sets freeze" in ran.err
+
+
 def test_max_cannot_raise_a_declared_cap(work):
     work.commit(code())
     assert max(len(part["write"]) for part in split(work, "--max", 50)) <= 8

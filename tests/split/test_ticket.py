@@ -197,3 +197,19 @@ def test_parts_are_signed_onto_branches_all_or_none(big, home):
     big.git("switch", "-q", second["branch"])
     big.commit({second["write"][0]: "changed = True\n"})
     assert big.run("check", "--ticket", "CART-150-2").out == "D_BOUND_OK\n"
+
+
+def test_a_file_that_is_only_named_like_a_test_is_never_made_to_score(big):
+    big.commit({"shop/tests.py": "from shop import m00\n\n\ndef run_server():\n    return m00\n"})
+    big.write({SETS_FILE: OVERSIZED | {"write": ["shop/m*.py", "billing/", "api/"]}})
+    first = parts(big, "--yes")[0]
+    assert load_sets(big.root / first["sets"]).scoring_tests == ("tests/test_shop.py",)
+    ran = big.run("declare", "--new", "--write", "shop/m00.py", "--score-neighbours", "--yes")
+    assert ran.code == 0, ran.err
+    assert "shop/tests.py" not in load_sets(big.root / SETS_FILE).scoring_tests
+
+
+def test_folders_that_end_alike_are_told_apart(empty):
+    files = {"src/server/auth/a.py": "", "tests/server/auth/b.json": "", "tests/test_a.py": ""}
+    empty.commit(files | {SETS_FILE: {"write": list(files)[:2], "frozen": ["tests/test_a.py"], "scoring_tests": []}})
+    assert parts(empty)[0]["reason"].startswith("In src/server/auth/, tests/server/auth/;")

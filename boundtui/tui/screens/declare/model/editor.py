@@ -224,8 +224,8 @@ class DraftEditor:
 
     def make_tests_score(self, neighbours: "Neighbours") -> None:
         """Freeze the tests that reach a file, and name them as scoring tests."""
-        bounds = self._model.bounds
-        tests = [reach.test for reach in neighbours.tests if bounds.set_of(reach.test) in ("frozen", "read", "none")]
+        reaching = [reach.test for reach in neighbours.tests]
+        tests = ticket_edits.tests_that_may_score(self._model.bounds, reaching, self._not_tests)
         if not tests:
             self._model.warn(f"No test outside the write set reaches {neighbours.path}.")
             return
