@@ -44,6 +44,7 @@ class SuggestedFileList(OptionList):
         super().__init__(compact=True)
         self._files: Sequence[SuggestedFile] = ()
         self._ticked: set[str] = set()
+        self._by_hand: set[str] = set()  # ticked or unticked by the user
 
     @property
     def ticked(self) -> list[str]:
@@ -51,14 +52,18 @@ class SuggestedFileList(OptionList):
         return [file.path for file in self._files if file.path in self._ticked]
 
     def fill(self, files: Sequence[SuggestedFile], ticked: set[str]) -> None:
-        self._files = files
-        self._ticked = ticked
-        self.set_options(map(self._row, files))
-        self.highlighted = 0 if files else None
+        """What the user ticked or unticked stays so. A file that they ticked stays listed too."""
+        chosen = self._ticked & self._by_hand
+        missing = chosen - {file.path for file in files}
+        self._files = [*files, *(file for file in self._files if file.path in missing)]
+        self._ticked = (ticked - self._by_hand) | chosen
+        self.set_options(map(self._row, self._files))
+        self.highlighted = 0 if self._files else None
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         file = self._files[event.option_index]
         self._ticked ^= {file.path}
+        self._by_hand.add(file.path)
         self.replace_option_prompt_at_index(event.option_index, self._row(file))
 
     def _row(self, file: SuggestedFile) -> Text:

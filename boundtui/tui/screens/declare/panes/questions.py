@@ -47,9 +47,10 @@ class QuestionsPane(TextPanel):
         is_ready = answered.write_count and not answered.answers.verdict
         if is_ready and self._model.may_seal and self._model.may_sign:
             steps.append(self._step("declare.sign", "to sign it onto a branch", lead="  or"))
-        if is_ready and may_allow_new_tests:
+        warnings = self._write_set_warnings()
+        if is_ready and may_allow_new_tests and not warnings:  # on 24 rows there is no room for both
             steps.append(self._step("declare.new_tests", "to let it add test cases", lead="  or"))
-        steps += self._write_set_warnings()
+        steps += warnings
         steps += _warning_lines(answered.survey.warnings, palette)
         self.show(Group(_questions_table(answered.answers, palette), *steps))
 
@@ -57,12 +58,12 @@ class QuestionsPane(TextPanel):
         """The first of each kind. The preview lists them all."""
         warning = palette_of(self.app).warning
         lines = []
-        if overlaps := self._model.overlaps(sealing=self._model.may_seal):
-            names = some([overlap.ticket.name for overlap in overlaps], 2)
-            lines.append(Text(visible(f"! Overlaps {names}: {some(overlaps[0].paths, 1)}"), warning))
         if partners := self._model.partners:
             key = key_label(self, "declare.partner")
             lines.append(Text(visible(f"! {partners[0]}: {key} adds it"), warning))
+        if overlaps := self._model.overlaps(sealing=self._model.may_seal):
+            names = some([overlap.ticket.name for overlap in overlaps], 2)
+            lines.append(Text(visible(f"! Overlaps {names}: {some(overlaps[0].paths, 1)}"), warning))
         return lines
 
     def _next_step(self, answered: AnsweredDraft) -> Text:
