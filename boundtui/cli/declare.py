@@ -60,7 +60,7 @@ def run(args: Namespace) -> int:
 
 
 def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlags") -> int:
-    from boundtui.reports.declare import explain_answers, warning_lines
+    from boundtui.reports.declare import explain_answers, kept_lines, warning_lines
     from boundtui.reports.declare_advice import next_action_in_flags
     from boundtui.session.declare import saved_sets
     from boundtui.session.declare_flags import empty_ticket
@@ -89,22 +89,15 @@ def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlag
         saved_in = str(location) if saved == sets else None
         action = next_action_in_flags(sets, declared.answers, declared.survey, files().names, saved_in=saved_in)
         explain_lines([f"Nothing was written. Next: {action}"])
-        _warn_of_what_was_kept(saved, sets, flags)
+        explain_lines(kept_lines(saved, sets, flags))
         result(f"{declared.answers.verdict}\n")
         return 1
     _explain_seal(declared, location)
     warnings = WriteSetAdviser(files()).warnings(sets, declared.survey.writable)
     explain_lines(warning_lines(warnings.for_seal_in(repo.root)))
-    _warn_of_what_was_kept(saved, sets, flags)
+    explain_lines(kept_lines(saved, sets, flags))
     result("SEALED\n")
     return 0
-
-
-def _warn_of_what_was_kept(saved: "Sets | None", sets: "Sets", flags: "DeclareFlags") -> None:
-    from boundtui.session.declare_flags import kept_from
-
-    if saved and flags.renames(saved) and not flags.new and (kept := kept_from(saved, sets)):
-        explain_lines(["", f"WARNING: {sets.ticket} kept {kept}.", "To start clean, run this again with --new."])
 
 
 def _declare_with_progress(repo: "Repo", sets: "Sets", location: "SetsLocation") -> "DeclareResult":

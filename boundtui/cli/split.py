@@ -4,8 +4,10 @@ import json
 import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from boundtui.cli.declare_options import add_ticket_flags, flags_from
 from boundtui.cli.options import add_range, positive, request_from
 from boundtui.cli.output import explain_lines, has_terminal, json_result, result
 from boundtui.errors import BoundError
@@ -13,6 +15,7 @@ from boundtui.text import count, some
 
 if TYPE_CHECKING:
     from boundtui.repo.git import Repo
+    from boundtui.session.declare_flags import DeclareFlags
     from boundtui.split.change import FinishedChange
     from boundtui.split.plan import SplitPlan
     from boundtui.split.stack import StackedBranch
@@ -39,19 +42,23 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--branch", metavar="NAME", help="sign a ticket's parts onto the branches NAME-1, NAME-2...")
     parser.add_argument("--key", metavar="FILE", help="with --branch: the SSH key to sign with")
     parser.add_argument("--format", choices=("text", "json"), help="no screen: print the proposal")
+    add_ticket_flags(parser)
     parser.epilog = """\
 With no --base, splits the ticket's write set into review/sessions/TICKET-N.json, or with --branch into signed tickets.
+The flags of `declare` edit that ticket first, and no file has to hold it.
 With --base, splits a finished change into stacked branches, and leaves the checkout alone.
 
 examples:
   boundtui split
   boundtui split --max 5 --format json
   boundtui split --branch agent/cart-150 --yes
+  boundtui split --ticket CART-150 --goal "Bill once" --write shop/ billing/ --branch agent/cart-150 --yes
   boundtui split --base origin/main --head agent/big --yes"""
 
 
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
+    from boundtui.session.declare_flags import DeclareFlags
 
     if args.verify and not (args.yes and (args.base or args.head)):
         raise BoundError("--verify runs the checks on the branches of a split.", "Give it with --base REV and --yes.")
@@ -62,15 +69,25 @@ def run(args: Namespace) -> int:
         )
     if args.yes and args.key is not None and args.branch is None:
         raise BoundError("--key is for signed tickets.", "Add --branch NAME, or leave it out to write sets files.")
+    flags = flags_from(args)
+    if is_finished_change and flags != DeclareFlags():
+        raise BoundError(
+            "A finished change keeps the sets that were declared for it.",
+            "Leave out the flags that edit a ticket; or, to split a ticket, --base and --head.",
+        )
     repo = open_repo()
     if has_terminal() and not args.yes and args.format is None:
         from boundtui.tui.launch import open_split
 
-        load = _load_change if is_finished_change else _load_ticket
-        return open_split(repo, lambda: load(repo, args))
+        if is_finished_change:
+            return open_split(repo, lambda: _load_change(repo, args))
+        return open_split(repo, lambda: _load_ticket(repo, args, flags)[0])
     if is_finished_change:
         return _split_change(_load_change(repo, args), args)
-    return _split_ticket(_load_ticket(repo, args), args)
+    ticket, warnings = _load_ticket(repo, args, flags)
+    code = _split_ticket(ticket, args)
+    explain_lines(warnings)
+    return code
 
 
 def _load_change(repo: "Repo", args: Namespace) -> "FinishedChange":
@@ -79,29 +96,41 @@ def _load_change(repo: "Repo", args: Namespace) -> "FinishedChange":
     return finished_change(repo, request_from(args), args.max)
 
 
-def _load_ticket(repo: "Repo", args: Namespace) -> "OversizedTicket":
+def _load_ticket(repo: "Repo", args: Namespace, flags: "DeclareFlags") -> "tuple[OversizedTicket, list[str]]":
+    """The ticket with the flags applied, and any warning of what it kept from the last one."""
     from boundtui.repo.changes.snapshot import list_files
-    from boundtui.session.declare_flags import BranchFlags
-    from boundtui.sets.file import load_sets
-    from boundtui.sets.location import sets_file_on_disk
+    from boundtui.reports.declare import kept_lines
+    from boundtui.session.declare import saved_sets
+    from boundtui.session.declare_flags import BranchFlags, empty_ticket
+    from boundtui.session.repo_files import load_repo_files
+    from boundtui.sets.bounds import DEFAULT_SETS_FILE
+    from boundtui.sets.location import SetsLocation, sets_file_on_disk
     from boundtui.sets.team import team_sets_on_disk
     from boundtui.split.ticket import OversizedTicket
     from boundtui.verdict.checked_out_ticket import checked_out_ticket
 
-    if args.sets is None and (signed := checked_out_ticket(repo)):
+    location = SetsLocation.inside(repo.root, DEFAULT_SETS_FILE)
+    team = team_sets_on_disk(repo.root)
+    saved = None
+    sets_path = None
+    base = None
+    if args.sets is None and not flags.write and (signed := checked_out_ticket(repo)):
+        saved = signed.trusted.own
         # Declared on HEAD, each part would carry the whole ticket too.
         base = signed.trusted.signed.declared_on if signed.trusted.signed else None
-        signing = BranchFlags(args.branch, base, args.key)
-        return OversizedTicket(repo, signed.trusted.own, list_files(repo)[0], None, args.max, signing)
-    location = sets_file_on_disk(repo.root, args.sets)
-    if not location.file.exists():
+    elif args.sets is not None or args.branch is None or not flags.write:  # else it starts empty, as in `declare`
+        location = sets_file_on_disk(repo.root, args.sets)
+        saved = saved_sets(location, team)
+        sets_path = location.repo_path
+    if saved is None and not (flags.write or flags.suggest_write):
         raise BoundError(
             f"There is no {location}, so there is no ticket to split.",
-            "Pick a write set in `boundtui declare`, or give --base REV to split a finished change.",
+            "Give --write, pick a write set in `boundtui declare`, or give --base REV to split a finished change.",
         )
-    sets = load_sets(location.file, team_sets_on_disk(repo.root))
-    all_files = list_files(repo)[0]
-    return OversizedTicket(repo, sets, all_files, location.repo_path, args.max, BranchFlags(args.branch, key=args.key))
+    sets = flags.added_to(saved or empty_ticket(team), cache(partial(load_repo_files, repo, location, team)))
+    signing = BranchFlags(args.branch, base, args.key)
+    ticket = OversizedTicket(repo, sets, list_files(repo)[0], sets_path, args.max, signing)
+    return ticket, kept_lines(saved, sets, flags)
 
 
 def _split_ticket(ticket: "OversizedTicket", args: Namespace) -> int:
@@ -120,6 +149,8 @@ def _split_ticket(ticket: "OversizedTicket", args: Namespace) -> int:
     part_keys: list[dict[str, Any]] = []
     if len(plan.parts) == 1:
         closing = ["The write set fits the cap, so there is nothing to split."]
+        if args.yes:
+            closing.append("Nothing was written or signed. `boundtui declare` takes the ticket whole.")
     elif args.branch is not None:
         closing, part_keys = _sign_parts(ticket, plan, args)
     elif args.yes:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from boundtui.reports.text import question_lines
+from boundtui.session.declare_flags import DeclareFlags, kept_from, settings_kept
 from boundtui.sets.bounds import TEAM_SETS_FILE, Bounds
 from boundtui.sets.entries import entry_for
 from boundtui.sets.model import Sets, TeamSets
@@ -61,6 +62,18 @@ def warning_lines(warnings: "WriteSetWarnings") -> list[str]:
     if warnings.trouble:
         lines.append(f"Note: {warnings.trouble}")
     return lines
+
+
+def kept_lines(saved: Sets | None, sets: Sets, flags: DeclareFlags) -> list[str]:
+    """What a ticket with a new name has of the one that its sets file held."""
+    if saved is None:
+        return []
+    if flags.new and (kept := settings_kept(saved, sets)):
+        remedy = "`--drop LIST ENTRY` takes an entry out, and a flag replaces a value."
+        return ["", f"WARNING: the new ticket kept {saved.ticket or 'the last one'}'s {kept}.", remedy]
+    if not flags.new and flags.renames(saved) and (kept := kept_from(saved, sets)):
+        return ["", f"WARNING: {sets.ticket} kept {kept}.", "To start clean, run this again with --new."]
+    return []
 
 
 def explain_answers(sets: Sets, answers: Answers, survey: Survey) -> list[str]:

@@ -69,6 +69,7 @@ def _how_to_split(saved_in: str | None) -> str:
         return f"Split the ticket with `boundtui split --sets {shlex.quote(saved_in)}`."
     return (
         "Split the ticket: give --write fewer files, or run this again without --yes, where one key proposes the parts."
+        " `boundtui split` takes the same flags, except --base."
     )
 
 

@@ -114,3 +114,22 @@ def kept_from(earlier: Sets, sets: Sets) -> str:
         first_line = earlier.goal.strip().partition("\n")[0]
         kept.append(f'goal ("{first_line[:80]}")')
     return f"{earlier.ticket}'s " + " and ".join(kept) if kept else ""
+
+
+def settings_kept(earlier: Sets, sets: Sets) -> str:
+    """What else the sets still hold of an earlier ticket, in words. Without team sets, that is the project's own."""
+    if sets.team is None:
+        return ""
+    now = sets.plain()
+    kept = []
+    for key, value in earlier.plain().items():
+        if key in ("version", "ticket", "goal", "write") or key not in now:
+            continue
+        if isinstance(value, list | dict):
+            if entries := [entry for entry in value if entry in now[key]]:
+                kept.append(f"{key} ({some(entries)})")
+            elif key == "scoring_tests" and not now[key]:
+                kept.append("scoring_tests (none)")
+        elif value == now[key]:
+            kept.append(f"{key} ({value})")
+    return ", ".join(kept)

@@ -60,6 +60,14 @@ def test_a_new_name_warns_of_what_is_kept_and_new_starts_clean(team):
     assert "WARNING" not in done.err and saved(team) == {"version": 1, "ticket": "T-3", "write": ["README.md"]}
 
 
+def test_new_says_which_of_the_last_tickets_settings_it_keeps(team):
+    declare(team, "--ticket T-1 --write README.md --companion shop/cart.py --max-write-files 30 --no-scoring-tests")
+    done = declare(team, "--new --ticket T-2 --write README.md")
+    assert "kept T-1's scoring_tests (none), max_write_files (30), companions (shop/cart.py)." in done.err
+    done = declare(team, "--new --ticket T-3 --write README.md --drop companions shop/cart.py --max-write-files 8")
+    assert "kept T-2's scoring_tests (none)." in done.err
+
+
 def test_a_test_that_must_change_does_not_score_and_the_others_still_do(team):
     done = declare(team, "--write shop/cart.py --change-test tests/test_cart.py")
     assert "1 scoring test, all frozen" in done.err and "does not score: tests/test_cart.py" in done.err

@@ -213,3 +213,18 @@ def test_folders_that_end_alike_are_told_apart(empty):
     files = {"src/server/auth/a.py": "", "tests/server/auth/b.json": "", "tests/test_a.py": ""}
     empty.commit(files | {SETS_FILE: {"write": list(files)[:2], "frozen": ["tests/test_a.py"], "scoring_tests": []}})
     assert parts(empty)[0]["reason"].startswith("In src/server/auth/, tests/server/auth/;")
+
+
+def test_the_flags_that_declare_refused_are_enough_to_split(empty, home):
+    start_team(empty, home)
+    empty.commit(layered() | {SETS_FILE: {"ticket": "OLD-1", "write": ["README.md"]}})
+    flags = ["--ticket", "T-1", "--goal", "Bill once", "--write", "shop/m*.py", "billing/", "api/"]
+    refused = empty.run("declare", *flags, "--branch", "agent/t", "--yes")
+    assert refused.out == "C_SPLIT_TICKET\n" and "`boundtui split` takes the same flags" in refused.err
+    found = parts(empty, *flags, "--branch", "agent/t", "--yes")
+    assert [part["branch"] for part in found] == ["agent/t-1", "agent/t-2", "agent/t-3"]
+    assert not any("README.md" in part["write"] for part in found)
+    assert empty.review(head="agent/t-2").ticket == "T-1-2"
+    assert "WARNING: T-1 kept OLD-1's write set (README.md)" in empty.run("split", *flags).err
+    assert empty.run("split", *flags, "--base", "main").code == 2
+    assert empty.git("status", "--porcelain") == ""

@@ -14,7 +14,7 @@ from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.session.close import close
 from boundtui.session.declare import require_fresh_start, require_usable_state_folder, saved_sets
-from boundtui.session.declare_flags import BranchFlags, DeclareFlags
+from boundtui.session.declare_flags import BranchFlags, DeclareFlags, settings_kept
 from boundtui.session.last_session import load_last_session
 from boundtui.session.repo_files import RepoFiles, load_committed_files, load_repo_files
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER, SIGNED_FOLDER, TEAM_SETS_FILE
@@ -147,15 +147,17 @@ async def _show_screen(
     saved = None if files.location == _no_sets_file(files.repo) else saved_sets(files.location, files.team)
     draft = Draft(draft_file(files.repo.root, files.location), saved, saved or _suggested_sets(files))
     greeting = await _resume_stored_draft(app, draft, files)
+    about_new_ticket = ""
     if flags.new or flags.renames(draft.sets) or _is_finished(files, draft, flags):
-        earlier = draft.sets.ticket or "the last ticket"
-        if draft.change(DeclareFlags(new=True).added_to(draft.sets, lambda: files), "Started a new ticket."):
-            greeting = f"A new ticket, with no write set or goal yet. Undo brings back {earlier}."
+        about_new_ticket = _start_new_ticket(draft, files)
+        greeting = about_new_ticket or greeting
     draft.change(replace(flags, new=False).added_to(draft.sets, lambda: files), "What the command line added.")
     if signing.branch is None and (seal := load_seal(files.repo.root)):
         ticket = seal.sets.get("ticket")
         subject = f"{ticket} is" if ticket else "The sets are"
         greeting = f"{subject} sealed, and nothing has changed yet. Sealing again replaces that seal."
+        if about_new_ticket:
+            greeting = f"{about_new_ticket} Sealing replaces the open seal."
     if refusal:
         greeting = f"A draft only: sealing will be refused. {refusal.remedy}"
     try:
@@ -164,6 +166,18 @@ async def _show_screen(
         if draft.is_stored and not app.sealed:
             app.exit_messages.append(_SEAL_DRAFT_KEPT if signing.branch is None else _SIGNED_DRAFT_KEPT)
         raise
+
+
+def _start_new_ticket(draft: Draft, files: RepoFiles) -> str:
+    """Return what to tell the user, which is empty if the draft held no ticket."""
+    earlier = draft.sets
+    if not draft.change(DeclareFlags(new=True).added_to(earlier, lambda: files), "Started a new ticket."):
+        return ""
+    sentences = ["A new ticket, with no write set or goal yet."]
+    if kept := settings_kept(earlier, draft.sets):
+        sentences.append(f"It keeps {kept}.")
+    sentences.append(f"Undo brings back {earlier.ticket or 'the last ticket'}.")
+    return " ".join(sentences)
 
 
 def _is_finished(files: RepoFiles, draft: Draft, flags: DeclareFlags) -> bool:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from boundtui.session.declare_flags import DeclareFlags
+from boundtui.tui.screens.declare.dialogs.from_goal import PAUSE_SECONDS
 from tests.repos import SETS_FILE
 from tests.tui.opening import declaring
 
@@ -86,3 +88,29 @@ async def test_history_and_other_tickets_warn_and_one_key_adds_the_partner(repor
         assert ui.screen.sets.write == ("shop/report.py", "shop/money.py")
         assert "! Overlaps T-9: shop/money.py" in ui.words and "4 changes" not in ui.words
     assert f"{warning}, which would leak. To allow it: --write shop/money.py" in reports.run("declare", "--yes").err
+
+
+async def test_a_tick_outlives_a_change_of_the_goal(reports):
+    async with declaring(reports) as ui:
+        await ui.press("s")
+        dialog = ui.screen
+        for goal, first in (("cents", "shop/money.py"), ("export", "jobs/export.py")):
+            dialog.text_area.text = goal
+            await ui.pilot.pause(PAUSE_SECONDS * 2)
+            await ui.press()
+            dialog.suggestions.focus()
+            await ui.press("space")
+            if first not in dialog.suggestions.ticked:  # it was near certain, and came ticked
+                await ui.press("space")
+        await ui.press("enter")
+        assert set(ui.screen.sets.write) == {"shop/report.py", "shop/money.py", "jobs/export.py"}
+
+
+async def test_a_new_ticket_says_what_it_keeps(empty):
+    ticket = {"ticket": "T-1", "write": ["shop/report.py"], "companions": ["shop/money.py"]}
+    empty.commit(FILES | {"review/team_sets.json": {"frozen": ["tests/"]}, SETS_FILE: ticket})
+    assert empty.run("declare", "--yes").code == 0
+    async with declaring(empty, flags=DeclareFlags(ticket="T-2"), size=(80, 24)) as ui:
+        assert "It keeps companions (shop/money.py). Undo brings back T-1. Sealing replaces the open seal." in ui.words
+        await ui.press("N")
+        assert "no name, goal or write set. It keeps companions (shop/money.py)." in ui.words

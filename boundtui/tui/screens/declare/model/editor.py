@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from boundtui.languages.testfiles import is_test_file
-from boundtui.session.declare_flags import empty_ticket, kept_from
+from boundtui.session.declare_flags import empty_ticket, kept_from, settings_kept
 from boundtui.sets import editing, ticket_edits
 from boundtui.sets.editing import Target
 from boundtui.sets.entries import SetEntry, normalise_path
@@ -126,7 +126,10 @@ class DraftEditor:
 
     def start_new_ticket(self) -> None:
         change = partial(ticket_edits.next_ticket, names=self._names, not_tests=self._not_tests)
-        self._model.edit(change, "A new ticket, with no name, goal or write set.")
+        earlier = self._model.sets
+        description = "A new ticket, with no name, goal or write set."
+        if self._model.edit(change, description) and (kept := settings_kept(earlier, self._model.sets)):
+            self._model.warn(f"{description} It keeps {kept}.")
 
     def start_after_signing(self) -> None:
         """The next ticket inherits nothing from the one just signed."""
