@@ -17,7 +17,7 @@ from boundtui.repo.git import Repo
 from boundtui.repo.revisions import head_commit
 from boundtui.session.declare_flags import BranchFlags
 from boundtui.sets.bounds import SESSIONS_FOLDER, Bounds
-from boundtui.sets.entries import entry_for
+from boundtui.sets.entries import entry_for, normalise_path
 from boundtui.sets.file import dump_sets, edited
 from boundtui.sets.model import Sets
 from boundtui.sets.survey import FileFacts, Survey, scoring_tests, survey
@@ -100,6 +100,8 @@ class OversizedTicket:
         broad = self._broad_write_entries(frozenset(files))
         if broad and len(files) > self.cap:
             notes.append(f"Parts name their files: a new file under {some(broad)} must be added to its part by name.")
+        if planned and len(files) > self.cap:
+            notes.append(f"Planned files have no imports yet. Check that each comes before its users: {some(planned)}.")
         facts = SplitFacts(self.cap, links, status=dict.fromkeys(planned, "planned"), tests=tests, notes=notes)
         return propose(files, facts, progress=progress)
 
@@ -173,7 +175,7 @@ class OversizedTicket:
         """A part as a ticket of its own. Its goal tells the agent how it fits among the others."""
         part = plan.parts[index]
         if len(plan.part_of) <= _MOST_LISTED:
-            other_parts = self._entries_for(sorted(plan.part_of.keys() - set(part.files)), plan)
+            other_parts = self._entries_for(self._others_to_read(plan, index), plan)
         else:
             other_parts = list(self.sets.write)
         about = part_brief(plan, index)
@@ -187,6 +189,16 @@ class OversizedTicket:
         if tests := self._scoring_tests_of(plan, index):
             keys["scoring_tests"] = [entry_for(test) for test in tests]
         return edited(self.sets, **keys)
+
+    def _others_to_read(self, plan: SplitPlan, index: int) -> list[str]:
+        """The other parts' files. A planned one is named only where needed: until it exists, it looks misspelt."""
+        paths = []
+        for path, other in sorted(plan.part_of.items()):
+            is_planned = plan.facts.status.get(path) == "planned"
+            is_needless = is_planned and (other > index or self._bounds.read.holder(normalise_path(path)))
+            if other != index and not is_needless:
+                paths.append(path)
+        return paths
 
     def _entries_for(self, paths: Sequence[str], plan: SplitPlan) -> list[str]:
         """The entries that name just these paths. A planned folder is split as one file, and gets its `/` back."""

@@ -228,3 +228,11 @@ def test_the_flags_that_declare_refused_are_enough_to_split(empty, home):
     assert "WARNING: T-1 kept OLD-1's write set (README.md)" in empty.run("split", *flags).err
     assert empty.run("split", *flags, "--base", "main").code == 2
     assert empty.git("status", "--porcelain") == ""
+
+
+def test_another_parts_planned_file_is_not_taken_for_a_misspelling(big):
+    big.write({SETS_FILE: OVERSIZED | {"write": [*OVERSIZED["write"], "api/m19.py"], "read": ["api/"]}})
+    assert "before its users: api/m19.py" in big.run("split").err
+    for part in parts(big, "--yes"):
+        ran = big.run("declare", "--yes", "--sets", part["sets"])
+        assert ran.code == 0 and "matches nothing" not in ran.err
