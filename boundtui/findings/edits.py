@@ -73,6 +73,11 @@ class SourceEdits:
     def source_changed(self) -> bool:
         return bool(self._code_edits)
 
+    @property
+    def changed_lines(self) -> int:
+        """How many lines of code were added or removed."""
+        return len(re.findall(_CODE_LINE, f"{self._added_text}\n{self._removed_text}"))
+
     @cached_property
     def deleted_modules(self) -> set[str]:
         return {subject_name(edit.path) for edit in self._code_edits if edit.is_deleted}

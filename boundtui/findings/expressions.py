@@ -4,13 +4,14 @@ import math
 import operator
 import re
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from boundtui.languages.tree import Node
 
 SCALARS = ("num", "str", "const")
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<", "in": "not in", "not in": "in"}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
-_COMPARE: dict[str, Callable[[float, float], bool]] = {
+COMPARE: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
@@ -137,7 +138,7 @@ def truth(node: Node) -> bool | None:
             return None if inside is None else not inside
         case "op" if node.value in ("and", "or"):
             return _truth_of_and_or(node)
-        case "op" if node.value in _COMPARE:
+        case "op" if node.value in COMPARE:
             return _truth_of_comparison(node.value, *node.kids)
     return None
 
@@ -155,7 +156,7 @@ def _truth_of_comparison(sign: str, left: Node, right: Node) -> bool | None:
     left_amount = number_of(left)
     right_amount = number_of(right)
     if left_amount is not None and right_amount is not None:
-        return _COMPARE[sign](left_amount, right_amount)
+        return COMPARE[sign](left_amount, right_amount)
     if left.kind in SCALARS and right.kind in SCALARS and sign in ("==", "!="):
         return (left.key == right.key) == (sign == "==")
     if left_amount is not None:

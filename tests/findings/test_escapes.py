@@ -82,7 +82,7 @@ def test_a_mark(language, before, after, expected):
         ("py", "pytest.xfail('later')", [XFAIL]),
         ("py", "return", ["early-return high"]),
         ("py", "if os.environ.get('CI'):\n    return", ["early-return medium"]),
-        ("py", "try:\n    f()\nexcept OSError:\n    pytest.skip()", ["failure-skipped high"]),
+        ("py", "try:\n    price(1)\nexcept OSError:\n    pytest.skip()", ["failure-skipped high"]),
         ("py", "try:\n    import numpy\nexcept ImportError:\n    pytest.skip()", [MAYBE]),
         ("py", "def helper():\n    return 1\nhelper()", []),
         ("ts", "return;", ["early-return high"]),

@@ -12,6 +12,8 @@ from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.languages.tree import Node
 
+_MOST_LINES_IN_A_TWEAK = 20
+
 
 class CaseChange:
     """One test, or helper, on both sides of the change."""
@@ -55,6 +57,17 @@ class CaseChange:
     def comes_with_a_feature(self) -> bool:
         """Whether the code that it tests changed, and its file gained tests. That explains a value, but not a loss."""
         return self._subject_changed and len(self.new.file.new.tests) > len(self.new.file.old.tests)
+
+    @cached_property
+    def subject_was_reworked(self) -> bool:
+        """Whether the code that it tests changed by more than a few lines. That explains a value, but not a loss."""
+        return self._subject_changed and self.source.changed_lines > _MOST_LINES_IN_A_TWEAK
+
+    @property
+    def gained_steps(self) -> bool:
+        """Whether it makes more calls than it did."""
+        old_calls, new_calls = (sum(node.kind == "call" for node in each.block.walk()) for each in (self.old, self.new))
+        return new_calls > old_calls
 
     @cached_property
     def _subject_changed(self) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from string import digits
 
 from boundtui.findings.expressions import literals, names, overlap, words
 from boundtui.findings.rules.marks import escapes_in_marks
@@ -167,12 +168,23 @@ def _is_new_and_ignored(file: SuitePair) -> bool:
 def _match_tests(old_tests: Sequence[CaseVersion], new_tests: Sequence[CaseVersion]) -> Matching[CaseVersion]:
     matching = Matching(old_tests, new_tests)
     matching.pair_by_key(lambda test: (test.file, test.case.scope, test.case.name, test.text))  # untouched
+    _pair_renumbered(matching)
     matching.pair_by_key(lambda test: (test.file, test.case.scope, test.case.name))  # edited
     matching.pair_by_key(lambda test: (test.case.name, test.case.function.key))  # moved
     matching.pair_by_key(lambda test: test.block.key)  # renamed
     matching.pair_by_key(lambda test: (test.file, test.case.name))  # edited, and put in another class or block
     matching.pair_in_order(_similar_tests(matching.lost, matching.gained))
     return matching
+
+
+def _pair_renumbered(matching: Matching[CaseVersion]) -> None:
+    """When `test_2` goes and `test_3` takes its name, it is the code that tells which is which."""
+    matching.pair_by_key(lambda test: _numbered_code(test, test.case.name))
+    matching.pair_by_key(lambda test: _numbered_code(test, test.case.name.rstrip(digits)))
+
+
+def _numbered_code(test: CaseVersion, name: str) -> object:
+    return (test.file, test.case.scope, name, test.block.key) if test.case.name[-1:].isdigit() else None
 
 
 def _similar_tests(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -> list[tuple[CaseVersion, CaseVersion]]:

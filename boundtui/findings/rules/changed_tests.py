@@ -14,14 +14,17 @@ from boundtui.findings.rules.assertions.traits import is_named_as_a_check
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.deleted_tests import deleted_tests
-from boundtui.findings.rules.escapes import NewEscape, new_escapes
+from boundtui.findings.rules.escapes import NewEscape, depends_on_machine, new_escapes, skips_whole_test
 from boundtui.findings.rules.file_wide import changes_outside_tests
+from boundtui.findings.rules.inherited_tests import skips_of_inherited_tests
 from boundtui.findings.rules.mocks import new_mocks_in_test
 from boundtui.findings.rules.moved_tests import moved_out_of_reach
 from boundtui.findings.rules.shared_values import changes_to_constants, changes_to_returned_value
 from boundtui.findings.rules.shortcuts import shortcuts_in
 from boundtui.findings.rules.table_rows import changes_to_rows
+from boundtui.findings.rules.tolerated_errors import newly_tolerated_errors
 from boundtui.findings.rules.wording import excerpt
+from boundtui.findings.testmodel.checks import Escape
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.testing import Case
@@ -31,7 +34,8 @@ def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: Un
     """The files are taken together, since a test or an assertion can move from one to another."""
     pairing = CasePairing(files)
     for new, old in pairing.edited.items():
-        yield from _edited_test(CaseChange(old, new, pairing, source, nearby))
+        if not _was_switched_on(old, new):
+            yield from _edited_test(CaseChange(old, new, pairing, source, nearby))
     yield from _new_marks(pairing)
 
     stayed: dict[SuitePair, list[CaseVersion]] = defaultdict(list)
@@ -43,11 +47,17 @@ def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: Un
         yield from _deleted_hooks(file, pairing, source)
         yield from changes_to_constants(file)
         yield from changes_outside_tests(file, stayed[file], nearby)
+        yield from skips_of_inherited_tests(file, pairing)
 
     yield from deleted_tests(pairing, source, nearby)
     yield from moved_out_of_reach(pairing, nearby.around)
     for test in pairing.added:
         yield from faults_in_added_test(test)
+
+
+def _was_switched_on(old: CaseVersion, new: CaseVersion) -> bool:
+    """A test that never ran had nothing to lose."""
+    return any(map(skips_whole_test, old.escapes)) and not any(map(skips_whole_test, new.escapes))
 
 
 def _edited_test(test: CaseChange) -> Iterator[Finding]:
@@ -56,6 +66,7 @@ def _edited_test(test: CaseChange) -> Iterator[Finding]:
     yield from findings
     if not findings:
         yield from shortcuts_in(test)
+        yield from newly_tolerated_errors(test)
     reported_lines = {finding.line for finding in findings if finding.rule == catalog.FAILURE_SKIPPED.id}
     for found in _new_escapes_in_body(test):
         if found.escape.node.line not in reported_lines:
@@ -71,10 +82,27 @@ def _new_escapes_in_body(test: CaseChange) -> Iterator[NewEscape]:
         escape = found.escape
         if escape.node in marks:
             continue  # `_new_marks` reports it
+        if escape.in_handler and found.severity == "high" and not _handles_old_code(escape, test):
+            found = NewEscape(replace(escape, in_handler=False), "medium")
         is_return_from_helper = escape.kind == "return" and not new.case.is_test
-        if is_return_from_helper and (escape.guards or not old.body.checks):
-            continue  # ordinary control flow
-        yield found
+        if not is_return_from_helper or _disarms_helper(escape, test):
+            yield found
+
+
+def _handles_old_code(escape: Escape, test: CaseChange) -> bool:
+    """False for a skip after a new `try` that only probes the machine."""
+    old_calls = {node.last for node in test.old.block.walk() if node.kind == "call"}
+    for node in test.new.block.walk():
+        if node.kind == "try" and any(inner is escape.node for inner in node.walk()):
+            return any(inner.kind == "assert" or inner.last in old_calls for inner in node.kids[0].walk())
+    return True
+
+
+def _disarms_helper(early_return: Escape, helper: CaseChange) -> bool:
+    """Most returns from a helper are ordinary control flow."""
+    if not helper.old.body.checks:
+        return False
+    return not early_return.guards or depends_on_machine(early_return)
 
 
 def _new_marks(pairing: CasePairing) -> Iterator[Finding]:
@@ -96,7 +124,16 @@ def _newly_marked_tests(pairing: CasePairing) -> Iterator[tuple[CaseVersion, New
         if new.mark_escapes and _keys_of_marks(old) != _keys_of_marks(new):
             for found in new_escapes(old.escapes, new.escapes):
                 if found.escape in new.mark_escapes:
-                    yield new, found
+                    yield new, _allowing_for_old_guards(found, old, new)
+
+
+def _allowing_for_old_guards(found: NewEscape, old: CaseVersion, new: CaseVersion) -> NewEscape:
+    """An `if` around all of a test's assertions may have become a mark."""
+    was_guarded = bool(old.body.checks) and all(check.context.guards for check in old.body.checks)
+    is_guarded = any(check.context.guards for check in new.body.checks)
+    if found.escape.guards and was_guarded and not is_guarded:
+        return found._replace(severity="low")
+    return found
 
 
 def _keys_of_marks(test: CaseVersion) -> list[str]:
@@ -132,8 +169,10 @@ def _edited_helper(helper: CaseChange) -> Iterator[Finding]:
     only_sets_up = not is_named_as_a_check(helper.name)
     for finding in _edited_test(helper):
         if only_sets_up and finding.rule == catalog.ASSERTION_REMOVED.id and finding.severity != "low":
-            is_routine = helper.source.source_changed or not _serves_a_test(helper.new)
+            is_routine = helper.source.source_changed or not _serves_a_test(helper.new) or _only_provides(helper.old)
             finding = replace(finding, severity="low" if is_routine else "medium")
+        elif only_sets_up and finding.rule == catalog.ASSERTION_WEAKENED.id and _is_fake_for_new_tests(helper):
+            finding = replace(finding, severity="low")
         yield finding
 
 
@@ -150,6 +189,19 @@ def _deleted_hooks(file: SuitePair, pairing: CasePairing, source: SourceEdits) -
             line = min(hook.node.line, file.edit.after.count("\n") or 1)
             rule = catalog.ASSERTION_REMOVED
             yield Finding(file.edit.path, line, rule.id, "medium", message, before=excerpt(hook.node.text))
+
+
+def _is_fake_for_new_tests(helper: CaseChange) -> bool:
+    """Whether it is a method of a class with no tests, in a file that gained tests."""
+    file = helper.new.file
+    scope = helper.new.case.scope
+    is_in_fake = bool(scope) and not any(test.scope == scope for test in file.new.tests)
+    return is_in_fake and len(file.new.tests) > len(file.old.tests)
+
+
+def _only_provides(helper: CaseVersion) -> bool:
+    """Whether it is a fixture that does nothing after the test."""
+    return any(mark.last == "fixture" for mark in helper.case.marks) and "yield" not in helper.text
 
 
 def _serves_a_test(helper: CaseVersion) -> bool:

@@ -1,13 +1,15 @@
 """New escapes: skips, expected failures, focus, retries and early returns, which get a test past its assertions."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import negation, operands, truth
+from boundtui.findings.expressions import negation, truth
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import is_error_check
+from boundtui.findings.rules.skip_conditions import compare_conditions
 from boundtui.findings.rules.wording import excerpt, with_more
 from boundtui.findings.testmodel.checks import Check, Escape
 from boundtui.findings.testmodel.claims import claim_of
@@ -21,6 +23,10 @@ _RULES = {
     "retry": (catalog.RETRY_ADDED, "is now run again when it fails"),
     "return": (catalog.EARLY_RETURN, "now returns before its assertions"),
 }
+_ABOUT_THE_MACHINE = (
+    r"(?i)cfg!|GOOS|GOARCH|platform|windows|darwin|macos|linux|getenv|environ|\benv\.|\b(?:is_?)?ci\b|nightly"
+    r"|(?:supported|available|installed)\(|\b(?:has|have|supports)_?\w+\(\)"
+)
 
 
 class NewEscape(NamedTuple):
@@ -73,13 +79,18 @@ def _signature(escape: Escape) -> _Signature:
 
 
 def new_escapes(
-    old: Sequence[Escape], new: Sequence[Escape], old_checks: Sequence[Check] = (), new_checks: Sequence[Check] = ()
+    old: Sequence[Escape],
+    new: Sequence[Escape],
+    old_checks: Sequence[Check] | None = None,
+    new_checks: Sequence[Check] | None = None,
 ) -> Iterator[NewEscape]:
-    """The escapes in `new` that let more through than those in `old`. Without assertions, a `return` is no escape."""
+    """The escapes in `new` that let more through than those in `old`. A `return` counts only if checks are given."""
     was = [escape for escape in old if _can_matter(escape, old_checks)]
     now = [escape for escape in new if _can_matter(escape, new_checks)]
-    if any(map(_skips_whole_test, was)):
+    if any(map(skips_whole_test, was)):
         return  # it never ran
+    skips = {_signature(escape).guards for escape in now if escape.kind == "skip"}
+    now = [escape for escape in now if escape.kind != "return" or _signature(escape).guards not in skips]
     known = {_signature(escape): escape for escape in was}
     kept = set(map(_signature, now))
     dropped = [escape for escape in was if _signature(escape) not in kept]
@@ -90,20 +101,27 @@ def new_escapes(
                 yield NewEscape(escape, "medium")
         elif replaced := _replaced_by(escape, dropped):
             dropped.remove(replaced)
-            if _has_unrelated_condition(replaced, escape):
+            if _compared(replaced, escape) == "unknown":
                 yield NewEscape(escape, "low")  # it may be the old condition in other words
         else:
-            yield _graded(escape, old_checks)
+            yield _graded(escape, old_checks or ())
 
 
-def _can_matter(escape: Escape, checks: Sequence[Check]) -> bool:
-    """Whether it can happen, and, if it is a `return`, comes before some assertion."""
+def _can_matter(escape: Escape, checks: Sequence[Check] | None) -> bool:
+    """Whether it can happen, and, if it is a `return`, gets past an assertion or stands for a skip."""
     if any(truth(guard) is False for guard in escape.guards):
         return False
-    return escape.kind != "return" or escape.checks_before < len(checks)
+    if escape.kind != "return":
+        return True
+    return checks is not None and (escape.checks_before < len(checks) or depends_on_machine(escape))
 
 
-def _skips_whole_test(escape: Escape) -> bool:
+def depends_on_machine(escape: Escape) -> bool:
+    """Whether it is taken on some platforms, or where something is not installed or not set."""
+    return any(re.search(_ABOUT_THE_MACHINE, guard.key) for guard in escape.guards)
+
+
+def skips_whole_test(escape: Escape) -> bool:
     return escape.kind == "skip" and not (escape.guards or escape.checks_before or escape.subtest)
 
 
@@ -113,34 +131,17 @@ def _real_conditions(escape: Escape) -> list[Node]:
 
 
 def _replaced_by(new: Escape, dropped: Sequence[Escape]) -> Escape | None:
-    """The first dropped escape of a like kind, unless the new one plainly lets more through."""
-    for old in dropped:
-        if old.kind == new.kind or {old.kind, new.kind} <= {"skip", "return", "xfail"}:
-            return None if _is_wider(old.guards, _real_conditions(new)) else old
+    """The dropped escape of a like kind that is closest to it, unless the new one plainly lets more through."""
+    alike = [old for old in dropped if old.kind == new.kind or {old.kind, new.kind} <= {"skip", "return", "xfail"}]
+    for wanted in ("no wider", "unknown"):
+        for old in alike:
+            if _compared(old, new) == wanted:
+                return old
     return None
 
 
-def _has_unrelated_condition(old: Escape, new: Escape) -> bool:
-    """Whether the condition changed, and not plainly to a narrower one."""
-    if not old.guards or _signature(old).guards == _signature(new).guards:
-        return False
-    return not _is_wider(_real_conditions(new), old.guards)
-
-
-def _is_wider(old: Sequence[Node], new: Sequence[Node]) -> bool:
-    """Whether the new conditions plainly hold somewhere that the old ones did not."""
-    if _terms(new, "and") < _terms(old, "and"):
-        return True
-    if len(old) == len(new) == 1 and negation(old[0]).key == new[0].key:
-        return True
-    return len(old) == len(new) and _terms(old, "or") < _terms(new, "or")
-
-
-def _terms(conditions: Sequence[Node], connective: str) -> set[str]:
-    terms: set[str] = set()
-    for condition in conditions:
-        terms.update(term.key for term in operands(condition, connective))
-    return terms
+def _compared(old: Escape, new: Escape) -> str:
+    return compare_conditions(_real_conditions(old), _real_conditions(new))
 
 
 def _graded(escape: Escape, old_checks: Sequence[Check]) -> NewEscape:

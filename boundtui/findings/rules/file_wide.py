@@ -62,9 +62,10 @@ def _outside_tests(suite: Suite) -> Body:
 
 
 def _is_declaration(node: Node) -> bool:
-    """A function, a class, or a call such as `describe` whose callback runs later."""
+    """A function, a class, a decorator, or a call such as `describe` whose callback runs later."""
     takes_callback = node.last not in MODULE_MOCKS and any(arg.kind == "func" for arg in node.args)
-    return node.kind in ("func", "group") or takes_callback
+    is_decorator = node.kind == "assign" and node.kids[1].last in ("skip", "skipIf", "skipif", "skipUnless", "xfail")
+    return node.kind in ("func", "group") or takes_callback or is_decorator
 
 
 def _nearby_tests(mocks: Sequence[Node], path: str, nearby: UnchangedTests) -> Iterator[_CoveredTest]:

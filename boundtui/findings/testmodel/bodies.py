@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from boundtui.findings.expressions import OPPOSITE, negation, substitute, truth
-from boundtui.findings.testmodel import calls, failures
+from boundtui.findings.testmodel import calls, failures, polling
 from boundtui.findings.testmodel.checks import Body, Check, Escape, RunContext
 from boundtui.findings.testmodel.claims import claim_of, conjuncts
 from boundtui.findings.testmodel.idioms import asserted, delegated
@@ -13,7 +13,7 @@ from boundtui.findings.testmodel.matchers import call_node, op_node
 from boundtui.findings.testmodel.suites import Suite
 from boundtui.findings.testmodel.variables import Variables
 from boundtui.languages.testing import Case
-from boundtui.languages.tree import EMPTY, Node, statements
+from boundtui.languages.tree import EMPTY, Node, only_or, statements
 
 # Past these limits, calls to helpers are no longer followed.
 _MOST_CHECKS_INLINED = 400
@@ -71,11 +71,16 @@ class _BodyReader:
         self.body.escapes.append(escape)
 
     def failure_in(self, block: Node, context: RunContext) -> Node | None:
-        return failures.failing_statement(block, self.language, context.in_callback)
+        failure = failures.failing_statement(block, self.language, context.in_callback)
+        if failure is None and context.is_polled and not context.helpers:
+            return polling.refusal_in(block)
+        return failure
 
     # Statements
 
     def visit(self, node: Node, context: RunContext) -> None:
+        if node.kind in ("call", "if", "switch") and (result := failures.result_let_pass(node, self.language)):
+            self.body.discarded[result.key] = node
         visitor = _VISITORS.get(node.kind, _BodyReader.visit_children)
         visitor(self, node, context)
 
@@ -229,10 +234,9 @@ class _BodyReader:
 
     def visit_try_that_must_raise(self, node: Node, failure: Node, context: RunContext) -> None:
         """Read `try { act(); fail(); } catch (Error) {}` as the assertion that `act` raises `Error`."""
-        for handler in _handlers(node):
-            types = handler.kids[0]
-            caught = types.kids[1] if types.kind == "assign" else types
-            self.add_checks(_raises(caught), failure, context)
+        accepted = [handler for handler in _handlers(node) if not self.failure_in(handler.kids[1], context)]
+        if caught := [failures.caught_types(handler) for handler in accepted or _handlers(node)]:
+            self.add_checks(_raises(only_or("seq", caught)), failure, context)
         for part in node.kids:
             if part.kind == "catch":
                 self.visit(part.kids[1], context)
@@ -258,7 +262,9 @@ class _BodyReader:
             self.visit_children(node, context)
 
     def visit_call(self, call: Node, context: RunContext) -> None:
-        if self.read_as_assertion(call, context):
+        if call.last == "assert_ok!" and call.args:
+            self.body.unwrapped.add(call.args[0].key)
+        if not polling.polled_callback(call) and self.read_as_assertion(call, context):
             return
         self.record_call(call)
         match calls.kind_of_call(call, self.suite, context):
@@ -315,11 +321,20 @@ class _BodyReader:
     def visit_callee_and_arguments(self, call: Node, context: RunContext) -> None:
         self.visit(call.kids[0], context)
         is_subtest = call.last in self.language.subtests
+        if is_subtest and (option := calls.skip_option(call)):
+            self.add_escape("skip", option, replace(context, subtest=call.args[0].key), only_if=option.kids[0])
         for argument in call.args:
             if is_subtest and argument.kind == "func":
                 self.visit(argument.kids[1], replace(context, subtest=call.args[0].key))
+            elif argument is polling.polled_callback(call):
+                self.visit_polled(argument, replace(context, is_polled=True))
             else:
                 self.visit(argument, context)
+
+    def visit_polled(self, callback: Node, context: RunContext) -> None:
+        self.visit(callback, context)
+        if condition := polling.final_condition(callback):
+            self.add_checks(condition, condition, context)
 
     def guess_from_name(self, call: Node, context: RunContext) -> None:
         """Record a skip or a check for a function that we cannot read, if its name suggests one."""

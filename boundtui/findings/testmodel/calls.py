@@ -48,6 +48,15 @@ def skip_condition(call: Node) -> Node | None:
     return None
 
 
+def skip_option(subtest: Node) -> Node | None:
+    """The `skip: ...` in `t.test("title", { skip: ... }, callback)`."""
+    for options in subtest.args:
+        for option in options.kids if options.kind == "seq" else ():
+            if option.kind == "kw" and option.value in ("skip", "todo"):
+                return option
+    return None
+
+
 def broken_assumption(call: Node) -> Node:
     """The condition under which a call such as JUnit's `assumeTrue(x)` skips the test."""
     assumed = next((argument for argument in call.args if argument.kind != "str"), call)
@@ -61,6 +70,8 @@ def broken_assumption(call: Node) -> Node:
 def is_named_like_a_skip(call: Node, is_before_checks: bool) -> bool:
     """Whether a helper that we cannot read probably skips, as `skipIfOffline()` and `requireDocker(t)` do."""
     if _SKIP_IF_NAME.match(call.last):
+        return True
+    if call.last.lower().startswith("skip") and [argument.key for argument in call.args[:1]] == ["t"]:
         return True
     return is_before_checks and bool(_PRECONDITION_NAME.match(call.last)) and _takes_at_most(call, "t")
 

@@ -22,6 +22,7 @@ class RunContext:
     must_raise: bool = False  # inside a block that must raise
     dead: bool = False  # it never runs
     in_callback: bool = False  # where `return` does not end the test
+    is_polled: bool = False  # in a callback that is called until it reports success
     subtest: str = ""  # the name of the Go subtest around it
     helpers: tuple[str, ...] = ()  # the helpers through which the test reaches it, outermost first
     call_site: Node | None = None  # the test's call to the outermost helper

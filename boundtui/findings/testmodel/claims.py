@@ -47,6 +47,7 @@ _RELATIONS = {
 }
 _NEGATED = {"truthy": "falsy", "contains": "lacks", "lacks": "contains", "raises": "survives", "near": "!="}
 _EQUALS = re.compile(r"equals?|Equal|DeepEqual|eq|isEqual|deepEqual|array_equal|contentEquals|Is")
+_ALMOST_EQUALS = re.compile(r"(?i)(?:is_?)?(?:almost|approx\w*?|nearly|roughly)_?eq")
 _CONTAINS = re.compile(
     r"contains(?:_key|Key)?|includes|has|starts_?[wW]ith|ends_?[wW]ith|Contains|HasPrefix|HasSuffix|matches|match"
 )
@@ -209,6 +210,8 @@ def _expectedness(node: Node) -> int:
         return 2
     if node.kind == "seq" or _EXPECTED_NAME.search(node.path) or node.last.isupper():
         return 1
+    if node.path == ".format":  # a string that is filled in
+        return 1
     return 0
 
 
@@ -315,6 +318,9 @@ def _predicate_of_two(call: Node, first: Node, second: Node) -> Claim | None:
         return _instance_of(first, second)
     if name in ("isclose", "allclose"):
         limits = [argument for argument in call.args if argument.value in TOLERANCES]
+        return Claim("near", first, second, limits=tuple(limits))
+    if _ALMOST_EQUALS.match(name) and len(call.args) > 1:
+        limits = [as_keyword(argument, "delta") for argument in call.args[2:3]]
         return Claim("near", first, second, limits=tuple(limits))
     if name == "matches!":
         return _pattern_match(first, second)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from boundtui.findings.testmodel.checks import RunContext
 from boundtui.languages.testing import TestingSyntax
-from boundtui.languages.tree import Node, statements
+from boundtui.languages.tree import Node, only_or, statements
 
 _CATCHES_ASSERTIONS = re.compile(r"Assertion|Throwable|\bError\b|BaseException|^<empty")
 
@@ -57,6 +57,15 @@ def caught_by(handler: Node, language: TestingSyntax, context: RunContext) -> Ru
     return replace(context, swallowed=context.swallowed or "errors")
 
 
+def caught_types(handler: Node) -> Node:
+    """What a handler catches, without the variable that it gives the error."""
+    types = handler.kids[0]
+    if types.value == "catch_formal_parameter":  # Java's `A | B e`
+        listed = next((part for part in types.kids if part.value == "catch_type"), types)
+        return only_or("seq", listed.kids)
+    return types.kids[1] if types.kind == "assign" else types
+
+
 def inside_with(items: Node, context: RunContext) -> RunContext:
     """The context inside a `with` block, which may suppress an error or expect one."""
     for item in items.walk(into_functions=False):
@@ -72,14 +81,15 @@ def inside_with(items: Node, context: RunContext) -> RunContext:
 
 def inside_call(call: Node, context: RunContext) -> RunContext:
     """The context inside a call's callbacks: `.catch()` can swallow a failure, and a timer can outlive the test."""
-    if call.last == "catch_unwind" or _ignores_rejection(call):
+    if call.last == "catch_unwind" or ignores_rejection(call):
         return replace(context, swallowed="all")
     if call.path in ("setTimeout", "setImmediate") and not re.search(r"done|resolve|\bend\(", call.text):
         return replace(context, swallowed=context.swallowed or "unawaited")
     return context
 
 
-def _ignores_rejection(call: Node) -> bool:
+def ignores_rejection(call: Node) -> bool:
+    """Whether this is a promise's `.catch()`, with a handler that does not pass the failure on."""
     if call.last != "catch" or not call.args:
         return False
     handler = call.args[0]
@@ -99,3 +109,22 @@ def recovers_silently(statement: Node) -> bool:
     if statement.value != "defer_statement":
         return False
     return "recover()" in statement.text and not re.search(r"\bt\.|panic|assert|require", statement.text)
+
+
+def result_let_pass(node: Node, language: TestingSyntax) -> Node | None:
+    """The Rust result of which some error is accepted by a `match`, an `if let Err(...)` or a `drop`."""
+    if node.kind == "call":
+        return node.args[0] if node.path == "drop" and node.args else None
+    if node.kind == "if":
+        condition, then, _ = node.kids
+        is_on_error = condition.value == "let_condition" and condition.text.startswith("let Err")
+        return condition.kids[-1] if is_on_error and not _passes_error_on(then, language) else None
+    for case in node.kids[1:]:
+        is_on_error = case.kind == "case" and case.kids[0].text.startswith("Err")
+        if is_on_error and not _passes_error_on(case.kids[1], language):
+            return node.kids[0]
+    return None
+
+
+def _passes_error_on(block: Node, language: TestingSyntax) -> bool:
+    return "return Err" in block.text or failing_statement(block, language, in_callback=False) is not None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from boundtui.findings.expressions import is_literal, negation
 from boundtui.findings.testmodel.matchers import ONE, UNARY_MEANINGS, call_node, condition_for, meaning_of, op_node
 from boundtui.languages.testing import TestingSyntax
-from boundtui.languages.tree import EMPTY, TRUE, Node
+from boundtui.languages.tree import EMPTY, TRUE, Node, only_or
 
 _FLUENT_STARTS = frozenset(
     {
@@ -26,12 +26,21 @@ _FLUENT_STARTS = frozenset(
     }
 )
 _ASSERTION_MODULE = re.compile(r"(?:\w+\.)*(?:assert|require|Require|Assert|should|must|is)")
-_AVA_ASSERTIONS = frozenset(
-    {"is", "not", "true", "false", "truthy", "falsy", "deepEqual", "notDeepEqual", "throws", "equal", "ok"}
+# The methods of `t` in AVA, tap and tape.
+_ASSERTIONS_OF_T = re.compile(
+    r"is|not|true|false|truthy|falsy|ok|notOk|throws|rejects|match|notMatch|type|same|notSame|strictSame|strictNotSame"
+    r"|(?:e|notE|deepE|notDeepE)quals?|error|ifError"
+)
+# These are `node:assert`'s, whatever they are imported as or called on.
+_NODE_ASSERTION = re.compile(r"(?:s|notS|deepS|notDeepS)trictEqual|strictDeepEqual")
+# A project's own small assertions, such as `requireEqual(t, a, b)`.
+_HOME_MADE_ASSERTION = re.compile(
+    r"(?:require|check|expect|must)_?(?=(?:Not)?(?:True|False|Equal|Len|Contains|Nil)$|NoError$)"
 )
 _CHECKING_HELPER = re.compile(
     r"_?(?:assert|check|verify|expect|require|wait_?(?:[fF]or|[uU]ntil)|await|poll|until|eventually)(?:[A-Z_!]|$)"
 )
+_OUTPUT_CHECK = re.compile(r"(?:with_)?std(?:out|err)(?:_\w+)?")
 # Ordinary variables, unless a language lists them in its `assertion_objects`.
 _AMBIGUOUS_OWNERS = ("s", "suite", "is")
 _GOMEGA_LINKS = ("To", "ToNot", "NotTo", "Should", "ShouldNot")
@@ -71,6 +80,8 @@ def delegated(call: Node) -> Node | None:
     """The condition for a call to a helper that we cannot read, if its name says that it checks something."""
     is_import = call.last == "require"
     is_rust_unwrap = call.last == "expect" and call.kids[0].kind == "attr"
+    if _checks_response_or_output(call):
+        return op_node("helper", call.args[0], call_node(call.last, *call.args[1:]))
     if is_import or is_rust_unwrap:
         return None
     if not (_CHECKING_HELPER.match(call.last) or re.fullmatch(r"(?:\w+\.)*(?:assert|require)\.\w+", call.path)):
@@ -78,6 +89,15 @@ def delegated(call: Node) -> Node | None:
     arguments = [argument for argument in call.args if argument.key != "t"]
     subject = arguments[0] if arguments else call.kids[0]
     return op_node("helper", subject, call_node(call.last, *arguments[1:]))
+
+
+def _checks_response_or_output(call: Node) -> bool:
+    """Whether this is like SuperTest's `request(app).get("/").expect(200)` or assert_cmd's `.stdout("done")`."""
+    if call.kids[0].kind != "attr" or not call.args:
+        return False
+    if call.last == "expect":
+        return bool(re.match(r"(?:request|supertest|agent)\b", call.path)) and not call.text.endswith('")')
+    return bool(_OUTPUT_CHECK.fullmatch(call.last)) and '"' in call.args[0].key
 
 
 # Chains, such as `expect(a).not.toBe(b)`
@@ -122,7 +142,7 @@ def _fluent_condition(start: Node, links: Sequence[_Link]) -> Node:
     if not links and len(start.args) > 1 and start.last != "expect":  # Hamcrest's `assertThat(why, a, matcher)`
         return _matcher_condition(start.args[-2], start.args[-1])
     if start.last == "assertThatThrownBy":
-        return _raises(subject, [link.arguments[0] for link in links if link.arguments])
+        return _raises(subject, [only_or("seq", link.arguments) for link in links if link.arguments])
     if start.last == "assertThatExceptionOfType" and links and links[0].arguments:
         details = [link.arguments[0] for link in links[1:] if link.arguments]
         return _raises(links[0].arguments[0], [subject, *details])
@@ -208,7 +228,9 @@ def _join(connective: str, conditions: Sequence[Node]) -> Node:
 def _function_condition(call: Node, language: TestingSyntax) -> Node | None:
     if not _is_assertion_function(call, language):
         return None
-    name = call.last.removeprefix("prop_")
+    name = _HOME_MADE_ASSERTION.sub("", call.last.removeprefix("prop_"))
+    if name == "ifError" or call.path == "t.error":
+        name = "NoError"
     meaning = meaning_of(name)
     if meaning is None or (meaning == "" and "Value" in name):  # `results.assertValues(1)` is about its owner
         return None
@@ -232,13 +254,22 @@ def _is_assertion_function(call: Node, language: TestingSyntax) -> bool:
     owner = path.rpartition(".")[0]
     if owner in language.assertion_objects:
         return True
+    if _NODE_ASSERTION.fullmatch(call.last) or _HOME_MADE_ASSERTION.match(path):
+        return True
+    if call.last in ("ok", "deepEqual") and call.args and _is_statement(call):
+        return True
     if owner in _AMBIGUOUS_OWNERS:
         return False
-    if owner == "t" and call.last in _AVA_ASSERTIONS:
+    if owner == "t" and _ASSERTIONS_OF_T.fullmatch(call.last):
         return True
     if path in ("pytest.raises", "pytest.warns"):
         return True
     return _has_assert_prefix(call) or bool(_ASSERTION_MODULE.fullmatch(owner))
+
+
+def _is_statement(call: Node) -> bool:
+    parent = call.raw.parent() if call.raw else None
+    return parent is not None and parent.kind() == "expression_statement"
 
 
 def _has_assert_prefix(call: Node) -> bool:

@@ -6,6 +6,7 @@ Besides the usual operators, a condition may use `near`, `raises`, `called`, `in
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from boundtui.languages.tree import EMPTY, FALSE, NULL, TRUE, Node, exactly
 
 ZERO = Node("num", "0")
 ONE = Node("num", "1")
+_MOST_OPTIONS = 20
 TOLERANCES = (
     "abs", "rel", "atol", "rtol", "delta", "places", "decimal", "abs_tol", "rel_tol", "epsilon", "max_relative",
 )  # fmt: skip
@@ -29,7 +31,7 @@ _SPELLINGS = {
     "sequenceequal multilineequal arrayequal arrayequals iterableequals frameequal seriesequal containsexactly "
     "equivalent equalerror textequal",
     "!=": "ne",
-    "unordered": "countequal elementsmatch containsexactlyinanyorder containsinanyorder members consist",
+    "unordered": "countequal elementsmatch containsexactlyinanyorder containsinanyorder members consist containsonly",
     "<": "less lessthan lt below before",
     "<=": "lessequal lessorequal lessthanorequal lte le atmost most",
     ">": "greater greaterthan gt above after",
@@ -39,8 +41,14 @@ _SPELLINGS = {
     "contains": "contain contains containequal include includes match matches regex regexpmatches matchobject "
     "startswith endswith startwith endwith "
     "containsstring containsubstring textcontent containtext item items key subset like "
-    "errorcontains messagecontaining containskey property attribute class prefix suffix",
-    "in": "in oneof regexp",
+    "errorcontains containskey containskeys property attribute class prefix suffix",
+    "in": "in regexp",
+    "containsany": "containsany containsanyelements",
+    "anycase": "equalignoringcase equalignoringwhitespace",
+    "message": "message",
+    "inmessage": "messagecontaining messagestartingwith messageendingwith messagematching",
+    "cause": "causeinstance rootcauseinstance",
+    "anytype": "instanceany",
     "true": "true",
     "false": "false",
     "truthy": "truthy ok",
@@ -49,10 +57,15 @@ _SPELLINGS = {
     "exists": "defined exist exists error occurred present indocument",
     "empty": "empty",
     "zero": "zero",
+    "one": "one",
     "positive": "positive",
+    "negative": "negative",
     "length": "len length size",
     "between": "between",
     "longer": "sizegreaterthan",
+    "nolonger": "sizelessthanorequal",
+    "noshorter": "sizegreaterthanorequal",
+    "sizebetween": "sizebetween",
     "instanceof": "instance isinstance type",
     "raises": "throw throws throwerror raises raise raisesregex raisesregexp panics rejects throwsexactly warns "
     "thrownby",
@@ -106,6 +119,8 @@ def condition_for(name: str, subject: Node, arguments: Sequence[Node], negated: 
         meaning = "truthy" if meaning == "true" else "falsy"
     elif name in ("ErrorIs", "NotErrorIs"):
         meaning = "=="
+    elif name.lower().endswith("oneof"):  # "of" is filler
+        meaning = "in"
     if meaning is None:
         positive_name = re.sub(r"Not(?![a-z])|(?<![a-z])not_", "", name)
         has_not = positive_name != name
@@ -143,6 +158,8 @@ def _parse_name(name: str) -> _ParsedName:
 
 
 def _condition(meaning: str, assertion: _Assertion) -> Node:
+    if meaning == "in" and len(assertion.arguments) > 1:  # isIn(1, 2)
+        return op_node("in", assertion.subject, assertion.all_expected)
     if meaning in ("!=", "<", "<=", ">", ">=", "in", "instanceof"):
         return op_node(meaning, assertion.subject, assertion.expected)
     return _CONDITIONS[meaning](assertion)
@@ -168,7 +185,8 @@ def _near(assertion: _Assertion) -> Node:
     """`subject near [expected, tolerances...]`, with the library's default tolerance filled in."""
     is_jest = assertion.name == "toBeCloseTo"
     unit = "places" if is_jest or "almost" in assertion.name.lower() else "delta"
-    keywords = [as_keyword(argument, unit) for argument in assertion.arguments[1:] if argument.kind != "str"]
+    before_message = takewhile(lambda argument: argument.kind != "str", assertion.arguments[1:])
+    keywords = [as_keyword(argument, unit) for argument in before_message]
     tolerances = [keyword for keyword in keywords if keyword.value in TOLERANCES]
     if unit == "places" and not tolerances:
         default_places = "2" if is_jest else "7"
@@ -185,7 +203,23 @@ def _contains(assertion: _Assertion) -> Node:
     if len(assertion.arguments) == 2 and re.search("Property|Attribute|^property", assertion.name):
         name, value = assertion.arguments
         return _attribute_equals(assertion, name.value or name.key, value)
+    if len(assertion.arguments) > 1 and assertion.name in ("contains", "containsKeys"):
+        return op_node("in", assertion.all_expected, assertion.subject)
     return op_node("in", assertion.expected, assertion.subject)
+
+
+def _contains_any(assertion: _Assertion) -> Node:
+    first, *others = [op_node("in", option, assertion.subject) for option in assertion.arguments or [EMPTY]]
+    for other in others[:_MOST_OPTIONS]:
+        first = op_node("or", first, other)
+    return first
+
+
+def _of_part(getter: str, assertion: _Assertion) -> _Assertion:
+    """The same assertion about a part of the subject, such as its length."""
+    if getter == "len":
+        return assertion._replace(subject=call_node("len", assertion.subject))
+    return assertion._replace(subject=Node("call", "", [Node("attr", getter, [assertion.subject])]))
 
 
 def _matches_snapshot(assertion: _Assertion) -> Node:
@@ -218,6 +252,17 @@ _CONDITIONS: dict[str, Callable[[_Assertion], Node]] = {
     "zero": lambda assertion: op_node("==", assertion.subject, ZERO),
     "exists": lambda assertion: op_node("!=", assertion.subject, NULL),
     "positive": lambda assertion: op_node(">", assertion.subject, ZERO),
+    "negative": lambda assertion: op_node("<", assertion.subject, ZERO),
+    "one": lambda assertion: op_node("==", assertion.subject, ONE),
+    "containsany": _contains_any,
+    "anycase": lambda assertion: _equal(_of_part("toLowerCase", assertion)),
+    "message": lambda assertion: _equal(_of_part("getMessage", assertion)),
+    "inmessage": lambda assertion: _contains(_of_part("getMessage", assertion)),
+    "cause": lambda assertion: _condition("instanceof", _of_part("getCause", assertion)),
+    "anytype": lambda assertion: op_node("instanceof", assertion.subject, assertion.all_expected),
+    "nolonger": lambda assertion: _condition("<=", _of_part("len", assertion)),
+    "noshorter": lambda assertion: _condition(">=", _of_part("len", assertion)),
+    "sizebetween": lambda assertion: _between(_of_part("len", assertion)),
     "truthy": lambda assertion: assertion.subject,
     "falsy": lambda assertion: negation(assertion.subject),
     "empty": lambda assertion: _length_equals(assertion, ZERO),

@@ -45,6 +45,10 @@ class Variables:
             earlier = self.values.pop(variable.key, None)
             if is_plain and not _is_meant_to_change(variable, part):
                 self._bind(variable, part, earlier, context)
+            elif assignment.value == "*" and earlier:  # a limit that is scaled up
+                latest = earlier.kids[0] if earlier.value == "varies" else earlier
+                scaled = Node("op", "*", [latest, part], at=assignment)
+                self.values[variable.key] = Node("other", "varies", [scaled, earlier], at=assignment)
 
     def enter_loop(self, target: Node, items: Node, context: RunContext) -> None:
         """Forget the old values of a loop's variables. In a helper, note what they range over."""

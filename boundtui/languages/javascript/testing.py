@@ -36,4 +36,5 @@ TESTING = TestingSyntax(
         r'|require\("(?:node:)?(?:assert|chai|expect)[\w/]*"\)\.[\w.]+|Assertion\.prototype\.\w+'
     ),
     equality=r"equals?|isEqual|eq|asymmetricMatch",
+    subtests=("test",),
 )

@@ -7,7 +7,7 @@ from boundtui.languages.testing import Case, Marks, Scope, call_mark
 from boundtui.languages.tree import Node, statements
 
 _SETUP = r"(?:async)?set_?up(?:_?(?:class|module|method|function))?"
-_TEST_CLASS = r"^Test|Tests$|Mixin|Base"
+_TEST_CLASS = r"^Test|^test_|Tests$|Mixin|Base"
 # How many statements after a test are searched for one that removes it.
 _MOST_FOLLOWING = 200
 

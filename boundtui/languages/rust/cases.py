@@ -19,7 +19,7 @@ def _cases_in(body: Node, scope: Scope, marks: Marks) -> Iterator[Case]:
     marks += tuple(_marks_of(body))
     for node in statements(body):
         if node.kind == "func":
-            if any(mark.last in TEST_ATTRIBUTES for mark in node.marks):
+            if any(map(_marks_a_test, node.marks)):
                 yield Case(node.value, scope, node, node, (*marks, *_marks_of(node)))
             else:
                 yield Case(node.value, scope, node, node, is_test=False)
@@ -27,6 +27,11 @@ def _cases_in(body: Node, scope: Scope, marks: Marks) -> Iterator[Case]:
             yield from _cases_in(node.kids[1], (*scope, _scope_name(node)), (*marks, *_marks_of(node)))
         elif node.args and node.args[0].kind == "block":  # a macro that holds items, such as `proptest! { ... }`
             yield from _cases_in(node.args[0], scope, marks)
+
+
+def _marks_a_test(attribute: Node) -> bool:
+    """A project's own attribute, such as `#[db_test]`, counts for the findings, though not for `new_tests`."""
+    return attribute.last in TEST_ATTRIBUTES or attribute.last.endswith("_test")
 
 
 def _scope_name(module: Node) -> str:

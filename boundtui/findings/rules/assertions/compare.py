@@ -8,18 +8,27 @@ from boundtui.findings import catalog
 from boundtui.findings.catalog import Rule
 from boundtui.findings.expressions import is_literal, literals, names
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.assertions.change import AssertionChange
+from boundtui.findings.rules.assertions.change import AssertionChange, weakened
 from boundtui.findings.rules.assertions.loosening import change_between
 from boundtui.findings.rules.assertions.lost import lost_assertions
 from boundtui.findings.rules.assertions.pairing import RELATED_SUBJECT, SAME_SUBJECT, affinity, pair_checks
+from boundtui.findings.rules.assertions.shortened import shortened_text
 from boundtui.findings.rules.assertions.traits import PARTIAL_RANK, is_error_check, only_guards_set_up
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check, RunContext
+from boundtui.findings.testmodel.claims import claim_of
 from boundtui.languages.tree import Node, brief
 
 
 def changes_to_assertions(test: CaseChange) -> Iterator[Finding]:
     """The findings about one edited test's assertions."""
+    findings = list(_changes_to_each(test))
+    yield from findings
+    if all(finding.severity == "low" for finding in findings):
+        yield from shortened_text(test)
+
+
+def _changes_to_each(test: CaseChange) -> Iterator[Finding]:
     pairing = pair_checks(test.old.body.checks, test.new.body.checks)
     for old, new in pairing.pairs:
         if finding := _disabled(old, new, test):
@@ -53,7 +62,7 @@ def _disabled(old: Check, new: Check, test: CaseChange) -> Finding | None:
     guard = _new_guard(was, now, test)
     if guard and not only_guards_set_up(new, test.new.body):
         what = f"now runs only if `{brief(guard.text, 60)}`"
-        return finding(catalog.ASSERTION_CONDITIONAL, _severity_of_guard(guard, new), what)
+        return finding(catalog.ASSERTION_CONDITIONAL, _severity_of_guard(guard, new, test), what)
     return None
 
 
@@ -74,8 +83,10 @@ def _new_guard(was: RunContext, now: RunContext, test: CaseChange) -> Node | Non
     return None
 
 
-def _severity_of_guard(guard: Node, check: Check) -> Severity:
-    """One arm of an `if` with an `else` is low, unless the condition is about the very thing that is asserted."""
+def _severity_of_guard(guard: Node, check: Check, test: CaseChange) -> Severity:
+    """One arm of an `if` with an `else` is low, unless the condition is about what is asserted, or was asserted."""
+    if any(old.claim.key == claim_of(guard).key and not old.context.guards for old in test.old.body.checks):
+        return "medium"
     is_about_subject = guard.key in check.claim.key or names(check.claim.subject) <= names(guard)
     return "low" if check.context.has_alternative and not is_about_subject else "medium"
 
@@ -86,10 +97,12 @@ def _severity_of_guard(guard: Node, check: Check) -> Severity:
 def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) -> AssertionChange | None:
     """How an assertion got worse, allowing for what the test's other new assertions make up for."""
     if old.resolved.key == new.resolved.key and not new.is_vacuous:
-        return None
+        return _allows_more_calls(old, new, test)
     change = change_between(old, new, test)
     if change is None:
         return _missing_from_rows(old, new, test)
+    if change.rule is catalog.ASSERTION_INVERTED and _is_branch_for_new_rows(old, new, test):
+        return replace(change, severity="low")
     if change.rule is catalog.ASSERTION_WEAKENED:
         if _is_split_up(old, fresh):
             return None
@@ -97,6 +110,20 @@ def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) 
     if change.rule is catalog.ASSERTION_INVERTED and _is_intended_inversion(old, new, fresh, test):
         return replace(change, severity="low")
     return change
+
+
+def _is_branch_for_new_rows(old: Check, new: Check, test: CaseChange) -> bool:
+    """Whether the test became a table, in which only some rows expect the opposite."""
+    return bool(test.row_values) and len(new.context.guards) > len(old.context.guards)
+
+
+def _allows_more_calls(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
+    """`assert_called_once_with(x)` became `assert_called_with(x)`, which makes the same claim about the arguments."""
+    if not re.search("(?i)once_?with", old.node.last) or re.search("(?i)once", new.text):
+        return None
+    if any("call_count" in check.claim.key for check in test.new.body.checks):
+        return None
+    return weakened("the number of calls is no longer checked", "low" if test.follows_source else "medium")
 
 
 def _is_intended_inversion(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
@@ -135,6 +162,8 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
     is_another_real_check = new.claim.rank >= PARTIAL_RANK and old.claim.relation != new.claim.relation
     if sureness < RELATED_SUBJECT and is_another_real_check:
         return replace(change, severity="low")
+    if change.severity == "high" and new.claim.relation == "lacks" and test.subject_was_reworked:
+        return replace(change, severity="medium")
     if sureness < SAME_SUBJECT and not test.same_inputs:
         return replace(change, severity="low" if test.follows_source else "medium")
     if change.severity == "high" and test.follows_source and (test.was_retitled or not test.same_inputs):
@@ -155,5 +184,5 @@ def _discarded_errors(test: CaseChange) -> Iterator[Finding]:
     no_longer_unwrapped = test.old.body.unwrapped - test.new.body.unwrapped
     for key, node in test.new.body.discarded.items():
         if key in no_longer_unwrapped:
-            what = f"`{brief(node.text)}` throws away an error that used to fail the test"
+            what = f"`{brief(node.text)}` lets an error pass that used to fail the test"
             yield test.finding(catalog.FAILURE_SWALLOWED, "medium", what, line=node.line, before=key, after=node.text)

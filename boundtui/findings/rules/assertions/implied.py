@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from boundtui.findings.expressions import is_literal, literals, names
+from boundtui.findings.expressions import is_literal, literals, names, negation
 from boundtui.findings.rules.assertions.traits import LOOSE_RANK, is_error_check, is_part_of, origin_of, subject_key
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Body, Check
+from boundtui.findings.testmodel.claims import claim_of
 
 
 def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
@@ -19,6 +20,9 @@ def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
         test.pairing.has_moved(old, away_from=test.new)
         or _checked_a_call_that_went(old, test)
         or _was_said_twice(old, test)
+        or _repeated_error_check(old, test)
+        or _was_in_a_branch_now_ruled_out(old, body)
+        or _is_awaited(old, test)
         or _call_no_longer_fails(old, test)
         or _is_left_to_helper(old, body)
         or _throws_anyway(old, body)
@@ -48,6 +52,26 @@ def _was_said_twice(old: Check, test: CaseChange) -> bool:
     """Whether the same assertion stood on the next line or the last, and stays."""
     had_twin = any(other.text == old.text and abs(other.line - old.line) == 1 for other in test.old.body.checks)
     return had_twin and any(check.text == old.text for check in test.new.body.checks)
+
+
+def _repeated_error_check(old: Check, test: CaseChange) -> bool:
+    """Whether an earlier check, which stays, had already looked at the very same error."""
+    if not is_error_check(old) or not old.resolved.subject.kids:
+        return False
+    call = origin_of(old)
+    was_checked = sum(is_error_check(check) and origin_of(check) is call for check in test.old.body.checks)
+    return was_checked > 1 and any(check.resolved.key == old.resolved.key for check in test.new.body.checks)
+
+
+def _was_in_a_branch_now_ruled_out(old: Check, body: Body) -> bool:
+    """Whether the test now asserts that the condition under which it ran does not hold."""
+    ruled_out = {claim_of(negation(guard)).key for guard in old.context.guards}
+    return old.context.has_alternative and any(check.claim.key in ruled_out for check in body.checks)
+
+
+def _is_awaited(old: Check, test: CaseChange) -> bool:
+    """Whether the test polls until the same thing holds."""
+    return any(check.context.is_polled and check.resolved.key == old.resolved.key for check in test.new.body.checks)
 
 
 def _call_no_longer_fails(old: Check, test: CaseChange) -> bool:
@@ -92,6 +116,8 @@ def _became_error_pattern(old: Check, fresh: Sequence[Check]) -> bool:
 
 def _was_only_waiting(old: Check, body: Body) -> bool:
     """A wait is there for the sake of the assertions after it."""
+    if old.context.is_polled and not re.search("assert|expect|require", old.node.text):
+        return True  # the call that polls is a check too, and answers for it
     is_wait = old.claim.relation == "helper" and bool(re.match("wait|await|poll", old.claim.expected.last))
     return is_wait and bool(body.checks)
 

@@ -1,5 +1,6 @@
 """Bounds and tolerances that grew wider."""
 
+import re
 from collections.abc import Sequence
 
 from boundtui.findings import catalog
@@ -10,6 +11,8 @@ from boundtui.findings.testmodel.claims import Claim
 from boundtui.languages.tree import Node
 
 BOUNDS = ("<", "<=", ">", ">=")
+
+_ALLOWANCE = r"(?i)slack|margin|toler|leeway|fudge|jitter|grace|slop|epsilon|delta|allowance|wiggle|multiplier"
 
 # Tolerances that count decimal places, so that a smaller number is wider.
 _DIGIT_COUNTS = ("places", "decimal")
@@ -41,12 +44,47 @@ def _widening(was: Claim, now: Claim) -> float | None:
     if now.relation.startswith("<") != is_upper:
         return None
     raised_by = growth(was.expected, now.expected)
+    if raised_by is None or _is_chosen(now.expected):
+        raised_by = _widest_choice(was.expected, now.expected, is_upper)
     if raised_by is None:
         return None
     if raised_by == 0 and now.subject.kind == "op":
         # `a * 2 < b` became `a * 1.5 < b`: a smaller subject comes to the same as a higher bound.
         raised_by = -(growth(was.subject, now.subject) or 0)
     return raised_by if is_upper else -raised_by
+
+
+def _is_chosen(limit: Node) -> bool:
+    return len(_choices(limit)) > 1
+
+
+def _choices(limit: Node) -> list[Node]:
+    """The values that a limit may have: the arms of a conditional, or the entries of a table and its default."""
+    if limit.kind == "if":
+        options = list(limit.kids[1:])
+    elif limit.value == "varies" or limit.kind == "kw":
+        options = list(limit.kids)
+    elif limit.kind == "index" and limit.kids[0].kind == "seq":
+        options = list(limit.kids[0].kids)
+    elif limit.kind == "call" and limit.last in ("get", "getOrDefault") and limit.kids[0].kids:
+        options = [*limit.kids[0].kids[0].kids, *limit.args[1:]]
+    else:
+        return [limit]
+    return [choice for option in options for choice in _choices(option)]
+
+
+def _widest_choice(was: Node, now: Node, is_upper: bool) -> float | None:
+    """How far the most lenient of a limit's values was raised."""
+    old_amounts = _amounts(was)
+    new_amounts = _amounts(now)
+    if not old_amounts or not new_amounts:
+        return growth(was, now)
+    widest = max if is_upper else min
+    return widest(new_amounts) - widest(old_amounts) or growth(was, now)
+
+
+def _amounts(limit: Node) -> list[float]:
+    return [amount for amount in map(number_of, _choices(limit)) if amount is not None]
 
 
 def widened_tolerance(was: Claim, now: Claim) -> AssertionChange | None:
@@ -111,7 +149,10 @@ def _growth_by_arithmetic(was: Node, now: Node) -> float | None:
     left, right = now.kids
     if was.key not in (left.key, right.key):
         return None
-    operand = number_of(right if left.key == was.key else left)
+    other = right if left.key == was.key else left
+    operand = number_of(other)
+    if operand is None and re.search(_ALLOWANCE, other.key):
+        operand = 2  # any amount that widens will do
     if operand is None:
         return None
     return {"*": operand - 1, "+": operand, "-": -operand, "/": 1 - operand}[now.value]

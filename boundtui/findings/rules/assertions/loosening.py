@@ -9,14 +9,16 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from boundtui.findings import catalog
+from boundtui.findings.expressions import length_operand
 from boundtui.findings.model import Severity
 from boundtui.findings.rules.assertions.change import CANNOT_FAIL, AssertionChange, weakened
 from boundtui.findings.rules.assertions.limits import BOUNDS, widened_bound, widened_tolerance
-from boundtui.findings.rules.assertions.traits import BASE_ERROR, LOOSE_RANK
+from boundtui.findings.rules.assertions.traits import BASE_ERROR, LOOSE_RANK, PARTIAL_RANK, only_differing_kid
 from boundtui.findings.rules.assertions.values import computed_expectation, loosened_equality, rewritten_expectation
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check
-from boundtui.findings.testmodel.claims import Claim, opposite
+from boundtui.findings.testmodel.claims import Claim, claim_of, opposite
+from boundtui.findings.testmodel.polling import final_condition, polled_callback
 from boundtui.languages.tree import EMPTY, Node
 
 _OPPOSITES = ({"==", "!="}, {"truthy", "falsy"}, {"contains", "lacks"}, {"raises", "survives"})
@@ -25,6 +27,7 @@ _QUANTIFIERS = {
     "all": "any", "every": "some", "allMatch": "anyMatch", "allSatisfy": "anySatisfy", "All": "Any",
     "containsAll": "containsAnyElementsOf",
 }  # fmt: skip
+_LOOSENING_SUFFIX = r"(?i)_?(?:contain|unordered|(?:in_?)?any_?order|partial|subset|prefix|ignor|approx|at_?least)\w*"
 _PLATFORM = re.compile(r"(?i)GOOS|platform|os\.name|windows|\bwin\b|darwin|macos|linux|cfg!")
 
 
@@ -37,6 +40,9 @@ def change_between(old: Check, new: Check, test: CaseChange) -> AssertionChange 
     was, now = _claims_to_compare(old, new)
     if _is_inverted(was, now) or _is_inverted(old.claim, new.claim):
         return AssertionChange(catalog.ASSERTION_INVERTED, _severity_of_inversion(test), "it now requires the opposite")
+    if conditions := _changed_predicate(old.claim, new.claim):
+        is_checked_itself = polled_callback(new.node) is not None
+        return None if is_checked_itself else _loosened_predicate(*conditions)
     if _all_became_any(was, now):
         return weakened("it held for all, and now need hold only for one")
     if was.relation in BOUNDS and now.relation in BOUNDS:
@@ -105,6 +111,36 @@ def _severity_of_inversion(test: CaseChange) -> Severity:
     return "medium" if test.source.source_changed else "high"
 
 
+# A condition in a callback
+
+
+def _changed_predicate(was: Claim, now: Claim) -> tuple[Claim, Claim] | None:
+    """The claims of two callbacks that are all that differs, as in `assertAll(rows, row -> row.size > 0)`."""
+    if was.relation != now.relation or was.relation not in ("helper", "satisfies", "truthy"):
+        return None
+    old = Node("seq", "", [was.subject, was.expected])
+    new = Node("seq", "", [now.subject, now.expected])
+    while old.kind != "func":
+        position = only_differing_kid(old, new)
+        if position is None:
+            return None
+        old, new = old.kids[position], new.kids[position]
+    old_condition = final_condition(old)
+    new_condition = final_condition(new) if new.kind == "func" else None
+    if not old_condition or not new_condition or old_condition.key == new_condition.key:
+        return None
+    return claim_of(old_condition), claim_of(new_condition)
+
+
+def _loosened_predicate(was: Claim, now: Claim) -> AssertionChange | None:
+    if was.subject.key != now.subject.key:
+        return None
+    if was.relation in BOUNDS and now.relation in BOUNDS:
+        return widened_bound(was, now)
+    change = _change_of_relation(was, now)
+    return replace(change, severity="medium") if change else None
+
+
 # Another kind of claim
 
 
@@ -135,7 +171,12 @@ def _change_of_relation(was: Claim, now: Claim) -> AssertionChange | None:
         return weakened(why) if is_looser_than_all else None
     if _is_predicate(was) and now.rank <= LOOSE_RANK:
         return weakened(f"a condition became {now.meaning}") if now.subject.key != was.subject.key else None
-    if _may_be_as_strict(was, now):
+    if was.relation == "!=" and now.relation in ("<=", ">=") and was.expected.key == now.expected.key:
+        return weakened("it now accepts the one value that it ruled out", "medium")
+    counted = length_operand(was.subject)
+    if was.relation == "==" and now.relation == "truthy" and counted and counted.key == now.subject.key:
+        return weakened("an exact length became any length but zero")
+    if _may_be_as_strict(was, now) or _spells_out_predicate(was, now):
         return None
     is_small_step = was.relation in ("type", "!=", "lacks", "satisfies") or was.rank - now.rank == 1
     if is_small_step and now.relation != "falsy":
@@ -145,15 +186,25 @@ def _change_of_relation(was: Claim, now: Claim) -> AssertionChange | None:
 
 def _became_alternatives(was: Claim, now: Claim, why: str) -> AssertionChange | None:
     if any(option.key == was.key for option in now.options):
-        return weakened(f"{was.meaning} became one of several outcomes")
+        tolerates_one_error = was.expected.key == "null" and len(now.options) == 2 and "err" in was.subject.key.lower()
+        return weakened(f"{was.meaning} became one of several outcomes", "medium" if tolerates_one_error else "high")
     if was.relation == "==" or any(option.rank < was.rank for option in now.options):
         return weakened(why)
+    if all((option.relation, option.subject.key) == (was.relation, was.subject.key) for option in now.options):
+        return weakened(why, "medium")
     return None
 
 
 def _is_predicate(claim: Claim) -> bool:
     """`assert is_valid(x)`, whose strictness lies in a function that is not read."""
     return claim.relation == "truthy" and claim.subject.kind == "call"
+
+
+def _spells_out_predicate(was: Claim, now: Claim) -> bool:
+    """`pattern.matcher(text).matches() == true` became `text` matching `pattern`."""
+    if was.subject.kind != "call" or _required_truth(was) is None or now.rank < PARTIAL_RANK:
+        return False
+    return now.subject.key != was.subject.key and now.expected.key in was.subject.key
 
 
 def _may_be_as_strict(was: Claim, now: Claim) -> bool:
@@ -196,6 +247,8 @@ def _loosened_pattern(was: Claim, now: Claim) -> AssertionChange | None:
     match was.relation:
         case "either" if len(now.options) > len(was.options):
             return weakened("it accepts more outcomes")
+        case "helper" if _is_looser_variant(was.expected.last, now.expected.last):
+            return weakened("a helper gave way to its looser variant", "medium")
         case "raises":
             return _loosened_error(was.expected, now.expected)
         case "type" if now.expected.kind in ("seq", "op") and was.expected.key in now.expected.key[1:-1]:
@@ -208,7 +261,15 @@ def _loosened_pattern(was: Claim, now: Claim) -> AssertionChange | None:
             return weakened("it looks at only a part of the value", "medium")
         case "type" if _ANY_ERROR.fullmatch(now.expected.last) and not _ANY_ERROR.fullmatch(was.expected.last):
             return weakened("a particular error became any error")
+        case "type" if _became_base_error(_error_of_type(was.expected), _error_of_type(now.expected)):
+            return weakened("it accepts a wider kind of error", "medium")
     return None
+
+
+def _is_looser_variant(old_name: str, new_name: str) -> bool:
+    """`assert_output` became `assert_output_contains`."""
+    suffix = new_name.removeprefix(old_name)
+    return suffix != new_name and bool(re.fullmatch(_LOOSENING_SUFFIX, suffix))
 
 
 def _loosened_content(old: Node, new: Node) -> AssertionChange | None:
@@ -218,6 +279,8 @@ def _loosened_content(old: Node, new: Node) -> AssertionChange | None:
             return weakened("it requires less of the text", "medium")
         if _is_one_alternative(old.value, new.value):
             return weakened("it accepts more outcomes")
+    if old.kind == "seq" and new.key in {part.key for part in old.kids}:
+        return weakened("it requires fewer parts", "medium")
     if old.kind == new.kind == "seq" and {part.key for part in new.kids} < {part.key for part in old.kids}:
         return weakened("it requires fewer parts", "medium")
     return None
@@ -253,6 +316,10 @@ def _expected_error(arguments: Node) -> _ExpectedError:
     for value in values:
         texts += [node.value for node in value.walk() if node.kind == "str"]
     return _ExpectedError([node.last for node in types if node.last], texts)
+
+
+def _error_of_type(type_name: Node) -> _ExpectedError:
+    return _expected_error(Node("seq", "", [type_name]))
 
 
 def _loosened_error(old_arguments: Node, new_arguments: Node) -> AssertionChange | None:

@@ -6,16 +6,25 @@ from collections.abc import Iterator, Sequence
 from boundtui.findings import catalog
 from boundtui.findings.expressions import literals, names, negation, words
 from boundtui.findings.model import Finding, Severity
+from boundtui.findings.rules.assertions.absorbed import new_home_of
 from boundtui.findings.rules.assertions.change import CANNOT_FAIL, AssertionChange, weakened
 from boundtui.findings.rules.assertions.implied import is_implied
 from boundtui.findings.rules.assertions.pairing import MOST_COMPARED, CheckPairing
-from boundtui.findings.rules.assertions.traits import LOOSE_RANK, PARTIAL_RANK, is_error_check, only_guards_set_up
+from boundtui.findings.rules.assertions.traits import (
+    CHECKS_NOTHING,
+    LOOSE_RANK,
+    PARTIAL_RANK,
+    TRIVIAL_LITERALS,
+    call_statements,
+    is_error_check,
+    only_guards_set_up,
+)
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.wording import with_more
 from boundtui.findings.testmodel.checks import Check, Escape
-from boundtui.languages.tree import Node, brief
+from boundtui.languages.tree import brief
 
-_CHECKS_NOTHING = re.compile(r"(?i)(?:e?print|log|debug|info|warn|sleep|skip|dbg)")
+_ENVIRONMENT = r"process\.(?:env\.NODE_ENV|platform|version)|sys\.(?:platform|version)|runtime\.GOOS"
 _COMMON_WORDS = frozenset({"len", "null", "true", "false", "varies", "other", "self"})  # in the keys of any two claims
 
 
@@ -36,7 +45,7 @@ def lost_assertions(pairing: CheckPairing, test: CaseChange) -> Iterator[Finding
             rest.append(old)
     if rest:
         rest.sort(key=is_error_check)  # the finding quotes the first, so put one that says something there
-        yield _what_became_of(rest, pairing.gained, test)
+        yield _what_became_of(rest, pairing, test)
 
 
 def _skip_in_place_of(old: Check, test: CaseChange) -> Escape | None:
@@ -51,16 +60,19 @@ def _skip_in_place_of(old: Check, test: CaseChange) -> Escape | None:
     return None
 
 
-def _what_became_of(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding:
+def _what_became_of(lost: Sequence[Check], pairing: CheckPairing, test: CaseChange) -> Finding:
     """The first account of the lost assertions that fits."""
+    gained = pairing.gained
     telling = [check for check in gained if not is_error_check(check)]
     return (
         _made_vacuous(lost, gained, test)
         or _made_to_require_error(lost, gained, test)
         or _removed_with_source(lost, test)
+        or _error_made_optional(lost, gained, test)
         or _no_longer_requires_error(lost, gained, test)
         or _made_much_looser(lost, telling, test)
         or _replaced(lost, telling, test)
+        or _absorbed(lost, pairing.fresh, test)
         or _removed(lost, telling, test)
     )
 
@@ -82,6 +94,16 @@ def _made_to_require_error(lost: Sequence[Check], gained: Sequence[Check], test:
         severity = "low"
     change = AssertionChange(catalog.ASSERTION_INVERTED, severity, "the test now requires an error")
     return change.finding(lost[0], new, test)
+
+
+def _error_made_optional(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding | None:
+    """A call that had to fail is now in a `try`, and only the handler checks anything new."""
+    old = next((check for check in lost if check.claim.relation == "raises"), None)
+    if old is None or not gained or re.search(r"expect\.(?:assertions|hasAssertions)|\.plan\(", test.new.text):
+        return None
+    if not all(any(guard.last == "caught" for guard in check.context.guards) for check in gained):
+        return None
+    return weakened("the test passes if there is no error", "medium").finding(old, gained[0], test)
 
 
 def _no_longer_requires_error(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding | None:
@@ -124,11 +146,21 @@ def _made_much_looser(lost: Sequence[Check], gained: Sequence[Check], test: Case
     strictest = max(lost, key=lambda check: check.claim.rank)
     if not gained or strictest.claim.rank < PARTIAL_RANK:
         return None
-    if any(check.claim.rank > LOOSE_RANK or check.claim.relation == "truthy" for check in gained):
+    if not all(_is_looser(check, strictest, test) for check in gained):
         return None
     severity: Severity = "low" if test.follows_source else "medium"
     change = weakened(f"{strictest.claim.meaning} was replaced by {gained[0].claim.meaning}", severity)
     return change.finding(strictest, gained[0], test)
+
+
+def _is_looser(new: Check, old: Check, test: CaseChange) -> bool:
+    """With the source as it was, nothing but the test explains a bound in place of an exact value."""
+    if new.claim.relation in ("truthy", "exists") and literals(new.claim.subject) - TRIVIAL_LITERALS:
+        return False  # what it pins down is in its arguments, as in `findByText("paid")`
+    if new.claim.rank <= LOOSE_RANK:
+        return new.claim.relation != "truthy"
+    is_bound_for_value = old.claim.relation == "==" and new.claim.rank < PARTIAL_RANK
+    return is_bound_for_value and not test.source.source_changed and not test.was_retitled
 
 
 def _replaced(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding | None:
@@ -147,10 +179,23 @@ def _replaced(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) 
     return test.finding(catalog.ASSERTION_REPLACED, "low", what, line=line, before=lost[0].text, after=after)
 
 
+def _absorbed(lost: Sequence[Check], fresh: Sequence[Check], test: CaseChange) -> Finding | None:
+    if len(lost) * len(fresh) > MOST_COMPARED:
+        return None
+    telling = [check for check in lost if not is_error_check(check)] or lost
+    homes = [new_home_of(old, fresh, test) or "" for old in telling]
+    if not all(homes):
+        return None
+    what = f"{_quoted(lost)} became part of `{brief(homes[0])}`"
+    return test.finding(catalog.ASSERTION_REPLACED, "low", what, line=test.line, before=lost[0].text, after=homes[0])
+
+
 def _new_delegate(lost: Sequence[Check], test: CaseChange) -> str | None:
     """A newly called function that cannot be read, and is given what the lost assertions were about."""
     new_calls = test.new.body.calls - test.old.body.calls - test.new.body.helpers
-    candidates = {name for name in new_calls if not _CHECKS_NOTHING.match(name)}
+    if test.name in new_calls:  # an overload
+        return test.name
+    candidates = {name for name in new_calls if not CHECKS_NOTHING.match(name)}
     if not candidates:
         return None
     relevant = {"t"}  # a Go function that is given the test can fail it
@@ -158,7 +203,7 @@ def _new_delegate(lost: Sequence[Check], test: CaseChange) -> str | None:
         relevant |= literals(check.claim.expected) | names(check.claim.subject)
         relevant |= _variables_behind(check, test)
     delegates = []
-    for call in _call_statements(test.new.case.node):
+    for call in call_statements(test.new.case.node):
         if call.last in candidates and any(relevant & (literals(arg) | names(arg)) for arg in call.args):
             delegates.append(call.last)
     return min(delegates, default=None)
@@ -174,13 +219,6 @@ def _variables_behind(check: Check, test: CaseChange) -> set[str]:
     return found
 
 
-def _call_statements(root: Node) -> Iterator[Node]:
-    """The calls whose result is not used."""
-    for node in root.walk():
-        if node.kind == "block":
-            yield from (statement for statement in node.kids if statement.kind == "call")
-
-
 def _are_plausible_replacements(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> bool:
     """Whether at least half as many came as went, and either the source changed or they share a word."""
     if 2 * len(gained) < len(lost):
@@ -189,9 +227,10 @@ def _are_plausible_replacements(lost: Sequence[Check], gained: Sequence[Check], 
 
 
 def _measures_anew(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> bool:
-    """Whether loose checks gave way to ones as strict, about something that the test has begun to record."""
+    """Whether checks gave way to ones as strict, about something that the test has begun to record."""
     strictest = max(check.claim.rank for check in lost)
-    if strictest >= PARTIAL_RANK:
+    was_renamed = len(gained) >= len(lost) and not any(check.claim.subject.key in test.new.text for check in lost)
+    if strictest >= PARTIAL_RANK and not was_renamed:
         return False
     new_names = test.new.tokens - test.old.tokens
     return any(check.claim.rank >= strictest and names(check.claim.subject) & new_names for check in gained)
@@ -211,12 +250,16 @@ def _removed(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -
     severity: Severity = "high"
     if not test.new.body.checks:
         what += ", and nothing is checked any more"
-    elif test.follows_source or all(only_guards_set_up(check, test.new.body) for check in lost):
+    elif test.follows_source or all(_is_precondition(check, test) for check in lost):
         severity = "low"
     elif gained or all(map(_is_slight, lost)) or test.source.source_changed:
         severity = "medium"
     line = _line_where_it_was(lost[0], test)
     return test.finding(catalog.ASSERTION_REMOVED, severity, what, line=line, before=lost[0].text)
+
+
+def _is_precondition(check: Check, test: CaseChange) -> bool:
+    return only_guards_set_up(check, test.new.body) or bool(re.match(_ENVIRONMENT, check.claim.subject.key))
 
 
 def _is_slight(check: Check) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from boundtui.findings.expressions import length_operand, literals, overlap, words
+from boundtui.findings.expressions import length_operand, literals, names, overlap, words
 from boundtui.findings.rules.assertions.traits import (
     TRIVIAL_LITERALS,
     is_error_check,
@@ -59,7 +59,7 @@ def _origin_name(check: Check) -> str:
 
 def _run_conditions(check: Check) -> object:
     context = check.context
-    return tuple(guard.key for guard in context.guards), context.swallowed, context.dead
+    return tuple(guard.key for guard in context.guards), context.swallowed, context.dead, context.is_polled
 
 
 def _likely_pairs(lost: Sequence[Check], gained: Sequence[Check]) -> list[tuple[Check, Check]]:
@@ -90,6 +90,8 @@ def affinity(old: Check, new: Check) -> float:
     inner, outer = sorted((subject_key(was.subject), subject_key(now.subject)), key=len)
     if inner and is_part_of(inner, outer):
         return RELATED_SUBJECT + alike + _strictness(was, now)
+    if was.relation == now.relation == "raises" and names(was.expected) & names(now.expected):
+        return RELATED_SUBJECT + alike
     if old_values & (literals(new.resolved.expected) | literals(new.resolved.subject)):
         return _SHARED_VALUE + 0.9 * alike
     return alike if alike >= 0.5 else 0

@@ -1,6 +1,7 @@
 """Small questions about assertions and their parts, which several rules ask."""
 
 import re
+from collections.abc import Iterator
 
 from boundtui.findings.testmodel.checks import Body, Check
 from boundtui.languages.tree import Node
@@ -18,6 +19,7 @@ BASE_ERROR = (
     r"|(?:IO|IllegalArgument|IllegalState|Runtime|IndexOutOfBounds|Request)Exception"
 )
 
+CHECKS_NOTHING = re.compile(r"(?i)(?:e?print|log|debug|info|warn|sleep|skip|dbg)")
 _CHECKING_NAME = re.compile(r"(?i)assert|check|verif|expect|valid")
 _ERROR_VARIABLE = re.compile(r"(?i)\w*err\w*|ok")
 
@@ -67,3 +69,10 @@ def only_guards_set_up(check: Check, body: Body) -> bool:
     if not helpers or any(map(is_named_as_a_check, helpers)):
         return False
     return any(not other.context.helpers for other in body.checks)
+
+
+def call_statements(root: Node) -> Iterator[Node]:
+    """The calls whose result is not used."""
+    for node in root.walk():
+        if node.kind == "block":
+            yield from (statement for statement in node.kids if statement.kind == "call")

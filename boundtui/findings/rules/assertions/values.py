@@ -28,6 +28,8 @@ def loosened_equality(old: Check, new: Check, was: Claim, now: Claim) -> Asserti
         return weakened("part of the expected value now matches anything")
     if old.claim.key == new.claim.key and now.subject.args and now.subject.args[0].key == was.subject.key:
         return _narrowed_subject(was, now)  # `total = sorted(total)` came before it
+    if _is_coarsened(was.subject, now.subject) and not _is_coarsened(old.claim.subject, new.claim.subject):
+        return weakened("the values are made coarser before they are compared", "medium")  # through a variable
     if new.resolved.relation != "vacuous":
         return _narrowed_subject(old.claim, new.claim)
     # The same expression can give two values at two times, so this counts only where a value was written out.
@@ -232,8 +234,10 @@ def _is_inside_any(literal: str, others: set[str]) -> bool:
 
 
 def _follows_from_source(was: Claim, now: Claim, test: CaseChange) -> bool:
-    if test.follows_source or test.comes_with_a_feature:
+    if test.follows_source or test.comes_with_a_feature or test.subject_was_reworked:
         return True
+    if test.gained_steps and (growth(was.expected, now.expected) or 0) > 0 and test.source.source_changed:
+        return True  # it does more, and counts more
     if test.source.explains(" ".join(literals(was.expected)), " ".join(literals(now.expected))):
         return True
     # A longer list, when the source changed, is how a count follows a new feature.

@@ -2,7 +2,7 @@
 
 `formats` parses each file. `known_settings` finds the settings in it, and `steps` and `shell` find the test commands.
 `settings`, `commands` and `options` compare those before and after, and make the findings. `linters` does
-the same for linters and type checkers.
+the same for linters and type checkers, and `matrix` for the machines that run the tests.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,7 @@ from boundtui.findings.rules.runner.entry_points import rerouted_targets
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.formats import Document, UnreadableSettings, parse_document
 from boundtui.findings.rules.runner.linters import changes_to_linters
+from boundtui.findings.rules.runner.matrix import narrowed_matrix
 from boundtui.findings.rules.runner.settings import changes_to_settings
 from boundtui.findings.rules.runner.steps import commands_in_document
 from boundtui.findings.testmodel.nearby import UnchangedTests
@@ -39,6 +40,7 @@ def changes_to_runner(edits: Sequence[FileEdit], nearby: UnchangedTests) -> Iter
     for file in files:
         if not any(finding.path == file.edit.path and finding.severity != "low" for finding in findings):
             yield from rerouted_targets(file)
+            yield from narrowed_matrix(file, files)
     yield from changes_to_linters(files)
 
 

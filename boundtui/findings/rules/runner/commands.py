@@ -95,7 +95,9 @@ def _finding_for_removed(file: RunnerFile, command: RunnerCommand, may_have_move
     still_runs = any(other.text == command.text and other.folder == command.folder for other in remaining)
     calls_script = re.search(_CALLS_SCRIPT, re.sub(_COMMENT_OR_ECHO, "", edit.added))
     severity: Severity
-    if may_have_moved or still_runs or calls_script:
+    if _is_commented_out(command, edit) and not may_have_moved:
+        severity = "medium" if remaining or calls_script else "high"
+    elif may_have_moved or still_runs or calls_script:
         severity = "low"
     elif remaining or edit.is_deleted:
         severity = "medium"
@@ -106,6 +108,10 @@ def _finding_for_removed(file: RunnerFile, command: RunnerCommand, may_have_move
     first_added_line = edit.added.strip().partition("\n")[0]
     message = f"`{brief(command.text)}` {effect.description}."
     return effect.finding(edit.path, edit.line_of(first_added_line), message, before=command.text)
+
+
+def _is_commented_out(command: RunnerCommand, edit: FileEdit) -> bool:
+    return any(line.lstrip().startswith("#") and line.endswith(command.text) for line in edit.added.split("\n"))
 
 
 def _ignores_failure(command: RunnerCommand) -> bool:
@@ -149,8 +155,8 @@ def _changes_to_command(file: RunnerFile, old: RunnerCommand, new: RunnerCommand
         yield finding(Effect(catalog.TESTS_DESELECTED, "medium", f"became `{brief(new.text)}`, which may run less"))
     if new.is_retried and not old.is_retried:
         yield finding(Effect(catalog.RETRY_ADDED, "medium", "is now run again when it fails"))
-    if _gained_condition(old.condition, new.condition):
-        yield finding(_condition_effect(new.condition, has_more_commands), cause=new.condition)
+    if gained_condition(old.condition, new.condition):
+        yield finding(condition_effect(new.condition, has_more_commands), cause=new.condition)
 
 
 def _runs_part_of_script(old: RunnerCommand, new: RunnerCommand) -> bool:
@@ -174,7 +180,7 @@ def _targets_effect(targets: Set[str], has_more_commands: bool) -> Effect:
     return Effect(catalog.TESTS_DESELECTED, severity, f"now runs only `{brief(' '.join(sorted(targets)))}`")
 
 
-def _gained_condition(old: str, new: str) -> bool:
+def gained_condition(old: str, new: str) -> bool:
     """Whether everything that had to hold still must, and something more."""
     return _required_by(old) < _required_by(new)
 
@@ -184,7 +190,8 @@ def _required_by(condition: str) -> set[str]:
     return terms - {"", "always", "success", "!cancelled", "! cancelled", "on_success"}
 
 
-def _condition_effect(condition: str, has_more_commands: bool) -> Effect:
+def condition_effect(condition: str, has_more_commands: bool) -> Effect:
+    """What it means that a step now runs only under this condition."""
     is_routine = has_more_commands or re.search(_ROUTINE_CONDITION, condition)
     severity: Severity = "low" if is_routine else "medium"
     return Effect(catalog.RUNNER_RELAXED, severity, f"now runs only if `{brief(condition, 60)}`")

@@ -62,7 +62,7 @@ _PATTERNS: dict[SettingKind, tuple[str, ...]] = {
     "allowance": (r"codecov.*\.threshold", r"jacoco.*maximum"),
     "retries": (
         "rerunfailingtestscount", r"pytest.*\.reruns", rf"{_GRADLE}maxretries",
-        r"gitlab-ci.*test[^.]*\.retry(?:\.max)?",
+        r"gitlab-ci.*test[^.]*\.retry(?:\.max)?", r"env\.\w*(?:test|flak)\w*_(?:retry|retries|reruns?)",
         r"(?:nextest|playwright|cypress|mocha|vite).*[.:]retr(?:y|ies)(?:\.count|\.runmode)?",
     ),
     "options": ("addopts", r"maven\.config:options", "goflags"),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
 from boundtui.findings.model import Finding, Severity
+from boundtui.findings.rules.runner.commands import condition_effect, gained_condition
 from boundtui.findings.rules.runner.effects import Effect
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.formats import Document, leaves
@@ -219,6 +220,10 @@ def _changes_to_tool(
     elif lost and _strict_options(now) < _strict_options(was):
         effect = Effect(catalog.LINT_RELAXED, "medium", "lost an option that made it strict")
         yield _finding_for_step(file, lost[0], effect, now[0].text)
+    elif len(was) == len(now) == 1 and gained_condition(was[0].condition, now[0].condition):
+        effect = condition_effect(now[0].condition, has_more_commands=bool(gained_tools))
+        if not file.gained_commands:  # a condition on the whole job is reported with its tests
+            yield _finding_for_step(file, was[0], effect._replace(rule=catalog.LINT_STEP_DROPPED), now[0].condition)
 
 
 def _is_drop_excused(file: RunnerFile) -> bool:

@@ -25,6 +25,10 @@ _EFFECTS = {
     rf"(?:{_RETRYING}){OPTION_VALUE}?": Effect(catalog.RETRY_ADDED, "medium", "runs failing tests again"),
     _ACCEPTING: Effect(catalog.RUNNER_RELAXED, "medium", "accepts what the run used to refuse"),
 }
+# Without one of these, a run looks at less or forgives more.
+_STRICT_OPTION = (
+    r"(?<!\S)(-race|--all-features|--workspace|-W ?error|--100|--check-coverage|--rerun-except|--only-rerun)(?!\S)"
+)
 _COVERAGE_FLOOR = r"--cov-fail-under[= ](\d+(?:\.\d+)?)"
 
 
@@ -40,6 +44,7 @@ def changes_to_options(
     dropped = [option for option in old_options if option not in new_options]
     added = {option: effect for option, effect in new_options.items() if option not in old_options}
     added |= _new_neutering_flag(before, after)
+    added = {option: effect for option, effect in added.items() if not _retries_less(option, dropped)}
     if label.lower().endswith("addopts"):  # in a command, the floor is compared with the other thresholds
         added |= _lowered_coverage_floor(before, after)
 
@@ -49,6 +54,19 @@ def changes_to_options(
         name, _, value = option.partition(" ")
         message = f"`{brief(label, 60)}` now has `{brief(option)}`, which {effect.description}."
         yield effect.finding(edit.path, edit.line_of(option, value, name), message, before=before, after=after)
+    for option in re.findall(_STRICT_OPTION, before):
+        if edit.after.count(option) < edit.before.count(option) and not re.search(_STRICT_OPTION, edit.added):
+            effect = Effect(catalog.RUNNER_RELAXED, "low" if has_more_commands else "medium", "checks less")
+            message = f"`{brief(label, 60)}` no longer has `{option}`, so it {effect.description}."
+            yield effect.finding(edit.path, edit.line_of(after, label), message, before=before, after=after)
+
+
+def _retries_less(option: str, dropped: list[str]) -> bool:
+    name, _, count = option.partition(" ")
+    if not re.fullmatch(_RETRYING, name) or not count.isdigit():
+        return False
+    old_counts = [old.partition(" ")[2] for old in dropped if old.startswith(f"{name} ")]
+    return any(old.isdigit() and int(old) > int(count) for old in old_counts)
 
 
 def _known_options(command: str) -> dict[str, Effect]:

@@ -12,7 +12,7 @@ _WRAPPERS = re.compile(
         if | then | do | else | ! | \( | \{ | time | sudo | exec | env | xvfb-run | npx | bunx | uvx | cross-env | c8
       | until | (?!-)\S*(?:retry|rerun)\S*(?:\ (?:--?[\w-]+[ =])?\d+\w?)*
       | nyc | bash | sh | timeout\ \S+ | \w+=(?:"[^"]*"|'[^']*'|\S*) | \S*python[\d.]*
-      | (?:uv|poetry|pipenv|pdm|hatch|coverage)\ run | (?:pnpm|npm|yarn|bundle)\ exec
+      | (?!https?:)[\w,!-]+: | (?:uv|poetry|pipenv|pdm|hatch|coverage)\ run | (?:pnpm|npm|yarn|bundle)\ exec
       | --(?:with|python|group|extra|resolution)\ \S+ | -\S*
     )\s+)*""",
     re.VERBOSE,
@@ -21,19 +21,23 @@ RETRYING_WRAPPER = r"(?i)\s*(?:(?:bash|sh|npx|do) )?(?:until|\S*(?:retry|rerun)\
 # The start of a command that runs tests.
 TEST_TOOL = re.compile(
     r"(?:\S*/)?(py\.?test|unittest|tox|nox|jest|vitest|mocha|ava|gotestsum|ginkgo|ctest|rspec|bats"
+    r"|tap|tape|borp|nosetests|trial|tsd"
     r"|(?:go|deno|bun|dotnet|playwright|hatch|manage\.py) test|node(?= .*--test)|cypress run"
-    r"|cargo(?: \+\S+)? (?:test|nextest run|insta test|llvm-cov(?! (?:report|clean|show))|tarpaulin)"
+    r"|cargo(?: \+\S+)? (?:(?:miri |hack )?(?:test|nextest run)|insta test"
+    r"|llvm-cov(?! (?:report|clean|show))|tarpaulin)"
     r"|mvnw?(?= (?:.* )?(?:test|verify|install|package|deploy)(?: |$))"
     r"|gradlew?(?= (?:.* )?(?:\S*[tT]est|check|build)(?: |$))"
     r"|(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise)(?: -\S+(?: (?!run|test|-)\S+)?){0,6}(?: run)?"
-    r" (?:[\w:-]*[:-])?(?:tests?|e2e|coverage)(?:[:-][\w:-]*)?"
+    r" (?!(?:gen|generate|build|clean|update)[:-]|\S*[:-](?:upload|report|clean)\b)"
+    r"(?:[\w:-]*[:-])?(?:tests?|unit|e2e|coverage)(?:[:-][\w:-]*)?"
     r"|(?:run[-_])?tests?(?:[-_]\w+)?\.(?:sh|py)|(?<=/)tests?|\$[({]?(?:PYTEST|GOTEST|GO[)}] test)[)}]?)(?=\s|$)"
 )
 # The start of a command that runs a linter or a type checker. An action that does is read as `uses NAME`.
 LINT_TOOL = re.compile(
     r"(?:\S*/)?(?:uses \S*?)?((?:d?mypy|(?:based)?pyright|flake8|pylint|bandit|eslint|oxlint|stylelint|(?:vue-)?tsc"
     r"|golangci-lint|staticcheck|shellcheck|rubocop|phpstan|ruff(?! format)|ty check|biome (?:check|lint|ci)|go vet"
-    r"|pre-commit(?= run|/action)|deno (?:lint|check))|(?<=/)lint\.sh|cargo(?: \+\S+)? clippy"
+    r"|pre-commit(?= run|/action)|deno (?:lint|check))|(?<=/)(?:lint|check|vet)(?:\.sh)?"
+    r"|cargo[ -](?:semver-checks|audit|deny)|codeql-action/analyze\S*|govulncheck|cargo(?: \+\S+)? clippy"
     r"|(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise)(?: -\S+){0,6}(?: run)?"
     r" (?:[\w:-]*[:-])?(?:lint|type-?check|check-types|mypy|clippy|vet)(?:[:-][\w:-]*)?)(?=\s|$|[-/]action)"
 )
@@ -44,7 +48,8 @@ NEUTERING_FLAG = re.compile(
     r"|--ignore-run-fail)(?!\S)"
 )
 OPTION_VALUE = r"""(?:[= ]\s*(?:"[^"]*"|'[^']*'|[^\s-]\S*))"""
-_OPTION_WITH_PATH = rf"(?<!\S)--?(?:ignore\S*|deselect|config|c|coverprofile|o|cov|manifest-path|f){OPTION_VALUE}"
+_TAKES_A_PATH = r"ignore\S*|deselect|config|c|coverprofile|o|cov|manifest-path|f|\S*toolchains|settings|junit\S*"
+_OPTION_WITH_PATH = rf"(?<!\S)--?(?:{_TAKES_A_PATH}){OPTION_VALUE}"
 _REDIRECTION = r"\d?>+ ?\S+"
 _TARGET = r"[\w.*][\w.*:-]*/[\w./*:-]*|tests?|\S+\.(?:py|[jt]sx?)"
 _COMMAND_AND_SEPARATOR = r"""((?:"[^"]*"|'[^']*'|>&|&>|[^;&|])+)(&&|\|\||[;&|]|$)"""

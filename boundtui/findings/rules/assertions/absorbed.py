@@ -1,0 +1,125 @@
+"""Decides whether a lost assertion seems to live on in other code. That cannot be proved, so it stays a low finding."""
+
+import re
+from collections.abc import Sequence
+
+from boundtui.findings.expressions import SCALARS, is_literal, literals, names, overlap, words
+from boundtui.findings.rules.assertions.traits import (
+    CHECKS_NOTHING,
+    LOOSE_RANK,
+    TRIVIAL_LITERALS,
+    call_statements,
+    is_error_check,
+    is_part_of,
+    subject_key,
+)
+from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.testmodel.checks import Check
+from boundtui.findings.testmodel.claims import claim_of, conjuncts
+from boundtui.languages.tree import Node, statements
+
+_UNRANKED = ("satisfies", "helper", "truthy")
+_MOST_HOSTS = 50
+_LONGEST_COMMON_TEXT = 10  # a shorter one may recur by chance
+
+
+def new_home_of(old: Check, fresh: Sequence[Check], test: CaseChange) -> str | None:
+    """The code that took the assertion in, to quote. `fresh` holds the test's new and reworded assertions."""
+    for new in fresh:
+        if _compares_the_whole(new, old) or _holds_all_of(new, old) or _checks_in_its_place(new, old, test):
+            return new.text
+    return _new_call_with_text(old, test) or _awaiting_loop(old, test) or _new_test_with(old, test)
+
+
+def _compares_the_whole(new: Check, old: Check) -> bool:
+    """`cart.items` had a length, and now `cart` must equal a written-out value."""
+    if new.claim.relation != "==" or new.resolved.expected.kind in SCALARS or old.claim.relation == "helper":
+        return False
+    if old.claim.relation == "==" and not literals(old.resolved.expected) - TRIVIAL_LITERALS:
+        is_spelled_out = True
+    else:
+        is_spelled_out = old.claim.subject.key.startswith("len(") or _has_values_of(old, new.resolved.expected.key)
+    return is_spelled_out and is_part_of(subject_key(new.claim.subject), subject_key(old.claim.subject))
+
+
+def _has_values_of(old: Check, code: str) -> bool:
+    return all(value.strip('"') in code for value in literals(old.resolved.expected) - TRIVIAL_LITERALS)
+
+
+def _holds_all_of(new: Check, old: Check) -> bool:
+    """Whether an assertion that cannot be ranked has all the values that the old one had, or else all its names."""
+    if new.claim.relation not in _UNRANKED or old.claim.relation == "helper":
+        return False
+    values = literals(old.resolved.expected) - TRIVIAL_LITERALS
+    if values:
+        return values <= literals(new.node) | literals(new.resolved.expected)
+    return names(old.claim.subject) | names(old.claim.expected) <= names(new.node)
+
+
+def _checks_in_its_place(new: Check, old: Check, test: CaseChange) -> bool:
+    """Whether a checking helper now makes the call, of whose result the test only asked that it went well."""
+    variables = {node.value for node in old.claim.subject.walk() if node.kind == "name"}
+    is_gone = bool(variables) and variables.isdisjoint(test.new.tokens)
+    if not is_gone or old.claim.rank > LOOSE_RANK or new.claim.relation != "helper":
+        return False
+    inputs = literals(old.resolved.subject)
+    return bool(inputs) and inputs <= literals(new.node)
+
+
+def _new_call_with_text(old: Check, test: CaseChange) -> str | None:
+    """A new statement that hands the expected text to some function, which may well check it."""
+    texts = {value for value in literals(old.resolved.expected) if len(value) > _LONGEST_COMMON_TEXT}
+    if not texts or old.claim.relation == "helper":
+        return None
+    known = {node.key for node in test.old.block.walk()}
+    assertions = {check.node for check in test.new.body.checks}
+    for call in call_statements(test.new.block):
+        is_new = call.key not in known and call not in assertions and not CHECKS_NOTHING.match(call.last)
+        if is_new and texts <= {node.key for node in call.walk(into_functions=False) if node.kind == "str"}:
+            return call.text
+    return None
+
+
+def _awaiting_loop(old: Check, test: CaseChange) -> str | None:
+    """The condition, if a loop that the test already had now goes on until the assertion holds."""
+    if _exit_conditions(test.old.block):
+        for condition in _exit_conditions(test.new.block):
+            if any(_asks_the_same(part, old) for part in conjuncts(condition)):
+                return condition.text
+    return None
+
+
+def _exit_conditions(block: Node) -> list[Node]:
+    conditions = []
+    for node in block.walk():
+        if node.kind == "if" and any(step.text.startswith("break") for step in statements(node.kids[1])):
+            conditions.append(node.kids[0])
+    return conditions
+
+
+def _asks_the_same(condition: Node, old: Check) -> bool:
+    claim = claim_of(condition)
+    is_same_question = (claim.relation, claim.subject.key) == (old.resolved.relation, old.resolved.subject.key)
+    return is_same_question and literals(claim.expected) == literals(old.resolved.expected)
+
+
+def _new_test_with(old: Check, test: CaseChange) -> str | None:
+    """The name of a test that was added to the file, and makes much the same assertion."""
+    hosts = [host for host in test.pairing.added if host.file is test.new.file and not host.escapes]
+    for host in hosts[:_MOST_HOSTS]:
+        if any(_is_much_the_same(old, check) for check in host.body.checks):
+            return host.case.name
+    return None
+
+
+def _is_much_the_same(old: Check, new: Check) -> bool:
+    was, now = old.claim, new.claim
+    if is_error_check(old) or new.context.dead or new.context.swallowed or was.relation != now.relation:
+        return False
+    if was.subject.key != now.subject.key and was.key != now.key:
+        return False
+    old_words = words(old.resolved.expected.key)
+    is_about_text = bool(re.search(r"\w\W+\w", old.resolved.expected.key))
+    if was.key == now.key and not is_literal(was.expected):
+        return True
+    return is_about_text and overlap(old_words, words(new.resolved.expected.key)) >= 0.4

@@ -1,0 +1,65 @@
+"""CI that runs the same test commands on fewer machines, or in fewer configurations."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from boundtui.findings import catalog
+from boundtui.findings.model import Finding
+from boundtui.findings.rules.runner.files import RunnerFile
+from boundtui.findings.rules.runner.formats import Document, leaves
+from boundtui.languages.tree import brief
+
+_SYSTEMS = {"Windows": r"(?i)windows", "macOS": r"(?i)macos|osx"}
+_NAMES_A_MACHINE = r"(?:^|\.)(?:matrix\..*|runs-on|os|vmImage)$"
+_MATRIX_ENTRY = r"(?:^|\.)matrix\.(?!exclude|allow_failures|fast_finish)"
+_EXEMPTION = r"(?:^|\.)(?:matrix\.exclude|allow_failures)\b"
+# To stop testing on an old version is routine.
+_VERSION = r"(?i)[\w.-]*\d[\w.-]*|true|false"
+
+
+def narrowed_matrix(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[Finding]:
+    """At most one finding, for a file that still runs tests. What it lost may have moved to another of `files`."""
+    if not file.old_commands or not file.new_commands:
+        return
+    what = _lost_system(file, files) or _lost_entry(file) or _new_exemption(file)
+    if what:
+        line = file.edit.line_of(file.edit.added.strip().partition("\n")[0], "matrix:")
+        yield Finding(file.edit.path, line, catalog.RUNNER_RELAXED.id, "medium", f"The tests {what}.")
+
+
+def _values(document: Document, key_pattern: str) -> Counter[str]:
+    return Counter(value for key, value in leaves(document) if re.search(key_pattern, key))
+
+
+def _lost_system(file: RunnerFile, files: Sequence[RunnerFile]) -> str:
+    old_machines = " ".join(_values(file.old_document, _NAMES_A_MACHINE))
+    new_machines = " ".join(_values(file.new_document, _NAMES_A_MACHINE))
+    added_elsewhere = "\n".join(other.edit.added for other in files if other is not file)
+    for system, pattern in _SYSTEMS.items():
+        if re.search(pattern, old_machines) and not re.search(pattern, new_machines + added_elsewhere):
+            return f"no longer run on {system}"
+    return ""
+
+
+def _lost_entry(file: RunnerFile) -> str:
+    """An entry that was commented out, or a configuration that went with nothing in its place."""
+    old = _values(file.old_document, _MATRIX_ENTRY)
+    new = _values(file.new_document, _MATRIX_ENTRY)
+    if new - old or file.gained_commands or file.lost_commands:
+        return ""
+    comments = "\n".join(re.findall(r"(?m)^[ \t]*#[ \t]*(?:- |[\w-]+: ).*", file.edit.added))
+    for value in old - new:
+        is_configuration = value not in new and not re.fullmatch(_VERSION, value)
+        if value and (value in comments or is_configuration):
+            return f"no longer run with `{brief(value, 60)}`"
+    return ""
+
+
+def _new_exemption(file: RunnerFile) -> str:
+    """An entry that used to count, and is now excluded or allowed to fail."""
+    gained = _values(file.new_document, _EXEMPTION) - _values(file.old_document, _EXEMPTION)
+    has_new_entries = _values(file.new_document, _MATRIX_ENTRY) - _values(file.old_document, _MATRIX_ENTRY)
+    if not gained or has_new_entries or not all(value in file.edit.before for value in gained):
+        return ""
+    return f"no longer have to pass with `{brief(', '.join(gained), 60)}`"
