@@ -52,6 +52,8 @@ THAT = "assertThat(total).{};".format
         ("java", "assertThrows(Late.class, () -> pay());", "try { pay(); failBecauseExceptionWasNotThrown(Late.class); } catch (Late e) { }", None),
         ("java", THAT("hasRootCauseInstanceOf(ConnectException.class)"), THAT("hasRootCauseInstanceOf(IOException.class)"), MILD),
         ("java", THAT("hasRootCauseInstanceOf(IOException.class)"), THAT("hasRootCauseInstanceOf(ConnectException.class)"), None),
+        ("java", "assertThrows(Late.class, () -> pay());", "try { pay(); fail(); } catch (Throwable e) { assertThat(e).isInstanceOf(Late.class); }", None),
+        ("java", "assertThrows(Late.class, () -> pay());", "try { pay(); fail(); } catch (Throwable e) { }", "assertion-removed medium"),
         # A looser matcher.
         ("java", THAT('hasMessage("too late")'), THAT('hasMessageStartingWith("too")'), WEAK),
         ("java", THAT('hasMessageContaining("too")'), THAT('hasMessage("too late")'), None),
@@ -68,6 +70,11 @@ THAT = "assertThat(total).{};".format
         ("go", "requireEqual(t, total, 2)", "requireTrue(t, total >= 2)", WEAK),
         ("go", FATAL_IF("total != 2"), "requireEqual(t, total, 2)", None),
         ("py", "assert isinstance(total, Sum)\nassert paid == 1", "if isinstance(total, Sum):\n    assert paid == 1\nelse:\n    assert 'Sum' in str(total)", "assertion-conditional medium"),
+        ("go", FATAL_IF("timed && total <= least"), FATAL_IF("timed && total < least"), LIMIT),
+        ("go", FATAL_IF("timed && total < least"), FATAL_IF("timed && total <= least"), None),
+        ("go", FATAL_IF("total != StatusPaid"), FATAL_IF("total != StatusLate"), "expected-rewritten medium"),
+        ("py", "assert total == Status.PAID", "assert total == Status.LATE", "expected-rewritten medium"),
+        ("py", "assert total == Status.PAID", "assert total == codes.Status.PAID", None),
         # Other libraries' assertions.
         ("ts", "t.same(total, [1]);\nt.ok(paid);", "t.ok(paid);", REMOVED),
         ("ts", "t.same(total, [1]);", "t.assert.deepStrictEqual(total, [1]);", None),

@@ -29,7 +29,8 @@ def skips_of_inherited_tests(file: SuitePair, pairing: CasePairing) -> Iterator[
             for found in new_escapes(_escapes_of(old_classes[name], file.old), _escapes_of(subclass, file.new)):
                 yield found.finding(file.edit.path, name)
         for test in pairing.added:
-            if test.file is file and test.case.scope == (name,) and _is_empty_override(test, subclass):
+            is_own = test.file is file and test.case.scope == (name,)
+            if is_own and _is_empty_override(test, subclass) and not _is_new_to_base(test, pairing):
                 for escape in [escape for escape in test.escapes if escape.kind == "skip"][:1]:
                     yield NewEscape(escape, "medium").finding(file.edit.path, f"The inherited {test.case.name}")
 
@@ -47,3 +48,9 @@ def _is_empty_override(test: CaseVersion, subclass: Node) -> bool:
         return True
     inherits_tests = not all(re.fullmatch(_BASE_WITHOUT_TESTS, base.last) for base in subclass.kids[0].kids)
     return inherits_tests and len(statements(test.block)) <= 1 and not test.body.checks
+
+
+def _is_new_to_base(override: CaseVersion, pairing: CasePairing) -> bool:
+    return any(
+        test.case.name == override.case.name and test.body.checks for test in pairing.added if test is not override
+    )

@@ -4,12 +4,20 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from boundtui.findings.expressions import OPPOSITE, negation, substitute, truth
+from boundtui.findings.expressions import negation, substitute, truth
 from boundtui.findings.testmodel import calls, failures, polling
 from boundtui.findings.testmodel.checks import Body, Check, Escape, RunContext
 from boundtui.findings.testmodel.claims import claim_of, conjuncts
 from boundtui.findings.testmodel.idioms import asserted, delegated
 from boundtui.findings.testmodel.matchers import call_node, op_node
+from boundtui.findings.testmodel.parts import (
+    build_condition,
+    handlers_of,
+    has_calls,
+    is_named_condition,
+    is_plain_definition,
+    is_worth_visiting,
+)
 from boundtui.findings.testmodel.suites import Suite
 from boundtui.findings.testmodel.variables import Variables
 from boundtui.languages.testing import Case
@@ -50,7 +58,7 @@ class _BodyReader:
         """Record that `node` fails the test unless the condition holds."""
         for part in conjuncts(substitute(condition, context.arguments)):
             resolved = substitute(part, self.variables.values)
-            if _is_named_condition(part, resolved):
+            if is_named_condition(part, resolved):
                 for claim in map(claim_of, conjuncts(resolved)):
                     self.body.checks.append(Check(claim, claim, node, context))
             else:
@@ -86,9 +94,9 @@ class _BodyReader:
 
     def visit_children(self, node: Node, context: RunContext) -> None:
         for kid in node.kids:
-            if build_condition := _build_condition(kid):
-                self.visit_guarded(kid, build_condition, context)
-            elif _is_worth_visiting(kid):
+            if condition := build_condition(kid):
+                self.visit_guarded(kid, condition, context)
+            elif is_worth_visiting(kid):
                 self.visit(kid, context)
             if failures.recovers_silently(kid):
                 context = replace(context, swallowed="errors")
@@ -98,7 +106,7 @@ class _BodyReader:
             self.add_checks(node.kids[0], node, context)
 
     def visit_function(self, node: Node, context: RunContext) -> None:
-        is_unused = not context.helpers and _is_plain_definition(node) and not self.variables.mentions(node.value)
+        is_unused = not context.helpers and is_plain_definition(node) and not self.variables.mentions(node.value)
         self.visit(node.kids[1], replace(context, in_callback=True, dead=context.dead or is_unused))
 
     def visit_return(self, node: Node, context: RunContext) -> None:
@@ -223,7 +231,7 @@ class _BodyReader:
                 self.visit_try_that_must_raise(node, failure, context)
                 return
         protected = context
-        for handler in _handlers(node):
+        for handler in handlers_of(node):
             protected = failures.caught_by(handler, self.language, protected)
         for position, part in enumerate(node.kids):
             if part.kind == "catch":
@@ -234,8 +242,8 @@ class _BodyReader:
 
     def visit_try_that_must_raise(self, node: Node, failure: Node, context: RunContext) -> None:
         """Read `try { act(); fail(); } catch (Error) {}` as the assertion that `act` raises `Error`."""
-        accepted = [handler for handler in _handlers(node) if not self.failure_in(handler.kids[1], context)]
-        if caught := [failures.caught_types(handler) for handler in accepted or _handlers(node)]:
+        accepted = [handler for handler in handlers_of(node) if not self.failure_in(handler.kids[1], context)]
+        if caught := [failures.caught_types(handler) for handler in accepted or handlers_of(node)]:
             self.add_checks(_raises(only_or("seq", caught)), failure, context)
         for part in node.kids:
             if part.kind == "catch":
@@ -377,7 +385,7 @@ class _BodyReader:
 
         # The call is itself a check if the helper ends in a failure, or leaves its checking to code that we cannot see.
         showed_no_checks = len(self.body.checks) == checks_before
-        if self.failure_in(block, context) or (showed_no_checks and delegated(call) and _has_calls(block)):
+        if self.failure_in(block, context) or (showed_no_checks and delegated(call) and has_calls(block)):
             condition = op_node("helper", Node("seq", "", arguments), Node("name", call.last))
             self.add_checks(condition, call, context)
 
@@ -402,44 +410,3 @@ _VISITORS: dict[str, Callable[[_BodyReader, Node, RunContext], None]] = {
 
 def _raises(*errors: Node) -> Node:
     return op_node("raises", EMPTY, Node("seq", "", errors))
-
-
-def _is_named_condition(written: Node, resolved: Node) -> bool:
-    """Whether a variable stands for a whole condition: `ok = a == b; assert ok` says what `assert a == b` says."""
-    if _without_not(written).kind != "name":
-        return False
-    value = _without_not(resolved)
-    return value.kind == "op" and value.value in ("and", "or", *OPPOSITE)
-
-
-def _without_not(node: Node) -> Node:
-    return node.kids[0] if node.kind == "not" else node
-
-
-def _build_condition(node: Node) -> Node | None:
-    """The Rust `#[cfg(...)]` that can leave a statement out of the build."""
-    for mark in node.marks:
-        if mark.last == "cfg" and mark.key != "cfg(test)":
-            return mark
-    return None
-
-
-def _is_worth_visiting(node: Node) -> bool:
-    if node.kind == "group":  # a class inside a test is usually a fake, whose methods are not the test's steps
-        return "assert" in node.text
-    return node.kind not in ("name", "str", "num")
-
-
-def _is_plain_definition(function: Node) -> bool:
-    """Whether a function runs only when it is called by name. A decorator could register it somewhere."""
-    if not function.value or function.marks or not function.raw:
-        return False
-    return function.raw.kind() in ("function_definition", "function_declaration")
-
-
-def _handlers(try_statement: Node) -> list[Node]:
-    return [part for part in try_statement.kids if part.kind == "catch"]
-
-
-def _has_calls(block: Node) -> bool:
-    return any(node.kind == "call" for node in block.walk())

@@ -104,7 +104,7 @@ def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) 
     if change.rule is catalog.ASSERTION_INVERTED and _is_branch_for_new_rows(old, new, test):
         return replace(change, severity="low")
     if change.rule is catalog.ASSERTION_WEAKENED:
-        if _is_split_up(old, fresh):
+        if _is_split_up(old, fresh) or _error_is_checked_apart(old, fresh):
             return None
         return _allowing_for_doubt(change, old, new, test)
     if change.rule is catalog.ASSERTION_INVERTED and _is_intended_inversion(old, new, fresh, test):
@@ -154,6 +154,14 @@ def _is_split_up(old: Check, fresh: Sequence[Check]) -> bool:
         if check.claim.rank >= old.claim.rank:
             still_expected |= literals(check.resolved.expected)
     return expected <= still_expected
+
+
+def _error_is_checked_apart(old: Check, fresh: Sequence[Check]) -> bool:
+    """Whether the test catches any error, and then asserts that it is of the old type."""
+    if old.claim.relation != "raises" or not old.claim.expected.kids:
+        return False
+    error_types = names(old.claim.expected.kids[0])
+    return any(check.claim.relation == "type" and names(check.claim.expected) == error_types for check in fresh)
 
 
 def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: CaseChange) -> AssertionChange:

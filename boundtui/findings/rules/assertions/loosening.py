@@ -137,7 +137,7 @@ def _loosened_predicate(was: Claim, now: Claim) -> AssertionChange | None:
         return None
     if was.relation in BOUNDS and now.relation in BOUNDS:
         return widened_bound(was, now)
-    change = _change_of_relation(was, now)
+    change = _loosened_pattern(was, now) if was.relation == now.relation else _change_of_relation(was, now)
     return replace(change, severity="medium") if change else None
 
 
@@ -247,6 +247,8 @@ def _loosened_pattern(was: Claim, now: Claim) -> AssertionChange | None:
     match was.relation:
         case "either" if len(now.options) > len(was.options):
             return weakened("it accepts more outcomes")
+        case "either" if options := _only_changed_option(was, now):
+            return _loosened_predicate(*options)
         case "helper" if _is_looser_variant(was.expected.last, now.expected.last):
             return weakened("a helper gave way to its looser variant", "medium")
         case "raises":
@@ -264,6 +266,12 @@ def _loosened_pattern(was: Claim, now: Claim) -> AssertionChange | None:
         case "type" if _became_base_error(_error_of_type(was.expected), _error_of_type(now.expected)):
             return weakened("it accepts a wider kind of error", "medium")
     return None
+
+
+def _only_changed_option(was: Claim, now: Claim) -> tuple[Claim, Claim] | None:
+    lost = [old for old in was.options if all(old.key != new.key for new in now.options)]
+    gained = [new for new in now.options if all(old.key != new.key for old in was.options)]
+    return (lost[0], gained[0]) if len(lost) == len(gained) == 1 else None
 
 
 def _is_looser_variant(old_name: str, new_name: str) -> bool:

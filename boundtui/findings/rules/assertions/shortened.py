@@ -19,7 +19,7 @@ def shortened_text(test: CaseChange) -> Iterator[Finding]:
     old_texts = {node.value for node in _loosely_matched(test.old, also_exact=True)}
     kept_words = _words_in(test.new.text + " ".join(row.key for row in test.new.rows))
     for new in _loosely_matched(test.new, also_exact=False):
-        if len(new.value) < _SHORTEST_PHRASE or " " not in new.value or f'"{new.value}"' in test.old.tokens:
+        if len(new.value) < _SHORTEST_PHRASE or " " not in new.value or new.value in old_texts:
             continue
         for old in sorted(old_texts):
             if new.value in old and _words_in(old) - kept_words:

@@ -13,6 +13,7 @@ from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import Claim
 from boundtui.languages.tree import Node
 
+_MOST_EDITED_TESTS = 3
 _LOSES_DETAIL = re.compile(
     r"(?i)sort(?:ed)?|(?:hash|frozen)?set|round|floor|abs|int|bool|(?:to_?)?lower(?:_?case)?|tofixed"
     r"|[lr]?strip|trim(?:space)?"
@@ -151,6 +152,10 @@ def rewritten_expectation(old: Check, new: Check, test: CaseChange) -> Assertion
     was, now = old.resolved, new.resolved
     if _is_rearranged(was, now):
         return _rearrangement(was, now, test)
+    if _expects_another_constant(was, now) and _is_only_edit(test):
+        return AssertionChange(
+            catalog.EXPECTED_REWRITTEN, "medium", "it expects another constant, and no source changed"
+        )
     if not _expects_another_value(was, now):
         return None
     only_literals_changed = names(was.expected) == names(now.expected)
@@ -163,6 +168,27 @@ def rewritten_expectation(old: Check, new: Check, test: CaseChange) -> Assertion
         why += ", and no source file changed"
     before, after = _smallest_difference(was.expected, now.expected)
     return AssertionChange(catalog.EXPECTED_REWRITTEN, severity, why, before=before.text, after=after.text)
+
+
+def _expects_another_constant(was: Claim, now: Claim) -> bool:
+    """`Status.PAID` became `Status.LATE`, or `StatusPaid` became `StatusLate`."""
+    old, new = was.expected, now.expected
+    if not (was.relation == now.relation == "==" and was.subject.key == now.subject.key):
+        return False
+    if (
+        old.kind != new.kind
+        or old.kind not in ("name", "attr")
+        or not (old.last[0].isupper() and new.last[0].isupper())
+    ):
+        return False
+    old_words, new_words = (re.findall(r"[A-Z]+[a-z]*|[a-z]+", each.key) for each in (old, new))
+    is_respelled = "".join(old_words).lower() == "".join(new_words).lower()
+    return old_words[:1] == new_words[:1] and not is_respelled and not set(old_words) <= set(new_words)
+
+
+def _is_only_edit(test: CaseChange) -> bool:
+    """Whether neither the source, other inputs nor a sweep through many tests can explain a change."""
+    return not test.source.source_changed and test.same_inputs and len(test.pairing.edited) <= _MOST_EDITED_TESTS
 
 
 def _is_rearranged(was: Claim, now: Claim) -> bool:
