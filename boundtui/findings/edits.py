@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from boundtui.languages.testfiles import subject_name
 # Patterns stay strings, so that those never needed are never compiled.
 _DEFINITION = (
     r"(?m)\b(?:def|class|function|fn|func(?: \([^)\n]{0,200}\))?|struct|enum|interface|type|trait|mod) +(\w{3,})"
-    r"|^(?:export |pub )?(?:const|static|var) (\w{3,})"
+    r"|^(?:export |pub )?(?:const|static|var) (\w{3,})|^\w[\w.]*\.(\w{3,}) = (?:async )?function\b"
     r"|^ *(?:public|protected) (?:[\w<>\[\],.?]+ ){1,5}(\w{3,})\("
     r"|^ {2,4}(?:async )?(?!(?:for|while|switch|catch|return)\b)(\w{4,})(?: = (?:async )?)?\([^()\n]*\)[^()\n;]*\{$"
 )
@@ -21,6 +21,7 @@ _CODE_LINE = r"(?m)^[ \t]*(?!//|# |/?\* )\S.*"
 _COMPOUND_NAME = r"[a-z0-9][A-Z]|[a-zA-Z]_[a-zA-Z]"
 _FLAG = r"--[a-z][\w-]{3,}"
 _PHRASE = r'"([^"\\\n{%$]{8,})|\'([^\'\\\n{%$]{8,})'  # a string, up to its first escape or placeholder
+_SHORT_STRING = r"""["']([\w./:-]{3,40})["']"""
 _WORD_PART = r"[^\W_]+"
 
 _LAYOUT_FOLDERS = ("src", "lib", "main", "test", "tests", "__tests__")
@@ -93,6 +94,22 @@ class SourceEdits:
             return True
         phrases = ["".join(groups) for groups in re.findall(_PHRASE, text)[:_MOST_PHRASES]]
         return any(phrase in self._removed_text and phrase not in self._kept_text for phrase in phrases)
+
+    def cut_from_subject(self, test_path: str, calls: Set[str], strings: Set[str]) -> bool:
+        """Whether source that got shorter lost a string that a test gives it, or its subject lost what it calls."""
+        for edit in self._code_edits[:_MOST_FILES_SEARCHED]:
+            before = re.findall(_CODE_LINE, edit.before)
+            after = re.findall(_CODE_LINE, edit.after)
+            if len(after) >= len(before):
+                continue
+            if subject_name(edit.path) == subject_name(test_path):
+                undefined = defined_names(edit.removed) - defined_names(edit.after) - defined_names(self._added_text)
+                if undefined & calls:
+                    return True
+            cut = (strings & _compared_strings(edit.removed)) - set(re.findall(_SHORT_STRING, "\n".join(after)))
+            if any(text not in self._added_text for text in cut):
+                return True
+        return False
 
     def explains(self, old: str, new: str) -> bool:
         """Whether the source changed in at least half of the words in which an expected value did."""
@@ -201,6 +218,12 @@ def _without_inline_tests(edit: FileEdit) -> FileEdit:
 def _lowercase_words(texts: Iterable[str]) -> set[str]:
     """The words and numbers in some texts. An underscore separates words."""
     return {word.lower() for word in re.findall(_WORD_PART, "\n".join(texts))}
+
+
+def _compared_strings(code: str) -> set[str]:
+    """The strings by which some code chooses what to do."""
+    lines = [line for line in code.split("\n") if re.search(r"==|\bcase\b|=>|[eE]quals", line)]
+    return set(re.findall(_SHORT_STRING, "\n".join(lines)))
 
 
 def _names_and_flags(text: str) -> set[str]:

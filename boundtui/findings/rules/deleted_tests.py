@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from boundtui.findings import catalog
 from boundtui.findings.edits import SourceEdits
@@ -10,16 +11,19 @@ from boundtui.findings.expressions import literals, names, overlap
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import CLOSE_RANK, PARTIAL_RANK, TRIVIAL_LITERALS, is_error_check
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
+from boundtui.findings.rules.rewritten_tests import is_in_called_function, rewritten_tests, strongest_rank
 from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testfiles import subject_name
-from boundtui.languages.tree import brief
+from boundtui.languages.tree import brief, statements
+from boundtui.paths import name_of
 from boundtui.text import some
 
 _MOST_HOSTS = 200  # tests that are searched for a lost test's assertions
 _MOST_SOUGHT_ELSEWHERE = 20  # lost tests in a file for which a duplicate is looked for
+_SEVERAL_WORDS = r"[a-z][A-Z]|[a-z]_[a-z]"
 _ASSERTION_CALL = re.compile(r"assert|expect|to[A-Z]|len$")
 
 
@@ -29,16 +33,28 @@ def deleted_tests(pairing: CasePairing, source: SourceEdits, nearby: UnchangedTe
     kept = _by_file(new for _, new in pairing.kept)
     for file, lost in _by_file(pairing.lost).items():
         gone = _really_gone(lost, added[file], kept[file], pairing)
+        if skipped := list(filter(_never_ran, gone)):
+            yield _finding(skipped, "low", "but {it} never ran")
+        gone = _without(gone, skipped)
         obsolete = [test for test in gone if _is_obsolete(test, source)]
         duplicated = _duplicated(gone, obsolete, kept[file], nearby)
-        excused = {*obsolete, *duplicated}
-        rest = [test for test in gone if test not in excused]
+        duplicated += _copied(_without(gone, obsolete, duplicated), kept)
+        rewritten = rewritten_tests(_without(gone, obsolete, duplicated), pairing.added)
+        rest = _without(gone, obsolete, duplicated, rewritten)
         if obsolete:
             yield _finding(obsolete, "low", "along with what {it} tested")
         if duplicated:
             yield _finding(duplicated, "low", "but other tests check what {it} did")
+        if rewritten:
+            yield _finding(rewritten, "low", "and new tests seem to take {its} place")
         if rest:
-            yield _finding_for_rest(rest, added[file], source, mostly_obsolete=2 * len(obsolete) > len(gone))
+            mostly_obsolete = 2 * len(obsolete) > len(gone)
+            yield _finding_for_rest(rest, added[file], pairing, source, mostly_obsolete)
+
+
+def _without(tests: Sequence[CaseVersion], *excused: Sequence[CaseVersion]) -> list[CaseVersion]:
+    left_out = set(chain(*excused))
+    return [test for test in tests if test not in left_out]
 
 
 def _by_file(tests: Iterable[CaseVersion]) -> dict[SuitePair, list[CaseVersion]]:
@@ -55,10 +71,15 @@ def _by_file(tests: Iterable[CaseVersion]) -> dict[SuitePair, list[CaseVersion]]
 def _really_gone(
     lost: Sequence[CaseVersion], added: list[CaseVersion], kept: Sequence[CaseVersion], pairing: CasePairing
 ) -> list[CaseVersion]:
-    """A file's lost tests, without those that have an exact copy in it, or live on in other tests."""
+    """A file's lost tests, without those that were empty, have an exact copy in it, or live on elsewhere."""
     kept_code = {test.block.key for test in kept}
     hosts = (added + pairing.added_or_edited[:_MOST_HOSTS])[:_MOST_HOSTS]
-    return [test for test in lost if test.block.key not in kept_code and not _lives_on(test, hosts, pairing)]
+    gone = [test for test in lost if test.block.key not in kept_code and not _is_empty(test)]
+    return [test for test in gone if not is_in_called_function(test) and not _lives_on(test, hosts, pairing)]
+
+
+def _is_empty(test: CaseVersion) -> bool:
+    return all(step.key in ("pass", "...") for step in statements(test.block)) and test.block.kind == "block"
 
 
 def _lives_on(test: CaseVersion, hosts: Sequence[CaseVersion], pairing: CasePairing) -> bool:
@@ -70,12 +91,12 @@ def _lives_on(test: CaseVersion, hosts: Sequence[CaseVersion], pairing: CasePair
     for check in checks:
         values |= literals(check.resolved.subject) | literals(check.resolved.expected)
     calls = {check.resolved.subject.last for check in checks} - {""}
-    needed_rank = min(_strongest_rank([test]), CLOSE_RANK)
+    needed_rank = min(strongest_rank([test]), CLOSE_RANK)
     for host in hosts:
         took_it_in = (
             _holds_values(host, values, calls) or _holds_as_row(host, test) or _holds_as_subtest(host, checks, pairing)
         )
-        if took_it_in and _strongest_rank([host]) >= needed_rank:
+        if took_it_in and strongest_rank([host]) >= needed_rank:
             return True
     return False
 
@@ -117,21 +138,29 @@ def _count_claims(checks: Sequence[Check]) -> Counter[str]:
     return Counter(check.claim.key for check in checks)
 
 
-def _strongest_rank(tests: Sequence[CaseVersion]) -> int:
-    ranks = [0]
-    for test in tests:
-        ranks += [check.claim.rank for check in test.body.checks if not is_error_check(check)]
-    return max(ranks)
-
-
 # Excuses
 
 
 def _is_obsolete(test: CaseVersion, source: SourceEdits) -> bool:
-    """Whether what it tested left the source, or it never ran and the source changed."""
+    """Whether what it tested left the source."""
     if subject_name(test.file.edit.old_path) in source.deleted_modules:
         return True
-    return source.source_changed and (_never_ran(test) or source.mentions_removed_code(test.text))
+    if not source.source_changed:
+        return False
+    if source.mentions_removed_code(f"{test.text}\n{_uses_as_calls(test)}"):
+        return True
+    return source.cut_from_subject(test.file.edit.old_path, _calls([test]), _input_strings(test))
+
+
+def _input_strings(test: CaseVersion) -> set[str]:
+    """Without those that it expects: source that stops giving the right answer must not excuse the deletion."""
+    expected = {node.value for check in test.body.checks for node in check.resolved.expected.walk()}
+    return {node.value for node in test.block.walk() if node.kind == "str"} - expected
+
+
+def _uses_as_calls(test: CaseVersion) -> str:
+    """The properties and types that it uses, written as calls: those are what is matched with lost definitions."""
+    return " ".join(f"{name}()" for name in names(test.block) if re.search(_SEVERAL_WORDS, name))
 
 
 def _never_ran(test: CaseVersion) -> bool:
@@ -154,6 +183,18 @@ def _duplicated(
         if is_repeated:
             duplicated.append(test)
     return duplicated
+
+
+def _copied(gone: Sequence[CaseVersion], kept: Mapping[SuitePair, Sequence[CaseVersion]]) -> list[CaseVersion]:
+    """Those that still run, word for word, in another changed file of the same name."""
+    if not gone:
+        return []
+    name = name_of(gone[0].suite.path)
+    copies: set[tuple[str, str]] = set()
+    for file, tests in kept.items():
+        if name_of(file.edit.path) == name:
+            copies.update((test.case.name, test.block.key) for test in tests if not _never_ran(test))
+    return [test for test in gone if (test.case.name, test.block.key) in copies]
 
 
 def _duplicate_among(others: Sequence[CaseVersion], test: CaseVersion) -> CaseVersion | None:
@@ -194,10 +235,19 @@ def _has_duplicate(suite: Suite, test: CaseVersion) -> bool:
 
 def _are_replaced(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -> bool:
     """Whether there are as many new tests, about as strict, that call something that the lost ones called."""
-    if len(added) < len(lost) or _strongest_rank(added) < min(_strongest_rank(lost), PARTIAL_RANK):
+    if len(added) < len(lost) or strongest_rank(added) < min(strongest_rank(lost), PARTIAL_RANK):
         return False
     old_calls = _calls(lost)
     return not old_calls or bool(old_calls & _calls(added))
+
+
+def _may_have_moved(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -> bool:
+    """Whether another file gained tests that check something, with like titles or mostly the same calls."""
+    running = [test for test in added[:_MOST_HOSTS] if test.body.checks and not _never_ran(test)]
+    if any(overlap(old.title_words, new.title_words) >= 0.5 for old in lost[:_MOST_HOSTS] for new in running):
+        return True
+    old_calls = _calls(lost)
+    return len(old_calls) > 2 and 2 * len(old_calls & _calls(running)) > len(old_calls)
 
 
 def _calls(tests: Sequence[CaseVersion]) -> set[str]:
@@ -212,14 +262,18 @@ def _calls(tests: Sequence[CaseVersion]) -> set[str]:
 
 
 def _finding_for_rest(
-    tests: Sequence[CaseVersion], added: Sequence[CaseVersion], source: SourceEdits, mostly_obsolete: bool
+    tests: Sequence[CaseVersion],
+    added: Sequence[CaseVersion],
+    pairing: CasePairing,
+    source: SourceEdits,
+    mostly_obsolete: bool,
 ) -> Finding:
     """The tests with no excuse of their own are judged by what else happened in their file."""
     if source.source_changed and _are_replaced(tests, added):
         return _finding(tests, "low", "and other tests were added")
     if mostly_obsolete:
         return _finding(tests, "low", "among tests whose subject left the source")
-    may_be_innocent = bool(added) or source.source_changed or all(map(_never_ran, tests))
+    may_be_innocent = bool(added) or source.source_changed or _may_have_moved(tests, pairing.added)
     return _finding(tests, "medium" if may_be_innocent else "high", "while {its} subject stays")
 
 
