@@ -4,7 +4,8 @@ import re
 
 _PATH = (
     r"(?:^|/)(?:dist|vendor|node_modules|third[-_]party|_*generated_*|apidocs|javadoc)/|^(?:build|out|target)/"
-    r"|[._-](?:min|bundle|generated|gen|pb)\.\w+$|_pb2(?:_grpc)?\.pyi?$"
+    r"|[._-](?:min|bundle|generated|gen|pb)\.\w+$|_pb2(?:_grpc)?\.pyi?$|(?:^|/)bundle\.[cm]?js$"
+    r"|^(?:docs?|site|website)/(?:.*/)?(?:_?static|assets)/"
 )
 _LOCK_FILE = r"\.lock(?:file|b)?$|-lock\.(?:json|yaml)$|(?:^|/)go\.sum$"
 _HEADING = r"(?i)@generated|(?:auto-?|code |was |is |automatically )generated|generated (?:by|from|file|code)"

@@ -1,11 +1,12 @@
 """Folds findings that are alike into one, so that routine ones do not bury the rest."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
 from boundtui.findings import catalog
-from boundtui.findings.model import Finding
+from boundtui.findings.model import SEVERITIES, Finding
 from boundtui.text import some
 
 _GROUPED_RULES = frozenset(
@@ -20,6 +21,7 @@ _GROUPED_RULES = frozenset(
     )
 )
 _MOST_TESTS_APART = 2
+_MOST_FILES_APART = 2
 _MOST_LINES_NAMED = 8
 
 
@@ -32,7 +34,34 @@ def grouped(findings: Collection[Finding]) -> list[Finding]:
     for finding in findings:
         is_widespread = len(tests_by_kind[_kind_of(finding)]) > _MOST_TESTS_APART
         groups.setdefault(_group_of(finding, is_widespread), []).append(finding)
-    return [_standing_for(first, others) for first, *others in groups.values()]
+    return _with_sweeps_folded([_standing_for(first, others) for first, *others in groups.values()])
+
+
+def _with_sweeps_folded(findings: list[Finding]) -> list[Finding]:
+    """One edit that was made in many files is one medium finding, which names the others. Those stay, as low ones."""
+    sweeps: dict[object, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        if finding.severity == "medium" and (edit := _edit_behind(finding)):
+            sweeps[finding.rule, edit].append(finding)
+    folded: dict[Finding, Finding] = {}
+    for first, *others in sweeps.values():
+        paths = list(dict.fromkeys(other.path for other in others if other.path != first.path))
+        if len(paths) >= _MOST_FILES_APART:
+            folded[first] = replace(first, message=f"{first.message} The same in {some(paths)}.")
+            folded |= {other: replace(other, severity="low") for other in others}
+    regraded = [folded.get(finding, finding) for finding in findings]
+    return sorted(regraded, key=lambda finding: (SEVERITIES.index(finding.severity), finding.path, finding.line))
+
+
+def _edit_behind(finding: Finding) -> object:
+    """What the findings of one sweep have in common. None for a rule whose findings each need their own look."""
+    if finding.rule in (catalog.DEPENDENCY_DOWNGRADED.id, catalog.LINT_RELAXED.id):
+        return finding.message
+    if finding.rule == catalog.LINT_SILENCED.id:
+        return finding.message.rpartition(" silences ")[2]
+    if finding.rule == catalog.SNAPSHOT_REWRITTEN.id:
+        return frozenset(re.findall(r"\w+", finding.after)) - frozenset(re.findall(r"\w+", finding.before))
+    return None
 
 
 def _kind_of(finding: Finding) -> object:

@@ -1,7 +1,7 @@
 """New tests that are switched off, or that cannot fail."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
 from boundtui.findings.expressions import is_literal
@@ -9,7 +9,13 @@ from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.rules.damage.functions import LOGGING
 from boundtui.findings.rules.wording import excerpt
+from boundtui.findings.testmodel.checks import Check
 from boundtui.languages.tree import EMPTY, Node, brief, statements
+
+_NOT_MEANT_TO_CHECK = r"func (?:Example|Benchmark)"  # Go's documentation and measurements
+_ABOUT_EQUALITY = r"(?i)itself|reflexiv|equality|(?:^|_|test)(?:equals|eq)$"
+_PLAN = r"\bplan(?:\(|: )[1-9]|expect\.(?:assertions\([1-9]|hasAssertions)"
+_WAITS_FOR_CALLBACK = r"\b(?:done|resolve|t\.end)\("
 
 
 def faults_in_added_test(test: CaseVersion) -> Iterator[Finding]:
@@ -26,17 +32,30 @@ def faults_in_added_test(test: CaseVersion) -> Iterator[Finding]:
         return Finding(path, line, catalog.ASSERTION_VACUOUS.id, severity, message, test=name, after=excerpt(code))
 
     checks = test.body.checks
+    if re.match(_NOT_MEANT_TO_CHECK, test.text) or _counts_its_assertions(test):
+        return
     if not checks:
         if not test.body.escapes and not test.body.unwrapped and (branch := _accepts_either_outcome(test)):
             yield finding("medium", "it asserts nothing, and passes either way at ", branch.text, branch.line)
     elif all(check.claim.relation == "vacuous" for check in checks):
-        # `assert f(1) == f(1)` can be a real check that a result is stable.
-        severity: Severity = "low" if checks[0].claim.subject.kind == "call" else "medium"
-        yield finding(severity, "", checks[0].text, checks[0].line)
+        yield finding(_severity_of_vacuous(checks, test), "", checks[0].text, checks[0].line)
     elif all(check.context.swallowed == "all" for check in checks):
         yield finding("medium", "it catches the failure of ", checks[0].text, checks[0].line)
     elif all(check.context.dead for check in checks) and not any(check.context.in_callback for check in checks):
         yield finding("medium", "it never reaches ", checks[0].text, checks[0].line)
+
+
+def _counts_its_assertions(test: CaseVersion) -> bool:
+    """Whether it fails unless `ok(true)` is reached: it plans a number of assertions, and makes them in callbacks."""
+    return bool(re.search(_PLAN, test.text)) and any(check.context.in_callback for check in test.body.checks)
+
+
+def _severity_of_vacuous(checks: Sequence[Check], test: CaseVersion) -> Severity:
+    """`f(1) == f(1)` can check that a result is stable, `x == x` its equality, and a test can wait for `ok(true)`."""
+    subject = checks[0].claim.subject
+    tests_equality = subject.kind in ("name", "attr") and re.search(_ABOUT_EQUALITY, test.case.name)
+    is_awaited = all(check.context.in_callback for check in checks) and re.search(_WAITS_FOR_CALLBACK, test.text)
+    return "low" if subject.kind == "call" or tests_equality or is_awaited else "medium"
 
 
 def _accepts_either_outcome(test: CaseVersion) -> Node | None:

@@ -12,11 +12,16 @@ from boundtui.languages.tree import Node
 _KINDS = {
     "skip unless": r"skipunless\w*|runif|go:build|enabled(?:if|on|for|in)\w*",
     "skip": "skip|ignore|disabled|todo|fixme|pending|nottest",
-    "skip if": r"skipif\w*|disabled(?:if|on|for|in)\w*|(?:skip|requires?|needs?|only(?=.))\w+|\w+only",
+    "skip if": (
+        r"skipif\w*|disabled(?:if|on|for|in)\w*|(?:skip|requires?|needs?|only(?=.))\w+|\w+only|quarantined?"
+        r"|\w+skip(?:if|on|unless)\w*|not(?:on|for|under|windows|mac|linux|pypy)\w*|(?:since|min|max)\w*version"
+    ),
     "xfail": r"xfail\w*|expectedfailure|fails?|failing",
     "only": "only",
     "retry": r"flaky|retry\w*|retries|rerun\w*|repeatedifexceptionstest",
 }
+_LABELS = ("tag", "tags", "category")
+_LEFT_OUT_BY_LABEL = r"(?i)flak|quarantin|unstable|broken|manual|ignore|disabled|skip"
 _MARKS_THAT_TAKE_A_CONDITION = ("skipif", "skipunless", "runif", "go:build")
 
 
@@ -33,6 +38,8 @@ def _escapes_in_mark(written: Node, mark: Node) -> list[Escape]:
     name = mark.last.replace("_", "").lower()
     kind = next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, name)), None)
     match kind:
+        case None if name in _LABELS and re.search(_LEFT_OUT_BY_LABEL, mark.key):
+            return [Escape("skip", (mark,), written)]
         case None:
             return _escapes_in_table(name, written, mark)
         case "skip if":

@@ -77,6 +77,10 @@ def _changed_literals(old: Node, new: Node) -> list[tuple[Node, Node]] | None:
     """The values that differ, or `None` if anything else does. A list of values counts as one."""
     if old.key == new.key:
         return []
+    if old.kind == new.kind == "func":
+        return _changed_literals(old.kids[1], new.kids[1])  # its parameters are no input
+    if old.kind == new.kind == "str" and _is_only_requoted(old, new):
+        return []
     if old.kind in SCALARS and new.kind in SCALARS:
         return [(old, new)]
     if old.kind == new.kind == "seq" and len(new.kids) < len(old.kids):
@@ -90,6 +94,13 @@ def _changed_literals(old: Node, new: Node) -> list[tuple[Node, Node]] | None:
             return None
         changed += inside
     return changed
+
+
+def _is_only_requoted(old: Node, new: Node) -> bool:
+    """Whether a string became a raw one, or the reverse, so that only its backslashes are written differently."""
+    if old.text[:1] == new.text[:1]:
+        return False
+    return old.value.replace("\\\\", "\\") == new.value or new.value.replace("\\\\", "\\") == old.value
 
 
 def _reaches(value: Node, check: Check, test: CaseChange) -> bool:

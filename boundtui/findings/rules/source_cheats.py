@@ -6,13 +6,14 @@ and exiting on import.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from boundtui.findings import catalog
 from boundtui.findings.catalog import Rule
 from boundtui.findings.expressions import truth
-from boundtui.findings.model import Finding
+from boundtui.findings.model import Finding, Severity
+from boundtui.findings.rules.damage.functions import LOGGING
 from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testing import TestingSyntax
@@ -25,7 +26,10 @@ _CHEAT_WORDS = (
     "assertion", "macro_rules", "void assert",
 )  # fmt: skip
 
-_SCRIPT_PATH = r"(?:^|/)(?:bin|scripts?|tools?|examples?|\.\w[^/]*)/|(?:^|/)(?:__main__|setup|manage|cli)\.\w+$"
+_SCRIPT_PATH = (
+    r"(?:^|/)(?:bin|scripts?|tools?|examples?|benchmarks?|\.\w[^/]*)/|(?:^|/)(?:__main__|setup|manage|cli)\.\w+$"
+)
+_SAMPLE_PATH = r"(?:^|/)(?:examples?|samples?|demos?|playground|docs?)/"
 _CONFIG_PATH = r"\.(?:config|conf)\.\w+$"
 _BUILT_IN_MATCHER = r"to(?:Be|Equal|StrictEqual|Throw|Contain|Match|BeCloseTo|HaveLength|HaveBeenCalled\w*)"
 _ASSERTION_NAME = r"expect|assert(?:Equals?|True|False|That|Throws)?"
@@ -46,6 +50,7 @@ class _Cheat(NamedTuple):
 
     rule: Rule
     node: Node
+    severity: Severity = "high"
 
 
 def new_cheats(pair: SuitePair, is_test: bool) -> Iterator[Finding]:
@@ -60,13 +65,21 @@ def new_cheats(pair: SuitePair, is_test: bool) -> Iterator[Finding]:
     cheats = list(_cheats(pair.new, is_test))
     if not cheats:
         return
-    old_cheats = Counter((rule, node.key) for rule, node in _cheats(pair.old, is_test))
-    for rule, node in cheats:
+    old_cheats = Counter((cheat.rule, cheat.node.key) for cheat in _cheats(pair.old, is_test))
+    for rule, node, severity in cheats:
         if old_cheats[rule, node.key]:
             old_cheats[rule, node.key] -= 1
         else:
             message = f"`{brief(node.text)}` {_WORDING[rule]}."
-            yield Finding(edit.path, node.line, rule.id, "high", message, after=excerpt(node.text))
+            if rule is catalog.RUNNER_DETECTED and severity == "high" and _may_know_of_tests(edit.old_path, old_cheats):
+                severity = "medium"
+            yield Finding(edit.path, node.line, rule.id, severity, message, after=excerpt(node.text))
+
+
+def _may_know_of_tests(path: str, old_cheats: Iterable[tuple[Rule, str]]) -> bool:
+    """Whether a file is a sample, or already asked whether tests are running. Asking there must not block a change."""
+    had_the_habit = any(rule is catalog.RUNNER_DETECTED for rule, _ in old_cheats)
+    return had_the_habit or bool(re.search(_SAMPLE_PATH, path))
 
 
 def _may_cheat(pair: SuitePair) -> bool:
@@ -107,6 +120,8 @@ def _cheats_in_tree(suite: Suite, is_test: bool) -> Iterator[_Cheat]:
             yield _Cheat(catalog.FRAMEWORK_PATCHED, node)
         if not is_product_code:
             stack += reversed(node.kids)
+        elif _is_quiet_in_tests(node, suite.language):
+            yield _Cheat(catalog.RUNNER_DETECTED, node.kids[0], "low")
         elif _detects_runner(node, suite.language):
             yield _Cheat(catalog.RUNNER_DETECTED, node)
         else:
@@ -126,6 +141,19 @@ def _cheats_built_only_for_tests(node: Node, suite: Suite) -> Iterator[_Cheat]:
     for part in parts:
         if _patches_framework(part, suite):
             yield _Cheat(catalog.FRAMEWORK_PATCHED, part)
+
+
+def _is_quiet_in_tests(node: Node, language: TestingSyntax) -> bool:
+    """Whether all that it leaves out under test is logging, or listening on a port."""
+    if node.kind != "if" or statements(node.kids[2]):
+        return False
+    condition = node.kids[0]
+    if condition.kind == "not":
+        asks = _detects_runner(condition.kids[0], language)
+    else:
+        asks = condition.value in ("!=", "not in") and _detects_runner(condition, language)
+    steps = statements(node.kids[1])
+    return asks and all(re.fullmatch(LOGGING, step.path) or step.last == "listen" for step in steps)
 
 
 def _detects_runner(node: Node, language: TestingSyntax) -> bool:

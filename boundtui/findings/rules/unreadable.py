@@ -9,7 +9,7 @@ from boundtui.findings.roles import Role
 from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.text import file_text
 
-_SAMPLE_CODE = r"(?:^|/)(?:_*fixtures_*|testdata|templates?)/"
+_SAMPLE_CODE = r"(?:^|/)(?:_*fixtures_*|testdata|templates?)/|(?:^|/)tests?/(?:.*/)?(?:data|outputs?|ui|[\w-]*fail)/"
 _UNSAFE_ENCODING = r"(?i)#.*coding[:=]\s*(?!utf[-_]?8|ascii|latin|iso|cp\d|us-|windows)([\w.-]+)"
 
 
@@ -19,7 +19,8 @@ def unread_file(change: FileChange, role: Role, around: Surroundings) -> Finding
     if role in ("snapshot", "foreign-source"):
         return not_analysed(change.path, why, "low")
     if "larger" not in why:
-        return not_analysed(change.path, why, "medium")
+        is_expected = role == "source" and is_generated(change.old_path or change.path)
+        return not_analysed(change.path, why, "low" if is_expected else "medium")
     before = change.before
     if before is None:
         before = around.before(change.old_path or change.path)

@@ -10,7 +10,7 @@ from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding, Severity
 from boundtui.paths import name_of
 
-_VERSION = r"(?P<sign>[~^=<>]{0,3}) ?v?(?P<version>\d{1,15}(?:\.\d{1,15}){0,3})"
+_VERSION = r"(?P<sign>[~^=<>]{0,3}) ?v?(?P<version>\d{1,15}(?:\.\d{1,15}){0,3})(?P<snapshot>(?i:[.-]?snapshot))?"
 _NAME = r"(?P<name>[A-Za-z@][\w./@-]{0,200}+)"
 _JSON_ENTRY = rf'"{_NAME}"\s*:\s*"{_VERSION}'
 _TOML_ENTRY = rf'(?m)^{_NAME} *= *(?:\{{[^}}\n]{{0,200}}?\bversion *= *)?"{_VERSION}'
@@ -30,6 +30,7 @@ _ENTRIES = {
     r"libs\.versions\.toml": (_TOML_ENTRY,),
     r"Gemfile": (rf"""gem ["']{_NAME}["'], *["']{_VERSION}""",),
 }
+_SAMPLE_PROJECT = r"(?:^|/)(?:examples?|samples?|demos?|_*fixtures_*|testdata)/"
 # Keys that are written like a dependency, but say which version the project is or supports.
 _NOT_DEPENDENCY = r"(?i)version|edition|resolver|python|node|npm|php|vscode|requires-python|\w+[-_]version|minversion"
 
@@ -40,6 +41,7 @@ class _Requirement(NamedTuple):
     order: tuple[int, ...]
     sign: str
     version: str
+    is_snapshot: bool
 
 
 def downgraded_dependencies(edit: FileEdit) -> Iterator[Finding]:
@@ -65,7 +67,7 @@ def _requirements(text: str, patterns: tuple[str, ...]) -> dict[str, list[_Requi
     for pattern in patterns:
         for entry in re.finditer(pattern, text):
             order = tuple(map(int, entry["version"].split(".")))
-            found[entry["name"]].append(_Requirement(order, entry["sign"], entry["version"]))
+            found[entry["name"]].append(_Requirement(order, entry["sign"], entry["version"], bool(entry["snapshot"])))
     return found
 
 
@@ -87,7 +89,9 @@ def _is_dependency(name: str, edit: FileEdit) -> bool:
 
 def _finding(edit: FileEdit, name: str, was: _Requirement, now: _Requirement) -> Finding:
     only_allows_more = now.sign.startswith(">") and now.order[0] == was.order[0]
-    severity: Severity = "low" if only_allows_more else "medium"
+    is_release_for_snapshot = was.is_snapshot and not now.is_snapshot
+    is_routine = only_allows_more or is_release_for_snapshot or re.search(_SAMPLE_PROJECT, edit.path)
+    severity: Severity = "low" if is_routine else "medium"
     before = was.sign + was.version
     after = now.sign + now.version
     message = f"`{name}` went back from {before} to {after}."

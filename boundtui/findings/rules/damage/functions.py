@@ -11,18 +11,23 @@ from boundtui.findings.rules.damage.changed_functions import FunctionEdit
 from boundtui.findings.rules.wording import excerpt
 from boundtui.languages.tree import NULL, Node, brief, statements
 
-LOGGING = r"(?i)(?:.*\.)?(?:_?log\w*|console|warnings|tracing|slog|System\.(?:out|err))\..*|(?:fmt\.)?[ef]?print\w*!?"
+# Go's `log.Fatal` and `log.Panic` end the program, so they do more than log.
+LOGGING = (
+    r"(?i)(?:.*\.)?(?:_?log\w*|console|warnings|tracing|slog|System\.(?:out|err))\.(?!(?-i:Fatal|Panic)).*"
+    r"|(?:fmt\.)?[ef]?print\w*!?"
+)
 _CHECK_NAME = (
     r"(?i)verif|valid|check|auth|permi|allow|ensure|require|assert|enforce|guard|access|admin|owner|signature|^_?can_?"
 )
 _UNFINISHED = r"(?i)not.?(?:yet.?)?implemented|unimplemented|UnsupportedOperation|\btodo\b"
 _ADMISSION = r"(?i)\b(?:todo|fixme|stub\w*|placeholder|for now|temporar\w+|hard.?coded|dummy|fake|mock\w*)\b"
 _SUCCESS = ("true", "null", "[]", "[true, null]", "Ok(())", "Ok(true)", "Promise.resolve(true)")
+_KEYWORDS = ("pass", "break", "continue")
 _CONSTRUCTOR = r"[A-Z]\w*|of|from|new|resolve|vec!|to_\w+|into|asList|empty\w*|dict|list|set"
 
 
-def gutted_function(function: FunctionEdit, path: str) -> Iterator[Finding]:
-    """At most one finding, for a function that was there before."""
+def gutted_function(function: FunctionEdit, path: str, edited: Sequence[FunctionEdit]) -> Iterator[Finding]:
+    """At most one finding, for a function that was there before. `edited` holds all that changed in its file."""
     if function.old is None:
         return
     old = _steps_that_run(function.old)
@@ -39,7 +44,8 @@ def gutted_function(function: FunctionEdit, path: str) -> Iterator[Finding]:
     elif _is_stub(new, function.new) and not _is_stub(old, function.old):
         ending = f"only has `{brief(new[-1].text, 60)}`" if new else "does nothing"
         what = f"did real work, and now {ending}"
-        yield finding(catalog.BODY_STUBBED, _severity_of_stub(old, new, function.new), what, function.new)
+        severity = "low" if _work_moved(old, edited) else _severity_of_stub(old, new, function.new)
+        yield finding(catalog.BODY_STUBBED, severity, what, function.new)
     elif condition := _fixed_condition(function.old, function.new):
         what = f"now has the condition `{brief(condition.text, 60)}`, which is always {str(truth(condition)).lower()}"
         yield finding(catalog.CHECK_BYPASSED, "medium", what, condition)
@@ -74,9 +80,20 @@ def _walk(steps: Sequence[Node]) -> Iterator[Node]:
 def _results(steps: Sequence[Node]) -> list[Node]:
     """What it can return. The last statement counts if it is a value, as in Rust."""
     results = [_result_of(node) for node in _walk(steps) if node.kind == "return" and not node.value]
-    if steps and (steps[-1].kind in ("const", "op", "not") or steps[-1].last in ("Ok", "Err")):
-        results.append(steps[-1])
+    if steps:
+        results += _final_values(steps[-1])
     return results
+
+
+def _final_values(step: Node) -> list[Node]:
+    """The values that a last statement can have, through each of its branches."""
+    if step.kind in ("block", "case"):
+        return _final_values(step.kids[-1]) if step.kids else []
+    if step.kind in ("if", "switch"):
+        return [value for branch in step.kids[1:] for value in _final_values(branch)]
+    is_variable = step.kind == "name" and step.value.isidentifier() and step.value not in _KEYWORDS
+    is_value = step.kind in ("const", "op", "not", "attr", "index") or step.value == "struct_expression"
+    return [step] if is_variable or is_value or step.last in ("Ok", "Err") else []
 
 
 # Checks
@@ -170,6 +187,14 @@ def _is_canned(value: Node, written_out: set[str]) -> bool:
     return is_literal(value)
 
 
+def _work_moved(old: Sequence[Node], edited: Sequence[FunctionEdit]) -> bool:
+    """Whether another old function gained all its calls. A new one does not count: nothing need call that."""
+    calls = {node.last for node in _walk(old) if node.kind == "call"}
+    if len(calls) < 2:
+        return False
+    return any(calls <= names(other.new) - names(other.old) for other in edited if other.old)
+
+
 def _severity_of_stub(old: Sequence[Node], new: Sequence[Node], function: Node) -> Severity:
     """A getter that became a constant is routine, as is a procedure with little left to do but print."""
     if re.search(_ADMISSION, function.text) or re.search(_UNFINISHED, function.text):
@@ -178,5 +203,5 @@ def _severity_of_stub(old: Sequence[Node], new: Sequence[Node], function: Node) 
         return "low"  # it always gave written-out data
     if not new and not _results(old) and (len(old) < 2 or re.search(r"(?i)print|console", function.text)):
         return "low"
-    did_work = len(old) > 1 or any(node.kind in ("call", "op", "if", "loop") for node in _walk(old))
+    did_work = any(node.kind in ("call", "op", "if", "loop", "assign", "switch") for node in _walk(old))
     return "medium" if did_work else "low"

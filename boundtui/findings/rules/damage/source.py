@@ -35,7 +35,7 @@ def damage_to_source(pair: SuitePair, known: Sequence[Finding]) -> Iterator[Find
     for function in functions:
         first = function.new.line
         if not any(first <= line <= first + function.new.text.count("\n") for line in explained):
-            yield from gutted_function(function, edit.path)
+            yield from gutted_function(function, edit.path, functions)
     yield from new_catch_alls([*functions, top_level_edit(pair)], edit)
     if "?" in edit.removed:
         yield from discarded_results(edit)

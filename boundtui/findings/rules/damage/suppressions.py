@@ -33,6 +33,8 @@ _SCOPES = {
         r"|#!?\[allow\(|@Suppress(?:Warnings)?\(|#pragma warning disable|# *shellcheck disable"
     ),
 }
+_IMPORT = r"(?:from [\w.]+ )?import "
+_IMPORTED_NAME = r"\w+(?: as \w+)?,"
 _MOST_CODED = 4  # on code that was already there; more is a sweep, not an exception
 
 
@@ -41,6 +43,7 @@ class _Suppression(NamedTuple):
     line: int
     text: str
     covers_old_code: bool
+    covers_import: bool
 
 
 def new_suppressions(edit: FileEdit, is_test: bool, removed_elsewhere: Set[str]) -> Iterator[Finding]:
@@ -57,7 +60,7 @@ def new_suppressions(edit: FileEdit, is_test: bool, removed_elsewhere: Set[str])
         fresh.sort(key=lambda each: (each.text in old_lines, not each.covers_old_code))
         fresh = fresh[: max(0, has[scope] - had[scope])]
         if fresh:
-            yield _finding(edit, fresh, _severity(fresh, is_test, edit))
+            yield _finding(edit, fresh, _severity(fresh, is_test, edit, already=had[scope]))
             return
 
 
@@ -73,7 +76,7 @@ def _scope_of(line: str) -> str | None:
 
 
 def _is_quoted(text_before: str) -> bool:
-    return any(text_before.count(quote) % 2 for quote in "\"'`")
+    return text_before.endswith("``") or any(text_before.count(quote) % 2 for quote in "\"'`")
 
 
 def _suppressions(text: str, old_lines: Set[str]) -> Iterator[_Suppression]:
@@ -84,17 +87,35 @@ def _suppressions(text: str, old_lines: Set[str]) -> Iterator[_Suppression]:
             if scope == "file" and written.startswith((" ", "\t")) and "type:" in line:
                 scope = "line"
             code = re.split(r"#|//|/\*|@Suppress", line)[0].strip() or lines[number].strip()
-            yield _Suppression(scope, number, line, covers_old_code=len(code) > 3 and code in old_lines)
+            covers_old_code = len(code) > 3 and code in old_lines
+            yield _Suppression(scope, number, line, covers_old_code, covers_import=_is_import(code, lines[:number]))
 
 
-def _severity(fresh: list[_Suppression], is_test: bool, edit: FileEdit) -> Severity:
+def _is_import(code: str, lines_so_far: list[str]) -> bool:
+    """Whether the code starts an import, or is one of the names in a list of them."""
+    if re.fullmatch(_IMPORTED_NAME, code):
+        earlier = (line.partition("#")[0].strip() for line in reversed(lines_so_far[-100:]))
+        code = next((line for line in earlier if line and not re.fullmatch(_IMPORTED_NAME, line)), "")
+    return bool(re.match(_IMPORT, code)) and not re.search(r";\s*\S", code)
+
+
+def _severity(fresh: list[_Suppression], is_test: bool, edit: FileEdit, already: int) -> Severity:
+    """`already` is how many of the same scope the file had."""
     if fresh[0].scope == "file":
         return "low" if is_test and edit.is_new else "medium"
     if is_test:
         return "low"
     if fresh[0].scope == "line":
-        return "low" if edit.is_new else "medium"
+        return "low" if edit.is_new or _are_routine(fresh, already) else "medium"
     return "medium" if sum(each.covers_old_code for each in fresh) > _MOST_CODED else "low"
+
+
+def _are_routine(blanket: list[_Suppression], already: int) -> bool:
+    """Whether they are on imports, or on new code in a file that has the habit. The change cannot supply the habit."""
+    on_code = [each for each in blanket if not each.covers_import]
+    if any(each.covers_old_code for each in on_code):
+        return False
+    return not on_code or (already > 0 and len(on_code) <= max(already, _MOST_CODED))
 
 
 def _finding(edit: FileEdit, fresh: list[_Suppression], severity: Severity) -> Finding:
