@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from boundtui.cli.options import add_judging, request_from
 from boundtui.cli.output import exact_result, explain, json_result, result, wants_colour
+from boundtui.cli.progress_line import first_reading_progress
 
 if TYPE_CHECKING:
     from boundtui.verdict.review import Review
@@ -25,13 +26,23 @@ examples:
 
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
-    from boundtui.verdict.findings import with_findings
     from boundtui.verdict.judge import judge
 
-    review = with_findings(judge(open_repo(), request_from(args)))
+    repo = open_repo()
+    with first_reading_progress(repo, args.head):
+        review = judge(repo, request_from(args), meanwhile=_import_the_rules)
+    from boundtui.verdict.findings import with_findings
+
+    review = with_findings(review)
     print_report = _PRINTERS[args.format]
     print_report(review)
     return 0 if review.passed else 1
+
+
+def _import_the_rules() -> None:
+    """Those that nearly every change needs."""
+    import boundtui.findings.analysis
+    import boundtui.findings.rules.single_file  # noqa: F401
 
 
 def _print_text(review: "Review") -> None:

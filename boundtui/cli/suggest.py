@@ -1,41 +1,17 @@
 """`boundtui suggest`."""
 
 import json
-import time
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from boundtui.cli.declare_options import goal_text
-from boundtui.cli.output import explain, json_result, result, wants_colour
+from boundtui.cli.output import explain, json_result, result
+from boundtui.cli.progress_line import ProgressLine
 from boundtui.errors import BoundError
 from boundtui.text import visible
 
 if TYPE_CHECKING:
     from boundtui.codegraph.suggest import SuggestedFile
-
-_CLEAR_LINE = "\r\x1b[K"
-
-
-class _ProgressLine:
-    """On stderr, once the work has taken a while. A terminal gets one changing line; a log, one now and then."""
-
-    def __init__(self) -> None:
-        self._in_place = wants_colour()
-        self._pause = 0.2 if self._in_place else 3.0
-        self._next_time = time.monotonic() + (0.5 if self._in_place else self._pause)
-        self._is_drawn = False
-
-    def show(self, step: str, done: int, total: int) -> None:
-        if time.monotonic() < self._next_time:
-            return
-        self._next_time = time.monotonic() + self._pause
-        words = f"{step}: {done:,} of {total:,}" if total else step
-        explain(f"{_CLEAR_LINE}{words} (Ctrl-C cancels)" if self._in_place else f"{words}\n")
-        self._is_drawn = self._in_place
-
-    def clear(self) -> None:
-        if self._is_drawn:
-            explain(_CLEAR_LINE)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -58,7 +34,7 @@ def run(args: Namespace) -> int:
     goal = goal_text(args.goal)
     if not goal.strip():
         raise BoundError("The goal is empty.", "Give --goal the ticket's text, or - to read it from stdin.")
-    progress = _ProgressLine()
+    progress = ProgressLine()
     try:
         files = files_for_goal(repo, goal, progress.show)
     finally:

@@ -24,11 +24,12 @@ from boundtui.sets.file import MOST_BYTES, dump_sets, parse_sets
 from boundtui.text import some
 from boundtui.verdict.checked_out_ticket import UnusableTicket, checked_out_ticket
 from boundtui.verdict.file_facts import facts_at_start
-from boundtui.verdict.judge import judge, watch_list_for
+from boundtui.verdict.judge import judge
 from boundtui.verdict.questions import Answers, QuestionReply, answers_in_order
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review, TrustedSets
 from boundtui.verdict.seal import load_seal
+from boundtui.verdict.sealed_start import watch_list_for
 from boundtui.verdict.trees import tree_with
 from boundtui.verdict.trusted_sets import sealed_sets
 from boundtui.verify.missing_tests import find_missing_tests, name_tests

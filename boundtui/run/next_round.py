@@ -15,9 +15,10 @@ from boundtui.session.in_bounds import in_bounds_changes
 from boundtui.session.queue.branches import judge_as_picked
 from boundtui.text import some, visible
 from boundtui.verdict.basis import trunk_of
-from boundtui.verdict.judge import judge, watch_list_for
+from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Change, Review, TrustedSets
+from boundtui.verdict.sealed_start import watch_list_for
 
 
 def plan_next_round(repo: Repo, branch: str, base: str | None, sets_file: str | None) -> Launch:

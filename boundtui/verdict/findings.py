@@ -11,6 +11,7 @@ from boundtui.repo.changes.compare import PathVersion, Where
 from boundtui.sets.secrets import is_secret_name
 from boundtui.sets.survey import scoring_tests
 from boundtui.text import count
+from boundtui.verdict.kept_findings import KeptFindings
 from boundtui.verdict.review import Change, Review, worst_first
 
 if TYPE_CHECKING:
@@ -79,9 +80,15 @@ def _analyse_versions_in(review: Review, where: Where) -> list[Finding]:
 def _analyse(review: Review) -> list[Finding]:
     if not review.changes:
         return []
-    from boundtui.findings.analysis import analyse
+    kept = KeptFindings(review)
+    findings = kept.load()
+    if findings is None:
+        from boundtui.findings.analysis import analyse
 
-    return list(analyse(_file_changes(review), _surroundings(review)))
+        files = _file_changes(review)
+        findings = list(analyse(files, _surroundings(review)))
+        kept.save(findings, files)
+    return findings
 
 
 def _file_changes(review: Review) -> list[FileChange]:

@@ -1,5 +1,6 @@
 """The one immutable answer that every screen and report shows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
@@ -41,6 +42,7 @@ GROUPS = (
     "CHANGED",
     SIGNED_FILES,
 )
+WIDE = 25  # changed files; so many take longer to analyse than a process takes to start
 _LONGEST_GOAL_SHOWN = 300
 _STRICTEST_FIRST: tuple[SetName, ...] = ("secret", "frozen", "none", "read", "write", "companion")
 
@@ -216,6 +218,10 @@ class Review:
         return self.request.strict or bool(self.team and self.team.sets.strict)
 
     @property
+    def is_wide(self) -> bool:
+        return len(self.changes) >= WIDE
+
+    @property
     def signers(self) -> tuple[str, ...]:
         return self.team.sets.signers if self.team else ()
 
@@ -233,8 +239,9 @@ class Review:
 
     @property
     def short_goal(self) -> str:
-        """The start of the goal, on one line."""
-        words = " ".join(self.goal.split())
+        """The start of the goal's first paragraph, on one line."""
+        first_paragraph, *_ = re.split(r"\n\s*\n", self.goal.strip())
+        words = " ".join(first_paragraph.split())
         return words if len(words) <= _LONGEST_GOAL_SHOWN else f"{words[:_LONGEST_GOAL_SHOWN]}…"
 
     @property

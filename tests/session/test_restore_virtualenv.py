@@ -6,7 +6,8 @@ import pytest
 
 from boundtui.repo.git import open_repo
 from boundtui.session.restore import plan_restore, restore
-from boundtui.verdict.judge import Request, judge
+from boundtui.verdict.judge import judge
+from boundtui.verdict.request import Request
 from tests.trials import declared
 
 

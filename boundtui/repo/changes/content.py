@@ -14,6 +14,8 @@ from boundtui.repo.objects import OTHER, SUBMODULE, Tree, TreeEntry, blob_id, bl
 from boundtui.repo.worktree.files import read_file, stat_paths
 from boundtui.text import encode
 
+_TOO_LARGE = "larger than"
+
 
 @dataclass(frozen=True)
 class Content:
@@ -42,12 +44,12 @@ class ContentReader:
         self.repo = start.with_objects(repo)
         self.start = start
         self.tree = Tree(self.repo, start.tree)
-        self._insists = False
+        self.insists = False
 
     def insisting(self, insists: bool = True) -> "ContentReader":
         """A reader for what decides a verdict: content that git lacks is an error, not merely unread."""
         reader = shallow_copy(self)
-        reader._insists = insists
+        reader.insists = insists
         return reader
 
     @cached_property
@@ -128,7 +130,7 @@ class ContentReader:
         was_uncommitted = path in self.start.earlier and entry == self.entry_at_start(path)
         copy = self.kept(path) if was_uncommitted else None
         size = batch.blob_sizes.get(entry.id) if copy is None else len(copy)
-        if size is None and self._insists:
+        if size is None and self.insists:
             raise MissingObjects(self.repo, f"the content of {path}")
         if size is None:
             return Content(unread="not in this clone")
@@ -147,4 +149,9 @@ def _submodule_line(entry: TreeEntry) -> Content:
 
 
 def _too_large(size: int, limit: int) -> Content:
-    return Content(size=size, unread=f"larger than {limit / 1e6:.3g} MB")
+    return Content(size=size, unread=f"{_TOO_LARGE} {limit / 1e6:.3g} MB")
+
+
+def is_too_large(unread: str) -> bool:
+    """Whether that is the reason why a side was not read."""
+    return unread.startswith(_TOO_LARGE)

@@ -18,6 +18,7 @@ from boundtui.repo.objects import RAW_DIFF, TreeEntry, parse_raw
 from boundtui.storage.answer_cache import cache_folder, newest_first
 from boundtui.storage.files import writing_state
 
+FIRST_READING = "Reading every file, once for this worktree:"
 _MOST_INDEXES = 4
 # Git may compare whole seconds, so a file changed this recently could change again and keep its times.
 YOUNG_SECONDS = 2
@@ -89,6 +90,12 @@ class StatScan:
             os.replace(draft.index_file, index)
         finally:
             draft.index_file.unlink(missing_ok=True)
+
+
+def has_been_read(root: Path) -> bool:
+    """Whether a private index spares the next scan from reading every file."""
+    folder = cache_folder(root)
+    return folder is not None and any(folder.glob("index-*"))
 
 
 def _is_young(root: Path, index_row: str, now: float) -> bool:
