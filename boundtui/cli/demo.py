@@ -63,4 +63,4 @@ def _open(cheat: "Repo", signed_off: "Repo | None") -> None:
         agree_to_all(signed_off.root)
         open_demo(cheat, signed_off)
     else:
-        open_review(cheat, Request())
+        open_review(cheat.root, Request())

@@ -29,7 +29,7 @@ examples:
 
 
 def run(args: Namespace) -> int:
-    from boundtui.repo.git import open_repo
+    from boundtui.repo.git import open_repo, worktree_root
 
     given = [f"--{flag}" for flag in ("branches", "pr", "prs", "head") if getattr(args, flag) is not None]
     if len(given) > 1:
@@ -38,15 +38,15 @@ def run(args: Namespace) -> int:
         raise BoundError(
             "--format prints a queue.", "Add --branches or --prs; for one change, run `boundtui check --format json`."
         )
-    repo = open_repo()
     if args.branches is not None:
-        return _review_branches(repo, args)
+        return _review_branches(open_repo(), args)
     if args.pr or args.prs:
-        return _review_pulls(repo, args)
+        return _review_pulls(open_repo(), args)
+    root = worktree_root()
     require_terminal()
     from boundtui.tui.launch import open_review
 
-    return open_review(repo, request_from(args), bare=args.bare)
+    return open_review(root, request_from(args), bare=args.bare)
 
 
 def _review_branches(repo: "Repo", args: Namespace) -> int:

@@ -224,8 +224,8 @@ def git_version() -> str:
     return str(_runner(nowhere).execute(["git", "version"], with_exceptions=False))
 
 
-def open_repo(folder: str | os.PathLike[str] = ".") -> Repo:
-    """The repository whose worktree holds `folder`."""
+def worktree_root(folder: str | os.PathLike[str] = ".") -> Path:
+    """The root of the worktree that holds `folder`. It runs no git."""
     if not os.path.isdir(folder):
         raise BoundError(f"{os.fspath(folder)} is not a folder.", "Give -C a folder inside the repository.")
     start = Path(os.path.realpath(folder))
@@ -234,6 +234,12 @@ def open_repo(folder: str | os.PathLike[str] = ".") -> Repo:
         raise BoundError(
             f"{start} is not inside a git worktree.", "Run boundtui in a checkout, or name one with -C DIR."
         )
+    return root
+
+
+def open_repo(folder: str | os.PathLike[str] = ".") -> Repo:
+    """The repository whose worktree holds `folder`."""
+    root = worktree_root(folder)
     git_dir = _pointed_to(root / ".git", "gitdir: ") or root / ".git"
     common_dir = _pointed_to(git_dir / "commondir", "") or git_dir
     repo = Repo(root, git_dir, common_dir, _index_under_review(git_dir))

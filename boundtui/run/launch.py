@@ -29,9 +29,9 @@ from boundtui.verdict.questions import Answers, QuestionReply, answers_in_order
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review, TrustedSets
 from boundtui.verdict.seal import load_seal
-from boundtui.verdict.sealed_start import watch_list_for
 from boundtui.verdict.trees import tree_with
 from boundtui.verdict.trusted_sets import sealed_sets
+from boundtui.verdict.watch_list import watch_list_for
 from boundtui.verify.missing_tests import find_missing_tests, name_tests
 from boundtui.verify.receipts import MissingTests
 

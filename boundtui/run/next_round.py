@@ -18,7 +18,7 @@ from boundtui.verdict.basis import trunk_of
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Change, Review, TrustedSets
-from boundtui.verdict.sealed_start import watch_list_for
+from boundtui.verdict.watch_list import watch_list_for
 
 
 def plan_next_round(repo: Repo, branch: str, base: str | None, sets_file: str | None) -> Launch:

@@ -34,7 +34,8 @@ from boundtui.verdict.judge import judge
 from boundtui.verdict.questions import Answers, QuestionReply, answers_in_order, ask_tests_frozen, ask_within_cap
 from boundtui.verdict.request import Request
 from boundtui.verdict.seal import Seal, load_seal, save_seal, store_folder
-from boundtui.verdict.sealed_start import save_start, watch_list_for
+from boundtui.verdict.sealed_start import save_start
+from boundtui.verdict.watch_list import watch_list_for
 
 STEPS = ("Reading the worktree", "Asking the questions", "Sealing")
 

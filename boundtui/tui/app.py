@@ -11,6 +11,7 @@ from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 from textual.theme import Theme
+from textual.types import CSSPathType
 
 from boundtui.errors import BoundError
 from boundtui.text import visible
@@ -33,7 +34,8 @@ class BoundApp(QuietApp):
     """The terminal app. `route` shows the screens, and the app ends when it returns. `root` is the repository root."""
 
     TITLE = "boundtui"
-    CSS_PATH = "app.tcss"
+    # With Review's, since a screen that brings a new file has every style parsed again.
+    CSS_PATH: ClassVar[CSSPathType] = ["app.tcss", "screens/review/review.tcss"]
     BINDINGS: ClassVar[list[BindingType]] = [
         bind("app.help", "question_mark", "help", "Help", "List the keys of this screen", show=True),
         bind("app.commands", "ctrl+p", "command_palette", "Commands", "Find a command by name"),
@@ -50,6 +52,7 @@ class BoundApp(QuietApp):
         self.signed_branches: list[str] = []
         self.animation_level = "none"
         self._route = route
+        self._waiting = Static("Reading the repository…", id="opening")
         self._type_ahead = TypeAhead(self)
         self._settings_errors: list[BoundError] = []  # shown once there is a screen
         self._user_keys = self._load_keys(root)
@@ -77,7 +80,11 @@ class BoundApp(QuietApp):
         return default_theme()
 
     def compose(self) -> ComposeResult:
-        yield Static("Reading the repository…", id="opening")
+        yield self._waiting
+
+    def show_waiting(self, words: str) -> None:
+        """Say what the first screen is waiting for."""
+        self._waiting.update(words)
 
     def on_mount(self) -> None:
         if self._user_keys:

@@ -38,7 +38,7 @@ class DemoScreen(ReviewScreen):
 
 
 def open_demo(cheat: Repo, signed_off: Repo) -> None:
-    run_app(cheat, partial(show_in_turn, cheat=cheat, signed_off=signed_off))
+    run_app(cheat.root, partial(show_in_turn, cheat=cheat, signed_off=signed_off))
 
 
 async def show_in_turn(app: BoundApp, cheat: Repo, signed_off: Repo) -> None:

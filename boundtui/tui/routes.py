@@ -1,17 +1,20 @@
 """Which screen follows which. A screen is imported only when it is about to open."""
 
 import asyncio
+import time
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from boundtui.repo.git import Repo
+from boundtui.repo.worktree.stat_cache import FIRST_READING, has_been_read
 from boundtui.sets.location import ChooseSets
 from boundtui.storage.locations import worktree_folder
 from boundtui.tui.app import BoundApp
 from boundtui.tui.common.jobs import run_in_background
-from boundtui.verdict.judge import judge
+from boundtui.tui.opening import Opening, read_opening
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
@@ -20,9 +23,11 @@ if TYPE_CHECKING:
     from boundtui.github.pulls import PullRequest
     from boundtui.session.declare_flags import BranchFlags, DeclareFlags
 
+_TICK_SECONDS = 0.5
+
 
 async def review(
-    app: BoundApp, repo: Repo, request: Request, judged: Future[Review] | None = None, *, bare: bool = False
+    app: BoundApp, root: Path, request: Request, judged: Future[Opening] | None = None, *, bare: bool = False
 ) -> None:
     """Judge a change and show it. `judged` is a judgement of `request` that is already under way.
 
@@ -31,26 +36,40 @@ async def review(
     from boundtui.tui.screens.review.screen import ReviewScreen
 
     try:
-        if judged:
-            found = await asyncio.wrap_future(judged)
-        else:
-            found = await run_in_background(partial(judge, repo, request))
+        opening = await _wait_for_opening(app, root, request, judged)
     except ChooseSets as several:
         from boundtui.tui.screens.review.choosing import ticket_picker
 
         if path := await app.push_screen_wait(ticket_picker(several.choices, request.head or "")):
-            await review(app, repo, replace(request, sets=str(repo.root / path)), bare=bare)
+            await review(app, root, replace(request, sets=str(root / path)), bare=bare)
         return
+    found = opening.review
     nothing_to_review = found.basis.mode == "none" or not (found.changes or found.findings)
     waiting_run = None
     if nothing_to_review and request == Request():
         waiting_run = await run_in_background(partial(_waiting_run, found))
     if waiting_run:
-        await review(app, repo, waiting_run)
+        await review(app, root, waiting_run)
     elif bare and nothing_to_review:
-        await declare(app, repo, request.sets)
+        await declare(app, found.repo, request.sets)
     else:
-        await app.push_screen_wait(ReviewScreen(repo, request, found))
+        await app.push_screen_wait(ReviewScreen(found.repo, request, found, opening.first_sides))
+
+
+async def _wait_for_opening(app: BoundApp, root: Path, request: Request, judged: Future[Opening] | None) -> Opening:
+    began = time.monotonic()
+
+    def show_progress() -> None:
+        if request.head is None and not has_been_read(root):
+            app.show_waiting(f"{FIRST_READING} {time.monotonic() - began:.0f} s")
+
+    timer = app.set_interval(_TICK_SECONDS, show_progress)
+    try:
+        if judged:
+            return await asyncio.wrap_future(judged)
+        return await run_in_background(partial(read_opening, root, request))
+    finally:
+        timer.stop()
 
 
 def _waiting_run(found: Review) -> Request | None:
@@ -73,7 +92,7 @@ async def declare(
     from boundtui.tui.screens.declare.flow import declare_sets
 
     if await declare_sets(app, repo, given, flags, signing) == "review":
-        await review(app, repo, Request())
+        await review(app, repo.root, Request())
 
 
 async def queue(app: BoundApp, repo: Repo, request: Request, pattern: str) -> None:

@@ -36,9 +36,9 @@ from boundtui.verdict.remarks import (
 )
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Change, CombinedBounds, NoSets, Review, TrustedSets, TrustedTeam, worst_first
-from boundtui.verdict.sealed_start import watch_list_for
 from boundtui.verdict.start_facts import secret_ids_at_start, survey_at_start
 from boundtui.verdict.trusted_sets import find_sets
+from boundtui.verdict.watch_list import watch_list_for
 
 if TYPE_CHECKING:
     from boundtui.verdict.sign_offs import SignOffs

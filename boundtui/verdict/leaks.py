@@ -14,7 +14,7 @@ from boundtui.repo.changes.renames import find_renames
 from boundtui.repo.changes.secret_copies import identifying_ids
 from boundtui.repo.worktree.files import LARGE
 from boundtui.sets.bounds import WRITABLE
-from boundtui.verdict.review import Change, CombinedBounds
+from boundtui.verdict.review import NO_SETS, Change, CombinedBounds
 from boundtui.verdict.symlinks import unwritable_target
 
 
@@ -34,7 +34,6 @@ _GROUP_OF_SET = {
     "write": "WRITE SET",
     "companion": "COMPANIONS",
 }
-NO_SETS = "No sets are declared"
 _NOT_ON_DISK = {"index": "changed in the index, not on disk", "commit": "changed in HEAD, not on disk"}
 
 

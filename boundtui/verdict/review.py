@@ -24,6 +24,7 @@ Verdict = Literal[
 Answer = Literal["yes", "no", "not_reached"]
 Status = Literal["added", "modified", "deleted"]
 
+NO_SETS = "No sets are declared"  # a change's reason
 MERGE_LEAKS = "LEAK: ONCE MERGED"
 SIGNED_OFF = "SIGNED OFF"
 SIGNED_FILES = "SIGNED FILES"

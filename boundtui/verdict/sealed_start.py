@@ -9,18 +9,10 @@ from boundtui.repo.attributes.rules import GitRules
 from boundtui.repo.changes.start import PathLayers, Start
 from boundtui.repo.objects import TreeEntry
 from boundtui.repo.worktree.files import FileIdentity
-from boundtui.repo.worktree.untracked import WatchList
-from boundtui.sets.bounds import Bounds
 from boundtui.storage.records import Fields, RecordFormat
 from boundtui.verdict.seal import DAMAGED_SEAL_REMEDY, DamagedSeal, Seal, checksum, store_folder
 
 _FILE_NAME = "start.json"
-
-
-def watch_list_for(bounds: Bounds) -> WatchList:
-    """The files that a seal watches even where git ignores them."""
-    named = {entry.path for entry in bounds.frozen.literals() + bounds.secrets.literals()}
-    return WatchList(frozenset(named | bounds.sets_files), bounds.is_secret)
 
 
 def save_start(start: Start, store: Path) -> str:

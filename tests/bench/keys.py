@@ -1,24 +1,21 @@
-"""Key latency of the real program on a pseudo-terminal: from writing a key to the last byte of its first frame.
-
-Run it with `python -m tests.bench.keys`.
-"""
+"""How long a key takes in the real program, from sending it to the last byte of its frame; and the memory held."""
 
 import json
-import os
-import select
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+from tests.bench import monorepo
+from tests.bench.terminal import Terminal
+from tests.bench.timing import BOUNDTUI, finished
+
 ROWS = 100_000
-COLUMNS, LINES = 170, 50
 _FOLDERS = 100
-_SAME_FRAME = 0.002  # a frame is written at once, so a longer silence ends it
 _BETWEEN_KEYS = 0.12  # of silence, so that a late frame of one key is not taken for the next key's
-_HALF_DOWN, _HALF_UP = "\x04", "\x15"
+_HELD_KEY = 0.04  # between the repeats of a key that is held down
+_MOVES = ["j"] * 70 + ["C-d"] * 5 + ["G"] + ["k"] * 20 + ["C-u"] * 3 + ["g"]
 
 
 def build(root):
@@ -49,78 +46,59 @@ def build(root):
     subprocess.run(["git", "-C", root, "fast-import", "--quiet"], input="".join(stream).encode(), check=True)
 
 
-class Terminal:
-    """Review, running on a pseudo-terminal."""
-
-    def __init__(self, root, home):
-        import pty
-        import termios
-
-        self.fd, child = pty.openpty()
-        termios.tcsetwinsize(child, (LINES, COLUMNS))
-        env = {name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS", "LINES")}
-        env |= {"TERM": "xterm-256color", "COLORTERM": "truecolor", "XDG_STATE_HOME": home, "XDG_CONFIG_HOME": home}
-        command = [sys.executable, "-m", "boundtui", "review", "--base", "main", "--head", "work"]
-        self.process = subprocess.Popen(command, cwd=root, env=env, stdin=child, stdout=child, stderr=child)
-        os.close(child)
-
-    def read(self, seconds):
-        return os.read(self.fd, 1 << 20) if select.select([self.fd], [], [], seconds)[0] else b""
-
-    def wait_for(self, *words):
-        seen, deadline = b"", time.monotonic() + 120
-        while not all(word.encode() in seen for word in words):
-            assert time.monotonic() < deadline, f"{words} never appeared"
-            seen += self.read(1)
-        while self.read(1):
-            pass
-
-    def latency(self, key):
-        """Press a key, and return the milliseconds until its first frame was drawn."""
-        began = time.perf_counter()
-        os.write(self.fd, key.encode())
-        assert self.read(10), f"{key!r} drew nothing"
-        ended = time.perf_counter()
-        while self.read(_SAME_FRAME):
-            ended = time.perf_counter()
-        while self.read(_BETWEEN_KEYS):
-            pass
-        return (ended - began) * 1000
-
-    def close(self):
-        self.process.kill()
-        self.process.wait()
-        os.close(self.fd)
-
-
-def report(name, keys, terminal):
-    times = [terminal.latency(key) for key in keys]
+def report(name, times):
     p95 = statistics.quantiles(times, n=20)[-1]
-    print(f"{name:<44} median {statistics.median(times):5.1f} ms   p95 {p95:5.1f} ms   ({len(times)} keys)")
-    return p95
+    figures = f"median {statistics.median(times):5.1f} ms   p95 {p95:5.1f} ms   worst {max(times):5.1f} ms"
+    print(f"{name:<44} {figures}   ({len(times)} keys)", flush=True)
+
+
+def time_keys(terminal, keys):
+    times = []
+    for key in keys:
+        times.append(terminal.time_key(key)[0])
+        terminal.wait_for_silence(_BETWEEN_KEYS)
+    return times
+
+
+def in_long_panes(root):
+    build(root)
+    with Terminal(root, [BOUNDTUI, "review", "--base", "main", "--head", "work"]) as terminal:
+        terminal.wait_for("D_LEAK", "price_1", "finding")
+        terminal.wait_for_silence(1)
+        time_keys(terminal, ["Tab"])
+        report("A key in a 100,000-line diff, side by side", time_keys(terminal, _MOVES))
+        time_keys(terminal, ["v"])
+        report("A key in a 100,000-line diff, unified", time_keys(terminal, _MOVES))
+        print(f"Peak memory, with 100,000 files and that diff: {terminal.peak_megabytes():.0f} MB")
+        terminal.press("t")
+        terminal.wait_for("file0999.py")
+        terminal.wait_for_silence(1)
+        time_keys(terminal, ["g"])
+        report("A key in a 100,000-row tree", time_keys(terminal, _MOVES))
+        print(f"Peak memory, with the tree open as well: {terminal.peak_megabytes():.0f} MB")
+
+
+def while_findings_load(root):
+    """The cursor goes down the list from the first frame until the findings are in. Each launch has a new change."""
+    targets = monorepo.build(root, 20_000, 5000)
+    finished(root, BOUNDTUI, "declare", "--yes", exits=0)
+    times = []
+    for _ in range(5):
+        monorepo.change(root, targets)
+        with Terminal(root, [BOUNDTUI]) as terminal:
+            terminal.wait_for("D_LEAK", "@@")
+            shown = b""
+            while b"no findings" not in shown:
+                milliseconds, frame = terminal.time_key("j")
+                times.append(milliseconds)
+                shown = frame
+                rested = time.perf_counter() + _HELD_KEY
+                while time.perf_counter() < rested:
+                    shown += terminal.read(0.005)
+    report("A key while 5,000 files' findings load", times)
 
 
 def run():
-    """Prints, and returns, the 95th percentile in milliseconds for each pane."""
-    moves = ["j"] * 70 + [_HALF_DOWN] * 5 + ["G"] + ["k"] * 20 + [_HALF_UP] * 3 + ["g"]
-    with tempfile.TemporaryDirectory(prefix="boundtui-keys-") as scratch:
-        root = Path(scratch, "repo")
-        build(root)
-        terminal = Terminal(root, scratch)
-        try:
-            terminal.wait_for("D_LEAK", "price_1", "finding")
-            terminal.latency("\t")
-            results = {"split": report("A key in a 100,000-line diff, side by side", moves, terminal)}
-            terminal.latency("v")
-            results["unified"] = report("A key in a 100,000-line diff, unified", moves, terminal)
-            os.write(terminal.fd, b"t")
-            terminal.wait_for("file0999.py")
-            terminal.latency("g")
-            results["tree"] = report("A key in a 100,000-row tree", moves, terminal)
-        finally:
-            terminal.close()
-    return results
-
-
-if __name__ == "__main__":
-    run()
+    with tempfile.TemporaryDirectory() as scratch:
+        in_long_panes(Path(scratch, "long"))
+        while_findings_load(Path(scratch, "wide"))

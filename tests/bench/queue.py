@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from tests.bench import monorepo
-from tests.bench.verdict import BOUNDTUI, finished, medians, on_screen
+from tests.bench.terminal import on_screen
+from tests.bench.timing import BOUNDTUI, finished, medians
 from tests.keys import make_key
 from tests.repos import SETS_FILE, Scratch
 from tests.tickets import TEAM_FILE, open_ticket

@@ -1,126 +1,134 @@
-"""The time to a verdict, as a ratio to `git status` taken in turns with it, and how time and memory grow."""
+"""The time to a verdict, as a ratio to an empty Textual app or to `git status`."""
 
+import json
 import os
-import select
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import termios
-import time
 from functools import partial
 from pathlib import Path
 
 from tests.bench import monorepo
+from tests.bench.terminal import on_screen
+from tests.bench.timing import BOUNDTUI, finished, medians
+from tests.keys import make_key
+from tests.repos import SETS_FILE, Scratch
+from tests.tickets import TEAM_FILE, open_ticket
 
-ROUNDS = 9
-BOUNDTUI = str(Path(sys.executable).with_name("boundtui"))
+ROUNDS = 11
+_EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
 
+class Empty(App):
+    def compose(self):
+        yield Static("Ready")
 
-def finished(root, *command, exits=1):
-    """Seconds from start to exit."""
-    began = time.perf_counter()
-    done = subprocess.run(command, cwd=root, capture_output=True)
-    took = time.perf_counter() - began
-    assert done.returncode == exits, done.stderr
-    return took, None
-
-
-def on_screen(root, command, words, linger=0.0):
-    """Seconds until all the words are on a 170x50 terminal; and the peak MB, `linger` seconds later."""
-    ours, theirs = os.openpty()
-    termios.tcsetwinsize(theirs, (50, 170))
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        command, cwd=root, stdin=theirs, stdout=theirs, stderr=theirs, preexec_fn=partial(os.login_tty, theirs)
-    )
-    try:
-        shown = b""
-        while not all(word.encode() in shown for word in words):
-            assert select.select([ours], [], [], 60)[0], shown[-2000:]
-            shown += os.read(ours, 1 << 16)
-        took = time.perf_counter() - began
-        while time.perf_counter() < began + took + linger:
-            if select.select([ours], [], [], 0.1)[0]:
-                os.read(ours, 1 << 16)
-        peak = Path(f"/proc/{process.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
-    finally:
-        process.kill()
-        process.wait()
-        os.close(ours)
-        os.close(theirs)
-    return took, int(peak) / 1024
+Empty().run()
+"""
 
 
-def medians(measures, rounds=ROUNDS):
-    """Each measure once to warm up, then all in turns."""
-    times = {name: [] for name in measures}
-    for _ in range(rounds + 1):
-        for name, measure in measures.items():
-            times[name].append(measure()[0])
-    return {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
-
-
-def measure(root, title, rounds=ROUNDS, **more):
-    app = partial(on_screen, root, [BOUNDTUI], ["D_LEAK", monorepo.CHANGED_NAME, "@@"])
-    seconds = medians(
-        {
-            "git status": partial(finished, root, "git", "status", exits=0),
-            "check, range": partial(finished, root, BOUNDTUI, "check", "--base", "main"),
-            "check, sealed": partial(finished, root, BOUNDTUI, "check"),
-            "app, to the first leak": app,
-        }
-        | more,
-        rounds,
-    )
+def compare(title, measures, rounds=ROUNDS):
+    """The first measure is the one that the others are divided by."""
+    seconds = medians(measures, rounds)
+    unit = next(iter(seconds.values()))
     print(f"{title} (median of {rounds})")
     for name, took in seconds.items():
-        print(f"  {name:<34}{took:6.2f} s {took / seconds['git status']:6.2f}x")
-    memory = app(linger=6)[1]
-    print(f"  {'app, peak memory':<34}{memory:6.0f} MB", flush=True)
-    return {name: seconds[name] for name in ("check, sealed", "app, to the first leak")} | {"memory": memory}
+        print(f"  {name:<40}{took:6.2f} s {took / unit:6.2f}x", flush=True)
 
 
-def growth(title, small, large):
-    print(f"{title}: " + "; ".join(f"{name} {large[name] / small[name]:.1f}x" for name in small), flush=True)
+def git_status(root):
+    return {"git status": partial(finished, root, "git", "status", exits=0)}
 
 
-def sealed(root, size, to_change):
-    targets = monorepo.build(root, size, to_change)
-    print(f"declare on {size:,} files, once: {finished(root, BOUNDTUI, 'declare', '--yes', exits=0)[0]:.1f} s")
-    return targets
+def empty_app(root):
+    return {"an empty Textual app": partial(on_screen, root, [sys.executable, "-c", _EMPTY_APP], ["Ready"])}
 
 
-def cold(root, *flags):
+def check_and_launch(root):
+    return {
+        "launch, to the first leak's diff": partial(
+            on_screen, root, [BOUNDTUI], ["D_LEAK", monorepo.CHANGED_NAME, "@@"]
+        ),
+        "check": partial(finished, root, BOUNDTUI, "check"),
+    }
+
+
+def with_nothing_cached(root, *flags):
     with tempfile.TemporaryDirectory() as state:
         return finished(root, "env", f"XDG_STATE_HOME={state}", BOUNDTUI, "check", "--base", "main", *flags)
 
 
+def sealed_and_changed(root, size, changed):
+    targets = monorepo.build(root, size, changed)
+    finished(root, BOUNDTUI, "declare", "--yes", exits=0)
+    monorepo.change(root, targets)
+    return targets
+
+
+def move_to_a_signed_ticket(root, targets):
+    """The same sets, as the team's and a ticket's, and the same change on the ticket's branch."""
+    scratch = Scratch(root)
+    scratch.git("checkout", "-q", "--", ".")
+    finished(root, BOUNDTUI, "close", exits=0)
+    sets = json.loads(scratch.read(SETS_FILE))
+    write = sets.pop("write")
+    key = make_key(Path.home() / ".ssh", root.name)
+    scratch.commit({SETS_FILE: None, TEAM_FILE: sets | {"signers": [key.signer]}})
+    open_ticket(scratch, "agent/fix", write=write)
+    monorepo.change(root, targets)
+
+
+def small(root):
+    targets = sealed_and_changed(root, 1000, 23)
+    compare("1,000 files, 23 changed, sealed", empty_app(root) | check_and_launch(root))
+    move_to_a_signed_ticket(root, targets)
+    compare("The same, with team sets and a signed ticket", empty_app(root) | check_and_launch(root))
+
+
+def large(root):
+    targets = sealed_and_changed(root, 100_000, 23)
+    measures = git_status(root) | check_and_launch(root)
+    if shutil.which("lazygit"):
+        config = root.with_name("lazygit.yml")
+        config.write_text("disableStartupPopups: true\nupdate: {method: never}\ngit: {autoFetch: false}\n")
+        lazygit = ["lazygit", "--use-config-file", config]
+        measures["lazygit, to the first file"] = partial(on_screen, root, lazygit, [monorepo.CHANGED_NAME])
+    compare("100,000 files, 23 changed, sealed", measures)
+
+    commit = subprocess.check_output(["git", "stash", "create"], cwd=root, text=True).strip()
+    ranges = {
+        "check --base": partial(finished, root, BOUNDTUI, "check", "--base", "main"),
+        "check --base, nothing cached": partial(with_nothing_cached, root),
+        "check --base --head": partial(finished, root, BOUNDTUI, "check", "--base", "main", "--head", commit),
+        "check --base --head, nothing cached": partial(with_nothing_cached, root, "--head", commit),
+    }
+    compare("The same, as a range", git_status(root) | ranges, 5)
+
+    (root / "dump.bin").write_bytes(os.urandom(10**6) * 200)
+    (root / "bundle.js").write_text("var a=1;" * 625_000)
+    monorepo.settle(root)
+    compare("The same, with a new 200 MB file and a 5 MB line", git_status(root) | check_and_launch(root), 5)
+    monorepo.git(root, "clean", "-qf")
+
+    move_to_a_signed_ticket(root, targets)
+    compare("The same, with team sets and a signed ticket", git_status(root) | check_and_launch(root))
+
+
+def wide(root):
+    targets = sealed_and_changed(root, 20_000, 5000)
+
+    def after_an_edit():
+        with (root / targets[0]).open("a") as file:
+            file.write("total = 1\n")
+        return finished(root, BOUNDTUI, "check")
+
+    compare("20,000 files, 5,000 changed, sealed", git_status(root) | check_and_launch(root), 7)
+    compare("The same, with findings to work out", git_status(root) | {"check, after an edit": after_an_edit}, 5)
+
+
 def run():
-    with tempfile.TemporaryDirectory() as scratch:
-        small, big = Path(scratch, "small"), Path(scratch, "big")
-        monorepo.change(small, sealed(small, 10_000, 23))
-        fewer = measure(small, "10,000 files, 23 changed", 5)
-        targets = sealed(big, 100_000, 5000)
-        monorepo.change(big, targets[:23])
-        commit = subprocess.check_output(["git", "stash", "create"], cwd=big, text=True).strip()
-        others = {
-            "check, range, first run ever": partial(cold, big),
-            "check --head": partial(finished, big, BOUNDTUI, "check", "--base", "main", "--head", commit),
-            "check --head, first run (as in CI)": partial(cold, big, "--head", commit),
-        }
-        if shutil.which("lazygit"):
-            others["lazygit, to the first file"] = partial(on_screen, big, ["lazygit"], [monorepo.CHANGED_NAME])
-        growth("10x the files", fewer, measure(big, "100,000 files, 23 changed", **others))
-
-        (big / "dump.bin").write_bytes(os.urandom(10**6) * 200)
-        (big / "bundle.js").write_text("var a=1;" * 625_000)
-        monorepo.settle(big)
-        measure(big, "The same, with a 200 MB file and a 5 MB line", 5)
-        monorepo.git(big, "clean", "-qf")
-
-        monorepo.change(big, targets[23:500])
-        fewer = measure(big, "100,000 files, 500 changed", 3)
-        monorepo.change(big, targets[500:])
-        growth("10x the changes", fewer, measure(big, "100,000 files, 5,000 changed", 3))
+    for part in (small, large, wide):
+        with tempfile.TemporaryDirectory() as scratch:
+            part(Path(scratch, part.__name__))

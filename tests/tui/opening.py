@@ -44,7 +44,8 @@ class Routed(Driver):
 
 @asynccontextmanager
 async def opening(repo, route, size=(120, 36), **arguments):
-    app = BoundApp(repo.root, partial(route, repo=repo, **arguments))
+    place = {"root": repo.root} if route is routes.review else {"repo": repo}
+    app = BoundApp(repo.root, partial(route, **place, **arguments))
     async with app.run_test(size=size) as pilot:
         driver = Routed(app, pilot, None)
         await driver.settle()

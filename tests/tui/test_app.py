@@ -47,7 +47,7 @@ async def test_a_branch_with_several_tickets_offers_the_choice(shop):
 
 def test_an_error_before_the_first_screen_reaches_the_command_line(shop, headless):
     with pytest.raises(BoundError, match="nowhere"):
-        launch.open_review(shop.repo, Request(base="nowhere"))
+        launch.open_review(shop.root, Request(base="nowhere"))
     with pytest.raises(BoundError, match="No branch matches"):
         launch.open_queue(shop.repo, Request(), "nothing/*")
     shop.write({SETS_FILE: "{"})

@@ -3,13 +3,15 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from boundtui.repo.changes.start import PathLayers, Start
-from boundtui.repo.changes.worktree_state import WorktreeState
 from boundtui.repo.git import Repo
 from boundtui.repo.objects import EntryPairs, TreeEntry, diff_trees
 from boundtui.repo.worktree.files import FileIdentity, same_file
+
+if TYPE_CHECKING:
+    from boundtui.repo.changes.worktree_state import WorktreeState
 
 Where = Literal["file", "index", "commit"]
 
@@ -76,7 +78,7 @@ class Baseline:
         return UnchangedVersions(layers.file_entry, [layers.file], in_git)
 
 
-def differences_to_worktree(repo: Repo, baseline: Baseline, now: WorktreeState) -> list[Difference]:
+def differences_to_worktree(repo: Repo, baseline: Baseline, now: "WorktreeState") -> list[Difference]:
     """Every path whose file, index entry or entry in HEAD is a change."""
     start_tree = {path: old for path, (old, _) in baseline.pulled.items()}
     start_tree.update(now.at_start)
@@ -104,7 +106,7 @@ def differences_to_commit(repo: Repo, baseline: Baseline, head: str) -> list[Dif
     return differences
 
 
-def _is_not_checked_out(repo: Repo, now: WorktreeState, path: str) -> bool:
+def _is_not_checked_out(repo: Repo, now: "WorktreeState", path: str) -> bool:
     return path in now.empty_submodules or not os.path.lexists(repo.root / path)
 
 

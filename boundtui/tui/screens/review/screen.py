@@ -12,6 +12,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 from boundtui.errors import BoundError
+from boundtui.repo.changes.content import Content
 from boundtui.repo.git import Repo
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.messages import say
@@ -39,19 +40,32 @@ if TYPE_CHECKING:
     from boundtui.tui.screens.review.actions.signing_off import SignOffFlow
     from boundtui.tui.screens.review.panes.whole_tree import WholeTree
 
+_TALL_FROM = 30  # lines
+
 
 class ReviewScreen(Screen[Review | None]):
-    """It judges by itself; given a `review`, it draws that in its first frame. It closes with the last review."""
+    """It judges by itself, and closes with the last review.
+
+    Given a `review`, it draws that in its first frame; and given `first_sides`, the diff of its worst change too.
+    """
 
     CSS_PATH = "review.tcss"
     AUTO_FOCUS = "#files"
-    VERTICAL_BREAKPOINTS = [(0, "short"), (30, "tall")]  # noqa: RUF012 - Textual's own attribute
+    VERTICAL_BREAKPOINTS = [(0, "short"), (_TALL_FROM, "tall")]  # noqa: RUF012 - Textual's own attribute
     BINDINGS: ClassVar[list[BindingType]] = bindings.BINDINGS
 
-    def __init__(self, repo: Repo, request: Request, review: Review | None = None) -> None:
+    def __init__(
+        self,
+        repo: Repo,
+        request: Request,
+        review: Review | None = None,
+        first_sides: tuple[Content, Content] | None = None,
+    ) -> None:
         super().__init__()
         self.jobs = Jobs(self)
         self.model = model = ReviewModel(repo, request, review, self.jobs, self.set_timer)
+        if review and first_sides:
+            model.diffs.use_sides(review, review.changes[0], *first_sides)
 
         self.title_bar = ReviewTitle(model)
         self.file_list = FileList(model.files, model.notebook, model.diffs, model.checks)
@@ -81,6 +95,7 @@ class ReviewScreen(Screen[Review | None]):
         return self.model.live.review
 
     def compose(self) -> ComposeResult:
+        self.set_class(self.app.size.height >= _TALL_FROM, "tall")  # Textual would, but after the first frame
         yield self.title_bar
         yield Banner(self.model.live, self.model.checks, self.model.notebook)
         yield self._panes
@@ -141,6 +156,8 @@ class ReviewScreen(Screen[Review | None]):
 
     def on_diff_pane_drawn(self) -> None:
         self.model.live.load_findings()
+        if self.review:
+            self.model.claim.use_review(self.review)
         if self.review and self.review.analysed:  # the findings matter more, and would share the processor
             self.model.moves.search(self.review)
         self._read_ahead()

@@ -284,6 +284,8 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
             self._keep_cursor_in_sight()
 
     def render_lines(self, crop: Region) -> list[Strip]:
+        if self._unsized:  # Textual draws a screen's first frame before it sends any Resize
+            self.on_resize()
         self._frame = self._draw()
         row = self.rows[self._top[0]]
         for side, line in (("old", row.old), ("new", row.new)):

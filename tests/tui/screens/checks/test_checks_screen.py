@@ -114,7 +114,7 @@ async def test_with_no_checks_the_bases_command_is_offered_and_the_given_one_is_
 
 async def test_a_plain_review_opens_the_last_run_with_its_receipts_and_transcript(shop):
     run(declared(shop), f'{HONEST}; echo thinking-$((1+1)); echo "Round it?" > "$BOUNDTUI_ASK"')
-    app = BoundApp(shop.root, partial(routes.review, repo=shop.repo, request=Request()))
+    app = BoundApp(shop.root, partial(routes.review, root=shop.root, request=Request()))
     async with app.run_test(size=(120, 50)) as pilot:
         driver = Driver(app, pilot, None)
         assert "boundtui/CART-142" in await showing(driver, "NEEDS_DECISION The agent asks: Round it?")

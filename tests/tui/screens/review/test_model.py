@@ -95,7 +95,7 @@ def test_findings_that_fail_to_load_are_not_asked_for_again(leaky, jobs, monkeyp
     def fail(review):
         raise BoundError("An object is missing.", "Fetch it.")
 
-    monkeypatch.setattr("boundtui.tui.screens.review.model.live.with_findings", fail)
+    monkeypatch.setattr("boundtui.verdict.findings.with_findings", fail)
     live = started(leaky, jobs).live
     live.load_findings()
     jobs.deliver_all()

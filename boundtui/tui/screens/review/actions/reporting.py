@@ -17,7 +17,6 @@ from boundtui.tui.common.messages import say
 from boundtui.tui.screens.review.actions.prompting import prompt
 from boundtui.tui.screens.review.model.live import LiveReview
 from boundtui.tui.screens.review.model.notebook import Notebook
-from boundtui.verdict.findings import with_findings
 
 
 class Reporter:
@@ -88,6 +87,7 @@ class Reporter:
 
         def work() -> str:
             from boundtui.reports.markdown import render
+            from boundtui.verdict.findings import with_findings
 
             report = render(with_findings(review))
             deliver(report)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 from boundtui.repo.commits import Commit
-from boundtui.session.claim import commits_of, commits_of_work
 from boundtui.tui.common.jobs import Jobs
 from boundtui.verdict.review import Review
 
@@ -42,5 +41,7 @@ class ChangeClaim:
 
 
 def _read(review: Review) -> tuple[list[Commit], str]:
+    from boundtui.session.claim import commits_of, commits_of_work  # the first frame does without it
+
     commits = commits_of(review)
     return commits, next((commit.subject for commit in commits_of_work(review, commits)), "")

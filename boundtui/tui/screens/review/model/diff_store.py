@@ -5,11 +5,19 @@ from dataclasses import replace
 from functools import partial
 
 from boundtui.errors import BoundError
+from boundtui.repo.changes.content import Content
 from boundtui.tui.common.jobs import Jobs
-from boundtui.tui.screens.review.model.diffs import FileDiff, LineCounts, failure, read_diff, read_small_diffs
+from boundtui.tui.screens.review.model.diffs import (
+    FileDiff,
+    LineCounts,
+    diff_of_change,
+    failure,
+    read_diff,
+    read_small_diffs,
+)
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.widgets.diff.model import ignoring_whitespace
-from boundtui.verdict.review import Review
+from boundtui.verdict.review import Change, Review
 
 _READ_AHEAD_BATCH = 40
 _MOST_BYTES = 6_000_000
@@ -80,6 +88,10 @@ class DiffStore:
             self._cache = _DiffCache(self.ignore_whitespace)
             for callback in self.on_new_base:
                 callback()
+
+    def use_sides(self, review: Review, change: Change, before: Content, after: Content) -> None:
+        """Take a change that has been read already."""
+        self._cache.put(ReviewFile(change.path, change), diff_of_change(review, change, before, after))
 
     def cached(self, file: ReviewFile) -> FileDiff | None:
         return self._cache.get(file)

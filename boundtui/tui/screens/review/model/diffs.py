@@ -50,7 +50,7 @@ def read_diff(review: Review, file: ReviewFile) -> FileDiff:
         return _read_since_review(review, file, file.seen)
     if file.change:
         [(before, after)] = review.sides([_new_end(review, file.change)], MAX_BYTES)
-        return _diff_of_change(review, file.change, before, after, raw=file.raw)
+        return diff_of_change(review, file.change, before, after, raw=file.raw)
     return notice() if file.outside else _read_unchanged(review, file.path)
 
 
@@ -68,7 +68,7 @@ def _read_small_changes(review: Review, changes: Sequence[Change]) -> list[FileD
         largest = max(before.size, after.size)
         if _LARGEST_READ_AHEAD < largest <= _LARGEST_COUNTED:
             [(before, after)] = review.sides([end], _LARGEST_COUNTED)
-        file_diff = _diff_of_change(review, change, before, after)
+        file_diff = diff_of_change(review, change, before, after)
         if largest > _LARGEST_READ_AHEAD:
             file_diff = replace(notice(counts=file_diff.counts), complete=False)
         file_diffs.append(file_diff)
@@ -129,7 +129,7 @@ def _change_at(review: Review, path: str | None) -> Change | None:
     return next((change for change in review.changes if change.path == path), None)
 
 
-def _diff_of_change(review: Review, change: Change, before: Content, after: Content, *, raw: bool = False) -> FileDiff:
+def diff_of_change(review: Review, change: Change, before: Content, after: Content, *, raw: bool = False) -> FileDiff:
     old = _old_end(review, change).difference.before
     new = _new_end(review, change).difference.after
     counts: LineCounts

@@ -1,19 +1,20 @@
-"""Keeping the verdict up to date while the files change."""
+"""Keeping the verdict up to date while the files change. The first frame needs none of the code that judges."""
 
 import os
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
 from boundtui.repo.git import Repo
 from boundtui.tui.common.jobs import Jobs
-from boundtui.verdict.findings import with_findings
-from boundtui.verdict.judge import judge, rejudge
+from boundtui.tui.common.processes import in_another_process
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
+
+T = TypeVar("T")
 
 POLL_SECONDS = 1.0
 _SHORTEST_REST = 2.0
@@ -109,7 +110,7 @@ class LiveReview:
             return
         done = partial(self._findings_loaded, review)
         failed = partial(self._findings_not_loaded, review)
-        self._jobs.start(partial(with_findings, review), done, failed, kind="findings", droppable=True)
+        self._jobs.start(partial(_analyse, review), done, failed, kind="findings", droppable=True)
 
     def _compare_stamps(self, review: Review, stamps: _FileStamps) -> None:
         if review is not self.review or self._jobs.is_running("judge"):
@@ -175,13 +176,26 @@ class LiveReview:
 
 def _judge(repo: Repo, request: Request, known: Review | None, *, routine: bool) -> _Judgement:
     """A `routine` judgement has no reason to doubt the `known` review, and may take a short cut."""
+    from boundtui.verdict.judge import judge, rejudge
+
     began = time.monotonic()
     if known and routine and _has_same_commits(known):
         return _Judgement(None, [], 0)
-    fresh = rejudge(known) if known and known.request == request else judge(repo, request)
+    fresh = _off_the_screen(rejudge, known) if known and known.request == request else judge(repo, request)
     latest = fresh or known
     stamps = _stamps_of(latest) if latest else []
     return _Judgement(fresh, stamps, time.monotonic() - began)
+
+
+def _analyse(review: Review) -> Review:
+    from boundtui.verdict.findings import with_findings
+
+    return _off_the_screen(with_findings, review)
+
+
+def _off_the_screen(work: Callable[[Review], T], review: Review) -> T:
+    """In a thread, the work on a wide change would make keys lag."""
+    return in_another_process(partial(work, review)) if review.is_wide else work(review)
 
 
 def _has_same_commits(review: Review) -> bool:

@@ -16,7 +16,7 @@ from boundtui.verdict.review import Review
 
 
 class ReviewModel:
-    """Everything that the Review screen knows. Each new review is handed to every part."""
+    """Everything that the Review screen knows. Each new review is handed to the parts that a frame needs."""
 
     def __init__(self, repo: Repo, request: Request, review: Review | None, jobs: Jobs, set_timer: SetTimer) -> None:
         self.live = LiveReview(repo, request, review, jobs)
@@ -40,6 +40,5 @@ class ReviewModel:
         self.checks.use_review(review)
         self.diffs.use_review(review)
         self.notebook.use_review(review)
-        self.claim.use_review(review)
         self.callers.use_review(review)
         self.files.use_review(review)  # last, since it opens a file, and drawing that needs the rest

@@ -14,8 +14,7 @@ from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.screens.review.model.selection import FileSelection
 from boundtui.tui.screens.review.panes.note_places import lines_of_note
 from boundtui.tui.widgets.diff.model import Diff, LineAnnotation, LinePosition
-from boundtui.verdict.leaks import NO_SETS
-from boundtui.verdict.review import Change, Review
+from boundtui.verdict.review import NO_SETS, Change, Review
 from boundtui.verdict.ways_out import ways_out, why_not_signable
 
 _SEVERITY_HUES = {"high": "red", "medium": "orange", "low": "blue"}
