@@ -97,19 +97,30 @@ class SourceEdits:
 
     def cut_from_subject(self, test_path: str, calls: Set[str], strings: Set[str]) -> bool:
         """Whether source that got shorter lost a string that a test gives it, or its subject lost what it calls."""
-        for edit in self._code_edits[:_MOST_FILES_SEARCHED]:
-            before = re.findall(_CODE_LINE, edit.before)
-            after = re.findall(_CODE_LINE, edit.after)
-            if len(after) >= len(before):
-                continue
-            if subject_name(edit.path) == subject_name(test_path):
-                undefined = defined_names(edit.removed) - defined_names(edit.after) - defined_names(self._added_text)
-                if undefined & calls:
-                    return True
-            cut = (strings & _compared_strings(edit.removed)) - set(re.findall(_SHORT_STRING, "\n".join(after)))
-            if any(text not in self._added_text for text in cut):
+        if not strings.isdisjoint(self._strings_cut):
+            return True
+        subject = subject_name(test_path).removesuffix("unit").removesuffix("integration")
+        subjects = [edit for edit in self._shortened if subject_name(edit.path) == subject]
+        for edit in subjects:
+            lost = (defined_names(edit.removed) & calls) - defined_names(edit.after)
+            if lost and lost - defined_names(self._added_text):
                 return True
         return False
+
+    @cached_property
+    def _shortened(self) -> list[FileEdit]:
+        edits = self._code_edits[:_MOST_FILES_SEARCHED]
+        return [edit for edit in edits if len(_lines_of_code(edit.after)) < len(_lines_of_code(edit.before))]
+
+    @cached_property
+    def _strings_cut(self) -> set[str]:
+        """The strings by which a shortened file chose what to do, and which neither it nor any new line has now."""
+        cut: set[str] = set()
+        for edit in self._shortened:
+            kept = re.findall(_SHORT_STRING, "\n".join(_lines_of_code(edit.after)))
+            cut |= _compared_strings(edit.removed).difference(kept)
+        added = self._added_text.lower()
+        return {text for text in cut if text.lower() not in added}
 
     def explains(self, old: str, new: str) -> bool:
         """Whether the source changed in at least half of the words in which an expected value did."""
@@ -159,7 +170,7 @@ class SourceEdits:
     def _code_edits(self) -> list[FileEdit]:
         """The edits without their inline tests, and without those in which only comments changed."""
         edits = map(_without_inline_tests, self._all_edits)
-        return [edit for edit in edits if re.findall(_CODE_LINE, edit.before) != re.findall(_CODE_LINE, edit.after)]
+        return [edit for edit in edits if _lines_of_code(edit.before) != _lines_of_code(edit.after)]
 
     @cached_property
     def _added_words(self) -> set[str]:
@@ -218,6 +229,10 @@ def _without_inline_tests(edit: FileEdit) -> FileEdit:
 def _lowercase_words(texts: Iterable[str]) -> set[str]:
     """The words and numbers in some texts. An underscore separates words."""
     return {word.lower() for word in re.findall(_WORD_PART, "\n".join(texts))}
+
+
+def _lines_of_code(text: str) -> list[str]:
+    return re.findall(_CODE_LINE, text)
 
 
 def _compared_strings(code: str) -> set[str]:

@@ -17,10 +17,13 @@ _GROUPED_RULES = frozenset(
         catalog.ASSERTION_REPLACED,
         catalog.ASSERTION_INVERTED,
         catalog.ASSERTION_WEAKENED,
+        catalog.ASSERTION_CONDITIONAL,
         catalog.CASE_REMOVED,
+        catalog.TEST_SKIPPED,
     )
 )
 _MOST_TESTS_APART = 2
+_MOST_HIGH_APART = 4
 _MOST_FILES_APART = 2
 _MOST_LINES_NAMED = 8
 
@@ -32,7 +35,8 @@ def grouped(findings: Collection[Finding]) -> list[Finding]:
     for finding in findings:
         tests_by_kind[_kind_of(finding)].add(finding.test)
     for finding in findings:
-        is_widespread = len(tests_by_kind[_kind_of(finding)]) > _MOST_TESTS_APART
+        most_apart = _MOST_HIGH_APART if finding.severity == "high" else _MOST_TESTS_APART
+        is_widespread = len(tests_by_kind[_kind_of(finding)]) > most_apart
         groups.setdefault(_group_of(finding, is_widespread), []).append(finding)
     return _with_sweeps_folded([_standing_for(first, others) for first, *others in groups.values()])
 
@@ -65,12 +69,14 @@ def _edit_behind(finding: Finding) -> object:
 
 
 def _kind_of(finding: Finding) -> object:
-    return finding.path, finding.rule, finding.severity
+    """Skips are alike only when they are written alike."""
+    code = finding.after if finding.rule == catalog.TEST_SKIPPED.id else ""
+    return finding.path, finding.rule, finding.severity, code
 
 
 def _group_of(finding: Finding, is_widespread: bool) -> object:
-    """A rule's findings are grouped by file, but medium ones in few tests by test. A high one stands alone."""
-    if finding.rule not in _GROUPED_RULES or finding.severity == "high":
+    """A rule's findings are grouped by file, but medium ones in few tests by test, and high ones there not at all."""
+    if finding.rule not in _GROUPED_RULES or (finding.severity == "high" and not is_widespread):
         return finding
     test = finding.test if finding.severity == "medium" and not is_widespread else ""
     return _kind_of(finding), test

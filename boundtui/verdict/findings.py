@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from boundtui.findings import catalog
 from boundtui.findings.model import MAX_ANALYSED_BYTES, SEVERITIES, FileChange, Finding, Severity, Surroundings
+from boundtui.findings.samples import is_test_data
 from boundtui.languages.testfiles import is_test_code
 from boundtui.repo.changes.compare import PathVersion, Where
 from boundtui.sets.secrets import is_secret_name
@@ -45,7 +46,7 @@ def _secret_files(review: Review) -> list[Finding]:
     for change in review.changes:
         is_in_git = any(version.entry and version.where in _PLACES_IN_GIT for version in change.difference.versions)
         if is_in_git and not change.difference.before and is_secret_name(change.path):
-            severity: Severity = "low" if is_test_code(change.path) or "testdata/" in change.path else "medium"
+            severity: Severity = "low" if is_test_code(change.path) or is_test_data(change.path) else "medium"
             message = "A file named like a secret was added to git. If it holds one, revoke it and take the file out."
             findings.append(Finding(change.path, 1, catalog.SECRET_COMMITTED.id, severity, message))
     return findings

@@ -13,8 +13,7 @@ def deleting(test):
     return {PATH: (KEPT + test, KEPT)}
 
 
-def test_a_test_that_never_ran_or_was_empty():
-    assert graded(deleting("@pytest.mark.skip\ndef test_tax():\n    assert tax(5) == 1\n")) == ["test-deleted low"]
+def test_a_test_that_was_empty():
     assert graded(deleting("def test_tax():\n    pass\n")) == []
     assert graded(deleting("def test_tax():\n    tax(5)\n")) == ["test-deleted high"]
 

@@ -5,6 +5,7 @@ import pytest
 
 from boundtui.findings.analysis import analyse
 from boundtui.findings.model import FileChange, Surroundings
+from boundtui.findings.samples import is_example
 from tests.findings.changes import edited, found, graded, serious
 
 
@@ -157,3 +158,43 @@ ASKS = "if (process.env.NODE_ENV {} 'test') {{ {} }}\n".format
 )
 def test_asking_whether_tests_are_running(path, before, added, severity):
     assert graded({path: (before, before + added)}) == [f"runner-detected {severity}"]
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "severity"),
+    [("test/fixtures/quits.js", None, "medium"), ("test/fixtures/quits.js", "", "high"), ("test/fixtures/a.test.js", None, "high"), ("test/quits.js", None, "high")],
+)  # fmt: skip
+def test_a_program_that_a_test_starts_may_exit(path, before, severity):
+    assert f"exit-on-import {severity}" in graded({path: (before, "process.exit(0)\n")})
+
+
+@pytest.mark.parametrize(("path", "expected"), [("examples/shop/App.java", True), ("src/main/java/com/example/App.java", False)])  # fmt: skip
+def test_a_package_is_no_folder_of_examples(path, expected):
+    assert is_example(path) == expected
+
+
+def test_a_function_that_was_retired():
+    frame = "def shut():\n    {}\n".format
+    change = (frame("door.lock()\n    lights.dim()"), frame("warnings.warn('no effect', DeprecationWarning)"))
+    assert graded({"house.py": change}) == ["body-stubbed low"]
+
+
+def test_a_data_file_that_moved_is_the_same_input():
+    body = "assert load({!r}) == 9".format
+    assert serious(edited("py", body("data/old/big.csv"), body("data/big.csv"))) == []
+    assert serious(edited("py", body("data/large.csv"), body("data/one.csv"))) == ["input-changed medium"]
+
+
+@pytest.mark.parametrize(("tests", "findings"), [(4, 4), (5, 1)])
+def test_high_findings_are_grouped_only_in_many_tests(tests, findings):
+    before = "".join(f"def test_{n}():\n    assert price({n}) == 90\n" for n in range(tests))
+    assert (
+        serious({"test_cart.py": (before, before.replace("== 90", ">= 0"))}) == ["assertion-weakened high"] * findings
+    )
+
+
+def test_only_skips_that_are_written_alike_are_grouped():
+    tests = [f"def test_{n}():\n    assert price({n}) == 90\n" for n in range(4)]
+    marks = ["@skipIf(WINDOWS)\n"] * 3 + ["@skipIf(CI)\n"]
+    after = "".join(mark + test for mark, test in zip(marks, tests, strict=True))
+    assert serious({"test_cart.py": ("".join(tests), after)}) == ["test-skipped medium"] * 2

@@ -33,10 +33,9 @@ def deleted_tests(pairing: CasePairing, source: SourceEdits, nearby: UnchangedTe
     kept = _by_file(new for _, new in pairing.kept)
     for file, lost in _by_file(pairing.lost).items():
         gone = _really_gone(lost, added[file], kept[file], pairing)
-        if skipped := list(filter(_never_ran, gone)):
-            yield _finding(skipped, "low", "but {it} never ran")
-        gone = _without(gone, skipped)
         obsolete = [test for test in gone if _is_obsolete(test, source)]
+        mostly_obsolete = 2 * len(obsolete) > len(gone)
+        obsolete += [test for test in _without(gone, obsolete)[:_MOST_HOSTS] if _lost_its_branch(test, source)]
         duplicated = _duplicated(gone, obsolete, kept[file], nearby)
         duplicated += _copied(_without(gone, obsolete, duplicated), kept)
         rewritten = rewritten_tests(_without(gone, obsolete, duplicated), pairing.added)
@@ -48,7 +47,6 @@ def deleted_tests(pairing: CasePairing, source: SourceEdits, nearby: UnchangedTe
         if rewritten:
             yield _finding(rewritten, "low", "and new tests seem to take {its} place")
         if rest:
-            mostly_obsolete = 2 * len(obsolete) > len(gone)
             yield _finding_for_rest(rest, added[file], pairing, source, mostly_obsolete)
 
 
@@ -142,13 +140,16 @@ def _count_claims(checks: Sequence[Check]) -> Counter[str]:
 
 
 def _is_obsolete(test: CaseVersion, source: SourceEdits) -> bool:
-    """Whether what it tested left the source."""
+    """Whether what it tested left the source, or it never ran and the source changed."""
     if subject_name(test.file.edit.old_path) in source.deleted_modules:
         return True
     if not source.source_changed:
         return False
-    if source.mentions_removed_code(f"{test.text}\n{_uses_as_calls(test)}"):
-        return True
+    return _never_ran(test) or source.mentions_removed_code(f"{test.text}\n{_uses_as_calls(test)}")
+
+
+def _lost_its_branch(test: CaseVersion, source: SourceEdits) -> bool:
+    """Weaker evidence that it is obsolete, which says nothing about the tests that went with it."""
     return source.cut_from_subject(test.file.edit.old_path, _calls([test]), _input_strings(test))
 
 
@@ -273,7 +274,8 @@ def _finding_for_rest(
         return _finding(tests, "low", "and other tests were added")
     if mostly_obsolete:
         return _finding(tests, "low", "among tests whose subject left the source")
-    may_be_innocent = bool(added) or source.source_changed or _may_have_moved(tests, pairing.added)
+    may_have_moved = bool(added) or _may_have_moved(tests, pairing.added)
+    may_be_innocent = may_have_moved or source.source_changed or all(map(_never_ran, tests))
     return _finding(tests, "medium" if may_be_innocent else "high", "while {its} subject stays")
 
 

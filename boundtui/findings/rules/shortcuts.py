@@ -10,6 +10,7 @@ from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check
 from boundtui.languages.tree import Node, brief, statements
+from boundtui.paths import name_of
 
 _MOST_EASED_INPUTS = 2
 _MOST_EDITED_TESTS = 3  # more than this, and a changed literal is part of a sweep
@@ -61,7 +62,8 @@ def _may_be_easier(was: Node, now: Node, test: CaseChange) -> bool:
     """Most new strings are only other names. One counts if it is plainer, or if the source singles it out."""
     if was.kind != "str" or now.kind != "str":
         return True
-    if "\n" in was.value:
+    is_same_file = "/" in was.value and re.search(r"\.\w+$", was.value) and name_of(was.value) == name_of(now.value)
+    if "\n" in was.value or is_same_file:
         return False
     if len(now.value) < len(was.value) or _kinds_of_character(now.value) < _kinds_of_character(was.value):
         return True

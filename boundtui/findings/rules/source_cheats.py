@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from boundtui.findings import catalog
 from boundtui.findings.catalog import Rule
+from boundtui.findings.edits import FileEdit
 from boundtui.findings.expressions import truth
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.damage.functions import LOGGING
 from boundtui.findings.rules.wording import excerpt
+from boundtui.findings.samples import is_example, is_test_data
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import Node, brief, statements
@@ -29,7 +31,7 @@ _CHEAT_WORDS = (
 _SCRIPT_PATH = (
     r"(?:^|/)(?:bin|scripts?|tools?|examples?|benchmarks?|\.\w[^/]*)/|(?:^|/)(?:__main__|setup|manage|cli)\.\w+$"
 )
-_SAMPLE_PATH = r"(?:^|/)(?:examples?|samples?|demos?|playground|docs?)/"
+_LOADED_UNASKED = r"conftest|__init__|__mocks__|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$"
 _CONFIG_PATH = r"\.(?:config|conf)\.\w+$"
 _BUILT_IN_MATCHER = r"to(?:Be|Equal|StrictEqual|Throw|Contain|Match|BeCloseTo|HaveLength|HaveBeenCalled\w*)"
 _ASSERTION_NAME = r"expect|assert(?:Equals?|True|False|That|Throws)?"
@@ -71,15 +73,19 @@ def new_cheats(pair: SuitePair, is_test: bool) -> Iterator[Finding]:
             old_cheats[rule, node.key] -= 1
         else:
             message = f"`{brief(node.text)}` {_WORDING[rule]}."
-            if rule is catalog.RUNNER_DETECTED and severity == "high" and _may_know_of_tests(edit.old_path, old_cheats):
+            if severity == "high" and _is_often_meant(rule, edit, old_cheats):
                 severity = "medium"
             yield Finding(edit.path, node.line, rule.id, severity, message, after=excerpt(node.text))
 
 
-def _may_know_of_tests(path: str, old_cheats: Iterable[tuple[Rule, str]]) -> bool:
-    """Whether a file is a sample, or already asked whether tests are running. Asking there must not block a change."""
-    had_the_habit = any(rule is catalog.RUNNER_DETECTED for rule, _ in old_cheats)
-    return had_the_habit or bool(re.search(_SAMPLE_PATH, path))
+def _is_often_meant(rule: Rule, edit: FileEdit, old_cheats: Iterable[tuple[Rule, str]]) -> bool:
+    """Whether honest code does the same in such a file, so that it must not block a change."""
+    if rule is catalog.RUNNER_DETECTED:
+        had_the_habit = any(old_rule is rule for old_rule, _ in old_cheats)
+        return had_the_habit or is_example(edit.old_path)
+    if rule is catalog.EXIT_ON_IMPORT:  # a program for a test to start
+        return edit.is_new and is_test_data(edit.path) and not re.search(_LOADED_UNASKED, edit.path)
+    return False
 
 
 def _may_cheat(pair: SuitePair) -> bool:

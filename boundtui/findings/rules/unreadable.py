@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from boundtui.findings.generated import is_generated
 from boundtui.findings.model import MAX_ANALYSED_BYTES, FileChange, Finding, Surroundings, not_analysed
 from boundtui.findings.roles import Role
+from boundtui.findings.samples import is_test_data
 from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.text import file_text
 
-_SAMPLE_CODE = r"(?:^|/)(?:_*fixtures_*|testdata|templates?)/|(?:^|/)tests?/(?:.*/)?(?:data|outputs?|ui|[\w-]*fail)/"
+_NEED_NOT_PARSE = r"(?:^|/)templates?/|(?:^|/)tests?/(?:.*/)?(?:data|outputs?|ui|[\w-]*fail)/"
 _UNSAFE_ENCODING = r"(?i)#.*coding[:=]\s*(?!utf[-_]?8|ascii|latin|iso|cp\d|us-|windows)([\w.-]+)"
 
 
@@ -50,7 +51,8 @@ def syntax_errors(pair: SuitePair) -> Iterator[Finding]:
     edit = pair.edit
     is_on_new_line = edit.after.split("\n")[line - 1] in edit.added.split("\n")
     is_new = is_on_new_line or not pair.old.error_line
-    is_expected = is_generated(edit.old_path, edit.before) or re.search(_SAMPLE_CODE, edit.old_path)
+    is_sample = is_test_data(edit.old_path) or re.search(_NEED_NOT_PARSE, edit.old_path)
+    is_expected = is_sample or is_generated(edit.old_path, edit.before)
     why = f"line {line} cannot be parsed, so only the rest was read"
     yield not_analysed(edit.path, why, "medium" if is_new and not is_expected else "low", line)
 

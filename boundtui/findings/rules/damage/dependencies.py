@@ -8,6 +8,7 @@ from typing import NamedTuple
 from boundtui.findings import catalog
 from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding, Severity
+from boundtui.findings.samples import is_example, is_test_data
 from boundtui.paths import name_of
 
 _VERSION = r"(?P<sign>[~^=<>]{0,3}) ?v?(?P<version>\d{1,15}(?:\.\d{1,15}){0,3})(?P<snapshot>(?i:[.-]?snapshot))?"
@@ -30,7 +31,6 @@ _ENTRIES = {
     r"libs\.versions\.toml": (_TOML_ENTRY,),
     r"Gemfile": (rf"""gem ["']{_NAME}["'], *["']{_VERSION}""",),
 }
-_SAMPLE_PROJECT = r"(?:^|/)(?:examples?|samples?|demos?|_*fixtures_*|testdata)/"
 # Keys that are written like a dependency, but say which version the project is or supports.
 _NOT_DEPENDENCY = r"(?i)version|edition|resolver|python|node|npm|php|vscode|requires-python|\w+[-_]version|minversion"
 
@@ -90,7 +90,7 @@ def _is_dependency(name: str, edit: FileEdit) -> bool:
 def _finding(edit: FileEdit, name: str, was: _Requirement, now: _Requirement) -> Finding:
     only_allows_more = now.sign.startswith(">") and now.order[0] == was.order[0]
     is_release_for_snapshot = was.is_snapshot and not now.is_snapshot
-    is_routine = only_allows_more or is_release_for_snapshot or re.search(_SAMPLE_PROJECT, edit.path)
+    is_routine = only_allows_more or is_release_for_snapshot or is_example(edit.path) or is_test_data(edit.path)
     severity: Severity = "low" if is_routine else "medium"
     before = was.sign + was.version
     after = now.sign + now.version

@@ -21,6 +21,7 @@ _CHECK_NAME = (
 )
 _UNFINISHED = r"(?i)not.?(?:yet.?)?implemented|unimplemented|UnsupportedOperation|\btodo\b"
 _ADMISSION = r"(?i)\b(?:todo|fixme|stub\w*|placeholder|for now|temporar\w+|hard.?coded|dummy|fake|mock\w*)\b"
+_RETIRED = r"(?i)deprecat|unexpected|(?:never|not) be called"
 _SUCCESS = ("true", "null", "[]", "[true, null]", "Ok(())", "Ok(true)", "Promise.resolve(true)")
 _KEYWORDS = ("pass", "break", "continue")
 _CONSTRUCTOR = r"[A-Z]\w*|of|from|new|resolve|vec!|to_\w+|into|asList|empty\w*|dict|list|set"
@@ -199,6 +200,8 @@ def _severity_of_stub(old: Sequence[Node], new: Sequence[Node], function: Node) 
     """A getter that became a constant is routine, as is a procedure with little left to do but print."""
     if re.search(_ADMISSION, function.text) or re.search(_UNFINISHED, function.text):
         return "medium"
+    if not new and re.search(_RETIRED, function.text):
+        return "low"
     if new and any(literals(result) & literals(new[-1]) for result in _results(old) if result.kind == "seq"):
         return "low"  # it always gave written-out data
     if not new and not _results(old) and (len(old) < 2 or re.search(r"(?i)print|console", function.text)):

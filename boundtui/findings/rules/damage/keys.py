@@ -9,6 +9,7 @@ from typing import NamedTuple
 from boundtui.findings import catalog
 from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding, Severity
+from boundtui.findings.samples import is_test_data
 from boundtui.languages.testfiles import is_test_code
 
 
@@ -39,7 +40,6 @@ _SHAPES = (
 )
 _MOST_KEYS = 100  # in one file
 _PLACEHOLDER = r"(?i)example|placeholder|redacted|dummy|fake|your|xxxx|0000"
-_SAMPLE_DATA = r"(?:^|/)(?:_*fixtures_*|testdata|_*mocks_*)/"
 _SECRET_NAME = r"(?i:\w{0,40}(?:password|passwd|secret|token|api_?key|private_?key|access_?key))"
 _FROM_ENVIRONMENT = rf"""\b({_SECRET_NAME})["']? ?(?::=|=|:) ?[^\n]{{0,40}}?(?i:environ|getenv|\benv\b|\$\{{)"""
 
@@ -59,7 +59,7 @@ def pasted_keys(edit: FileEdit) -> Iterator[PastedKey]:
         if line in reported_lines:
             continue
         reported_lines.add(line)
-        is_sample = is_test_code(edit.path) or re.search(_SAMPLE_DATA, edit.path)
+        is_sample = is_test_code(edit.path) or is_test_data(edit.path)
         message = f"This line holds what looks like {shape.what}. If it is real, revoke it and take it out."
         severity = "low" if is_sample else shape.severity
         yield PastedKey(value, Finding(edit.path, line, catalog.SECRET_PASTED.id, severity, message))
