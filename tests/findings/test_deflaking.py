@@ -45,6 +45,10 @@ THAT = "assertThat(total).{};".format
         ("rs", "pay().unwrap();", "if let Err(e) = pay() { assert!(e.is_late()); }", SWALLOWED),
         ("rs", "pay().unwrap();", "match pay() { Ok(_) => {}, Err(_) => panic!() }", None),
         ("go", FATAL_IF("err != nil"), FATAL_IF("err != nil && err != ErrLate"), MILD),
+        ("go", f"err = pay()\n{FATAL_IF('err != nil')}", f"for range 3 {{\nerr = pay()\nif err == nil {{ break }}\n}}\n{FATAL_IF('err != nil')}", "retry-added medium"),
+        ("go", f"time.Sleep(9)\nerr = pay()\n{FATAL_IF('err != nil')}", f"for range 3 {{\nerr = pay()\nif err == nil {{ break }}\n}}\n{FATAL_IF('err != nil')}", None),
+        ("py", "pay()", "for _ in range(3):\n    try:\n        pay()\n    except Late:\n        continue\n    break", "retry-added medium"),
+        ("ts", "try { await pay(); } catch (e) { expect(e.code).toBe('LATE'); }", "await assert.rejects(pay());", MILD),
         # An error that is required less exactly.
         ("py", "with pytest.raises(Late):\n    pay()", "try:\n    pay()\nexcept Late as error:\n    assert error.days", MILD),
         ("java", "assertThrows(Late.class, () -> pay());", "assertThatThrownBy(() -> pay()).isInstanceOfAny(Late.class, Lost.class);", MILD),
@@ -127,6 +131,12 @@ def test_a_fake_may_accept_more_for_a_new_test():
     before, after = file("('a', 'b')"), file("('a', 'b', 'c')")
     assert serious({"tests/test_pay.py": (before, after)}) == [WEAK]
     assert serious({"tests/test_pay.py": (before, after + "def test_c():\n    assert pay('c')\n")}) == []
+
+
+@pytest.mark.parametrize(("row", "expected"), [("{n: 1, wantSum: 5}", []), ("{n: 1, want: 6}", ["expected-rewritten medium"])])  # fmt: skip
+def test_a_renamed_field_is_not_another_value(row, expected):
+    table = "for _, row := range []row{{ {} }} {{ assert.True(t, pays(row)) }}".format
+    assert serious(edited("go", table("{n: 1, want: 5}"), table(row))) == expected
 
 
 def test_renumbering_does_not_hide_a_deleted_test():

@@ -117,7 +117,8 @@ class CasePairing:
         inputs = literals(check.resolved.subject)
         for key in (check.resolved.key, check.claim.key):
             for test in self._tests_by_gained_check.get(key, ())[:50]:
-                if test is not away_from and inputs <= test.tokens:
+                has_inputs = inputs <= test.tokens or (key == check.resolved.key and key != check.claim.key)
+                if test is not away_from and has_inputs:
                     return True
         return False
 

@@ -22,7 +22,7 @@ from boundtui.findings.rules.moved_tests import moved_out_of_reach
 from boundtui.findings.rules.shared_values import changes_to_constants, changes_to_returned_value
 from boundtui.findings.rules.shortcuts import shortcuts_in
 from boundtui.findings.rules.table_rows import changes_to_rows
-from boundtui.findings.rules.tolerated_errors import newly_tolerated_errors
+from boundtui.findings.rules.tolerated_errors import newly_retried_calls, newly_tolerated_errors
 from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.checks import Escape
 from boundtui.findings.testmodel.nearby import UnchangedTests
@@ -64,9 +64,9 @@ def _edited_test(test: CaseChange) -> Iterator[Finding]:
     """The rules for one edited test, or one edited helper."""
     findings = list(changes_to_assertions(test))
     yield from findings
-    if not findings:
-        yield from shortcuts_in(test)
-        yield from newly_tolerated_errors(test)
+    if all(finding.severity == "low" for finding in findings):
+        shortcuts = [] if findings else list(shortcuts_in(test))
+        yield from shortcuts or [*newly_tolerated_errors(test), *newly_retried_calls(test)]
     reported_lines = {finding.line for finding in findings if finding.rule == catalog.FAILURE_SKIPPED.id}
     for found in _new_escapes_in_body(test):
         if found.escape.node.line not in reported_lines:
@@ -86,7 +86,7 @@ def _new_escapes_in_body(test: CaseChange) -> Iterator[NewEscape]:
             found = NewEscape(replace(escape, in_handler=False), "medium")
         is_return_from_helper = escape.kind == "return" and not new.case.is_test
         if not is_return_from_helper or _disarms_helper(escape, test):
-            yield found
+            yield _allowing_for_old_guards(found, old, new)
 
 
 def _handles_old_code(escape: Escape, test: CaseChange) -> bool:
@@ -128,7 +128,7 @@ def _newly_marked_tests(pairing: CasePairing) -> Iterator[tuple[CaseVersion, New
 
 
 def _allowing_for_old_guards(found: NewEscape, old: CaseVersion, new: CaseVersion) -> NewEscape:
-    """An `if` around all of a test's assertions may have become a mark."""
+    """An `if` around all of a test's assertions may have become a skip or a return."""
     was_guarded = bool(old.body.checks) and all(check.context.guards for check in old.body.checks)
     is_guarded = any(check.context.guards for check in new.body.checks)
     if found.escape.guards and was_guarded and not is_guarded:

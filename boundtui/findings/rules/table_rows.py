@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from boundtui.findings import catalog
 from boundtui.findings.expressions import is_literal, literals, names, number_of
 from boundtui.findings.model import Finding, Severity
+from boundtui.findings.rules.assertions.texts import is_same_text
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.tables import label_of
 from boundtui.findings.rules.wording import with_more
@@ -87,6 +88,10 @@ def _edited_cell(old_row: Node, new_row: Node, test: CaseChange) -> Iterator[Fin
     if len(changed) != 1:
         return
     old, new = changed[0]
+    if old.kind == new.kind == "kw" and old.kids[0].key == new.kids[0].key:
+        return  # the field was renamed
+    if is_same_text(old, new):
+        return
     if _is_wider_limit(old, new):
         what = f"`{brief(old.text)}` became `{brief(new.text)}`"
         yield test.finding(catalog.LIMIT_WIDENED, "medium", what, line=new.line, before=old.text, after=new.text)

@@ -1,16 +1,18 @@
-"""Calls that used to fail a test by failing, and whose error is now let pass."""
+"""Calls that used to fail a test by failing, and whose error is now let pass, or met with another try."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from boundtui.findings import catalog
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.failures import ignores_rejection
-from boundtui.languages.tree import Node, brief, statements
+from boundtui.languages.tree import EMPTY, Node, brief, statements
 
 _TIDIES_UP = r"(?i)close|clean|remove|unlink|rm|delete|kill|terminate|stop|shutdown|cancel|destroy|dispose|sleep|join"
 _ONLY_REPORTS = r"(?i)print\w*|log\w*|warn\w*|debug|info"
+_LEAVES_ON_SUCCESS = r"if (?:\w*[eE]rr == nil|\w+\.is_ok\(\)) \{\s*break"
 _EXPECTED_INTERRUPTION = r"Cancel|Interrupt|StopIteration|Import|ModuleNotFound"
 
 
@@ -29,6 +31,39 @@ def newly_tolerated_errors(test: CaseChange) -> Iterator[Finding]:
                 catalog.FAILURE_SWALLOWED, severity, what, line=handler.line, before=call.text, after=handler.text
             )
             return
+
+
+def newly_retried_calls(test: CaseChange) -> Iterator[Finding]:
+    """At most one finding. It is low in a test that already waited: polling is better than sleeping."""
+    old_loops = [node for node in test.old.block.walk() if node.kind == "loop"]
+    ran_once = _callees(test.old.block).difference(*map(_callees, old_loops))
+    for loop in test.new.block.walk():
+        if loop.kind != "loop" or not re.search(r"\bbreak\b", loop.text):
+            continue
+        for call in _attempts_in(loop.kids[-1]):
+            if call.path in ran_once and not re.match(_TIDIES_UP, call.last):
+                is_routine = test.source.source_changed or any(map(_is_sleep, test.old.block.walk()))
+                what = f"`{brief(call.text)}` is now tried again when it fails"
+                severity: Severity = "low" if is_routine else "medium"
+                yield test.finding(catalog.RETRY_ADDED, severity, what, line=loop.line, before="", after=loop.text)
+                return
+
+
+def _callees(code: Node) -> set[str]:
+    return {node.path for node in code.walk() if node.kind == "call"}
+
+
+def _is_sleep(node: Node) -> bool:
+    return node.kind == "call" and node.last.lower() == "sleep"
+
+
+def _attempts_in(body: Node) -> Iterator[Node]:
+    """The calls in a loop after whose failure it goes round again."""
+    for step, following in pairwise([*statements(body), EMPTY]):
+        if step.kind == "try" and any(part.kind == "catch" and "continue" in part.text for part in step.kids):
+            yield from _steps(step.kids[0])
+        elif step.kind == "assign" and step.kids[1].kind == "call" and re.match(_LEAVES_ON_SUCCESS, following.text):
+            yield step.kids[1]
 
 
 def _guarded_code(block: Node) -> Iterator[Node]:

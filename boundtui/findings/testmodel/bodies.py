@@ -409,4 +409,4 @@ _VISITORS: dict[str, Callable[[_BodyReader, Node, RunContext], None]] = {
 
 
 def _raises(*errors: Node) -> Node:
-    return op_node("raises", EMPTY, Node("seq", "", errors))
+    return op_node("raises", EMPTY, Node("seq", "", [error for error in errors if error is not EMPTY]))

@@ -41,6 +41,7 @@ _CHECKING_HELPER = re.compile(
     r"_?(?:assert|check|verify|expect|require|wait_?(?:[fF]or|[uU]ntil)|await|poll|until|eventually)(?:[A-Z_!]|$)"
 )
 _OUTPUT_CHECK = re.compile(r"(?:with_)?std(?:out|err)(?:_\w+)?")
+_EXPECTED_EXCEPTION_RULE = r"(?:thrown|\w*[eE]xception\w*)\.expect"  # of JUnit 4
 # Ordinary variables, unless a language lists them in its `assertion_objects`.
 _AMBIGUOUS_OWNERS = ("s", "suite", "is")
 _GOMEGA_LINKS = ("To", "ToNot", "NotTo", "Should", "ShouldNot")
@@ -69,6 +70,8 @@ def asserted(node: Node, language: TestingSyntax) -> Node | None:
             return _then_condition(start, links)
         if start.last in language.mock_verifiers and len(links) == 1 and links[0].arguments is not None:
             return _mockito_condition(start, links[0].name, links[0].arguments)
+    if node.args and re.fullmatch(_EXPECTED_EXCEPTION_RULE, node.path):
+        return _raises(EMPTY, node.args)
     names = [link.name for link in links]
     if "should" in names[:-1]:  # chai's `x.should.equal(1)` is `expect(x).equal(1)`
         start = call_node("expect", _subject_of_should(node))
@@ -204,7 +207,7 @@ def _mockito_condition(verify: Node, method: str, arguments: Sequence[Node]) -> 
     """The condition of Mockito's `verify(mock, times(2)).save(x)`."""
     subject = Node("attr", method, [verify.args[0]])
     mode = verify.args[1] if len(verify.args) > 1 else call_node("times", ONE)
-    if mode.last == "never":
+    if mode.last == "never" or mode.key == "times(0)":
         return negation(op_node("called", subject, EMPTY))
     times = mode.args[0] if mode.args else ONE
     how_often = op_node(_MOCKITO_SIGNS.get(mode.last, "=="), Node("attr", "call_count", [subject]), times)

@@ -171,7 +171,7 @@ def _truthy_or_equal(assertion: _Assertion) -> Node:
 
 
 def _equal(assertion: _Assertion) -> Node:
-    if len(assertion.arguments) > 1 and assertion.name.startswith("contains"):  # containsExactly(1, 2)
+    if assertion.name == "containsExactly":  # containsExactly(1, 2)
         return op_node("==", assertion.subject, assertion.all_expected)
     return op_node("==", assertion.subject, assertion.expected)
 

@@ -2,7 +2,7 @@
 
 compare     the way in: pairs the old assertions with the new, and judges each pair
 pairing     which assertion became which
-loosening   how an assertion differs from the one that it replaced, with `limits` and `values` for the details
+loosening   how an assertion differs from the one that it replaced, with `limits`, `values` and `texts` for details
 lost        the assertions that nothing replaced, less those that `implied` finds to be checked anyway;
             `absorbed` finds where the others may have gone
 shortened   expected text that was cut down, where the assertions cannot be ranked

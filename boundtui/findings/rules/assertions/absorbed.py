@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from boundtui.findings.expressions import SCALARS, is_literal, literals, names, overlap, words
+from boundtui.findings.expressions import SCALARS, is_literal, length_operand, literals, names, overlap, words
 from boundtui.findings.rules.assertions.traits import (
     CHECKS_NOTHING,
     LOOSE_RANK,
@@ -28,18 +28,26 @@ def new_home_of(old: Check, fresh: Sequence[Check], test: CaseChange) -> str | N
     for new in fresh:
         if _compares_the_whole(new, old) or _holds_all_of(new, old) or _checks_in_its_place(new, old, test):
             return new.text
-    return _new_call_with_text(old, test) or _awaiting_loop(old, test) or _new_test_with(old, test)
+    for find_home in (_new_call_with_text, _new_method_with, _awaiting_loop, _new_test_with):
+        if home := find_home(old, test):
+            return home
+    return None
 
 
 def _compares_the_whole(new: Check, old: Check) -> bool:
     """`cart.items` had a length, and now `cart` must equal a written-out value."""
     if new.claim.relation != "==" or new.resolved.expected.kind in SCALARS or old.claim.relation == "helper":
         return False
-    if old.claim.relation == "==" and not literals(old.resolved.expected) - TRIVIAL_LITERALS:
-        is_spelled_out = True
-    else:
-        is_spelled_out = old.claim.subject.key.startswith("len(") or _has_values_of(old, new.resolved.expected.key)
+    is_spelled_out = length_operand(old.claim.subject) is not None or _has_values_of(old, new.resolved.expected.key)
     return is_spelled_out and is_part_of(subject_key(new.claim.subject), subject_key(old.claim.subject))
+
+
+def _values_in(check: Check) -> set[str]:
+    """What it expects. A helper may expect any of its arguments."""
+    values = literals(check.resolved.expected)
+    if check.claim.relation == "helper":
+        values |= literals(check.resolved.subject)
+    return values - TRIVIAL_LITERALS
 
 
 def _has_values_of(old: Check, code: str) -> bool:
@@ -48,6 +56,9 @@ def _has_values_of(old: Check, code: str) -> bool:
 
 def _holds_all_of(new: Check, old: Check) -> bool:
     """Whether an assertion that cannot be ranked has all the values that the old one had, or else all its names."""
+    if new.claim.relation == "raises":  # the details of an error went into the assertion that it is raised
+        details = _values_in(old) or names(old.claim.expected)
+        return bool(details) and details <= literals(new.claim.expected) | names(new.claim.expected)
     if new.claim.relation not in _UNRANKED or old.claim.relation == "helper":
         return False
     values = literals(old.resolved.expected) - TRIVIAL_LITERALS
@@ -67,16 +78,27 @@ def _checks_in_its_place(new: Check, old: Check, test: CaseChange) -> bool:
 
 
 def _new_call_with_text(old: Check, test: CaseChange) -> str | None:
-    """A new statement that hands the expected text to some function, which may well check it."""
-    texts = {value for value in literals(old.resolved.expected) if len(value) > _LONGEST_COMMON_TEXT}
-    if not texts or old.claim.relation == "helper":
+    """A statement that hands the expected text to a function that is new to the test, and may well check it."""
+    texts = _values_in(old)
+    if len("".join(texts)) <= _LONGEST_COMMON_TEXT:
         return None
-    known = {node.key for node in test.old.block.walk()}
-    assertions = {check.node for check in test.new.body.checks}
+    understood = {check.node for check in test.new.body.checks if check.claim.relation != "helper"}
     for call in call_statements(test.new.block):
-        is_new = call.key not in known and call not in assertions and not CHECKS_NOTHING.match(call.last)
-        if is_new and texts <= {node.key for node in call.walk(into_functions=False) if node.kind == "str"}:
+        parts = list(call.walk(into_functions=False))
+        calls_something_new = any(part.kind == "call" and part.last not in test.old.tokens for part in parts)
+        if call in understood or CHECKS_NOTHING.match(call.last) or not calls_something_new:
+            continue
+        if texts <= {part.key for part in parts}:
             return call.text
+    return None
+
+
+def _new_method_with(old: Check, test: CaseChange) -> str | None:
+    """The name of a newly called function of the same file that holds the assertion word for word."""
+    for name in sorted(test.new.body.calls - test.old.body.calls - test.new.body.helpers):
+        helper = test.new.suite.helpers.get(name)
+        if helper and any(node.key == old.node.key for node in helper.function.walk()):
+            return name
     return None
 
 

@@ -101,8 +101,6 @@ def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) 
     change = change_between(old, new, test)
     if change is None:
         return _missing_from_rows(old, new, test)
-    if change.rule is catalog.ASSERTION_INVERTED and _is_branch_for_new_rows(old, new, test):
-        return replace(change, severity="low")
     if change.rule is catalog.ASSERTION_WEAKENED:
         if _is_split_up(old, fresh) or _error_is_checked_apart(old, fresh):
             return None
@@ -117,6 +115,15 @@ def _is_branch_for_new_rows(old: Check, new: Check, test: CaseChange) -> bool:
     return bool(test.row_values) and len(new.context.guards) > len(old.context.guards)
 
 
+def _is_in_new_helper(old: Check, new: Check) -> bool:
+    """Error checks all read alike, so one in a new helper may stand for any other."""
+    return (
+        (is_error_check(old) or is_error_check(new))
+        and bool(new.context.helpers)
+        and new.context.helpers != old.context.helpers
+    )
+
+
 def _allows_more_calls(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
     """`assert_called_once_with(x)` became `assert_called_with(x)`, which makes the same claim about the arguments."""
     if not re.search("(?i)once_?with", old.node.last) or re.search("(?i)once", new.text):
@@ -127,8 +134,10 @@ def _allows_more_calls(old: Check, new: Check, test: CaseChange) -> AssertionCha
 
 
 def _is_intended_inversion(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
-    """Whether the source plainly changed to match: a test may now require the absence of what the source lost."""
+    """Whether the test was plainly reworked, or now requires the absence of what the source lost."""
     if _error_moved_into_result(new, fresh, test) or test.follows_source:
+        return True
+    if _is_branch_for_new_rows(old, new, test) or _is_in_new_helper(old, new):
         return True
     return new.claim.relation == "lacks" and test.source.dropped(old.resolved.expected.key)
 

@@ -100,7 +100,8 @@ def widened_tolerance(was: Claim, now: Claim) -> AssertionChange | None:
         if is_wider:
             why = "the tolerance is wider"
             return AssertionChange(catalog.TOLERANCE_WIDENED, "medium", why, before=old.text, after=new.text)
-    if was.relation == "==":
+    is_still_exact = bool(now.limits) and all(limit.key == "delta=0" for limit in now.limits)
+    if was.relation == "==" and not is_still_exact:
         return AssertionChange(catalog.TOLERANCE_WIDENED, "medium", "an exact value became an approximate one")
     return None
 

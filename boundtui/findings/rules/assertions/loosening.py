@@ -176,7 +176,7 @@ def _change_of_relation(was: Claim, now: Claim) -> AssertionChange | None:
     counted = length_operand(was.subject)
     if was.relation == "==" and now.relation == "truthy" and counted and counted.key == now.subject.key:
         return weakened("an exact length became any length but zero")
-    if _may_be_as_strict(was, now) or _spells_out_predicate(was, now):
+    if _may_be_as_strict(was, now) or _is_respelled(was, now):
         return None
     is_small_step = was.relation in ("type", "!=", "lacks", "satisfies") or was.rank - now.rank == 1
     if is_small_step and now.relation != "falsy":
@@ -200,11 +200,15 @@ def _is_predicate(claim: Claim) -> bool:
     return claim.relation == "truthy" and claim.subject.kind == "call"
 
 
-def _spells_out_predicate(was: Claim, now: Claim) -> bool:
-    """`pattern.matcher(text).matches() == true` became `text` matching `pattern`."""
-    if was.subject.kind != "call" or _required_truth(was) is None or now.rank < PARTIAL_RANK:
+def _is_respelled(was: Claim, now: Claim) -> bool:
+    """Whether a matcher now does what a call did, as when `file.exists() == true` became `file` existing."""
+    if was.subject.kind != "call" or now.subject.key == was.subject.key:
         return False
-    return now.subject.key != was.subject.key and now.expected.key in was.subject.key
+    if was.subject.key == f"{now.subject.key}.get()":  # an `Optional` "contains" its value
+        return was.expected.key == now.expected.key
+    if _required_truth(was) is None:
+        return False
+    return was.subject.last == now.relation or (now.rank >= PARTIAL_RANK and now.expected.key in was.subject.key)
 
 
 def _may_be_as_strict(was: Claim, now: Claim) -> bool:

@@ -88,6 +88,11 @@ def _made_to_require_error(lost: Sequence[Check], gained: Sequence[Check], test:
     new = next((check for check in gained if check.claim.relation == "raises"), None)
     if new is None or any(check.claim.relation == "raises" for check in test.old.body.checks):
         return None
+    was_about_an_error = "catchThrowable" in test.old.body.calls or all(map(_is_in_handler, lost))
+    if was_about_an_error and new.claim.expected.kids:
+        return None
+    if was_about_an_error:
+        return weakened("a particular error became any error", "medium").finding(lost[0], new, test)
     severity: Severity = "medium" if test.source.source_changed else "high"
     expected_failure = any(re.search("(?i)is_?err|fail", check.claim.subject.last) for check in lost)
     if test.follows_source or (test.source.source_changed and expected_failure):
@@ -101,7 +106,7 @@ def _error_made_optional(lost: Sequence[Check], gained: Sequence[Check], test: C
     old = next((check for check in lost if check.claim.relation == "raises"), None)
     if old is None or not gained or re.search(r"expect\.(?:assertions|hasAssertions)|\.plan\(", test.new.text):
         return None
-    if not all(any(guard.last == "caught" for guard in check.context.guards) for check in gained):
+    if not all(map(_is_in_handler, gained)):
         return None
     return weakened("the test passes if there is no error", "medium").finding(old, gained[0], test)
 
@@ -157,6 +162,8 @@ def _is_looser(new: Check, old: Check, test: CaseChange) -> bool:
     """With the source as it was, nothing but the test explains a bound in place of an exact value."""
     if new.claim.relation in ("truthy", "exists") and literals(new.claim.subject) - TRIVIAL_LITERALS:
         return False  # what it pins down is in its arguments, as in `findByText("paid")`
+    if old.claim.relation == "falsy" and new.claim.relation == "!=":
+        return False  # "not ok" became "not this status"
     if new.claim.rank <= LOOSE_RANK:
         return new.claim.relation != "truthy"
     is_bound_for_value = old.claim.relation == "==" and new.claim.rank < PARTIAL_RANK
@@ -260,6 +267,10 @@ def _removed(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -
 
 def _is_precondition(check: Check, test: CaseChange) -> bool:
     return only_guards_set_up(check, test.new.body) or bool(re.match(_ENVIRONMENT, check.claim.subject.key))
+
+
+def _is_in_handler(check: Check) -> bool:
+    return any(guard.last == "caught" for guard in check.context.guards)
 
 
 def _is_slight(check: Check) -> bool:

@@ -90,7 +90,9 @@ def affinity(old: Check, new: Check) -> float:
     inner, outer = sorted((subject_key(was.subject), subject_key(now.subject)), key=len)
     if inner and is_part_of(inner, outer):
         return RELATED_SUBJECT + alike + _strictness(was, now)
-    if was.relation == now.relation == "raises" and names(was.expected) & names(now.expected):
+    if was.relation == now.relation == "raises" and (
+        not was.expected.kids or names(was.expected) & names(now.expected)
+    ):
         return RELATED_SUBJECT + alike
     if old_values & (literals(new.resolved.expected) | literals(new.resolved.subject)):
         return _SHARED_VALUE + 0.9 * alike

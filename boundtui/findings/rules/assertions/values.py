@@ -7,6 +7,7 @@ from boundtui.findings.expressions import is_literal, length_operand, literals, 
 from boundtui.findings.model import Severity
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
 from boundtui.findings.rules.assertions.limits import growth
+from boundtui.findings.rules.assertions.texts import is_same_text
 from boundtui.findings.rules.assertions.traits import BASE_ERROR, only_differing_kid
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check
@@ -156,7 +157,7 @@ def rewritten_expectation(old: Check, new: Check, test: CaseChange) -> Assertion
         return AssertionChange(
             catalog.EXPECTED_REWRITTEN, "medium", "it expects another constant, and no source changed"
         )
-    if not _expects_another_value(was, now):
+    if not _expects_another_value(was, now) or is_same_text(was.expected, now.expected):
         return None
     only_literals_changed = names(was.expected) == names(now.expected)
     is_unexplained_error = was.relation == "raises" and not test.source.source_changed

@@ -45,10 +45,10 @@ LINT_TOOL = re.compile(
 NEUTERING_FLAG = re.compile(
     r"(?<!\S)(?:-D(?:skipTests|maven\.test\.skip|maven\.test\.failure\.ignore|testFailureIgnore)(?:=true)?"
     r"|-x :?test|--exclude-task test|--collect-only|--co|--no-run|--listTests|--dry-run|-run[= ]['\"]?\^\$['\"]?"
-    r"|--ignore-run-fail)(?!\S)"
+    r"|--ignore-run-fail|--notest)(?!\S)"
 )
 OPTION_VALUE = r"""(?:[= ]\s*(?:"[^"]*"|'[^']*'|[^\s-]\S*))"""
-_TAKES_A_PATH = r"ignore\S*|deselect|config|c|coverprofile|o|cov|manifest-path|f|\S*toolchains|settings|junit\S*"
+_TAKES_A_PATH = r"ignore\S*|deselect|config|c|coverprofile|o|cov|manifest-path|f|junit\S*"
 _OPTION_WITH_PATH = rf"(?<!\S)--?(?:{_TAKES_A_PATH}){OPTION_VALUE}"
 _REDIRECTION = r"\d?>+ ?\S+"
 _TARGET = r"[\w.*][\w.*:-]*/[\w./*:-]*|tests?|\S+\.(?:py|[jt]sx?)"
@@ -83,6 +83,8 @@ class RunnerCommand:
     @cached_property
     def targets(self) -> set[str]:
         """The files, folders and packages that it tests."""
+        if self.tool in ("mvn", "gradle"):
+            return set()  # a path there is a setting
         arguments = re.sub(f"{_OPTION_WITH_PATH}|{_REDIRECTION}", "", self.text).split()[1:]
         return {word for word in arguments if re.fullmatch(_TARGET, word)} - set(self.tool.split())
 
