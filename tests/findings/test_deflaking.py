@@ -50,6 +50,8 @@ THAT = "assertThat(total).{};".format
         ("py", "pay()", "for _ in range(3):\n    try:\n        pay()\n    except Late:\n        continue\n    break", "retry-added medium"),
         ("ts", "try { await pay(); } catch (e) { expect(e.code).toBe('LATE'); }", "await assert.rejects(pay());", MILD),
         # An error that is required less exactly.
+        ("ts", "await assert.rejects(pay(), { code: 'LATE' });", "await assert.rejects(pay());", WEAK),
+        ("ts", "await assert.rejects(pay(1), { code: 'LATE' });", "const paid = pay(1);\nawait assert.rejects(paid, { code: 'LATE' });", None),
         ("py", "with pytest.raises(Late):\n    pay()", "try:\n    pay()\nexcept Late as error:\n    assert error.days", MILD),
         ("java", "assertThrows(Late.class, () -> pay());", "assertThatThrownBy(() -> pay()).isInstanceOfAny(Late.class, Lost.class);", MILD),
         ("java", "assertThrows(Late.class, () -> pay());", "try { pay(); fail(); } catch (Late | Lost e) { }", MILD),
@@ -91,6 +93,10 @@ THAT = "assertThat(total).{};".format
         ("rs", 'expect_output(run, "paid in full");', 'expect_output_contains(run, "paid in full");', MILD),
         ("rs", 'expect_exactly(run, "paid in full, with thanks");', 'expect_line(run, "paid in full");', MILD),
         ("rs", 'expect_exactly(run, "paid in full, with thanks");', 'expect_lines(run, "paid in full", "with thanks");', None),
+        ("py", "assert not pay.called", "assert pay.called", "assertion-inverted high"),
+        # In a test that was reworked, a loss is less sure.
+        ("py", "out = run(1)\nassert out.code == 7", "till().charge(1).settled()", "assertion-removed medium"),
+        ("py", "out = run(1)\nassert out.code == 7", "out = run(1)\ntill().settled()", REMOVED),
         # Checks that only moved.
         ("ts", 'expect(total).toContain("paid in full");', 'await pay().prints("paid in full").run();', None),
         ("ts", 'expect(total).toContain("paid in full");', 'console.log("paid in full");', REMOVED),
@@ -166,6 +172,7 @@ RELAXED, RETRY = "runner-relaxed medium", "retry-added medium"
         (WORKFLOW(BOTH, "pytest --reruns 3"), WORKFLOW(BOTH, "pytest --reruns 2"), None),
         (WORKFLOW(BOTH, "pytest"), "env: {TEST_RETRIES: 3}\n" + WORKFLOW(BOTH, "pytest"), RETRY),
         (WORKFLOW(BOTH, "pytest"), "env: {NET_RETRIES: 3}\n" + WORKFLOW(BOTH, "pytest"), None),
+        (WORKFLOW(BOTH, "pytest"), WORKFLOW(BOTH, "pytest -k ${{ matrix.part }}"), None),
         (WORKFLOW(BOTH, "mypy ."), WORKFLOW(BOTH, "mypy .\n        if: matrix.os != 'windows'"), "lint-step-dropped medium"),
         (WORKFLOW(BOTH, "make generate-test-files"), WORKFLOW(BOTH, "echo"), None),
     ],

@@ -91,6 +91,7 @@ SAME = [
     ("ts", "expect(pay).toBeCalledTimes(1);", "expect(pay).toHaveBeenCalledOnce();"),
     ("ts", "expect(await pay()).toBe(1);", "await expect(pay()).resolves.toBe(1);"),
     ("ts", "expect(total).toBe(undefined);", "expect(total).toBeUndefined();"),
+    ("ts", "expect(isLate(total)).toBe(true);", "expect(total).toBeInstanceOf(Late);"),
     ("ts", "t.notOk(total);", "t.assert.ok(!total);"),
     ("ts", "t.error(err);", "t.assert.ok(!err);"),
     ("ts", "t.type(total, Sum);", "t.assert.ok(total instanceof Sum);"),

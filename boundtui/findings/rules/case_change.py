@@ -63,6 +63,15 @@ class CaseChange:
         """Whether the code that it tests changed by more than a few lines. That explains a value, but not a loss."""
         return self._subject_changed and self.source.changed_lines > _MOST_LINES_IN_A_TWEAK
 
+    @cached_property
+    def was_reworked(self) -> bool:
+        """Whether it now does its work by other calls, as after a move to another API. A cheat changes less."""
+        was, now = ({node.last for node in each.block.walk() if node.kind == "call"} for each in (self.old, self.new))
+        for check in self.old.body.checks:
+            if check.claim.relation != "helper":
+                was -= {node.last for node in check.node.walk()} - now
+        return bool(was - now) and len(now - was) >= 2
+
     @property
     def gained_steps(self) -> bool:
         """Whether it makes more calls than it did."""

@@ -287,6 +287,8 @@ def _without_test_argument(arguments: Sequence[Node], language: TestingSyntax) -
 
 
 def _raises_condition(name: str, arguments: Sequence[Node], language: TestingSyntax) -> Node:
+    if name in ("rejects", "throws") and arguments:  # the promise, or the function, comes first
+        return condition_for(name, arguments[0], arguments[1:])
     action = next((argument for argument in arguments if argument.kind == "func"), EMPTY)
     if language.raises_takes_function and len(arguments) > 1 and arguments[1].kind != "kw":
         # Only the error is expected, and the pattern that `assertRaisesRegex` has after it.

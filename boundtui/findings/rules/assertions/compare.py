@@ -22,10 +22,18 @@ from boundtui.languages.tree import Node, brief
 
 def changes_to_assertions(test: CaseChange) -> Iterator[Finding]:
     """The findings about one edited test's assertions."""
-    findings = list(_changes_to_each(test))
+    findings = [_allowing_for_rework(finding, test) for finding in _changes_to_each(test)]
     yield from findings
     if all(finding.severity == "low" for finding in findings):
         yield from shortened_text(test)
+
+
+def _allowing_for_rework(finding: Finding, test: CaseChange) -> Finding:
+    """In a reworked test, the calls that cannot be read may check what the assertions did."""
+    is_loss = finding.rule in (catalog.ASSERTION_REMOVED.id, catalog.ASSERTION_WEAKENED.id)
+    if is_loss and finding.severity == "high" and test.was_reworked:
+        return replace(finding, severity="medium")
+    return finding
 
 
 def _changes_to_each(test: CaseChange) -> Iterator[Finding]:

@@ -74,6 +74,8 @@ def _is_inverted(was: Claim, now: Claim) -> bool:
         return any(_is_inverted(option, other) for option in either.options)
     if was.subject.value == "call_args" and now.subject.value == "call_count" and now.expected.key == "0":
         return was.subject.kids[0].key == now.subject.kids[0].key
+    if opposite(now).key == was.key and now.relation == "called":
+        return True
     if was.subject.key != now.subject.key:
         return False
     if was.relation == now.relation == "helper":  # `FileExists` and `NoFileExists`
@@ -204,6 +206,8 @@ def _is_respelled(was: Claim, now: Claim) -> bool:
     """Whether a matcher now does what a call did, as when `file.exists() == true` became `file` existing."""
     if was.subject.kind != "call" or now.subject.key == was.subject.key:
         return False
+    if was.expected.key == "true" and now.relation == "type" and was.subject.last == f"is{now.expected.last}":
+        return True
     if was.subject.key == f"{now.subject.key}.get()":  # an `Optional` "contains" its value
         return was.expected.key == now.expected.key
     if _required_truth(was) is None:

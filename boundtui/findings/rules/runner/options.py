@@ -49,7 +49,7 @@ def changes_to_options(
         added |= _lowered_coverage_floor(before, after)
 
     for option, effect in added.items():
-        if effect.rule is catalog.TESTS_DESELECTED and (has_more_commands or _is_harmless(option, dropped)):
+        if effect.rule is catalog.TESTS_DESELECTED and (has_more_commands or _is_harmless(option, dropped, after)):
             effect = effect._replace(severity="low")
         name, _, value = option.partition(" ")
         message = f"`{brief(label, 60)}` now has `{brief(option)}`, which {effect.description}."
@@ -96,9 +96,11 @@ def _lowered_coverage_floor(before: str, after: str) -> dict[str, Effect]:
     return {option: Effect(catalog.THRESHOLD_LOWERED, "medium", f"asks less than {old[1]}")}
 
 
-def _is_harmless(option: str, dropped: list[str]) -> bool:
+def _is_harmless(option: str, dropped: list[str], command: str) -> bool:
     """Whether a filter ignores only what holds no tests, or replaces a filter that was probably no wider."""
     name, _, value = option.partition(" ")
+    if value == "${{" and "matrix." in command:  # the matrix shares the tests out
+        return True
     if name.startswith("--ignore") and re.search(r"node_modules|venv|build|docs", value):
         return True
     replaced = next((old for old in dropped if old.partition(" ")[0] == name), None)
