@@ -72,7 +72,7 @@ class _TreeBlobs(_Blobs):
     def __init__(self, tree: Tree, edits: Mapping[str, bytes | None], is_secret: IsSecret) -> None:
         self._repo = tree.repo
         self._edited = {path: data for path, data in edits.items() if data is not None}
-        ids = {path: entry.id if entry.is_file else "" for path, entry in tree.entries.items() if path not in edits}
+        ids = {path: entry.id if entry.is_file else "" for path, entry in tree.each_entry() if path not in edits}
         ids.update((path, blob_id(tree.repo, data)) for path, data in self._edited.items())
         super().__init__(ids, is_secret)
 

@@ -4,7 +4,8 @@ import hashlib
 import io
 import os
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ OTHER = "other"  # what git cannot hold: a pipe, a device, something unreadable,
 PATHS_PER_COMMAND = 100
 
 RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff")
+_ROW = re.compile(b"[^\0]+")
 _TREE_DIFF = ("diff-tree", "-r", *RAW_DIFF, "--ignore-submodules=none")
 
 
@@ -86,13 +88,22 @@ class Tree:
         self.repo = repo
         self.id = id
 
+    def __reduce__(self) -> tuple[type["Tree"], tuple[Repo, str]]:
+        """Another process gets none of the listings."""
+        return Tree, (self.repo, self.id)
+
     @cached_property
     def paths(self) -> list[str]:
         return split_nul(self.repo.git("ls-tree", "-r", "-z", "--name-only", self.id))
 
     @cached_property
     def entries(self) -> dict[str, TreeEntry]:
-        return _parse_tree_rows(split_nul(self.repo.git("ls-tree", "-r", "-z", self.id)))
+        return dict(self.each_entry())
+
+    def each_entry(self) -> Iterator[tuple[str, TreeEntry]]:
+        """One path at a time, for a caller that keeps less than `entries` would."""
+        for row in _ROW.finditer(self.repo.git("ls-tree", "-r", "-z", self.id)):
+            yield _parse_tree_row(decode(row[0]))
 
     def holding(self, *texts: str) -> dict[str, TreeEntry]:
         """The entries whose row in `ls-tree` holds one of the texts. Only those rows are parsed."""
@@ -103,7 +114,7 @@ class Tree:
                 row_start = listing.rfind(b"\0", 0, match.start()) + 1
                 row_end = listing.index(b"\0", match.start())
                 rows.append(decode(listing[row_start:row_end]))
-        return _parse_tree_rows(rows)
+        return dict(map(_parse_tree_row, rows))
 
     def under(self, *paths: str) -> dict[str, TreeEntry]:
         """The files at these paths, or below them, without listing the rest."""
@@ -111,16 +122,13 @@ class Tree:
         for at in range(0, len(paths), PATHS_PER_COMMAND):
             literals = [f":(literal){path}" for path in paths[at : at + PATHS_PER_COMMAND]]
             rows += split_nul(self.repo.git("ls-tree", "-r", "-z", self.id, "--", *literals))
-        return _parse_tree_rows(rows)
+        return dict(map(_parse_tree_row, rows))
 
 
-def _parse_tree_rows(rows: Iterable[str]) -> dict[str, TreeEntry]:
-    entries = {}
-    for row in rows:
-        about, _, path = row.partition("\t")
-        mode, _, id = about.split(" ")
-        entries[path] = TreeEntry(mode, id)
-    return entries
+def _parse_tree_row(row: str) -> tuple[str, TreeEntry]:
+    about, _, path = row.partition("\t")
+    mode, _, id = about.split(" ")
+    return path, TreeEntry(sys.intern(mode), id)
 
 
 def blob_id(repo: Repo, data: bytes) -> str:

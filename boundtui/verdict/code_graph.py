@@ -1,10 +1,13 @@
 """What the import graph says about a session: who uses its write set, and who calls what it changed."""
 
+from collections.abc import Callable
+
 from boundtui.codegraph.callers import ChangedFunction, untouched_callers
 from boundtui.codegraph.codebase import Codebase
 from boundtui.codegraph.files import MOST_BYTES
 from boundtui.codegraph.neighbours import consumers_of
 from boundtui.codegraph.sources import codebase_of_tree, codebase_on_disk
+from boundtui.languages.outline import changed_symbols
 from boundtui.languages.parsing import outline_of
 from boundtui.languages.registry import affects_imports, grammar_of, has_readable_imports
 from boundtui.repo.changes.compare import PathVersion
@@ -46,11 +49,18 @@ def may_have_callers(change: Change) -> bool:
     return had_code and not change.withheld and has_readable_imports(change.path)
 
 
-def callers_left_alone(review: Review, change: Change, at_start: Codebase) -> list[ChangedFunction]:
-    """The functions that a change edited or removed, and their callers in the files that did not change."""
-    ((_, after),) = review.sides([change], MOST_BYTES)
-    outline = outline_of(file_text(after.data or b""), grammar_of(change.path) or "")
-    if after.unread or outline is None:
+def callers_left_alone(review: Review, change: Change, at_start: Callable[[], Codebase]) -> list[ChangedFunction]:
+    """The functions that a change edited or removed, and their callers in the files that did not change.
+
+    `at_start` is called only if there are such functions, since it lists every file.
+    """
+    ((before, after),) = review.sides([change], MOST_BYTES)
+    if before.unread or after.unread:
+        return []
+    old_path = change.old_path or change.path
+    old = outline_of(file_text(before.data or b""), grammar_of(old_path) or grammar_of(change.path) or "")
+    new = outline_of(file_text(after.data or b""), grammar_of(change.path) or "")
+    if old is None or new is None or not any(symbol.callable for symbol in changed_symbols(old, new)):
         return []
     touched = {other.path for other in review.changes}
-    return untouched_callers(change.old_path or change.path, at_start, outline, touched)
+    return untouched_callers(old_path, at_start(), new, touched)

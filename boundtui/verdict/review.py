@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from boundtui.findings.model import SEVERITIES, Finding
@@ -260,7 +261,7 @@ class Review:
         """A signed ticket is the one that the agent could have chosen, so it is the one to show."""
         return next((trusted.sets for trusted in self.trusted if trusted.signed), self.sets)
 
-    @property
+    @cached_property
     def work(self) -> tuple[Change, ...]:
         """The changes without the signed files. On a ticket's new branch there are none."""
         return tuple(change for change in self.changes if not change.is_signed_file)
@@ -269,20 +270,20 @@ class Review:
     def sets_source(self) -> str:
         return " and ".join(trusted.source for trusted in self.trusted) or "none"
 
-    @property
+    @cached_property
     def leaks(self) -> tuple[Change, ...]:
         return tuple(change for change in self.changes if change.leak)
 
-    @property
+    @cached_property
     def unsigned_leaks(self) -> tuple[Change, ...]:
         """The leaks that are still to be put back or signed off."""
         return tuple(change for change in self.changes if change.is_unsigned_leak)
 
-    @property
+    @cached_property
     def signed_off(self) -> tuple[Change, ...]:
         return tuple(change for change in self.changes if change.signed_off)
 
-    @property
+    @cached_property
     def unsigned_high_findings(self) -> tuple[Finding, ...]:
         signed = {change.path for change in self.signed_off}
         return tuple(finding for finding in self.findings if finding.severity == "high" and finding.path not in signed)

@@ -13,6 +13,7 @@ from tests.bench.timing import BOUNDTUI, finished
 
 ROWS = 100_000
 _FOLDERS = 100
+_SMALL = "def size():\n    return 1\n"
 _BETWEEN_KEYS = 0.12  # of silence, so that a late frame of one key is not taken for the next key's
 _HELD_KEY = 0.04  # between the repeats of a key that is held down
 _MOVES = ["j"] * 70 + ["C-d"] * 5 + ["G"] + ["k"] * 20 + ["C-u"] * 3 + ["g"]
@@ -36,12 +37,12 @@ def build(root):
 
     folders = [f"src/part{number:03}" for number in range(_FOLDERS)]
     sets = json.dumps({"write": ["README.md"], "frozen": ["big.py"], "scoring_tests": []})
-    stream = ["blob\nmark :1\ndata 6\nx = 1\n\n", commit("main"), put("review/session_sets.json", sets)]
+    stream = [f"blob\nmark :1\ndata {len(_SMALL)}\n{_SMALL}\n", commit("main"), put("review/session_sets.json", sets)]
     stream += [put("big.py", module(1)), put("README.md", "Bench\n")]
     for folder in folders:
         stream += [f"M 100644 :1 {folder}/file{at:04}.py\n" for at in range(ROWS // _FOLDERS)]
     stream += [commit("work", "from refs/heads/main\n"), put("big.py", module(2))]
-    stream += [put(f"{folder}/file0000.py", "x = 2\n") for folder in folders]
+    stream += [put(f"{folder}/file0000.py", _SMALL.replace("1", "2")) for folder in folders]
     subprocess.run(["git", "init", "-q", root], check=True)
     subprocess.run(["git", "-C", root, "fast-import", "--quiet"], input="".join(stream).encode(), check=True)
 
@@ -75,7 +76,10 @@ def in_long_panes(root):
         terminal.wait_for_silence(1)
         time_keys(terminal, ["g"])
         report("A key in a 100,000-row tree", time_keys(terminal, _MOVES))
-        print(f"Peak memory, with the tree open as well: {terminal.peak_megabytes():.0f} MB")
+        terminal.press("t n")  # the callers of the next leak's function are looked for in every file
+        terminal.wait_for("size")
+        time.sleep(5)
+        print(f"Peak memory, with the tree and the import graph as well: {terminal.peak_megabytes():.0f} MB")
 
 
 def while_findings_load(root):

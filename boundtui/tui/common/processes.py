@@ -4,11 +4,14 @@
 """
 
 import gc
+import os
 import pickle
 import subprocess
 import sys
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -22,18 +25,17 @@ def in_another_process(work: Callable[[], T]) -> T:
 
     If it fails there it runs again here, so that its error is raised as itself.
     """
-    process = subprocess.Popen(
-        [sys.executable, "-P", "-c", _CHILD, *sys.path],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
-    weakref.finalize(work, process.kill)  # quitting does not wait for a droppable job
-    output, _ = process.communicate(pickle.dumps(work))
-    if process.returncode != 0:
-        return work()
-    result: T = pickle.loads(output)
-    return result
+    command = [sys.executable, "-P", "-c", _CHILD, *sys.path]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as process:
+        weakref.finalize(work, process.kill)  # quitting does not wait for a droppable job
+        assert process.stdin and process.stdout
+        # Through the pipes piece by piece, and not as one string, so that the screen's thread runs in between.
+        with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError):
+            with process.stdin:
+                pickle.dump(work, process.stdin)
+            result: T = pickle.load(process.stdout)
+            return result
+    return work()
 
 
 def answer() -> None:
@@ -41,4 +43,5 @@ def answer() -> None:
     gc.set_threshold(100_000)
     work = pickle.load(sys.stdin.buffer)
     pickle.dump(work(), sys.stdout.buffer)
-    gc.freeze()  # skips the collection at exit
+    sys.stdout.flush()
+    os._exit(0)  # the screen waits for this, and nothing is left to clean up

@@ -120,7 +120,9 @@ class ChecksModel:
     def unneeded_leaks(self) -> list[Change]:
         """The unsigned ones that can all be put back with every check still green."""
         roles = self.roles
-        leaks = self.source.current.unsigned_leaks if self.source.current else ()
+        if not roles or not self.source.current:
+            return []
+        leaks = self.source.current.unsigned_leaks
         return [leak for leak in leaks if leak.path in roles and roles[leak.path].can_be_dropped]
 
     @property

@@ -73,21 +73,26 @@ class CallerSearch:
 
     def _search(self, review: Review, change: Change) -> list[LineAnnotation]:
         """Runs in a job."""
-        from boundtui.verdict.code_graph import callers_left_alone, codebase_at_start, may_have_callers
+        from boundtui.verdict.code_graph import callers_left_alone, may_have_callers
 
         if not may_have_callers(change):
             return []
-        key = (review.basis, review.trusted)
-        if self._codebase is None or self._codebase_key != key:
-            self._codebase = codebase_at_start(review)
-            self._codebase_key = key
-        functions = callers_left_alone(review, change, self._codebase)
+        functions = callers_left_alone(review, change, partial(self._codebase_at_start, review))
         removed_first = sorted(functions, key=lambda function: not function.removed)
         annotations = [_describe(function) for function in removed_first[:_MOST_FUNCTIONS]]
         if others := [function.name for function in removed_first[_MOST_FUNCTIONS:]]:
             names = some(others, _MOST_OTHER_NAMES)
             annotations.append(_annotation(f"Also called from untouched files: {names}.", "violet"))
         return annotations
+
+    def _codebase_at_start(self, review: Review) -> "Codebase":
+        from boundtui.verdict.code_graph import codebase_at_start
+
+        key = (review.basis, review.trusted)
+        if self._codebase is None or self._codebase_key != key:
+            self._codebase = codebase_at_start(review)
+            self._codebase_key = key
+        return self._codebase
 
 
 def _describe(function: "ChangedFunction") -> LineAnnotation:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from boundtui.errors import BoundError
 from boundtui.repo.changes.compare import PathVersion
@@ -9,6 +10,7 @@ from boundtui.repo.changes.content import Content
 from boundtui.repo.objects import EXECUTABLE, FILE, SUBMODULE, SYMLINK, TreeEntry
 from boundtui.session.reviewing.record import SeenFile
 from boundtui.session.reviewing.rounds import sides_since
+from boundtui.tui.common.processes import in_another_process
 from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.widgets.diff.colours import SyntaxColours
 from boundtui.tui.widgets.diff.model import MAX_BYTES, Diff, compare, compare_notebooks, format_size
@@ -19,6 +21,7 @@ LineCounts = tuple[int, int] | str  # lines added and removed, or a word in thei
 _SEARCH_BATCH = 20
 _LARGEST_READ_AHEAD = 150_000
 _LARGEST_COUNTED = 1_500_000  # a larger file has its lines counted only once it is opened
+_LARGEST_COMPARED_HERE = 1_000_000  # more would make keys lag, and leave its scratch memory in this process
 _KINDS = {FILE: "a file", EXECUTABLE: "an executable file", SYMLINK: "a symbolic link", SUBMODULE: "a submodule"}
 _SECRET = "A secret, or a copy of one: its content is never shown."
 
@@ -153,7 +156,9 @@ def diff_of_change(review: Review, change: Change, before: Content, after: Conte
 
 
 def _compare(path: str, before: bytes | None, after: bytes | None, *, raw: bool) -> Diff:
-    return compare_notebooks(before, after) if path.endswith(".ipynb") and not raw else compare(before, after)
+    work = partial(compare_notebooks if path.endswith(".ipynb") and not raw else compare, before, after)
+    is_long = len(before or b"") + len(after or b"") > _LARGEST_COMPARED_HERE
+    return in_another_process(work) if is_long else work()
 
 
 def _has_lines(diff: Diff) -> bool:
