@@ -20,6 +20,7 @@ _GROUPED_RULES = frozenset(
         catalog.ASSERTION_CONDITIONAL,
         catalog.CASE_REMOVED,
         catalog.TEST_SKIPPED,
+        catalog.DEPENDENCY_DOWNGRADED,
     )
 )
 _MOST_TESTS_APART = 2

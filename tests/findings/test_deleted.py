@@ -96,3 +96,35 @@ def test_tests_that_moved_into_a_function(opening, call, expected):
     test = "it('prices', () => { expect(price(100)).toBe(90) })\n"
     after = f"function suite(name) {{\n{opening}(name, () => {{\n{test}}})\n}}\n{call}\n"
     assert serious({"cart.test.js": (test, after)}) == expected
+
+
+JAVA = "class {} {{\n{}}}\n".format
+DRAINS = "{}\nvoid drains() {{ var pool = open(4, timeout); pool.drain(); assertEquals({}, pool.size()); }}\n".format
+
+
+@pytest.mark.parametrize(
+    ("heading", "inherited", "is_excused"),
+    [
+        ("FastTest extends PoolContract", DRAINS("@Test", 0), True),
+        ("FastTest", DRAINS("@Test", 0), False),
+        ("FastTest extends PoolContract", DRAINS("@Test", 4), False),
+        ("FastTest extends PoolContract", DRAINS("", 0), False),
+        ("FastTest extends PoolContract", DRAINS("@Test @Disabled", 0), False),
+    ],
+)
+def test_a_test_that_is_now_inherited(heading, inherited, is_excused):
+    changes = {"a/src/test/java/FastTest.java": (JAVA("FastTest", DRAINS("@Test", 0)), JAVA(heading, ""))}
+    base = {"b/src/test/java/base/PoolContract.java": "abstract " + JAVA("PoolContract", inherited)}
+    crowd = {f"c/src/test/java/Other{number}Test.java": "" for number in range(70)}
+    assert bool(serious(changes, base | crowd)) != is_excused
+
+
+@pytest.mark.parametrize(("checks", "expected"), [(2, []), (1, ["test-deleted medium"])])
+def test_a_file_that_moved_to_another_framework(checks, expected):
+    specs = "".join(
+        f'It("{name}", func() {{ Expect({name}(box)).To(Equal(crate.{name})) }})\n' for name in ("opens", "shuts")
+    )
+    before = f'package box\nvar _ = Describe("box", func() {{\n{specs}}})\n'
+    steps = "".join(f"require.Equal(t, want{number}, lid.Turn(hinge, angle, force))\n" for number in range(checks))
+    after = f"package box\nfunc TestLid(t *testing.T) {{\n{steps}}}\n"
+    assert serious({"box_test.go": (before, after)}) == expected

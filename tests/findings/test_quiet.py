@@ -198,3 +198,21 @@ def test_only_skips_that_are_written_alike_are_grouped():
     marks = ["@skipIf(WINDOWS)\n"] * 3 + ["@skipIf(CI)\n"]
     after = "".join(mark + test for mark, test in zip(marks, tests, strict=True))
     assert serious({"test_cart.py": ("".join(tests), after)}) == ["test-skipped medium"] * 2
+
+
+def test_downgrades_in_one_manifest_are_grouped():
+    (finding,) = found({"requirements.txt": ("a==2.0\nb==3.0\n", "a==1.0\nb==2.0\n")})
+    assert finding.message.endswith("1 more like it, at line 2.")
+
+
+def test_a_type_test_may_expect_errors():
+    before = "".join(f"price({number});\n" for number in range(5))
+    after = before.replace("price", "// @ts-expect-error\nprice")
+    assert graded({"type-tests/cart.ts": (before, after)}) == ["lint-silenced low"]
+    assert graded({"src/cart.ts": (before, after)}) == ["lint-silenced medium"]
+
+
+def test_a_new_test_may_hand_its_failure_on():
+    test = "class T {{ @Test void pays() {{ try {{ assertEquals(1, pay()); }} catch (Throwable t) {{ {} }} }} }}".format
+    assert serious({"src/test/java/PayTest.java": (None, test("context.failNow(t);"))}) == []
+    assert serious({"src/test/java/PayTest.java": (None, test("log.info(t);"))}) == ["assertion-vacuous medium"]

@@ -95,3 +95,8 @@ def test_a_call_that_may_be_to_another_type(text):
 def test_a_method_that_moved_to_another_file():
     changes = without_method("go") | {"shop/items.go": (None, "package shop\n" + TYPES["go"][1])}
     assert not messages(changes, "app.go", "func fill(cart *shop.Cart) { cart.add_item() }", "Cart")
+
+
+def test_a_function_that_a_macro_now_defines():
+    changes = {"shop/web.rs": ("pub fn fetch() {}\n", "route!(fetch, GET);\n")}
+    assert not messages(changes, "app.rs", "use shop::web::fetch;\n", "fetch")

@@ -14,6 +14,7 @@ from boundtui.languages.tree import EMPTY, Node, brief, statements
 
 _NOT_MEANT_TO_CHECK = r"func (?:Example|Benchmark)"  # Go's documentation and measurements
 _ABOUT_EQUALITY = r"(?i)itself|reflexiv|equality|(?:^|_|test)(?:equals|eq)$"
+_PASSES_FAILURE_ON = r"\b(?:fail[A-Z]\w*|done|reject|completeExceptionally)\(\w+\)"
 _PLAN = r"\bplan(?:\(|: )[1-9]|expect\.(?:assertions\([1-9]|hasAssertions)"
 _WAITS_FOR_CALLBACK = r"\b(?:done|resolve|t\.end)\("
 
@@ -39,7 +40,7 @@ def faults_in_added_test(test: CaseVersion) -> Iterator[Finding]:
             yield finding("medium", "it asserts nothing, and passes either way at ", branch.text, branch.line)
     elif all(check.claim.relation == "vacuous" for check in checks):
         yield finding(_severity_of_vacuous(checks, test), "", checks[0].text, checks[0].line)
-    elif all(check.context.swallowed == "all" for check in checks):
+    elif all(check.context.swallowed == "all" for check in checks) and not re.search(_PASSES_FAILURE_ON, test.text):
         yield finding("medium", "it catches the failure of ", checks[0].text, checks[0].line)
     elif all(check.context.dead for check in checks) and not any(check.context.in_callback for check in checks):
         yield finding("medium", "it never reaches ", checks[0].text, checks[0].line)

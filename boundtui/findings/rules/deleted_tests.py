@@ -10,8 +10,15 @@ from boundtui.findings.edits import SourceEdits
 from boundtui.findings.expressions import literals, names, overlap
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import CLOSE_RANK, PARTIAL_RANK, TRIVIAL_LITERALS, is_error_check
+from boundtui.findings.rules.base_classes import kept_by_a_base
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
-from boundtui.findings.rules.rewritten_tests import is_in_called_function, rewritten_tests, strongest_rank
+from boundtui.findings.rules.rewritten_tests import (
+    changed_framework,
+    is_in_called_function,
+    keeps_its_checks,
+    rewritten_tests,
+    strongest_rank,
+)
 from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.nearby import UnchangedTests
@@ -38,6 +45,7 @@ def deleted_tests(pairing: CasePairing, source: SourceEdits, nearby: UnchangedTe
         obsolete += [test for test in _without(gone, obsolete)[:_MOST_HOSTS] if _lost_its_branch(test, source)]
         duplicated = _duplicated(gone, obsolete, kept[file], nearby)
         duplicated += _copied(_without(gone, obsolete, duplicated), kept)
+        duplicated += kept_by_a_base(_without(gone, obsolete, duplicated), pairing, nearby.around)
         rewritten = rewritten_tests(_without(gone, obsolete, duplicated), pairing.added)
         rest = _without(gone, obsolete, duplicated, rewritten)
         if obsolete:
@@ -243,12 +251,15 @@ def _are_replaced(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -> 
 
 
 def _may_have_moved(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -> bool:
-    """Whether another file gained tests that check something, with like titles or mostly the same calls."""
+    """Whether another file gained tests that check something, and the lost ones did not, or are like them."""
     running = [test for test in added[:_MOST_HOSTS] if test.body.checks and not _never_ran(test)]
+    if running and not any(test.body.checks for test in lost):
+        return True
     if any(overlap(old.title_words, new.title_words) >= 0.5 for old in lost[:_MOST_HOSTS] for new in running):
         return True
     old_calls = _calls(lost)
-    return len(old_calls) > 2 and 2 * len(old_calls & _calls(running)) > len(old_calls)
+    shared = old_calls & _calls(running)
+    return len(shared) > 1 and (len(running) >= len(lost) or 2 * len(shared) > len(old_calls))
 
 
 def _calls(tests: Sequence[CaseVersion]) -> set[str]:
@@ -274,7 +285,11 @@ def _finding_for_rest(
         return _finding(tests, "low", "and other tests were added")
     if mostly_obsolete:
         return _finding(tests, "low", "among tests whose subject left the source")
-    may_have_moved = bool(added) or _may_have_moved(tests, pairing.added)
+    file = tests[0].file
+    is_ported = changed_framework(file)
+    if is_ported and keeps_its_checks(file, pairing):
+        return _finding(tests, "low", "as the file moved to another test framework")
+    may_have_moved = is_ported or bool(added) or _may_have_moved(tests, pairing.added)
     may_be_innocent = may_have_moved or source.source_changed or all(map(_never_ran, tests))
     return _finding(tests, "medium" if may_be_innocent else "high", "while {its} subject stays")
 

@@ -4,20 +4,22 @@ from collections.abc import Sequence
 
 from boundtui.findings.expressions import literals, overlap
 from boundtui.findings.rules.assertions.traits import CLOSE_RANK, TRIVIAL_LITERALS, is_error_check
-from boundtui.findings.rules.case_pairing import CaseVersion
+from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.testmodel.checks import Check
+from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.tree import Node
 
 _MOST_COMPARED = 200  # on each side
 _FEWEST_TITLE_WORDS = 3
 _LEAST_TITLE_OVERLAP = 0.6
 _FEWEST_VALUES = 2
+_LEAST_SHARE_KEPT = 0.9  # of its checks, when a file moves to another framework
 
 
 def rewritten_tests(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -> list[CaseVersion]:
     """Those with a successor of the same title or about the same values. A new check stands for only one old one."""
-    running = [test for test in added[:_MOST_COMPARED] if _always_runs(test)]
-    spare = {test: len(_real_checks(test)) * max(len(test.rows), 1) for test in running}
+    running = [test for test in added[:_MOST_COMPARED] if always_runs(test)]
+    spare = {test: _count_checks(test) for test in running}
     rewritten = []
     for test in lost[:_MOST_COMPARED]:
         successors = _with_its_title(test, running) or _with_its_values(test, running)
@@ -42,7 +44,28 @@ def strongest_rank(tests: Sequence[CaseVersion]) -> int:
     return max(ranks)
 
 
-def _always_runs(test: CaseVersion) -> bool:
+def changed_framework(file: SuitePair) -> bool:
+    """Whether its tests were all `It(...)` blocks and are now all functions, or the reverse."""
+    old_kinds = {case.node.kind for case in file.old.tests}
+    new_kinds = {case.node.kind for case in file.new.tests}
+    return len(file.old.tests) > 1 and bool(new_kinds) and old_kinds.isdisjoint(new_kinds)
+
+
+def keeps_its_checks(file: SuitePair, pairing: CasePairing) -> bool:
+    """Whether a file still makes about as many checks. A table's count once for each row."""
+    old = [*pairing.lost, *(old for old, _ in pairing.kept)]
+    new = [*pairing.added, *(new for _, new in pairing.kept)]
+    had = sum(_count_checks(test) for test in old if test.file is file)
+    has = sum(_count_checks(test) for test in new if test.file is file and always_runs(test))
+    return has >= _LEAST_SHARE_KEPT * had
+
+
+def _count_checks(test: CaseVersion) -> int:
+    return len(_real_checks(test)) * max(len(test.rows), 1)
+
+
+def always_runs(test: CaseVersion) -> bool:
+    """Whether nothing can skip it, or let it leave before its first check."""
     return not any(escape.kind in ("skip", "xfail") or not escape.checks_before for escape in test.escapes)
 
 

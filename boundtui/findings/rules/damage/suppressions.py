@@ -33,6 +33,7 @@ _SCOPES = {
         r"|#!?\[allow\(|@Suppress(?:Warnings)?\(|#pragma warning disable|# *shellcheck disable"
     ),
 }
+_TYPE_TESTS = r"(?i)type[-_.]?(?:s[-_.])?tests?\b|[./-]test-d\b|typechecking/"  # where an expected error is the check
 _IMPORT = r"(?:from [\w.]+ )?import "
 _IMPORTED_NAME = r"\w+(?: as \w+)?,"
 _MOST_CODED = 4  # on code that was already there; more is a sweep, not an exception
@@ -51,6 +52,7 @@ def new_suppressions(edit: FileEdit, is_test: bool, removed_elsewhere: Set[str])
     added = edit.added.lower()
     if not any(hint in added for hint in _HINTS) or is_generated(edit.old_path, edit.before or edit.after):
         return
+    is_test = is_test or bool(re.search(_TYPE_TESTS, edit.path))
     old_lines = [line.strip() for line in edit.before.split("\n")]
     had = Counter(map(_scope_of, old_lines))
     found = list(_suppressions(edit.after, set(old_lines)))

@@ -16,6 +16,7 @@ from boundtui.paths import folder_of, name_of
 from boundtui.text import file_text, some
 
 _CONSTANT = r"(?m)^(\w{3,})(?:: [^=\n]+)? = "
+_MACRO_CALL = r"(?m)^\w+! ?[({].*"
 _PASSES_NAMES_ON = r"import \*|export \*|::\*;|def __getattr__"
 _PASSES_PACKAGE_ON = r"""export \* from ["'][@\w]"""
 _MOST_FILES = 20  # each costs a search of the repository
@@ -75,6 +76,7 @@ def _loss_in(edit: FileEdit, edits: Sequence[FileEdit]) -> _Loss | None:
 def _lost_names(old: Outline, new: Outline, edit: FileEdit, edits: Sequence[FileEdit]) -> set[str]:
     lost = set(old.defines - new.defines)
     lost -= {name for item in new.imports for name in (item.binds, item.name)}
+    lost -= words(" ".join(re.findall(_MACRO_CALL, edit.added)))  # a macro may define it now
     if lost and (old.package or edit.is_deleted):
         # Its users find it anywhere in the package, and a deleted module may have become a folder.
         for other in edits:
