@@ -3,7 +3,7 @@
 import re
 
 _PATH = (
-    r"(?:^|/)(?:dist|vendor|node_modules|third[-_]party|_*generated_*|apidocs|javadoc)/|^(?:build|out|target)/"
+    r"(?:^|/)(?:dist|vendor|node_modules|third[-_]party|_*generated_*|apidocs|javadoc|\.yarn)/|^(?:build|out|target)/"
     r"|[._-](?:min|bundle|generated|gen|pb)\.\w+$|_pb2(?:_grpc)?\.pyi?$|(?:^|/)bundle\.[cm]?js$"
     r"|^(?:docs?|site|website)/(?:.*/)?(?:_?static|assets)/"
 )

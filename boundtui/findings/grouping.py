@@ -1,6 +1,5 @@
 """Folds findings that are alike into one, so that routine ones do not bury the rest."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
@@ -52,7 +51,7 @@ def _with_sweeps_folded(findings: list[Finding]) -> list[Finding]:
     for first, *others in sweeps.values():
         paths = list(dict.fromkeys(other.path for other in others if other.path != first.path))
         if len(paths) >= _MOST_FILES_APART:
-            folded[first] = replace(first, message=f"{first.message} The same in {some(paths)}.")
+            folded[first] = replace(first, message=f"{first.message} Likewise in {some(paths)}.")
             folded |= {other: replace(other, severity="low") for other in others}
     regraded = [folded.get(finding, finding) for finding in findings]
     return sorted(regraded, key=lambda finding: (SEVERITIES.index(finding.severity), finding.path, finding.line))
@@ -65,7 +64,7 @@ def _edit_behind(finding: Finding) -> object:
     if finding.rule == catalog.LINT_SILENCED.id:
         return finding.message.rpartition(" silences ")[2]
     if finding.rule == catalog.SNAPSHOT_REWRITTEN.id:
-        return frozenset(re.findall(r"\w+", finding.after)) - frozenset(re.findall(r"\w+", finding.before))
+        return "recorded anew"
     return None
 
 

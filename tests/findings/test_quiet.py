@@ -66,14 +66,18 @@ def test_a_sweep_is_one_medium_finding_and_hides_no_wider_one():
     changes["d.py"] = ("d = 1\n", "# mypy: ignore-errors\nd = 1\n")
     findings = found(changes)
     assert [(each.path, each.severity) for each in findings] == [("a.py", "medium"), ("d.py", "medium"), ("b.py", "low"), ("c.py", "low")]  # fmt: skip
-    assert findings[0].message.endswith("The same in b.py, c.py.")
+    assert findings[0].message.endswith("Likewise in b.py, c.py.")
 
 
-def test_only_the_same_change_to_snapshots_is_a_sweep():
-    same = {f"tests/{name}.snap": (f"{name} total 90\n", f"{name} total 80\n") for name in "abc"}
-    different = {f"tests/{n}.snap": ("total 90\n", f"total {n}\n") for n in (60, 70, 80)}
-    assert len(serious(same)) == 1
-    assert len(serious(different)) == 3
+@pytest.mark.parametrize(("files", "findings"), [(2, 2), (3, 1)])
+def test_many_snapshots_that_were_recorded_anew_are_a_sweep(files, findings):
+    changes = {f"tests/{number}.snap": ("total 90\n", f"total {number}\n") for number in range(files)}
+    assert serious(changes) == ["snapshot-rewritten medium"] * findings
+
+
+def test_a_function_that_no_longer_answers_is_no_check():
+    before = "class Box { boolean drop(K key) { if (shut) { return false; } items.remove(key); return true; } }"
+    assert serious({"Box.java": (before, "class Box { void drop(K key) { if (!shut) { items.remove(key); } } }")}) == []
 
 
 @pytest.mark.parametrize(
@@ -85,7 +89,7 @@ def test_a_downgrade(path, old, severity):
     assert graded({path: (line(old), line("1.4"))}) == [f"dependency-downgraded {severity}"]
 
 
-@pytest.mark.parametrize(("path", "severity"), [("docs/static/chart.js", "low"), ("web/bundle.js", "low"), ("src/static/app.js", "medium")])  # fmt: skip
+@pytest.mark.parametrize(("path", "severity"), [("docs/static/chart.js", "low"), ("web/bundle.js", "low"), (".yarn/releases/yarn.cjs", "low"), ("src/static/app.js", "medium")])  # fmt: skip
 def test_a_generated_file_that_is_missing_is_low(path, severity):
     change = FileChange(path, None, None, unread="not in this clone")
     (finding,) = analyse([change], Surroundings(list, list, {}.get, {}.get))

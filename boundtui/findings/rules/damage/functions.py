@@ -38,7 +38,7 @@ def gutted_function(function: FunctionEdit, path: str, edited: Sequence[Function
     def finding(rule: Rule, severity: Severity, what: str, node: Node) -> Finding:
         return Finding(path, node.line, rule.id, severity, f"{name} {what}.", after=excerpt(node.text))
 
-    is_check = re.search(_CHECK_NAME, function.name) or _answers_no(old)
+    is_check = re.search(_CHECK_NAME, function.name) or (_answers_no(old) and _results(new))
     passes_error_on = re.search(r"[)}]\?[;.\n]", function.new.text)  # as Rust does
     if is_check and not passes_error_on and _can_refuse(old) and _always_succeeds(new, old):
         yield finding(catalog.CHECK_BYPASSED, "medium", "could refuse, and now always succeeds", function.new)
