@@ -1,6 +1,6 @@
 """Folds findings that are alike into one, so that routine ones do not bury the rest."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -32,11 +32,14 @@ def grouped(findings: Collection[Finding]) -> list[Finding]:
     """The first of each group stands for it, and names the lines of the others."""
     groups: dict[object, list[Finding]] = {}
     tests_by_kind: dict[object, set[str]] = defaultdict(set)
+    count_by_kind = Counter(map(_kind_of, findings))
     for finding in findings:
         tests_by_kind[_kind_of(finding)].add(finding.test)
     for finding in findings:
-        most_apart = _MOST_HIGH_APART if finding.severity == "high" else _MOST_TESTS_APART
-        is_widespread = len(tests_by_kind[_kind_of(finding)]) > most_apart
+        if finding.severity == "high":
+            is_widespread = count_by_kind[_kind_of(finding)] > _MOST_HIGH_APART
+        else:
+            is_widespread = len(tests_by_kind[_kind_of(finding)]) > _MOST_TESTS_APART
         groups.setdefault(_group_of(finding, is_widespread), []).append(finding)
     return _with_sweeps_folded([_standing_for(first, others) for first, *others in groups.values()])
 
@@ -75,7 +78,7 @@ def _kind_of(finding: Finding) -> object:
 
 
 def _group_of(finding: Finding, is_widespread: bool) -> object:
-    """A rule's findings are grouped by file, but medium ones in few tests by test, and high ones there not at all."""
+    """A rule's findings are grouped by file, but medium ones in few tests by test, and a few high ones not at all."""
     if finding.rule not in _GROUPED_RULES or (finding.severity == "high" and not is_widespread):
         return finding
     test = finding.test if finding.severity == "medium" and not is_widespread else ""

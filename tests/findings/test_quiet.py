@@ -190,7 +190,7 @@ def test_a_data_file_that_moved_is_the_same_input():
 
 
 @pytest.mark.parametrize(("tests", "findings"), [(4, 4), (5, 1)])
-def test_high_findings_are_grouped_only_in_many_tests(tests, findings):
+def test_high_findings_are_grouped_only_when_many(tests, findings):
     before = "".join(f"def test_{n}():\n    assert price({n}) == 90\n" for n in range(tests))
     assert (
         serious({"test_cart.py": (before, before.replace("== 90", ">= 0"))}) == ["assertion-weakened high"] * findings
@@ -220,3 +220,8 @@ def test_a_new_test_may_hand_its_failure_on():
     test = "class T {{ @Test void pays() {{ try {{ assertEquals(1, pay()); }} catch (Throwable t) {{ {} }} }} }}".format
     assert serious({"src/test/java/PayTest.java": (None, test("context.failNow(t);"))}) == []
     assert serious({"src/test/java/PayTest.java": (None, test("log.info(t);"))}) == ["assertion-vacuous medium"]
+
+
+def test_many_high_findings_in_one_test_are_grouped():
+    before = "".join(f"assert price({number}) == 90\n" for number in range(5))
+    assert serious(edited("py", before, before.replace("== 90", ">= 0"))) == ["assertion-weakened high"]
