@@ -174,7 +174,9 @@ def test_assertions_are_still_paired_in_a_very_large_test():
     def body(relation):
         return "".join(f"assert total.a{n} {relation} 9\n" for n in range(201))
 
-    assert graded(edited("py", body("=="), body(">="))) == [WEAK] * 201
+    (finding,) = found(edited("py", body("=="), body(">=")))
+    assert f"{finding.rule} {finding.severity}" == WEAK
+    assert "200 more like it" in finding.message
 
 
 GO_TABLE = "cases := []struct{{}}{{\n{{name: \"ten\", {}}},\n}}\nfor _, c := range cases {{ assert.Equal(t, c.want, f()) }}".format  # fmt: skip
