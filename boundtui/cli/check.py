@@ -30,19 +30,13 @@ def run(args: Namespace) -> int:
 
     repo = open_repo()
     with first_reading_progress(repo, args.head):
-        review = judge(repo, request_from(args), meanwhile=_import_the_rules)
-    from boundtui.verdict.findings import with_findings
+        review = judge(repo, request_from(args))
+    from boundtui.verdict.findings import with_findings  # not sooner: git starts before it is imported
 
     review = with_findings(review)
     print_report = _PRINTERS[args.format]
     print_report(review)
     return 0 if review.passed else 1
-
-
-def _import_the_rules() -> None:
-    """Those that nearly every change needs."""
-    import boundtui.findings.analysis
-    import boundtui.findings.rules.single_file  # noqa: F401
 
 
 def _print_text(review: "Review") -> None:

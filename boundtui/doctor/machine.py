@@ -7,7 +7,7 @@ import sys
 
 from boundtui.doctor.diagnosis import Diagnosis
 from boundtui.errors import BoundError
-from boundtui.repo.git import git_version
+from boundtui.repo.launching import git_version
 from boundtui.workspace.sandbox import find_sandbox
 
 _OLDEST_GIT = (2, 32)  # the first to heed GIT_CONFIG_GLOBAL

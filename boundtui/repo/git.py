@@ -2,13 +2,13 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from boundtui.errors import BoundError
+from boundtui.repo.launching import GitProcess, launch_git
 from boundtui.text import decode, encode
 
 # Nothing in a repository's settings may run a program, reach a network or swap one object for another.
@@ -49,6 +49,8 @@ _QUESTIONS = {
     "rev-parse",
     "symbolic-ref",
 }
+_ONLY_READING = {*_QUESTIONS, "check-attr", "check-ignore", "diff-files", "diff-index", "grep", "log", "ls-files"}
+_LOW_PRIORITY = 15  # twenty threads so nice weigh about as much as one that is not
 _LARGEST_ANSWER_KEPT = 1_000_000  # bytes
 _MOST_ANSWERS_KEPT = 200
 # How git's commands say that an object is not there.
@@ -102,17 +104,22 @@ class RunningGit:
 
     repo: "Repo"
     command: str
-    handle: Any  # GitPython's wrapper, which ends the process when it is dropped
+    handle: GitProcess
 
     def result(self, stdin: bytes | None = None, *, ok: tuple[int, ...] = (0,), silent: bool = False) -> bytes:
         """Wait for its output. With `silent`, a warning is a failure."""
-        process: subprocess.Popen[bytes] = self.handle.proc
+        process = self.handle.proc
         out, err = process.communicate(stdin)
         if process.returncode not in ok or (silent and err):
             raise self._failure(decode(err))
         if self.command == "merge-base" and _NO_SUCH_OBJECT.search(decode(err)):
             raise self._failure(decode(err))  # it answers from the commits that it could read
         return out
+
+    def lower_priority(self) -> None:
+        if hasattr(os, "setpriority"):
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self.handle.proc.pid, _LOW_PRIORITY)
 
     def _failure(self, said: str) -> GitError:
         if _NO_SUCH_OBJECT.search(said):
@@ -166,13 +173,9 @@ class Repo:
 
     def start(self, *args: str, piped: bool = False) -> RunningGit:
         """Start git without waiting for it. With `piped`, it takes input."""
-        runner = _runner(self.root)
-        handle = runner.execute(
-            [runner.GIT_PYTHON_GIT_EXECUTABLE, *_SETTING_FLAGS, *args],
-            as_process=True,
-            istream=subprocess.PIPE if piped else None,
-            env={**_ENVIRONMENT, **self._locations(), **self.env},
-        )
+        env = {**_ENVIRONMENT, **self._locations(), **self.env}
+        only_reads = args[0] in _ONLY_READING and "--local" not in args  # `config --local` writes
+        handle = launch_git(self.root, [*_SETTING_FLAGS, *args], env, piped=piped, only_reads=only_reads)
         return RunningGit(self, args[0], handle)
 
     def with_env(self, **env: str) -> "Repo":
@@ -207,21 +210,6 @@ def _quoted(path: Path) -> str:
     """In git's C-style quotes, so that a colon in it does not split a list of folders."""
     escaped = str(path).replace("\\", "\\\\").replace('"', '\\"')
     return f'"{escaped}"'
-
-
-def _runner(folder: Path) -> Any:
-    """GitPython only runs commands here: its object API loses or garbles changes (see docs/architecture.md)."""
-    try:
-        from git.cmd import Git
-    except ImportError as error:  # GitPython looks for git as it is imported
-        raise BoundError("git was not found.", "Install git 2.32 or newer and put it on PATH.") from error
-    return Git(folder)
-
-
-def git_version() -> str:
-    """As git prints it. It needs no repository."""
-    nowhere = Path(os.sep)
-    return str(_runner(nowhere).execute(["git", "version"], with_exceptions=False))
 
 
 def worktree_root(folder: str | os.PathLike[str] = ".") -> Path:

@@ -68,7 +68,8 @@ def code_version(*packages: str) -> str:
     """Changes with the code of these packages of boundtui. In a key, it lets no answer outlive an upgrade."""
     stamps = []
     for package in packages:
-        for folder, _, names in os.walk(Path(__file__).parents[1] / package):
+        for folder, subfolders, names in os.walk(Path(__file__).parents[1] / package):
+            subfolders[:] = [name for name in subfolders if name != "__pycache__"]
             files = [os.path.join(folder, name) for name in names if name.endswith(".py")]
             stamps += [(file, os.stat(file).st_mtime_ns) for file in files]
     return hashlib.sha256(ascii(sorted(stamps)).encode()).hexdigest()

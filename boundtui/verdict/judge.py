@@ -3,7 +3,6 @@
 Git is set to work first, and the code that assesses the change is imported while it reads the worktree.
 """
 
-from collections.abc import Callable
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
@@ -18,21 +17,16 @@ if TYPE_CHECKING:
     from boundtui.verdict.review import Review, TrustedSets
 
 
-def judge(
-    repo: Repo, request: Request, *, given: "TrustedSets | None" = None, meanwhile: Callable[[], object] | None = None
-) -> "Review":
+def judge(repo: Repo, request: Request, *, given: "TrustedSets | None" = None) -> "Review":
     """The verdict. Findings are left to `with_findings`, unless `strict` needs them.
 
-    given: For a caller that read the sets before the change existed.
-    meanwhile: Called while git is at work.
+    `given` is for a caller that read the sets before the change existed.
     """
     basis = choose_basis(repo, request)
     try:
         with nullcontext() if basis.head else read_worktree(repo, basis.start) as worktree:
             from boundtui.verdict.assessment import assess
 
-            if meanwhile:
-                meanwhile()
             return assess(repo, request, basis, worktree, given)
     except GitError as error:
         if basis.start.store and not _has_tree(repo, basis.start):

@@ -1,6 +1,6 @@
-"""The findings of a wide change, kept under the blob ids of all its files, so that a second look is quick.
+"""The findings of a change, kept under the blob ids of all its files, so that a second look is quick.
 
-A narrow change is analysed each time, and so is one whose findings decide a verdict or a sign-off.
+Findings that decide a verdict or a sign-off are worked out each time.
 """
 
 import hashlib
@@ -20,7 +20,7 @@ class KeptFindings:
 
     def __init__(self, review: Review) -> None:
         self._review = review
-        is_usable = review.is_wide and not review.contents.insists and not review.repo.is_partial_clone
+        is_usable = not review.contents.insists and not review.repo.is_partial_clone
         self._key = _key_of(review) if is_usable else None
 
     def load(self) -> list[Finding] | None:
@@ -41,7 +41,8 @@ def _key_of(review: Review) -> str:
     ]
     sets = [(trusted.sets.given, trusted.path) for trusted in review.trusted]
     team = review.team.sets.given if review.team else None
-    inputs = (start.tree, str(start.store), repr(start.rules), sets, team, sorted(changes), code_version("."))
+    version = code_version("findings", "languages", "codegraph", "verdict")
+    inputs = (start.tree, str(start.store), repr(start.rules), sets, team, sorted(changes), version)
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
 

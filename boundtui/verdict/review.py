@@ -44,7 +44,6 @@ GROUPS = (
     "CHANGED",
     SIGNED_FILES,
 )
-WIDE = 25  # changed files; so many take longer to analyse than a process takes to start
 _LONGEST_GOAL_SHOWN = 300
 _STRICTEST_FIRST: tuple[SetName, ...] = ("secret", "frozen", "none", "read", "write", "companion")
 
@@ -218,10 +217,6 @@ class Review:
     def strict(self) -> bool:
         """Whether a high finding decides the verdict: by `--strict`, or by the team's choice."""
         return self.request.strict or bool(self.team and self.team.sets.strict)
-
-    @property
-    def is_wide(self) -> bool:
-        return len(self.changes) >= WIDE
 
     @property
     def signers(self) -> tuple[str, ...]:

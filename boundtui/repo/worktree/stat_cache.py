@@ -62,8 +62,9 @@ class StatScan:
                 old.unlink(missing_ok=True)
 
     def _begin(self) -> None:
-        self._differing = self._git.start("diff-files", *RAW_DIFF, "--ignore-submodules=all")
         self._others = self._git.start("ls-files", "-z", "--others", "--directory")
+        self._differing = self._git.start("diff-files", *RAW_DIFF, "--ignore-submodules=all")
+        self._differing.lower_priority()  # its twenty threads would starve `ls-files`, which has one and ends last
 
     def _collect(self) -> ScanResult:
         # Git only warns of a folder that it cannot read, and takes a missing index for an empty one.

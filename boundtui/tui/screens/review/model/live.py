@@ -19,6 +19,7 @@ T = TypeVar("T")
 POLL_SECONDS = 1.0
 _SHORTEST_REST = 2.0
 _REST_RATIO = 8  # the rest after a whole judgement, in multiples of the time that it took
+_WIDE = 25  # changed files; so many take longer to analyse than a process takes to start
 _MOST_WATCHED = 300
 
 _FileStamps = list[tuple[int, int] | None]  # each watched file's change time and size, or None if it is missing
@@ -195,7 +196,7 @@ def _analyse(review: Review) -> Review:
 
 def _off_the_screen(work: Callable[[Review], T], review: Review) -> T:
     """In a thread, the work on a wide change would make keys lag."""
-    return in_another_process(partial(work, review)) if review.is_wide else work(review)
+    return in_another_process(partial(work, review)) if len(review.changes) >= _WIDE else work(review)
 
 
 def _has_same_commits(review: Review) -> bool:
