@@ -20,7 +20,8 @@ from boundtui.text import visible
 from boundtui.verdict.review import Review
 
 _EVENTS = {"approved": "APPROVE", "sent_back": "REQUEST_CHANGES", "rejected": "REQUEST_CHANGES"}
-_MARKER = re.compile(r"<!-- boundtui decision=(\w*) notes=([\w,]*) -->\s*$")
+_MARKER_VERSION = 1  # one that names no version is version 1 too
+_MARKER = re.compile(r"<!-- boundtui (?:version=1 )?decision=(\w*) notes=([\w,]*) -->\s*$")
 _LONGEST_BODY = 65_536  # characters; GitHub's limit, for a comment too
 _MOST_LINES_QUOTED = 12
 
@@ -84,12 +85,13 @@ def draft_review(
             elsewhere.append(placed)
     blocks = [*_about_decision(decision), *map(_note_in_body, elsewhere), _about_verdict(review)]
     decision_key = _decision_key(decision, commit) if decision else ""
+    note_keys = ",".join(map(_note_key, notes))
     draft = ReviewDraft(
         commit=commit,
         event=_EVENTS[decision.kind] if decision and not is_own else "COMMENT",
         body="\n\n".join(blocks),
         comments=tuple(comments),
-        marker=f"<!-- boundtui decision={decision_key} notes={','.join(map(_note_key, notes))} -->",
+        marker=f"<!-- boundtui version={_MARKER_VERSION} decision={decision_key} notes={note_keys} -->",
         is_own=is_own and decision is not None,
         posted_before=len(standing.open_notes) - len(notes),
         in_body=sum(bool(placed.path) for placed in elsewhere),
