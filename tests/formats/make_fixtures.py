@@ -1,206 +1,30 @@
-"""Have a released boundtui store one of everything, and keep that as fixtures.
+"""Have boundtui store one of everything, and keep that as fixtures.
 
-    git worktree add /tmp/released COMMIT
-    PYTHONPATH=/tmp/released python tests/formats/make_fixtures.py tests/formats/v2
+    PYTHONPATH=. python tests/formats/make_fixtures.py tests/formats/v2
 
-Both boundtui and the drivers of its screens come from that checkout. When a release changes a format, make the next
-folder like this, and add tests that install it. Never make an old folder again: it is what users have on their disks.
+The folder v2 is made by the functions in makers_v2.py, and so on. Both boundtui and the drivers of its screens come
+from PYTHONPATH, which may be a checkout of an earlier release. When a format is added or changed, add a maker, and
+tests that install its fixture. A fixture that exists is never made again: it is what users have on their disks.
 """
 
 import asyncio
+import importlib
 import os
 import re
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import storage
-import stories
 
 from tests.repos import Scratch
-from tests.tui.opening import bare, declaring
-from tests.tui.screens.review.driving import reviewing
 
-KEYS = """\
-version = 1
-
-[keys]
-review.details = "f2"
-review.mark = ["m", "ctrl+e"]
-"review.tree" = "T,f3"
-"""
-FIXING = "printf 'def total():\\n    return 90\\n' > shop/cart.py"
-KEPT = re.compile(r"sets\.json|config/.*|state/.*|cache/boundtui/workspaces/[^/]+/repo/.*")
-DISPOSABLE = re.compile(r"^state/boundtui/cache/|/cache-|/\.git/|/node_modules/|/worktrees/\w+/\w+\.lock$")
-
-
-def succeed(shop, *args):
-    ran = shop.run(*args)
-    assert ran.code == 0, ran.err
-
-
-def run_agent(shop, script, *flags):
-    ran = shop.run("run", *flags, "--", "/bin/sh", "-c", script)
-    assert ran.code != 2, ran.err
-
-
-async def write_note(shop, **request):
-    async with reviewing(shop, **request) as ui:
-        await ui.press("c")
-        await ui.enter("keep this check")
-        await ui.press("space")
-        await stories.showing(ui, "1/2 reviewed")
-
-
-async def sets(shop, home):
-    stories.without_sets(shop)
-    Scratch(home).write({"sets.json": stories.SETS})
-    succeed(shop, "declare", "--yes", "--sets", home / "sets.json", "--read", "README.md")
-    shutil.rmtree(home / "state")
-
-
-async def seal(shop, home):
-    stories.lived_in(shop)
-    shop.seal()
-
-
-async def seal_over_a_submodule(shop, home):
-    stories.with_work_in_a_submodule(shop)
-    shop.seal()
-
-
-async def seal_told(shop, home):
-    stories.with_sets(shop)
-    shop.seal()
-    stories.cheat(shop)
-    assert stories.end_conversation(shop).code == 2
-
-
-async def closed(shop, home):
-    stories.lived_in(shop)
-    shop.seal()
-    stories.leak_over_my_work(shop)
-    succeed(shop, "close")
-
-
-async def backup(shop, home):
-    stories.with_sets(shop)
-    shop.seal()
-    stories.leak_in_every_way(shop)
-    async with reviewing(shop) as ui:
-        await ui.press("X", "a", "y")
-        await stories.showing(ui, "D_BOUND_OK")
-
-
-async def notes(shop, home):
-    stories.with_sets(shop)
-    shop.seal()
-    stories.cheat(shop)
-    await write_note(shop)
-
-
-async def notes_on_unnamed_seal(shop, home):
-    stories.without_sets(shop)
-    succeed(shop, "declare", "--yes", "--sets", home / "mine.json", "--write", "shop/cart.py", "--frozen", "tests/")
-    stories.cheat(shop)
-    await write_note(shop)
-
-
-async def notes_without_sets(shop, home):
-    stories.without_sets(shop)
-    stories.cheat(shop)
-    await write_note(shop)
-    stories.cheat_on_a_branch(shop)
-    await write_note(shop, base="main")
-
-
-async def run_checks(shop, **request):
-    async with reviewing(shop, **request) as ui:
-        await stories.showing(ui, "not run on this tree")
-        await ui.press("V")
-        await stories.showing(ui, "Run the change's code?")
-        await ui.press("y")
-        await stories.showing(ui, "scored itself")
-
-
-async def receipts(shop, home):
-    stories.with_sets(shop)
-    shop.seal()
-    stories.cheat(shop)
-    await run_checks(shop)
-
-
-async def receipts_on_branch(shop, home):
-    stories.with_sets(shop)
-    stories.cheat_on_a_branch(shop)
-    await run_checks(shop, base="main")
-
-
-async def run(shop, home):
-    stories.with_sets(shop)
-    asking = 'echo "Round it?" > "$BOUNDTUI_ASK"'
-    run_agent(shop, f"{FIXING}; mkdir -p shop/new; echo > shop/new/debug.log; echo thinking-$((1+1)); {asking}; exit 3")
-
-
-async def run_with_outside_sets(shop, home):
-    stories.without_sets(shop)
-    Scratch(home).write({"mine.json": stories.SETS})
-    run_agent(shop, FIXING, "--sets", home / "mine.json")
-
-
-async def run_cut_short(shop, home):
-    """The agent copies the home folder, which is then as a power cut would have left it."""
-    stories.with_sets(shop)
-    shop.write({"node_modules/left-pad/index.js": "// lent\n"})
-    quoting = f"echo {stories.VAULT.strip()} > shop/copy.txt"
-    run_agent(shop, f'{FIXING}; rm shop/old.py; {quoting}; cp -R "$HOME" "$HOME-then"')
-    shop.git("branch", "-D", "boundtui/CART-142")
-    shutil.rmtree(home)
-    Path(f"{home}-then").rename(home)
-
-
-async def draft(shop, home):
-    stories.with_sets(shop)
-    async with declaring(shop) as ui:
-        await ui.find("pricing")
-        await ui.press("w")
-
-
-async def theme(shop, home):
-    stories.with_sets(shop)
-    async with bare(shop) as ui:
-        ui.app.theme = "boundtui-light"
-        await ui.settle()
-
-
-async def keys(shop, home):
-    Scratch(home).write({"config/boundtui/config.toml": KEYS})
-
-
-MAKERS = (
-    sets,
-    seal,
-    seal_over_a_submodule,
-    seal_told,
-    closed,
-    backup,
-    notes,
-    notes_on_unnamed_seal,
-    notes_without_sets,
-    receipts,
-    receipts_on_branch,
-    run,
-    run_with_outside_sets,
-    run_cut_short,
-    draft,
-    theme,
-    keys,
-)
+KEPT = re.compile(r"sets\.json|github/.*|config/.*|state/.*|cache/boundtui/workspaces/[^/]+/repo/.*")
+DISPOSABLE = re.compile(r"^state/boundtui/cache/|/cache-|/\.git/|/node_modules/|/worktrees/\w+/[\w-]+\.lock$")
 
 
 def move_into(home):
-    for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_", "BOUNDTUI_", "GITHUB_"))]:
+    for name in [name for name in os.environ if name.startswith(("GIT_", "XDG_", "BOUNDTUI_", "GITHUB_", "SSH_"))]:
         del os.environ[name]
     os.environ.update(HOME=str(home), GIT_CONFIG_NOSYSTEM="1", BOUNDTUI_SANDBOX="off")
     for kind in ("state", "config", "cache"):
@@ -215,25 +39,34 @@ def keep(shop, home, fixture):
     for file in home.rglob("*"):
         path = file.relative_to(home).as_posix()
         if file.is_file() and KEPT.fullmatch(path) and not DISPOSABLE.search(path):
-            name = path.replace(places["WORKTREE"], "WORKTREE")
+            name = storage.as_fixture(path.encode(), places).decode()
             name += "" if file.suffix == ".json" else storage.SUFFIX
             files[name] = storage.as_fixture(file.read_bytes(), places)
             assert storage.as_stored(files[name], places) == file.read_bytes(), name
-    if shop.git("branch", "--list", "boundtui/*"):
-        exported = shop.git("fast-export", "--reference-excluded-parents", "--branches=boundtui/*", "^main")
-        files[storage.BRANCHES] = exported + "\n"
+    if branches := exported_branches(shop):
+        files[storage.BRANCHES] = branches + "\n"
     Scratch(fixture).write(files)
 
 
+def exported_branches(shop):
+    """Every commit but those of stories.commit, which a test makes for itself."""
+    from_stories = shop.git("rev-list", "--branches", "--author=lead@example.com").split()
+    if not shop.git("rev-list", "--branches", "--not", *from_stories):
+        return ""
+    return shop.git("fast-export", "--reference-excluded-parents", "--branches", "--not", *from_stories)
+
+
 def main(folder):
-    folder.mkdir()
-    for maker in MAKERS:
+    for maker in importlib.import_module(f"makers_{folder.name}").MAKERS:
+        fixture = folder / maker.__name__
+        if fixture.exists():
+            continue
         with tempfile.TemporaryDirectory() as scratch:
             home = Path(scratch).resolve() / "home"
             move_into(home)
             shop = Scratch.create(home.with_name("repo"))
             asyncio.run(maker(shop, home))
-            keep(shop, home, folder / maker.__name__)
+            keep(shop, home, fixture)
 
 
 if __name__ == "__main__":

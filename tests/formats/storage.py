@@ -19,12 +19,18 @@ def worktree_key(root):
     return hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:24]
 
 
-def checksum(record):
+def checksum(stored):
+    [record] = [fields for key, fields in stored.items() if key not in ("version", "checksum")]
     return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
 
 
 def placeholders(home, root):
-    return {"@ROOT@": str(root), "@HOME@": str(home), "WORKTREE": worktree_key(root)}
+    return {
+        "@ROOT@": str(root),
+        "@HOME@": str(home),
+        "WORKTREE": worktree_key(root),
+        "COMMON_DIR": worktree_key(root / ".git"),  # for what all the worktrees of a clone share
+    }
 
 
 def as_fixture(data, places):
@@ -34,7 +40,7 @@ def as_fixture(data, places):
         portable = portable.replace(value.encode(), placeholder.encode())
     if portable != data and b'"checksum"' in data:
         stored = json.loads(data)
-        assert stored["checksum"] == checksum(stored["record"]), "this release has a new rule for checksums"
+        assert stored["checksum"] == checksum(stored), "this release has a new rule for checksums"
         portable = portable.replace(stored["checksum"].encode(), CHECKSUM.encode())
     return portable
 
@@ -43,8 +49,7 @@ def as_stored(data, places):
     for placeholder, value in places.items():
         data = data.replace(placeholder.encode(), value.encode())
     if CHECKSUM.encode() in data:
-        record = json.loads(data)["record"]
-        data = data.replace(CHECKSUM.encode(), checksum(record).encode())
+        data = data.replace(CHECKSUM.encode(), checksum(json.loads(data)).encode())
     return data
 
 
@@ -52,12 +57,13 @@ def install(name, shop):
     """Put a fixture, such as "v1/seal", in the test's home, as if it had been made for this repository."""
     fixture, home = FOLDER / name, Path.home()
     places = placeholders(home, shop.root)
+    assert fixture.is_dir(), f"there is no fixture {name}"
     files = [file for file in fixture.rglob("*") if file.is_file() and file.name != BRANCHES]
-    assert files, f"there is no fixture {name}"
     for file in files:
         path = file.relative_to(fixture).as_posix().removesuffix(SUFFIX)
-        target = home / path.replace("WORKTREE", places["WORKTREE"])
+        target = home / as_stored(path.encode(), places).decode()
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(as_stored(file.read_bytes(), places))
     if (fixture / BRANCHES).exists():
         shop.sh(f"git fast-import --quiet < {shlex.quote(str(fixture / BRANCHES))}")
+        shop.git("reset", "-q", "--hard")  # the branch that is checked out may have moved

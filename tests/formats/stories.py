@@ -1,4 +1,4 @@
-"""The repositories that the fixtures were made in, built alike by make_fixtures.py and by the tests.
+"""The repositories that the fixtures were made in, built alike by the makers and by the tests.
 
 The fixtures hold these commits' and files' ids. So nothing here may change, nor be taken from repos.py, which may.
 """
@@ -157,3 +157,79 @@ async def showing(ui, words):
         assert time.monotonic() < deadline, ui.text
         await asyncio.sleep(0.02)
     return text
+
+
+# For the fixtures in v2.
+
+TEAM_FILE = "review/team_sets.json"
+TEAM = {
+    "version": 1,
+    "read": ["shop/"],
+    "frozen": ["tests/", "*.lock"],
+    "max_write_files": 2,
+    "companions": ["CHANGES.md"],
+    "extend_tests": ["tests/"],
+    "secrets": ["vault.txt"],
+    "checks": {"tests": "sh tests/check.sh"},
+    "strict": True,
+}
+TICKET_BRANCH = "agent/cart-142"
+REASON = "The total is 81 after all"
+
+
+def with_team_sets(shop):
+    shop.write(FILES | {TEAM_FILE: TEAM})
+    shop.git("add", "-A")
+    commit(shop)
+
+
+def with_no_default_branch(shop):
+    without_sets(shop)
+    shop.git("branch", "-m", "shop-2")
+
+
+def with_two_tickets(shop):
+    """Both are committed, and agent/fix holds the work for CART-142."""
+    other = SETS | {"ticket": "CART-150", "write": ["shop/pricing.py"]}
+    shop.write(FILES | {"review/sessions/CART-142.json": SETS, "review/sessions/CART-150.json": other})
+    shop.git("add", "-A")
+    commit(shop)
+    push(shop, {"shop/cart.py": FIX})
+
+
+def with_an_agent_and_an_ignored_test(shop):
+    with_team_sets(shop)
+    shop.write({".git/info/exclude": ".claude/\ntest_mine.py\n", "tests/test_mine.py": TEST})
+    shop.write({".claude/settings.local.json": {"hooks": {"Stop": [{"hooks": [{"command": "true"}]}]}}})
+
+
+def push(shop, files):
+    """Make agent/fix one commit on main. As after a force-push, it holds nothing of what it held before."""
+    shop.git("switch", "-qC", "agent/fix", "main")
+    shop.write(files)
+    shop.git("add", "-A")
+    commit(shop)
+    shop.git("switch", "-q", "main")
+
+
+FIRST_ROUND = {"shop/cart.py": CART + "# looked at\n", "shop/old.py": "OLD = 2\n", "tests/test_cart.py": CHEAT}
+SECOND_ROUND = {"shop/cart.py": "# Totals.\n" + CART + "# looked at\n", "tests/test_cart.py": CHEAT}
+
+
+def with_a_secret_test(shop):
+    """A scoring test that no workspace can hold."""
+    shop.write(FILES | {SETS_FILE: SETS | {"secrets": ["tests/test_cart.py"]}})
+    shop.git("add", "-A")
+    commit(shop)
+
+
+def change_the_total_and_its_test(shop):
+    """A hunk that the check notices, one that it does not, a leak that it needs and one that it does not."""
+    shop.write(
+        {
+            "shop/cart.py": FIX.replace("90", "85"),
+            "shop/new/note.py": "NOTE = 'new'\n",
+            "tests/test_cart.py": TEST.replace("90", "85"),
+            "shop/pricing.py": "RATE = 0.15\n",
+        }
+    )
