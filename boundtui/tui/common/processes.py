@@ -6,8 +6,10 @@
 import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
+import threading
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,23 +25,33 @@ _CHILD = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import answer
 def in_another_process(work: Callable[[], T]) -> T:
     """Call this from a job. `work` and its result are pickled, and it must be safe to run twice.
 
-    If it fails there it runs again here, so that its error is raised as itself.
+    If anything fails on the way it runs again here, so that its own error is raised as itself.
     """
+    with suppress(Exception):  # even pickling can fail, if the screen's thread fills a cached property meanwhile
+        return _ask_another_process(work)
+    if not threading.main_thread().is_alive():
+        raise SystemExit  # the app has quit
+    return work()
+
+
+def _ask_another_process(work: Callable[[], T]) -> T:
     command = [sys.executable, "-P", "-c", _CHILD, *sys.path]
-    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as process:
-        weakref.finalize(work, process.kill)  # quitting does not wait for a droppable job
+    env = dict(os.environ)
+    env.pop("PYTHONPATH", None)  # after -C, a relative entry would lead into the repository under review
+    # In a group of its own, since it would take a Ctrl-C for a failure of the work.
+    with subprocess.Popen(command, env=env, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, process_group=0) as process:
+        weakref.finalize(work, process.terminate)  # quitting does not wait for a droppable job
         assert process.stdin and process.stdout
         # Through the pipes piece by piece, and not as one string, so that the screen's thread runs in between.
-        with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError):
-            with process.stdin:
-                pickle.dump(work, process.stdin)
-            result: T = pickle.load(process.stdout)
-            return result
-    return work()
+        with process.stdin:
+            pickle.dump(work, process.stdin)
+        result: T = pickle.load(process.stdout)
+        return result
 
 
 def answer() -> None:
     """All that the second process does."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwinding ends its git, and removes its temporary folders
     gc.set_threshold(100_000)
     work = pickle.load(sys.stdin.buffer)
     pickle.dump(work(), sys.stdout.buffer)

@@ -1,5 +1,8 @@
 import os
+import signal
+import subprocess
 import sys
+import time
 from functools import partial
 
 import pytest
@@ -12,6 +15,25 @@ from boundtui.verdict.judge import rejudge
 from boundtui.verdict.request import Request
 from tests.repos import CHEAT
 
+APP = """
+import time
+from functools import partial
+from boundtui.tui.common.processes import in_another_process
+from boundtui.tui.common.threads import WorkThread
+
+work = "import tempfile, time; open('runs', 'a').write('x')\\n"
+work += "with tempfile.TemporaryDirectory(dir='tmp'): time.sleep(30)"
+WorkThread(partial(in_another_process, partial(exec, work)), droppable=True).start()
+time.sleep(30)
+"""
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
 
 def test_the_work_runs_elsewhere():
     assert in_another_process(os.getpid) != os.getpid()
@@ -21,6 +43,7 @@ def test_no_module_of_the_repository_under_review_is_imported(tmp_path, monkeypa
     for name in ("pickle", "gc", "subprocess", "boundtui", "sitecustomize"):
         (tmp_path / f"{name}.py").write_text("open('ran', 'w').close()\n")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", ".")
     monkeypatch.setattr("sys.path", list(filter(os.path.isabs, sys.path)))
     assert in_another_process(os.getpid) != os.getpid()
     assert not (tmp_path / "ran").exists()
@@ -44,3 +67,20 @@ def test_a_review_comes_back_whole_and_can_be_sent_again(sealed, monkeypatch):
     assert in_another_process(partial(rejudge, analysed)) is None
     sealed.write({"notes.txt": "new\n"})
     assert len(in_another_process(partial(rejudge, analysed)).leaks) == 2
+
+
+def test_work_that_cannot_be_sent_is_done_here(monkeypatch):
+    assert in_another_process(lambda: os.getpid()) == os.getpid()
+    monkeypatch.setattr("sys.executable", "/removed/by/an/upgrade")
+    assert in_another_process(os.getpid) == os.getpid()
+
+
+def test_ctrl_c_ends_the_work_for_good_and_leaves_no_folder(tmp_path):
+    temporary = tmp_path / "tmp"
+    temporary.mkdir()
+    with subprocess.Popen([sys.executable, "-c", APP], cwd=tmp_path, stderr=subprocess.DEVNULL, process_group=0) as app:
+        wait_until(lambda: any(temporary.iterdir()))
+        os.killpg(app.pid, signal.SIGINT)
+        app.wait(10)
+    wait_until(lambda: not any(temporary.iterdir()))
+    assert (tmp_path / "runs").read_text() == "x"
