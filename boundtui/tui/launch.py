@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def open_review(root: Path, request: Request, *, bare: bool = False) -> int:
     """Open Review. With `bare`, Declare opens instead when there is nothing to review."""
     _switch_threads_sooner()
-    judging = WorkThread(partial(in_another_process, partial(read_opening, root, request)))
+    judging = WorkThread(partial(in_another_process, partial(read_opening, root, request)), droppable=True)
     judging.start()
     from boundtui.tui import routes
 
