@@ -42,11 +42,37 @@ def jobs():
     return SteppedJobs()
 
 
-def started(scratch, jobs):
-    model = ReviewModel(scratch.repo, Request(), None, jobs, lambda seconds, callback: callback())
+def started(scratch, jobs, **flags):
+    model = ReviewModel(scratch.repo, Request(**flags), None, jobs, lambda seconds, callback: callback())
     model.live.start()
     jobs.deliver_all()
     return model
+
+
+def verdict_after_a_routine_look(live, jobs):
+    live.judge_again()
+    jobs.deliver_all()
+    return live.current.verdict
+
+
+def test_a_range_is_judged_again_when_the_teams_branch_moves(shop, jobs):
+    shop.sh("git branch lower && git switch -c fix")
+    shop.commit({"shop/cart.py": FIX})
+    live = started(shop, jobs, base="lower", head="fix", team_from="main").live
+    assert live.current.ok
+    shop.git("switch", "main")
+    shop.commit({"review/team_sets.json": {"frozen": ["shop/cart.py"]}})
+    assert verdict_after_a_routine_look(live, jobs) == "B_FREEZE_TESTS"
+
+
+def test_a_commit_is_judged_again_when_a_session_is_sealed(shop, jobs):
+    shop.git("switch", "-c", "fix")
+    shop.commit({"shop/cart.py": FIX})
+    shop.git("switch", "main")
+    live = started(shop, jobs, head="fix").live
+    assert verdict_after_a_routine_look(live, jobs) == "D_BOUND_OK"
+    shop.seal(write=["shop/pricing.py"])
+    assert verdict_after_a_routine_look(live, jobs) == "D_LEAK"
 
 
 def test_a_yes_that_was_overtaken_by_an_edit_never_becomes_current(sealed, jobs):

@@ -7,10 +7,10 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from boundtui.errors import BoundError
-from boundtui.repo import revisions
 from boundtui.repo.git import Repo
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.processes import in_another_process
+from boundtui.verdict.basis import choose_basis
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
 
@@ -202,11 +202,11 @@ def _off_the_screen(work: Callable[[Review], T], review: Review) -> T:
 def _has_same_commits(review: Review) -> bool:
     """A range of commits, judged by sets that are committed too, can change only when one of its ends moves."""
     request = review.request
-    if not request.head or request.upstream or any(trusted.path is None for trusted in review.trusted):
+    if not request.head or request.upstream or request.team_from:
         return False
-    base = request.base or revisions.default_base(review.repo)
-    tip = revisions.resolve(review.repo, base) if base else None
-    return tip == review.basis.tip and revisions.resolve(review.repo, request.head) == review.basis.head
+    if any(trusted.path is None for trusted in review.trusted):
+        return False
+    return choose_basis(review.repo, request) == review.basis
 
 
 def _stamps_of(review: Review) -> _FileStamps:
