@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from boundtui.errors import BoundError
 from boundtui.repo.git import GitError, Repo, split_nul
 from boundtui.repo.objects import TreeEntry
+from boundtui.repo.revisions import tree_of
 from boundtui.repo.shadow import shadow_repo
 from boundtui.repo.writing import write_tree
 
@@ -70,6 +71,16 @@ def merge_trees(scratch: Repo, fork: str, base: str, change: str) -> MergeResult
         raise GitError("merge-tree", "it gave no tree")
     conflicts = frozenset(iter(lambda: next(fields, ""), ""))
     return MergeResult(merged, conflicts, tuple(_paths_of_messages(fields)))
+
+
+@contextmanager
+def trial_merge_commit(repo: Repo, fork: str, base: str, change: str) -> Iterator[tuple[Repo, str]]:
+    """A commit that merges the commit `change` into `base`, conflicts and all; and a handle that can read it."""
+    with merging_repo(repo) as scratch:
+        trees = [tree_of(repo, commit) for commit in (fork, base, change)]
+        merged = merge_trees(scratch, *trees)
+        commit = scratch.line("commit-tree", merged.tree, "-p", base, "-p", change, "-m", "trial")
+        yield repo.also_reading(scratch.git_dir / "objects"), commit
 
 
 def _paths_of_messages(fields: Iterator[str]) -> Iterator[frozenset[str]]:

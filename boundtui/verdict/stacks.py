@@ -6,6 +6,7 @@ from dataclasses import replace
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
 from boundtui.repo.git import Repo
+from boundtui.repo.merging import trial_merge_commit
 from boundtui.verdict.basis import Basis, choose_basis
 from boundtui.verdict.findings import with_findings
 from boundtui.verdict.judge import judge
@@ -38,11 +39,12 @@ def _require_sound_footing(repo: Repo, request: Request, whole: Basis, top: Revi
     lower = top.basis.base_name
     flags = ["--base", str(lower), "--head", str(whole.head_name), "--team-from", str(whole.base_name)]
     alone = f"To read this part alone: {shlex.join(['boundtui', 'review', *flags])}"
+    update = f"Merge {whole.base_name} into {lower}, and that into this branch. {alone}"
     if fork == whole.head or not revisions.is_ancestor(repo, whole.base, fork):
         # What it took from the base since, and perhaps undid, would be in neither part's diff.
         raise BoundError(
             f"It is stacked on {lower}, but has commits of {whole.base_name} that it did not get from there.",
-            f"Merge {whole.base_name} into {lower}, and that into this branch. {alone}",
+            update,
         )
     held = with_findings(judge_top_part(repo, replace(request, head=fork, ticket=None), lower))
     if not held.passed:
@@ -50,3 +52,12 @@ def _require_sound_footing(repo: Repo, request: Request, whole: Basis, top: Revi
             f"It is stacked on {lower}, and what it has of that part is {held.verdict}: {held.summary}",
             f"Settle that part, and merge it into this branch. {alone}",
         )
+    if top.passed and whole.has_base_moved and (verdict := _verdict_once_lower_is_merged(top, whole)):
+        raise BoundError(f"It is stacked on {lower}, and would be {verdict} once that is in {whole.base_name}.", update)
+
+
+def _verdict_once_lower_is_merged(top: Review, whole: Basis) -> str | None:
+    """None if it would still pass. The base may have renamed or frozen what the top part edits."""
+    with trial_merge_commit(top.repo, whole.base, whole.tip or whole.base, top.basis.base) as (repo, merged):
+        later = judge(repo, replace(top.request, base=merged))
+    return None if later.passed else later.verdict

@@ -71,3 +71,14 @@ def test_a_merge_that_undoes_the_bases_work_leaves_no_verdict(team):
     row = queue(team)["agent/upper"]
     assert row["verdict"] is None
     assert "Merge main into agent/lower" in row["error"]
+
+
+def test_an_edit_that_the_bases_rename_would_carry_into_the_tests_leaves_no_verdict(team):
+    stack_on(team, "agent/lower", "agent/upper", RATE)
+    team.git("switch", "-q", "main")
+    team.commit({"docs/news.md": "Unrelated\n"})
+    assert queue(team)["agent/upper"]["verdict"] == "D_BOUND_OK"
+    team.sh("git mv shop/pricing.py tests/pricing.py && git commit -m Move")
+    rows = queue(team)
+    assert (rows["agent/lower"]["verdict"], rows["agent/upper"]["verdict"]) == ("D_BOUND_OK", None)
+    assert "would be D_LEAK once that is in main" in rows["agent/upper"]["error"]
