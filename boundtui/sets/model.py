@@ -103,6 +103,12 @@ class Sets(SharedKeys):
         return Bounds(self.merged.given, sets_path)
 
 
+def is_known_format(plain: Mapping[str, Any]) -> bool:
+    """False for sets that were valid only to a later release."""
+    keys_are_known = plain.keys() <= set(_KEYS_IN_ORDER) and plain.get("budget", {}).keys() <= set(RunBudget._fields)
+    return keys_are_known and bool(plain.get("version", VERSION) <= VERSION)
+
+
 def _fields(plain: Mapping[str, Any]) -> dict[str, Any]:
     fields: dict[str, Any] = {"given": plain}
     for key, value in plain.items():

@@ -9,7 +9,8 @@ from boundtui.repo.git import Repo
 from boundtui.sets.bounds import DEFAULT_SETS_FILE, SESSIONS_FOLDER, Bounds
 from boundtui.sets.file import load_sets
 from boundtui.sets.location import ChooseSets, SetsLocation, locate_sets_file, ticket_files
-from boundtui.sets.model import Sets, TeamSets
+from boundtui.sets.model import Sets, TeamSets, is_known_format
+from boundtui.storage.records import NewerRecord
 from boundtui.verdict.basis import Basis
 from boundtui.verdict.committed_sets import CommittedSets
 from boundtui.verdict.request import Request
@@ -56,8 +57,11 @@ def find_sets(repo: Repo, request: Request, basis: Basis, given: TrustedSets | N
 def sealed_sets(seal: Seal) -> TrustedSets:
     """The sets that a seal holds. They were validated before they were sealed, and its checksum covers them."""
     source = f"the seal of {seal.sets_path}" if seal.sets_path else "the seal"
+    own = seal.own_sets or seal.sets
+    if not all(map(is_known_format, (own, seal.team_sets or {}))):
+        raise NewerRecord("The seal's sets are from a newer boundtui.", "Upgrade boundtui.")
     team = TeamSets.from_valid(seal.team_sets) if seal.team_sets else None
-    return TrustedSets(Sets.from_valid(seal.own_sets or seal.sets, team), source, seal.sets_path)
+    return TrustedSets(Sets.from_valid(own, team), source, seal.sets_path)
 
 
 def _with_signed_ticket(repo: Repo, request: Request, basis: Basis, team: TrustedTeam, found: FoundSets) -> FoundSets:

@@ -11,6 +11,7 @@ from boundtui.sets.file import dump_sets, parse_sets, validate_sets, validate_te
 from boundtui.sets.model import Sets, TeamSets
 from boundtui.sets.schema import TeamSchema, TicketSchema
 from boundtui.storage.answer_cache import cache_folder
+from boundtui.verdict.seal import load_seal, save_seal
 
 SHARED = {
     "$schema": "s.json",
@@ -71,3 +72,11 @@ def test_the_cache_cannot_supply_other_sets(tmp_path):
     key, _ = json.loads(file.read_text())
     file.write_text(json.dumps([key, TICKET | {"write": ["/"]}]))
     assert validate_sets(TICKET, root=tmp_path).write == ("a.py",)
+
+
+@pytest.mark.parametrize("keys", [{"version": 2}, {"a_later_key": []}, {"budget": {"tokens": 5}}])
+def test_a_later_releases_sets_in_a_seal_are_refused(sealed, keys):
+    seal = load_seal(sealed.root)
+    save_seal(sealed.root, seal._replace(sets=seal.sets | keys))
+    ran = sealed.run("check")
+    assert ran.code == 2 and "from a newer boundtui" in ran.err
