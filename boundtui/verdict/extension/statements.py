@@ -110,12 +110,6 @@ def state_objection(code: "SgNode", owner: "SgNode", file: ChangedFile) -> str:
     return ""
 
 
-def _foreign_target(code: "SgNode", file: ChangedFile) -> "SgNode | None":
-    """The first thing that the code assigns to, and that the file does not declare: an import, or a global."""
-    own = {*_declared(file.new_root, file), "self", "this"}
-    return next((raw for raw in _targets(code, file.rules.bodies.writes) if _root_name(raw) not in own), None)
-
-
 def _holds_data(callee: str, file: ChangedFile) -> bool:
     """`CASES.clear()` and `shop.RATES.pop()` change shared data, but `os.remove(path)` is a module's function."""
     owner, *members = callee.split(".")
