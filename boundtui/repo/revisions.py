@@ -60,6 +60,11 @@ def short_ref(ref: str) -> str:
     return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else ref.removeprefix("refs/remotes/")
 
 
+def twin_name(branch: str) -> str:
+    """The same branch at the other end: `origin/fix` for `fix`, and `fix` for `origin/fix`."""
+    return branch.removeprefix("origin/") if branch.startswith("origin/") else f"origin/{branch}"
+
+
 def head_commit(repo: Repo) -> str | None:
     """None on a branch with no commit yet."""
     return repo.line("rev-parse", "--verify", "--quiet", "HEAD^{commit}", ok=(0, 1)) or None
@@ -140,6 +145,12 @@ def is_ancestor(repo: Repo, commit: str, of: str) -> bool:
 def has_commits_beyond(repo: Repo, ref: str, commit: str) -> bool:
     """Whether the ref exists, and has commits that `commit` lacks."""
     return has_commit(repo, ref) and not is_ancestor(repo, resolve(repo, ref), commit)
+
+
+def is_origin_ahead(repo: Repo, branch: str, commit: str) -> bool:
+    """Whether origin has a branch of this name, with commits that `commit` lacks."""
+    ref = f"refs/remotes/origin/{branch}"
+    return ref in repo.line("for-each-ref", "--format=%(refname)", f"--no-merged={commit}", ref).splitlines()
 
 
 def merge_bases(repo: Repo, one: str, other: str) -> list[str]:

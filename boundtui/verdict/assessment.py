@@ -31,6 +31,7 @@ from boundtui.verdict.remarks import (
     notes_on_change,
     notes_on_guard,
     notes_on_history,
+    notes_on_origin,
     notes_on_team,
     notes_on_worktree,
 )
@@ -102,6 +103,7 @@ def _review(
 
     notes = [
         *notes_on_team(repo, request, basis, sets.team),  # the weightiest come first: the banner shows only one
+        *notes_on_origin(repo, basis, head),
         *(sign_offs.notes() if sign_offs else ()),
         *(warning for survey in sets.surveys for warning in survey.warnings),
         *notes_on_change(basis, sets.trusted, changes),

@@ -36,6 +36,13 @@ def notes_on_change(basis: Basis, trusted: Sequence[TrustedSets], changes: Seque
         )
 
 
+def notes_on_origin(repo: Repo, basis: Basis, head: str | None) -> Iterator[str]:
+    """A pull request merges origin's branch, so a verdict on an older local one says little."""
+    branch = basis.judged_branch
+    if basis.mode == "range" and branch and head and revisions.is_origin_ahead(repo, branch, head):
+        yield f"origin/{branch} has commits that were not judged. To judge them, give --head origin/{branch}."
+
+
 def notes_on_team(repo: Repo, request: Request, basis: Basis, team: TrustedTeam | None) -> Iterator[str]:
     """In a stack the base is the agent's too, and could have added a signer or dropped a frozen path."""
     if request.base is None or request.team_from is not None or not team or not team.commit:
