@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
-from boundtui.repo.revisions import Branch, branches, default_base, resolve, short_ref
+from boundtui.repo.revisions import Branch, branches, default_base, is_ancestor, resolve, short_ref
 from boundtui.session.queue.tickets import picked_ticket, save_picked_ticket
 from boundtui.session.reviewing.editing import copy_record
 from boundtui.sets.location import ChooseSets
@@ -31,6 +31,7 @@ def matching_branches(repo: Repo, pattern: str, request: Request) -> list[Branch
     """The branches that match, newest first, without the base.
 
     A remote branch also matches without its remote's name, unless a local branch has that name and commit.
+    A local branch that has only fallen behind origin's is left out: `declare --branch` leaves one for every ticket.
     """
     base = request.base or short_ref(default_base(repo) or "")
     if not base:
@@ -53,7 +54,13 @@ def matching_branches(repo: Repo, pattern: str, request: Request) -> list[Branch
         raise BoundError(
             f"No branch matches {pattern}.", "Fetch first, quote the pattern, and compare with `git branch --all`."
         )
-    return found
+    commits = {branch.ref: branch.commit for branch in found}
+
+    def is_behind(branch: Branch) -> bool:
+        pushed = commits.get(f"refs/remotes/origin/{branch.name}", branch.commit)
+        return pushed != branch.commit and is_ancestor(repo, branch.commit, pushed)
+
+    return [branch for branch in found if not is_behind(branch)]
 
 
 def _without_remote(branch: Branch) -> str:

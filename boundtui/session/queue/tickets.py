@@ -30,17 +30,26 @@ def _words(name: str) -> str:
 
 
 def picked_ticket(repo: Repo, branch: str) -> str | None:
-    """The path of the sets file for a branch's full ref."""
-    return (_FORMAT.load(_file(repo)) or {}).get(branch)
+    """The path of the sets file for a branch's full ref, or else for its twin."""
+    picks = _FORMAT.load(_file(repo)) or {}
+    return picks.get(branch) or picks.get(_twin_ref(branch))
 
 
 def save_picked_ticket(repo: Repo, branch: str, path: str | None) -> None:
     with worktree_lock(repo.root, "picked-tickets", "saving a branch's ticket", wait=5):
         picks = _FORMAT.load(_file(repo)) or {}
         picks.pop(branch, None)
+        picks.pop(_twin_ref(branch), None)
         if path:
             picks[branch] = path
         _FORMAT.save(_file(repo), dict(list(picks.items())[-_MOST_BRANCHES:]))
+
+
+def _twin_ref(ref: str) -> str:
+    """Origin's ref for a local branch, and the local one for origin's. Any other ref has only itself."""
+    if ref.startswith("refs/heads/"):
+        return ref.replace("refs/heads/", "refs/remotes/origin/", 1)
+    return ref.replace("refs/remotes/origin/", "refs/heads/", 1)
 
 
 def _file(repo: Repo) -> Path:

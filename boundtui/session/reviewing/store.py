@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from boundtui.repo.objects import TreeEntry
+from boundtui.repo.revisions import twin_name
 from boundtui.session.reviewing.record import DECISION_WORDS, Decision, Look, Note, ReviewRecord, SeenFile, SeenFinding
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.records import Fields, RecordFormat, digest
@@ -24,8 +25,20 @@ def save_record(review: Review, record: ReviewRecord) -> None:
 
 
 def record_file(review: Review) -> Path:
-    """One file for each branch and ticket, so that notes outlive new commits, a rebase and `close`."""
-    key = f"{review.basis.judged_branch}\0{_ticket_key(review)}"
+    """One file for each branch and ticket, so that notes outlive new commits, a rebase and `close`.
+
+    A branch and its twin on origin share the file of whichever was reviewed first.
+    """
+    branch = review.basis.judged_branch
+    own = _file_for(review, branch)
+    if branch is None or own.exists():
+        return own
+    twins = _file_for(review, twin_name(branch))
+    return twins if twins.exists() else own
+
+
+def _file_for(review: Review, branch: str | None) -> Path:
+    key = f"{branch}\0{_ticket_key(review)}"
     name = hashlib.sha256(encode(key)).hexdigest()[:24]
     return worktree_folder(review.repo.root) / "notes" / f"{name}.json"
 
