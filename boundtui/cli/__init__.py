@@ -125,6 +125,10 @@ def _dispatch(argv: list[str]) -> int:
     args = _parse(argv)
     if args.folder is not None:
         _enter(args.folder)
+    if getattr(args, "head", None):
+        from boundtui.cli.options import branch_with_the_work
+
+        args.head = branch_with_the_work(args.head, args.base)
     code: int = _command_module(args.command).run(args)
     return code
 
@@ -139,9 +143,20 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         argv = [*argv[:position], "review", *argv[position:]]
     try:
         parser = build_parser(configured=argv[position : position + 1])
-        return parser.parse_args(argv, argparse.Namespace(bare=bare))
+        args, unknown = parser.parse_known_args(argv, argparse.Namespace(bare=bare))
+        if unknown:
+            parser.error(f"unrecognized arguments: {' '.join(unknown)}. {_way_on(args, unknown[0])}")
+        return args
     finally:
         result("")  # flushes the help, which would otherwise meet a closed pipe at exit
+
+
+def _way_on(args: argparse.Namespace, unknown: str) -> str:
+    """A stray word is most often a branch, given as git would take it."""
+    if hasattr(args, "head") and args.head is None and not unknown.startswith("-"):
+        return f"For a branch, give --head {unknown}"
+    command = f"boundtui {args.command}" if args.command else "boundtui"
+    return f"`{command} --help` lists the flags."
 
 
 def _command_position(argv: Sequence[str]) -> int:

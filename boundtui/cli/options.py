@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING
 
+from boundtui.cli.output import explain_lines
+
 if TYPE_CHECKING:
     from boundtui.verdict.request import Request
 
@@ -40,6 +42,39 @@ def request_from(args: Namespace) -> "Request":
         team_from=args.team_from,
         ticket=getattr(args, "ticket", None),
     )
+
+
+def branch_with_the_work(name: str, base: str | None) -> str:
+    """`origin/NAME` if only that holds the work, which the user is told; otherwise `name`.
+
+    `declare --branch` leaves a local branch with nothing but its ticket, and an agent elsewhere never moves it.
+    """
+    from boundtui.repo import revisions
+    from boundtui.repo.git import open_repo
+
+    repo = open_repo()
+    pushed = f"origin/{name}"
+    if not revisions.has_commit(repo, f"refs/remotes/{pushed}"):
+        return name
+    if not revisions.has_commit(repo, name):
+        explain_lines([f"There is no local {name}, so this is about {pushed}."])
+        return pushed
+    if revisions.local_branch_ref(repo, name) != f"refs/heads/{name}":
+        return name
+    local = revisions.resolve(repo, name)
+    if not revisions.is_origin_ahead(repo, name, local) or not revisions.is_ancestor(repo, local, pushed):
+        return name
+    from boundtui.sets.bounds import is_in_signed_folder
+    from boundtui.verdict.basis import trunk_of
+
+    base = base or trunk_of(repo, name, local)
+    if base is None:
+        return name
+    touched = revisions.paths_touched(repo, revisions.resolve(repo, base), local)
+    if not touched or not all(map(is_in_signed_folder, touched)):
+        return name
+    explain_lines([f"The local {name} holds no work, so this is about {pushed}."])
+    return pushed
 
 
 def positive(text: str) -> int:

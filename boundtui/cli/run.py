@@ -4,7 +4,7 @@ from argparse import REMAINDER, ArgumentParser, Namespace
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from boundtui.cli.options import add_sets
+from boundtui.cli.options import add_sets, branch_with_the_work
 from boundtui.cli.output import explain, json_result, result, wants_colour
 from boundtui.errors import BoundError
 
@@ -62,10 +62,11 @@ def run(args: Namespace) -> int:
     wants_json = args.format == "json"
     print_result = json_result if wants_json else result
     repo = open_repo()
-    is_first_round = args.earlier is None
-    launch = (
-        plan_launch(repo, args.sets) if is_first_round else plan_next_round(repo, args.earlier, args.base, args.sets)
-    )
+    if args.earlier is None:
+        launch = plan_launch(repo, args.sets)
+    else:
+        earlier = branch_with_the_work(args.earlier, args.base)
+        launch = plan_next_round(repo, earlier, args.base, args.sets)
     if not isinstance(launch, Launch):
         explain(report.render_refusal(launch))
         print_result(as_json(report.refusal_as_dict(launch)) if wants_json else "NEEDS_DECISION\n")
