@@ -1,6 +1,6 @@
 """The findings of a change, kept under the blob ids of all its files, so that a second look is quick.
 
-Findings that decide a verdict or a sign-off are worked out each time.
+Findings that decide a verdict are worked out each time.
 """
 
 import hashlib
@@ -41,7 +41,7 @@ def _key_of(review: Review) -> str:
     ]
     sets = [(trusted.sets.given, trusted.path) for trusted in review.trusted]
     team = review.team.sets.given if review.team else None
-    version = code_version("findings", "languages", "codegraph", "verdict")
+    version = code_version("findings", "languages", "codegraph", "verdict", "sets", "repo")
     inputs = (start.tree, str(start.store), repr(start.rules), sets, team, sorted(changes), version)
     return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
