@@ -8,7 +8,6 @@ from boundtui.repo import revisions
 from boundtui.repo.git import Repo
 from boundtui.repo.merging import trial_merge_commit
 from boundtui.verdict.basis import Basis, choose_basis
-from boundtui.verdict.findings import with_findings
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
@@ -46,7 +45,7 @@ def _require_sound_footing(repo: Repo, request: Request, whole: Basis, top: Revi
             f"It is stacked on {lower}, but has commits of {whole.base_name} that it did not get from there.",
             update,
         )
-    held = with_findings(judge_top_part(repo, replace(request, head=fork, ticket=None), lower))
+    held = judge_top_part(repo, replace(request, head=fork, ticket=None), lower)
     if not held.passed:
         raise BoundError(
             f"It is stacked on {lower}, and what it has of that part is {held.verdict}: {held.summary}",
