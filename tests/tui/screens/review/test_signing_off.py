@@ -1,5 +1,6 @@
-from tests.repos import CHEAT
+from tests.repos import CHEAT, FIX
 from tests.sign_offs import TEST_FILE, add_signer
+from tests.tickets import open_ticket, start_team
 from tests.tui.screens.review.driving import reviewing
 
 
@@ -24,3 +25,14 @@ async def test_one_leak_and_then_all_are_signed_with_a_reason_and_another_key(sh
         shop.write({"notes.txt": "two\n"})
         await ui.press("r", "ctrl+o")
         assert "Changed since lead signed off: notes.txt." in ui.text and "unchanged since then: 1 file" in ui.text
+
+
+async def test_a_signed_ticket_is_no_file_to_review(shop, home):
+    start_team(shop, home)
+    open_ticket(shop)
+    shop.git("switch", "-q", "fix")
+    shop.commit({"shop/cart.py": FIX})
+    async with reviewing(shop, size=(80, 24)) as ui:
+        assert "SIGNED FILES (1)" in ui.text and "0/1 reviewed" in ui.text
+        await ui.press("space")
+        assert "1/1 reviewed" in ui.text and "Press D to decide" in ui.said

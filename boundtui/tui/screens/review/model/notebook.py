@@ -28,6 +28,7 @@ class Notebook:
         self._withdrawn: set[str] = set()  # one stays listed until the change moves, even once it is marked
         self._review: Review | None = None
         self._signatures: dict[str, str] = {}  # of each changed file
+        self._signed_files: set[str] = set()  # records that boundtui has checked, and nobody needs to read
         self._requests = 0  # how many loads and saves have been started
 
     def use_review(self, review: Review) -> None:
@@ -39,18 +40,19 @@ class Notebook:
             self._withdrawn = set()
         self._review = review
         self._signatures = signatures
+        self._signed_files = {change.path for change in review.changes if change.is_signed_file}
         self._sync(partial(load_record, review))
 
     def is_reviewed(self, path: str) -> bool:
         return path in (self.standing.marks.same if path in self._signatures else self.standing.accepted)
 
     def awaits_review(self, file: ReviewFile) -> bool:
-        return file.has_diff and not self.is_reviewed(file.path)
+        return file.has_diff and file.path not in self._signed_files and not self.is_reviewed(file.path)
 
     def progress(self) -> str:
         """Such as "2/5 reviewed"."""
-        total = len(self._signatures) + len(self._withdrawn)
-        reviewed = len(self.standing.marks.same) + len(self._withdrawn & self.standing.accepted)
+        total = len(self._signatures) - len(self._signed_files) + len(self._withdrawn)
+        reviewed = len(self.standing.marks.same - self._signed_files) + len(self._withdrawn & self.standing.accepted)
         return f"{reviewed:,}/{total:,} reviewed" if total else ""
 
     def notes_on(self, path: str) -> list[PlacedNote]:
