@@ -7,6 +7,8 @@ from textual.widget import Widget
 
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.widgets.diff.colours import Coloured, Stretch, SyntaxColours
+from boundtui.tui.widgets.diff.model import Diff
+from boundtui.tui.widgets.diff.rows import DiffRow
 
 _LEXING = "lexing"
 
@@ -23,6 +25,23 @@ class BackgroundLexer:
         self._pane = pane
         self._repaint = repaint
         self._jobs = Jobs(pane)
+
+    def follow(self, top: DiffRow, height: int) -> None:
+        """Lex a page above and a page below the `height` lines in sight."""
+        for side, line in (("old", top.old), ("new", top.new)):
+            if line is not None:
+                self.shown.expect(side, line - height)
+                self.shown.expect(side, line + 2 * height)
+        self.catch_up()
+
+    def prepare(self, diff: Diff, colours: SyntaxColours, context: int) -> None:
+        """Lex around the first edits of the diff that is likely to be shown next."""
+        for edit in diff.edits[:3]:
+            colours.expect("old", edit.old_start)
+            colours.expect("new", max(0, edit.new_start - context))
+            colours.expect("new", edit.new_end)
+        self.upcoming = colours
+        self.catch_up()
 
     def catch_up(self) -> None:
         """Lex whatever is wanted, once the frame that is being drawn is out."""

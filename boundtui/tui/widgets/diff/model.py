@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -21,6 +21,17 @@ class LinePosition(NamedTuple):
 
     side: Literal["old", "new"]
     line: int
+
+
+@dataclass(frozen=True)
+class ReadingPosition:
+    """Where the reader was, in terms that outlive a new layout or a new version of the file."""
+
+    place: LinePosition
+    text: str = ""  # of the line, to find it again if it has moved
+    y: int | None = None  # in the pane
+    opened: tuple[range, ...] = ()  # the new lines that were unfolded by hand
+    folded: bool = False  # whether the cursor was on the fold that hides the line
 
 
 @dataclass(frozen=True)
@@ -58,6 +69,14 @@ class Diff:
 
     def lines(self, side: str) -> Sequence[str]:
         return self.old if side == "old" else self.new
+
+    def by_place(self, annotations: Iterable[LineAnnotation]) -> dict[LinePosition | None, list[LineAnnotation]]:
+        """The annotations under each line. Those about the whole file are under None."""
+        found: dict[LinePosition | None, list[LineAnnotation]] = {}
+        for annotation in annotations:
+            place = self.settle(annotation.place) if annotation.place else None
+            found.setdefault(place, []).append(annotation)
+        return found
 
     def settle(self, place: LinePosition) -> LinePosition | None:
         """The position by which this diff knows a line: the last if it is past the end, None if there are none."""

@@ -11,6 +11,7 @@ from boundtui.tui.widgets.diff.model import Diff, LinePosition
 from boundtui.tui.widgets.diff.words import align
 
 Kind = Literal["head", "fold", "same", "edit"]
+_UNFOLD = 15  # lines opened at each end of a fold
 
 
 class DiffRow(NamedTuple):
@@ -175,3 +176,13 @@ def _folded(unchanged: range, head: int, tail: int, opened: list[range]) -> Iter
         shown_to = min(end, max(shown_to, lines.stop))
     if end > shown_from:
         yield "same", shown_from, end
+
+
+def ends_to_unfold(hidden: range, file_length: int) -> list[range]:
+    """A fold opens at each end that borders on lines in sight."""
+    ends = []
+    if hidden.start:
+        ends.append(hidden[:_UNFOLD])
+    if hidden.stop < file_length or not hidden.start:
+        ends.append(hidden[-_UNFOLD:])
+    return ends

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from textual import events
@@ -17,27 +16,15 @@ from boundtui.tui.common.messages import say
 from boundtui.tui.common.palette import palette_of
 from boundtui.tui.widgets.diff.colours import SyntaxColours
 from boundtui.tui.widgets.diff.lexing import BackgroundLexer
-from boundtui.tui.widgets.diff.model import Diff, LineAnnotation, LinePosition, pattern
+from boundtui.tui.widgets.diff.model import Diff, LineAnnotation, LinePosition, ReadingPosition, pattern
 from boundtui.tui.widgets.diff.paint import MORE, Painter
 from boundtui.tui.widgets.diff.painted import TOP, PaintedRows, ScreenLine
-from boundtui.tui.widgets.diff.rows import DiffRows
+from boundtui.tui.widgets.diff.rows import DiffRows, ends_to_unfold
 
 SPLIT_FROM = 160  # columns of the whole terminal
 CONTEXTS = (0, 3, 10, 30, 10**9)  # the choices of how many unchanged lines to show around an edit
-_UNFOLD = 15  # lines opened at each end of a fold
 _MARGIN = 3  # lines kept in sight around the cursor
 _SIDESTEP = 12  # columns scrolled by one key
-
-
-@dataclass(frozen=True)
-class ReadingPosition:
-    """Where the reader was, in terms that outlive a new layout or a new version of the file."""
-
-    place: LinePosition
-    text: str = ""  # of the line, to find it again if it has moved
-    y: int | None = None  # in the pane
-    opened: tuple[range, ...] = ()  # the new lines that were unfolded by hand
-    folded: bool = False  # whether the cursor was on the fold that hides the line
 
 
 class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
@@ -95,22 +82,16 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         self._opened = list(position.opened) if position else []
         if position is None:
             self.shift = 0
-        self._index_annotations(annotations)
+        self._annotations = diff.by_place(annotations)
         self._arrange(position)
 
     def annotate(self, annotations: Iterable[LineAnnotation]) -> None:
         """Replace the annotations, and keep the reader's place."""
         position = self.reading_position
         previous = self._annotations
-        self._index_annotations(annotations)
+        self._annotations = self.diff.by_place(annotations)
         if self._annotations != previous:
             self._arrange(position)
-
-    def _index_annotations(self, annotations: Iterable[LineAnnotation]) -> None:
-        self._annotations = {}
-        for annotation in annotations:
-            place = self.diff.settle(annotation.place) if annotation.place else None
-            self._annotations.setdefault(place, []).append(annotation)
 
     def restyle(self) -> None:
         """Lay the rows out again after `wrap` or `split` was set."""
@@ -239,13 +220,10 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         if row.kind != "fold" or row.new is None:
             say(self, "Nothing is folded here. Move to a row that starts with @@.")
             return
-        start, end = row.new, row.new + row.hidden  # it opens at each end that borders on lines in sight
-        if start:
-            self._opened.append(range(start, min(end, start + _UNFOLD)))
-        if end < len(self.diff.new) or not start:
-            self._opened.append(range(max(start, end - _UNFOLD), end))
+        hidden = range(row.new, row.new + row.hidden)
+        self._opened += ends_to_unfold(hidden, len(self.diff.new))
         position = self.reading_position
-        middle = LinePosition("new", (start + end) // 2)
+        middle = LinePosition("new", (hidden.start + hidden.stop) // 2)
         self._arrange(ReadingPosition(middle, y=position.y if position else None, folded=True))
 
     def slide(self, lines: int) -> None:
@@ -287,12 +265,7 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
         if self._unsized:  # Textual draws a screen's first frame before it sends any Resize
             self.on_resize()
         self._frame = self._draw()
-        row = self.rows[self._top[0]]
-        for side, line in (("old", row.old), ("new", row.new)):
-            if line is not None:
-                self._lexer.shown.expect(side, line - self._height)
-                self._lexer.shown.expect(side, line + 2 * self._height)
-        self._lexer.catch_up()
+        self._lexer.follow(self.rows[self._top[0]], self._height)
         return super().render_lines(crop)
 
     def _draw(self) -> list[Strip]:
@@ -312,12 +285,7 @@ class DiffView(ScrollView, can_focus=True, inherit_bindings=False):
 
     def prepare(self, diff: Diff, colours: SyntaxColours) -> None:
         """Colour the start of a diff that is likely to be shown next, so that it does not flash plain."""
-        for edit in diff.edits[:3]:
-            colours.expect("old", edit.old_start)
-            colours.expect("new", max(0, edit.new_start - self.context))
-            colours.expect("new", edit.new_end)
-        self._lexer.upcoming = colours
-        self._lexer.catch_up()
+        self._lexer.prepare(diff, colours, self.context)
 
     def _recolour(self) -> None:
         self._painted.forget()

@@ -19,8 +19,8 @@ from boundtui.tui.screens.review.model.rows import ReviewFile
 from boundtui.tui.screens.review.model.state import ReviewModel
 from boundtui.tui.screens.review.panes import annotations, evidence_marks
 from boundtui.tui.screens.review.panes.border import BorderLabels
-from boundtui.tui.widgets.diff.model import Diff, LineAnnotation, LinePosition
-from boundtui.tui.widgets.diff.view import DiffView, ReadingPosition
+from boundtui.tui.widgets.diff.model import Diff, LineAnnotation, LinePosition, ReadingPosition
+from boundtui.tui.widgets.diff.view import DiffView
 from boundtui.tui.widgets.listing import tail
 
 _LINGER_SECONDS = 0.1  # for which the last file stays while the next is read, so that the pane does not flash
