@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from boundtui.cli.declare_options import add_branch_flags, add_ticket_flags, flags_from
 from boundtui.cli.options import add_sets
-from boundtui.cli.output import explain, explain_lines, require_terminal, result, wants_colour
+from boundtui.cli.output import explain, explain_lines, require_terminal, result
 from boundtui.errors import BoundError
 from boundtui.text import some, visible_lines
 
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from boundtui.session.declare_flags import DeclareFlags
     from boundtui.sets.location import SetsLocation
     from boundtui.sets.model import Sets
-
-_CLEAR_LINE = "\r\x1b[K"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -101,20 +99,12 @@ def _declare_without_screen(repo: "Repo", given: str | None, flags: "DeclareFlag
 
 
 def _declare_with_progress(repo: "Repo", sets: "Sets", location: "SetsLocation") -> "DeclareResult":
-    """On a terminal, a progress bar shows meanwhile."""
+    from boundtui.cli.progress_line import ticking
     from boundtui.session.declare import STEPS, declare
 
-    def draw_bar(step: str) -> None:
-        done = STEPS.index(step)
-        bar = "####" * done + "...." * (len(STEPS) - done)
-        explain(f"{_CLEAR_LINE}[{bar}] {step}")
-
-    if not wants_colour():
-        return declare(repo, sets, location)
-    try:
-        return declare(repo, sets, location, draw_bar)
-    finally:
-        explain(_CLEAR_LINE)
+    begun = [STEPS[0]]
+    with ticking(lambda: begun[-1]):
+        return declare(repo, sets, location, begun.append)
 
 
 def _explain_seal(declared: "DeclareResult", location: "SetsLocation") -> None:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -45,13 +45,20 @@ def first_reading_progress(repo: "Repo", head: str | None = None) -> Iterator[No
     if head is not None or has_been_read(repo.root):
         yield
         return
+    with ticking(lambda: FIRST_READING):
+        yield
+
+
+@contextmanager
+def ticking(current_step: Callable[[], str]) -> Iterator[None]:
+    """Show the step and the seconds so far, for work that gives no count."""
     line = ProgressLine()
     began = time.monotonic()
     finished = threading.Event()
 
     def tick() -> None:
         while not finished.wait(_TICK_SECONDS):
-            line.show(f"{FIRST_READING} {time.monotonic() - began:.0f} s", 0, 0)
+            line.show(f"{current_step()} {time.monotonic() - began:.0f} s", 0, 0)
 
     ticker = threading.Thread(target=tick, daemon=True)
     ticker.start()
