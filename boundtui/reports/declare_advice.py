@@ -4,6 +4,7 @@ Each way out is worked out as an edit and then spelled as flags, so that followi
 """
 
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from boundtui.errors import BoundError
@@ -68,8 +69,8 @@ def _how_to_split(saved_in: str | None) -> str:
     if saved_in:
         return f"Split the ticket with `boundtui split --sets {shlex.quote(saved_in)}`."
     return (
-        "Split the ticket: give --write fewer files, or run this again without --yes, where one key proposes the parts."
-        " `boundtui split` takes the same flags, except --base."
+        "Split the ticket: run this again with `split` in place of `declare`. Leave out --yes to see the parts first,"
+        " and any --base: check that commit out."
     )
 
 
@@ -106,5 +107,18 @@ def _files_named_in_write(sets: Sets, names: Sequence[str]) -> dict[str, str]:
 def _with_all_frozen(sets: Sets, found: Survey, names: Sequence[str]) -> Sets:
     for text in entries_for_tests(editing.sorted_names(found.unfrozen), names):
         sets = editing.add_entry(sets, "frozen", text)
-    overlap = {*found.overlap, *survey(sets.bounds(), names).overlap}
-    return editing.not_writable(sets, sorted(overlap))
+    overlap = sorted({*found.overlap, *survey(sets.bounds(), names).overlap})
+    for text in _frozen_patterns_over(sets, overlap, names):
+        sets = editing.add_entry(sets, "write", f"!{text}")
+    return editing.not_writable(sets, overlap)
+
+
+def _frozen_patterns_over(sets: Sets, paths: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Each pattern that freezes several of the paths, and nothing that is meant to be writable."""
+    bounds = sets.bounds()
+    if any(entry.negated for entry in bounds.frozen.entries):
+        return []
+    named = _files_named_in_write(sets, names)
+    swept_in = [name for name in map(normalise_path, paths) if name not in named and bounds.write.holder(name)]
+    holders = Counter(entry.text for entry in map(bounds.frozen.holder, swept_in) if entry and not entry.literal)
+    return [text for text, files in holders.items() if files > 1]

@@ -96,3 +96,10 @@ def test_dropping_an_entry_that_is_not_the_tickets_own_is_an_error(team):
     assert "give --frozen '!tests/'" in declare(team, "--write shop/cart.py --drop frozen tests/").err
     assert "It holds shop/cart.py" in declare(team, "--write shop/cart.py --drop write shop/crat.py").err
     assert not (team.root / SETS_FILE).exists()
+
+
+def test_tests_beside_their_source_leave_the_write_set_by_one_pattern(empty):
+    empty.commit({f"{name}{end}.go": "package x\n" for name in ("lex", "parse", "meta") for end in ("", "_test")})
+    flags = ["declare", "--write", "*.go", "--frozen", "*_test.go", "--yes"]
+    assert "add --write '!*_test.go'\n" in empty.run(*flags).err
+    assert empty.run(*flags, "--write", "!*_test.go").out == "SEALED\n"
