@@ -168,15 +168,19 @@ def _sign_parts(
     ticket: "OversizedTicket", plan: "SplitPlan", args: Namespace
 ) -> tuple[list[str], list[dict[str, Any]]]:
     """The closing lines, and what each part gains in the JSON. Without --yes, nothing is signed."""
+    from boundtui.reports.declare import warning_lines
     from boundtui.session.signed_ticket import sign_tickets
-    from boundtui.split.signed_parts import advice_for_signed, plan_signed_parts
+    from boundtui.split.signed_parts import advice_for_signed, overlaps_of, plan_signed_parts
 
     plans = plan_signed_parts(ticket, plan, args.branch)
+    warnings = warning_lines(overlaps_of(ticket, plans))
     if not args.yes:
         branches = some([part.branch for part in plans], 6)
-        return [f"Nothing was signed. With --yes: {count(len(plans), 'signed ticket')}, on {branches}."], []
+        offer = f"Nothing was signed. With --yes: {count(len(plans), 'signed ticket')}, on {branches}."
+        return [*warnings, offer], []
     signed = sign_tickets(ticket.repo, plans)
-    return advice_for_signed(plan, signed), [{"branch": made.branch, "commit": made.commit} for made in signed]
+    part_keys = [{"branch": made.branch, "commit": made.commit} for made in signed]
+    return [*warnings, *advice_for_signed(plan, signed)], part_keys
 
 
 def _split_change(change: "FinishedChange", args: Namespace) -> int:

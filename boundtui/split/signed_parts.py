@@ -5,7 +5,11 @@ from collections.abc import Sequence
 
 from boundtui.codegraph.files import ProgressCallback, no_progress
 from boundtui.errors import BoundError
+from boundtui.session.repo_files import load_committed_files
 from boundtui.session.signed_ticket import SignedBranch, TicketPlan, plan_ticket
+from boundtui.session.write_set_warnings import WriteSetAdviser, WriteSetWarnings
+from boundtui.sets.bounds import DEFAULT_SETS_FILE
+from boundtui.sets.location import SetsLocation
 from boundtui.split.plan import SplitPlan
 from boundtui.split.ticket import OversizedTicket
 from boundtui.text import count, some
@@ -28,6 +32,15 @@ def plan_signed_parts(
             raise BoundError(f"Nothing was signed. In part {index + 1}: {no.detail}", no.action)
         parts.append(part)
     return parts
+
+
+def overlaps_of(ticket: OversizedTicket, parts: Sequence[TicketPlan]) -> WriteSetWarnings:
+    """The open tickets that may write the same files. Ask before signing, or the parts are among them."""
+    first = parts[0]
+    assert first.own.team
+    location = SetsLocation.inside(ticket.repo.root, ticket.sets_path or DEFAULT_SETS_FILE)
+    files = load_committed_files(ticket.repo, first.commit, location, first.own.team)
+    return WriteSetAdviser(files, first.commit).warnings(ticket.sets, writable=())
 
 
 def advice_for_signed(plan: SplitPlan, signed: Sequence[SignedBranch]) -> list[str]:

@@ -9,7 +9,7 @@ from boundtui.sets.file import load_sets
 from boundtui.split import ticket as ticket_module
 from tests.codebases import OVERSIZED, layered
 from tests.repos import SETS_FILE
-from tests.tickets import start_team
+from tests.tickets import open_ticket, start_team
 
 
 @pytest.fixture
@@ -220,7 +220,7 @@ def test_the_flags_that_declare_refused_are_enough_to_split(empty, home):
     empty.commit(layered() | {SETS_FILE: {"ticket": "OLD-1", "write": ["README.md"]}})
     flags = ["--ticket", "T-1", "--goal", "Bill once", "--write", "shop/m*.py", "billing/", "api/"]
     refused = empty.run("declare", *flags, "--branch", "agent/t", "--yes")
-    assert refused.out == "C_SPLIT_TICKET\n" and "`boundtui split` takes the same flags" in refused.err
+    assert refused.out == "C_SPLIT_TICKET\n" and "`split` in place of `declare`" in refused.err
     found = parts(empty, *flags, "--branch", "agent/t", "--yes")
     assert [part["branch"] for part in found] == ["agent/t-1", "agent/t-2", "agent/t-3"]
     assert not any("README.md" in part["write"] for part in found)
@@ -236,3 +236,13 @@ def test_another_parts_planned_file_is_not_taken_for_a_misspelling(big):
     for part in parts(big, "--yes"):
         ran = big.run("declare", "--yes", "--sets", part["sets"])
         assert ran.code == 0 and "matches nothing" not in ran.err
+
+
+def test_signing_parts_warns_of_other_tickets_and_not_of_its_own_parts(big, home):
+    start_team(big, home)
+    assert "WARNING" not in big.run("split", "--branch", "agent/big").err
+    open_ticket(big, ticket="OTHER-1", write=["shop/m00.py"])
+    big.git("switch", "-q", "main")
+    for flags in ([], ["--yes"]):
+        told = big.run("split", "--branch", "agent/big", *flags).err
+        assert "OTHER-1 may also write shop/m00.py" in told and told.count("WARNING") == 1

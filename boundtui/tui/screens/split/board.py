@@ -12,6 +12,7 @@ from boundtui.split.plan import SplitPlan
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.palette import palette_of
 from boundtui.tui.screens.split.column import FRAME_ROWS, PartColumn
+from boundtui.tui.widgets.short_paths import ShortPaths
 
 _NARROWEST = 26  # the width of a column, in cells
 _COMFORTABLE = 38
@@ -36,6 +37,7 @@ class PartsBoard(Widget, can_focus=True):
         self.row = 0
         self._first_part = 0  # in sight
         self._first_row = 0  # in sight, in the cursor's column; the others do not scroll
+        self._short_paths = ShortPaths(())
         self._dragged: str | None = None
         self._lines: list[Strip] | None = None  # None when they must be drawn again
 
@@ -68,6 +70,7 @@ class PartsBoard(Widget, can_focus=True):
 
     def show(self, plan: SplitPlan, part: int, row: int) -> None:
         self.plan = plan
+        self._short_paths = ShortPaths(plan.part_of)
         self.go(part, row)
 
     def go(self, part: int, row: int) -> None:
@@ -147,6 +150,7 @@ class PartsBoard(Widget, can_focus=True):
             height=self.size.height,
             with_reasons=self._rows_per_file == 2,
             move_keys=f"{key_label(self, 'split.move_left')} or {key_label(self, 'split.move_right')}",
+            short_paths=self._short_paths,
             palette=palette_of(self.app),
         )
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
@@ -10,6 +9,7 @@ from boundtui.split.plan import Part, SplitPlan
 from boundtui.text import visible
 from boundtui.tui.common.palette import Palette
 from boundtui.tui.screens.split.wording import needs_line, tests_line
+from boundtui.tui.widgets.short_paths import ShortPaths
 
 FRAME_ROWS = 4  # the rows that hold no file: two borders, what the part needs, and its tests
 _MARKS = {"added": "A", "modified": "M", "deleted": "D", "renamed": "R", "planned": "+"}
@@ -29,6 +29,7 @@ class PartColumn:
     height: int
     with_reasons: bool  # whether a second row under each file says why it is here
     move_keys: str  # to name in an empty part
+    short_paths: ShortPaths
     palette: Palette
 
     @property
@@ -78,7 +79,7 @@ class PartColumn:
         if mark := self._status_mark(path):
             lead.append(mark + " ", palette.hues[_MARK_HUES[mark]] if mark in _MARK_HUES else palette.muted)
         flag = Text(" !", palette.warning + palette.strong) if path in self.plan.needing_later_part else Text()
-        shown = _shortened_path(visible(path), self._inner_width - lead.cell_len - flag.cell_len)
+        shown = self.short_paths.shorten(path, self._inner_width - lead.cell_len - flag.cell_len)
         folder, slash, name = shown.rpartition("/")
         return _fitted(Text.assemble(lead, (folder + slash, palette.muted), name, flag), self._inner_width)
 
@@ -129,24 +130,3 @@ def _fitted(text: Text, width: int) -> Text:
     fitted = Text.assemble(text)  # wrapped, so that the text's own style does not spread over what is joined to it
     fitted.truncate(width, overflow="ellipsis", pad=True)
     return fitted
-
-
-def _shortened_path(path: str, width: int) -> str:
-    """A path that fits. Its name says more than its folders, so they go first, and then the middle of the name."""
-    if cell_len(path) <= width:
-        return path
-    *folders, name = path.split("/")
-    for dropped in range(1, len(folders) + 1):
-        short = "/".join(["…", *folders[dropped:], name])
-        if cell_len(short) <= width:
-            return short
-    length = min(len(name), width)
-    while length > 1 and cell_len(_without_middle(name, length)) > width:  # a character may be two cells wide
-        length -= 1
-    return _without_middle(name, length)
-
-
-def _without_middle(name: str, length: int) -> str:
-    if length == len(name):
-        return name
-    return name[: (length - 1) // 2] + "…" + name[len(name) - length // 2 :]

@@ -77,10 +77,11 @@ def _offer_sets_files(
     return SaveOffer(title, body, key="enter", verb="write", save=save)
 
 
-def signing_offer(plan: SplitPlan, branches: Sequence[str], palette: Palette) -> Text:
+def signing_offer(plan: SplitPlan, branches: Sequence[str], overlaps: Sequence[str], palette: Palette) -> Text:
     """What signing the parts onto these branches will do."""
     promise = "Each is a new branch with one commit, its ticket. Your checkout stays as it is."
-    return _joined([*_part_rows(plan, branches, palette), "", promise, *_warnings(plan, palette)])
+    warnings = [*_warnings(plan, palette), *(Text(visible(line), palette.warning) for line in overlaps)]
+    return _joined([*_part_rows(plan, branches, palette), "", promise, *warnings])
 
 
 def signed_report(plan: SplitPlan, signed: "Sequence[SignedBranch]") -> SavedSplit:

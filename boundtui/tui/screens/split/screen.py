@@ -19,12 +19,13 @@ from boundtui.text import count, visible
 from boundtui.tui.app import BoundApp
 from boundtui.tui.common.history import History, HistoryStep
 from boundtui.tui.common.jobs import Jobs
-from boundtui.tui.common.keys import MOVES, bind, key_label
+from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.messages import say
 from boundtui.tui.common.palette import palette_of
 from boundtui.tui.common.progress import progress_of_current_job
 from boundtui.tui.common.signing import SIGNING_JOB, start_signing
 from boundtui.tui.screens.split import wording
+from boundtui.tui.screens.split.bindings import SPLIT_BINDINGS
 from boundtui.tui.screens.split.board import PartsBoard
 from boundtui.tui.screens.split.explanation import ExplanationPanel
 from boundtui.tui.screens.split.progress import ProgressPanel
@@ -53,48 +54,7 @@ class SplitScreen(Screen[SavedSplit | None]):
     """Closes with what was saved, if anything. `load` runs in the background."""
 
     CSS_PATH = "split.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        bind("split.previous_part", "h,left,shift+tab", "part(-1)", "Previous part", "Go to the part on the left"),
-        bind("split.next_part", "l,right,tab", "part(1)", "Next part", "Go to the part on the right"),
-        *MOVES,
-        bind("split.save", "ctrl+s", "save", "Save", "Write the sets files, or make the branches", show=True),
-        bind(
-            "split.move_left",
-            "H,shift+left",
-            "shift(-1)",
-            "Move left",
-            "Move the file to the part on the left",
-            show=True,
-        ),
-        bind(
-            "split.move_right",
-            "L,shift+right",
-            "shift(1)",
-            "Move right",
-            "Move the file to the part on the right",
-            show=True,
-        ),
-        *(
-            bind(f"split.move_to_{n}", str(n), f"put({n - 1})", f"Move to {n}", f"Move the file to part {n}")
-            for n in range(1, 10)
-        ),
-        bind("split.sign", "B", "sign", "Sign", "Save a ticket's parts as signed tickets, each on a new branch"),
-        bind("split.add_part", "a", "add", "Add part", "Add an empty part after this one", show=True),
-        bind("split.rename", "m", "rename", "Rename", "Name this part", show=True),
-        bind("split.undo", "u", "undo", "Undo", "Take back the last edit", show=True),
-        bind("split.redo", "U,ctrl+r", "redo", "Redo", "Make the undone edit again"),
-        bind("split.find", "slash", "find", "Find", "Go to a file by part of its path"),
-        bind(
-            "split.why",
-            "enter",
-            "details",
-            "Why",
-            "Every link of this file and part, the warnings, and the cycles",
-            show=True,
-        ),
-        bind("split.back", "escape", "leave", "Back", "Leave this screen"),
-        bind("split.quit", "q,ctrl+c", "leave(True)", "Quit", "Leave boundtui"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = SPLIT_BINDINGS
 
     def __init__(self, load: Callable[[], Splittable]) -> None:
         super().__init__()
@@ -299,21 +259,22 @@ class SplitScreen(Screen[SavedSplit | None]):
         self.app.push_screen(dialog, partial(self._plan_signing, ticket))
 
     def _plan_signing(self, ticket: OversizedTicket, name: str | None) -> None:
+        from boundtui.reports.declare import warning_lines
         from boundtui.session.signed_ticket import TicketPlan, sign_tickets
         from boundtui.signing.keys import needs_terminal
-        from boundtui.split.signed_parts import plan_signed_parts
+        from boundtui.split.signed_parts import overlaps_of, plan_signed_parts
 
         if name is None or self.plan is None:
             return
         plan = self.plan.without_empty_parts()
 
-        def check(progress: ProgressCallback) -> tuple[list[TicketPlan], bool]:
+        def check(progress: ProgressCallback) -> tuple[list[TicketPlan], bool, list[str]]:
             parts = plan_signed_parts(ticket, plan, name.strip(), progress)
-            return parts, needs_terminal(parts[0].key)
+            return parts, needs_terminal(parts[0].key), warning_lines(overlaps_of(ticket, parts))
 
-        def ask(checked: tuple[list[TicketPlan], bool]) -> None:
-            parts, prompts = checked
-            body = signing_offer(plan, [part.branch for part in parts], palette_of(self.app))
+        def ask(checked: tuple[list[TicketPlan], bool, list[str]]) -> None:
+            parts, prompts, overlaps = checked
+            body = signing_offer(plan, [part.branch for part in parts], overlaps, palette_of(self.app))
             notice = Notice(f"Sign {count(len(parts), 'ticket')}", body, {"s": "sign them"})
             self.app.push_screen(notice, partial(sign, parts, prompts))
 

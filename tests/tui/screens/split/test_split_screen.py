@@ -13,7 +13,7 @@ from boundtui.tui.screens.split.screen import SplitScreen
 from boundtui.verdict.request import Request
 from tests.codebases import OVERSIZED, layered
 from tests.repos import SETS_FILE
-from tests.tickets import start_team
+from tests.tickets import open_ticket, start_team
 from tests.tui.opening import configure
 
 
@@ -216,3 +216,21 @@ async def test_the_parts_can_be_signed_onto_branches(big, home):
         await split.press("s")
         assert "agent/CART-150-2: after agent/CART-150-1" in split.text
     assert len(big.git("branch", "--list", "agent/*").split()) == 3
+
+
+async def test_files_of_one_name_are_told_apart_in_a_narrow_column(big):
+    files = [f"commands/a-long-name-for-the-{name}/main.go" for name in ("decoder", "encoder")]
+    big.commit(
+        dict.fromkeys(files, "package main\n") | {SETS_FILE: OVERSIZED | {"write": [*OVERSIZED["write"], *files]}}
+    )
+    async with opened(ticket_of(big), size=(80, 24)) as split:
+        assert "decoder/main.go" in split.text and "encoder/main.go" in split.text
+
+
+async def test_an_overlap_with_another_ticket_shows_before_signing(big, home):
+    start_team(big, home)
+    open_ticket(big, ticket="OTHER-1", write=["shop/m00.py"])
+    big.git("switch", "-q", "main")
+    async with opened(ticket_of(big)) as split:
+        await split.press("B", "enter")
+        assert "OTHER-1" in split.text
