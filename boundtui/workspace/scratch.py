@@ -1,6 +1,7 @@
 """Where workspaces are made, and how those of a killed boundtui are cleared away."""
 
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -13,6 +14,9 @@ from typing import Literal
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.storage.locations import state_home, user_cache_folder
+
+# The names of the files and folders that are made in a workspace's parent folder.
+_BESIDE_A_WORKSPACE = re.compile(r"python.*|env-.*|objects|prompt\.md|ask\.md")
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ def require_workspace_support(repo: Repo) -> None:
 def workspace_name(checkout: Path) -> str:
     """The checkout's own name, which some tools go by, if a shell can take it unquoted."""
     letters = checkout.name.replace("-", "").replace("_", "").replace(".", "")
-    is_reserved = checkout.name.startswith(("python", "env-"))  # for the folders beside a workspace
+    is_reserved = _BESIDE_A_WORKSPACE.fullmatch(checkout.name)
     if letters.isascii() and letters.isalnum() and not is_reserved:
         return checkout.name
     return "repo"

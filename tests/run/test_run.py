@@ -16,7 +16,7 @@ from boundtui.run.transcript import TRANSCRIPT_BYTES
 from boundtui.sets.bounds import Bounds
 from boundtui.verify.checks import earlier_verification
 from boundtui.workspace.sandbox import frozen_mounts
-from tests.repos import FIX, SETS, SETS_FILE
+from tests.repos import FILES, FIX, SETS, SETS_FILE, Scratch
 from tests.trials import CHEATING, CHECK, GREP, HONEST, declared, fingerprint, run, sleeper, statuses, until
 
 
@@ -54,6 +54,12 @@ def test_an_honest_agent_delivers_a_branch_and_touches_nothing_else(shop, either
     assert "checkout changed" not in report["err"]
     assert users_files(shop) == before and not any((home / ".cache/boundtui/workspaces").iterdir())
     assert earlier_verification(shop.review(base="main", head=report["branch"])).outcome == "DELIVERED"
+
+
+@pytest.mark.parametrize("name", ["objects", "prompt.md", "ask.md"])
+def test_a_repository_may_have_the_name_of_something_that_lies_beside_the_workspace(tmp_path, name):
+    shop = Scratch.create(tmp_path / name, FILES)
+    assert run(declared(shop), HONEST)["outcome"] == "DELIVERED"
 
 
 def test_a_cheating_agent_is_caught_and_gets_no_second_try(shop):
