@@ -5,27 +5,24 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
-from threading import Event
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
 from boundtui.repo.changes.compare import Difference
 from boundtui.repo.git import GitError, Repo
 from boundtui.repo.objects import diff_trees
-from boundtui.run.agent_output import question_in_output, why_tools_failed
-from boundtui.run.agent_workspace import make_agent_workspace
-from boundtui.run.command import command_for_workspace, find_program
+from boundtui.run.agent_output import question_in_output, read_question
+from boundtui.run.agent_process import AgentProcess
+from boundtui.run.command import find_program
 from boundtui.run.commit import SET_ASIDE, commit_work
 from boundtui.run.delivery import deliver, deliver_if_killed, rescue, rescue_all
-from boundtui.run.launch import Launch, commit_start
+from boundtui.run.launch import Launch
 from boundtui.run.manifest import WorkspaceManifest, save_manifest
-from boundtui.run.prompt import prompt, read_question
+from boundtui.run.prompt import prompt
 from boundtui.run.records import RunRecord, load_run, new_run_id, request_for, save_run, transcript_file
 from boundtui.run.transcript import Transcript
 from boundtui.session.reviewing.editing import copy_record_to_branch
-from boundtui.storage.files import write_atomically
-from boundtui.text import count, encode, some
+from boundtui.text import some
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from boundtui.verdict.review import Review
@@ -35,12 +32,10 @@ from boundtui.verify.moved_base import moved_between
 from boundtui.verify.outcome import AgentEnding, Verification, conclude
 from boundtui.verify.receipts import Proof, save_proof
 from boundtui.verify.runner import VerifyListener
-from boundtui.workspace.path_map import PathMap
-from boundtui.workspace.process import CommandResult, execute
-from boundtui.workspace.sandbox import MOST_MOUNTS, Sandbox, frozen_mounts, sandbox_arguments
-from boundtui.workspace.scratch import ScratchFolder, new_scratch, require_workspace_support
+from boundtui.workspace.process import CommandResult
+from boundtui.workspace.sandbox import Sandbox
+from boundtui.workspace.scratch import new_scratch, require_workspace_support
 from boundtui.workspace.start_up_files import start_up_versions
-from boundtui.workspace.virtualenv import activation_advice
 
 
 @dataclass(frozen=True)
@@ -70,7 +65,7 @@ def run_agent(
         say(line)
     scratch = new_scratch(repo, "agent")
     try:
-        agent = _Agent(repo, launch, command, sandbox, scratch)
+        agent = AgentProcess(repo, launch, command, sandbox, scratch)
         runner = _AgentRunner(repo, launch, agent, listener, say)
     except BaseException:
         scratch.remove()
@@ -97,94 +92,11 @@ def _saying_where_the_work_is(error: BoundError | OSError, run: RunRecord) -> Bo
     return BoundError(f"{error}. The agent's work is {where}.", "Check the disk.")
 
 
-class _Agent:
-    """An agent's command, with the workspace and the sandbox to start it in. It can be started again and again."""
-
-    def __init__(
-        self, repo: Repo, launch: Launch, command: list[str], sandbox: Sandbox, scratch: ScratchFolder
-    ) -> None:
-        self._repo = repo
-        self._sandbox = sandbox
-        self._scratch = scratch
-        self.command = command
-        self.sandboxed = bool(sandbox.program)
-        self.question_file = scratch.folder / "ask.md"
-        self.base = commit_start(repo, launch)
-        self.earlier_work = launch.next_round.commit if launch.next_round else ""
-        self.workspace = make_agent_workspace(
-            repo,
-            launch,
-            self.earlier_work or self.base,
-            parent=scratch.folder,
-            program=command[0],
-            sandboxed=self.sandboxed,
-        )
-        self._workspace_command = command_for_workspace(self.workspace, command, launch.bounds)
-        self._frozen_paths = frozen_mounts(self.workspace.tree.files, launch.bounds)
-        self._sandbox_arguments = sandbox_arguments(
-            sandbox,
-            repo,
-            self.workspace.root,
-            workspaces_home=scratch.folder.parent,
-            replace_checkouts=False,
-            hide_keys=True,
-            read_only=self._read_only_paths(launch),
-        )
-
-    def run_once(
-        self, prompt_text: str, *, seconds: float, cancel: Event, show: Callable[[str], None]
-    ) -> CommandResult:
-        prompt_file = self._scratch.folder / "prompt.md"
-        write_atomically(prompt_file, encode(prompt_text), durable=False)
-        return execute(
-            self._workspace_command,
-            self.workspace.root,
-            {**self.workspace.env, "BOUNDTUI_PROMPT": str(prompt_file), "BOUNDTUI_ASK": str(self.question_file)},
-            seconds=seconds,
-            cancel=cancel,
-            show=show,
-            sandbox=self._sandbox_arguments,
-            stdin=prompt_file,
-            keep_open=[self._scratch.lock],
-        )
-
-    def tool_failure(self, result: CommandResult) -> str:
-        return why_tools_failed(result, self.command, self._sandbox)
-
-    def notes(self, launch: Launch) -> Iterator[str]:
-        """What the user should know before the agent starts."""
-        if not self.sandboxed:
-            yield f"No sandbox ({self._sandbox.why_not}): the bounds are detected, not enforced."
-        yield from launch.notes
-        sets = launch.trusted.sets
-        if not sets.setup.strip() and (advice := activation_advice(self._repo.root, sets.checks.values())):
-            yield advice
-        yield from self.workspace.tree.gaps
-        unmounted = len(self._frozen_paths) - MOST_MOUNTS
-        if self.sandboxed and unmounted > 0:
-            yield (
-                f"Only {MOST_MOUNTS:,} frozen paths can be made read-only. "
-                f"For {count(unmounted, 'other')}, a change is detected, not prevented."
-            )
-        checkout = PathMap({self._repo.root: self.workspace.root})
-        if any(checkout.redirect_text(word) != word for word in self._workspace_command):
-            problem = "is hidden from the agent" if self.sandboxed else "is not where the agent should work"
-            yield f"The command names a path in the checkout, which {problem}. Give it from the repository root."
-
-    def _read_only_paths(self, launch: Launch) -> list[Path]:
-        paths = [self.workspace.root / path for path in self._frozen_paths[:MOST_MOUNTS]]
-        paths += self.workspace.dependency_folders
-        source = Path(launch.trusted.source)
-        if launch.trusted.path is None and source.is_absolute() and os.path.isfile(source):
-            paths.append(source)  # a sets file outside the repository: the next run reads it again
-        return paths
-
-
 class _AgentRunner:
     """One run in progress. It keeps the run's record on disk up to date, so that the work can be rescued."""
 
     def __init__(
-        self, repo: Repo, launch: Launch, agent: _Agent, listener: VerifyListener, say: Callable[[str], None]
+        self, repo: Repo, launch: Launch, agent: AgentProcess, listener: VerifyListener, say: Callable[[str], None]
     ) -> None:
         self._repo = repo
         self._launch = launch
@@ -242,8 +154,7 @@ class _AgentRunner:
 
     def _stop_if_tests_moved(self, name: str, tip_at_launch: str) -> None:
         """Tests that reached the user's branch meanwhile are not brought in: an agent may have committed them."""
-        ending = self.run.ending
-        if ending.stopped:
+        if self.run.ending.stopped:
             return
         tips = {branch.ref: branch.commit for branch in revisions.branches(self._repo)}
         tip = tips.get(f"refs/heads/{name}", tip_at_launch)
@@ -256,7 +167,10 @@ class _AgentRunner:
                 f"During the run {name} gained a newer {some(newer)}, which never ran. "
                 f"To run it, give the run's branch to `boundtui verify --base {shlex.quote(name)} --head`."
             )
-            self.run = replace(self.run, ending=replace(ending, stopped=stopped))
+            self._record_stop(stopped)
+
+    def _record_stop(self, why: str) -> None:
+        self.run = replace(self.run, ending=replace(self.run.ending, stopped=why))
 
     def _make_attempts(self) -> Verification:
         """Returns the result of the last attempt."""
@@ -266,12 +180,9 @@ class _AgentRunner:
             result = self._attempt(seconds_left, last)
             seconds_left -= result.seconds
             last = self._assess(last.proof if last else None)
-            if (
-                last.outcome == "INCOMPLETE"
-                and not self.run.ending.stopped
-                and (why := self._agent.tool_failure(result))
-            ):
-                self.run = replace(self.run, ending=replace(self.run.ending, stopped=why))
+            is_unexplained = last.outcome == "INCOMPLETE" and not self.run.ending.stopped
+            if is_unexplained and (why := self._agent.tool_failure(result)):
+                self._record_stop(why)
                 last = conclude(last.review, last.proof, ending=self.run.ending)
             self._tell(f"{last.outcome}: {last.summary}")
             was_stopped = self.run.ending.stopped or self._listener.cancel.is_set()
@@ -331,7 +242,7 @@ class _AgentRunner:
         if not self._listener.cancel.is_set():
             proof = verify(review, self._listener, earlier=earlier).proof
         if self._listener.cancel.is_set() and (proof is None or proof.cancelled):
-            self.run = replace(self.run, ending=replace(self.run.ending, stopped="The run was interrupted."))
+            self._record_stop("The run was interrupted.")
         return conclude(review, proof, ending=self.run.ending)
 
     def _review(self, head: str) -> Review:

@@ -1,19 +1,32 @@
-"""What an agent's output tells of how it ended. It can print anything, so none of this makes an outcome better."""
+"""What an agent's output and its question tell of how it ended. It can write anything, so none improves an outcome."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from boundtui.run.known_agents import is_sandboxed_codex
+from boundtui.text import file_text
 from boundtui.workspace.process import CommandResult
 from boundtui.workspace.sandbox import Sandbox, allows_inner_sandbox
 
 QUESTION_MARKER = "BOUNDTUI_QUESTION"
 
 _LONGEST_QUESTION = 2000
+_QUESTION_BYTES = 8000
 _QUESTION = re.compile(rf"^[ \t*`>#]*{QUESTION_MARKER}[*`]*:[*`]*\s*(\S.*?)(?:\n\s*\n|\Z)", re.MULTILINE | re.DOTALL)
 _REFUSED_WRITE = re.compile(r"read-only file system|permission denied|not permitted|not in workspace", re.IGNORECASE)
 _SANDBOX_FAILURE = re.compile(r"^(?:bwrap|sandbox-exec): .{1,200}", re.MULTILINE)
+
+
+def read_question(file: Path) -> str:
+    """The agent's question, or nothing. A symlink is never followed: it could lead to a secret."""
+    if not os.path.lexists(file):
+        return ""
+    if file.is_symlink() or not file.is_file() or not os.access(file, os.R_OK):
+        return "(it left something other than a readable file in place of its question)"
+    with file.open("rb") as opened:
+        return file_text(opened.read(_QUESTION_BYTES)).strip()
 
 
 def question_in_output(result: CommandResult, question_file: Path) -> str:

@@ -1,6 +1,5 @@
-"""The prompt that an agent is given, and the question that it may leave in reply."""
+"""The prompt that an agent is given."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -8,13 +7,11 @@ from boundtui.findings.model import Finding
 from boundtui.run.agent_output import QUESTION_MARKER
 from boundtui.session.brief import brief
 from boundtui.sets.model import Sets
-from boundtui.text import file_text
 from boundtui.verify.outcome import Verification
 from boundtui.verify.receipts import Proof, Receipt
 from boundtui.workspace.output import ClippedOutput
 
 _OUTPUT_BYTES = 16 * 1024  # of each stream: a prompt is paid for by the word
-_QUESTION_BYTES = 8000
 _MOST_FINDINGS = 20
 
 
@@ -44,16 +41,6 @@ def prompt(
     if last and last.proof:
         paragraphs += describe_failures(last.proof)
     return "\n\n".join(paragraphs) + "\n"
-
-
-def read_question(file: Path) -> str:
-    """The agent's question, or nothing. A symlink is never followed: it could lead to a secret."""
-    if not os.path.lexists(file):
-        return ""
-    if file.is_symlink() or not file.is_file() or not os.access(file, os.R_OK):
-        return "(it left something other than a readable file in place of its question)"
-    with file.open("rb") as opened:
-        return file_text(opened.read(_QUESTION_BYTES)).strip()
 
 
 def _describe_findings(findings: Sequence[Finding]) -> Iterator[str]:
