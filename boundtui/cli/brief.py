@@ -20,7 +20,8 @@ examples:
 
 def run(args: Namespace) -> int:
     from boundtui.repo.git import open_repo
-    from boundtui.session.brief import brief, sets_for_agent
+    from boundtui.session.agent_sets import sets_for_agent
+    from boundtui.session.brief import brief
 
     repo = open_repo()
     trusted = sets_for_agent(repo, args.sets)

@@ -16,7 +16,7 @@ from boundtui.repo.objects import FILE, Tree, TreeEntry, read_blobs
 from boundtui.repo.worktree.files import stat_paths
 from boundtui.repo.writing import commit_tree, write_blob, write_tree
 from boundtui.run.records import SignedRange
-from boundtui.session.brief import NothingDeclared, sets_for_agent
+from boundtui.session.agent_sets import NothingDeclared, sets_for_agent
 from boundtui.session.declare import ask_first_questions, require_fresh_start
 from boundtui.sets.bounds import TEAM_SETS_FILE, Bounds
 from boundtui.sets.errors import SetsError

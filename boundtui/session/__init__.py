@@ -1,1 +1,1 @@
-"""What a person does with a session: declare, brief, take notes, restore and close."""
+"""What a person does with a session: declare, brief, review, restore, sign off and close."""

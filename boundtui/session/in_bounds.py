@@ -8,7 +8,7 @@ from boundtui.repo.attributes.rules import conversions_under
 from boundtui.repo.commits import Commit, with_author_of
 from boundtui.repo.worktree.editing import file_folder_clashes
 from boundtui.repo.writing import commit_tree, create_branches, free_branch_name
-from boundtui.session.claim import commits_of, commits_of_work
+from boundtui.session.commits import commits_of, commits_of_work
 from boundtui.text import count, some, visible
 from boundtui.verdict.review import Change, Review
 from boundtui.verdict.trees import tree_with

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from boundtui.errors import BoundError
 from boundtui.repo.objects import Tree
-from boundtui.session.tree_checks import suggested_checks
 from boundtui.sets.model import RunBudget, Sets, TeamSets
 from boundtui.storage.records import digest
 from boundtui.verdict.review import Review
+from boundtui.verify.suggested_checks import suggested_checks
 from boundtui.workspace.virtualenv import activation_advice
 
 GIVEN_CHECK = "check"  # the name of one that the user gives, where the sets have none

@@ -20,13 +20,13 @@ from pathlib import Path
 
 from boundtui.repo.objects import Tree, diff_trees
 from boundtui.repo.writing import commit_files, commit_tree, write_tree
-from boundtui.session.tree_checks import manifest_text
 from boundtui.sets.bounds import TEAM_SETS_FILE, Bounds
 from boundtui.sets.editing import sorted_names
 from boundtui.sets.entries import entry_for
 from boundtui.sets.file import dump_sets
 from boundtui.sets.team_proposal import propose_team_sets
 from boundtui.verdict.file_facts import facts_of_tree
+from boundtui.verify.suggested_checks import manifest_text
 from tests.keys import make_key
 from tests.repos import Scratch
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from boundtui.repo.objects import Tree
-from boundtui.session.tree_checks import suggested_checks
 from boundtui.sets.check_commands import suggest_checks
+from boundtui.verify.suggested_checks import suggested_checks
 
 PYTEST = "python3 -m pytest -q"
 PACKAGE = json.dumps({"scripts": {"test": "vitest"}})

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from boundtui.session.queue import judge_branch, matching_branches
+from boundtui.session.queue.branches import judge_branch, matching_branches
 from boundtui.session.signed_ticket import plan_ticket, sign_ticket
 from boundtui.verdict.request import Request
 from tests.keys import make_key

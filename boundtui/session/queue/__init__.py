@@ -5,7 +5,3 @@ tickets.py      the ticket that the reviewer picked for a branch
 merge_state.py  whether a branch is merged, or would conflict
 rows.py         what is kept of each branch, and their order
 """
-
-from boundtui.session.queue.branches import judge_branch, matching_branches
-
-__all__ = ["judge_branch", "matching_branches"]

@@ -12,7 +12,7 @@ from textual.screen import Screen
 
 from boundtui.errors import BoundError
 from boundtui.repo.commits import Commit
-from boundtui.session.claim import changes_of_commit
+from boundtui.session.commits import changes_of_commit
 from boundtui.sets.bounds import SET_LETTERS
 from boundtui.text import count, visible
 from boundtui.tui.common.jobs import Jobs

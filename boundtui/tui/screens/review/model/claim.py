@@ -41,7 +41,7 @@ class ChangeClaim:
 
 
 def _read(review: Review) -> tuple[list[Commit], str]:
-    from boundtui.session.claim import commits_of, commits_of_work  # the first frame does without it
+    from boundtui.session.commits import commits_of, commits_of_work  # the first frame does without it
 
     commits = commits_of(review)
     return commits, next((commit.subject for commit in commits_of_work(review, commits)), "")

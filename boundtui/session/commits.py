@@ -1,4 +1,4 @@
-"""What a change says of itself: its commits, and each one's own changes."""
+"""The commits of a change, and each one's own changes."""
 
 from dataclasses import replace
 
