@@ -21,10 +21,10 @@ from boundtui.repo.worktree.editing import index_entries, index_obstacles, put_f
 from boundtui.repo.worktree.files import read_file, stat_paths
 from boundtui.repo.writing import write_blob
 from boundtui.session.backup_record import BACKUP_FORMAT, BackupRecord, SavedPath
-from boundtui.storage.drafts import remove_leftover_drafts
 from boundtui.storage.files import naming, remedy_for, write_state, writing_state
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.lock import worktree_lock
+from boundtui.storage.temp_files import remove_leftover_temp_files
 from boundtui.text import some
 
 _RECORD = "backup.json"
@@ -81,7 +81,7 @@ def undo(repo: Repo, backup: Backup) -> None:
     It changes nothing if that would overwrite newer work, or if a copy is damaged.
     """
     with worktree_lock(repo.root, "restore", "restoring"):
-        remove_leftover_drafts(repo.root)
+        remove_leftover_temp_files(repo.root)
         staged = {path: saved.staged_before for path, saved in backup.saved.items() if saved.changes_index}
         _require_no_newer_work(repo, backup, staged)
         files = _files_before(repo, backup)

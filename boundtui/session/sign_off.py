@@ -10,7 +10,7 @@ from boundtui.repo import revisions
 from boundtui.repo.attributes.rules import conversions_under
 from boundtui.repo.objects import EXECUTABLE, FILE, SUBMODULE, SYMLINK
 from boundtui.session.reviewing.editing import copy_record_to_branch
-from boundtui.session.sign_off_places import OnBranch, Place, choose_place
+from boundtui.session.sign_off_places import OnBranch, SignOffPlace, choose_place
 from boundtui.sets.bounds import is_in_signed_folder
 from boundtui.signing.keys import SigningKey, choose_key, require_signers
 from boundtui.signing.signed_file import SignedFile, new_id, sign_file
@@ -40,7 +40,7 @@ class SignOffPlan:
     review: Review  # with its findings
     changes: tuple[Change, ...]  # to be signed
     key: SigningKey
-    place: Place
+    place: SignOffPlace
     left_out: tuple[str, ...] = ()  # warnings of work that its pull request has, and this review has not
 
     @property
@@ -95,7 +95,7 @@ class SignOffPlan:
 
     def _what_is_left(self) -> list[str]:
         signing = {change.path for change in self.changes}
-        needed = waiting_for_sign_off(self.review) if self.review.strict else self.review.unsigned_leaks
+        needed = _waiting_for_sign_off(self.review) if self.review.strict else self.review.unsigned_leaks
         if left := [change.path for change in needed if change.path not in signing]:
             return [f"Still unsigned: {some(left)}. Putting a file back voids a sign-off, so do that first."]
         approval = Approval("", "")
@@ -121,7 +121,7 @@ def plan_sign_off(
     if not review.verdict.startswith("D_"):
         raise BoundError(f"No sign-off can settle {review.verdict}. {review.summary}", review.next_action)
     review = with_findings(replace(review, contents=review.contents.insisting()))
-    changes = waiting_for_sign_off(review) if paths is None else _named_changes(review, paths)
+    changes = _waiting_for_sign_off(review) if paths is None else _named_changes(review, paths)
     if not changes:
         raise BoundError(
             "There is nothing to sign off: no leak, and no file with a high finding, is unsigned.",
@@ -136,7 +136,7 @@ def plan_sign_off(
     return SignOffPlan(review, tuple(changes), chosen_key, place, tuple(_work_left_out(review, place)))
 
 
-def waiting_for_sign_off(review: Review) -> list[Change]:
+def _waiting_for_sign_off(review: Review) -> list[Change]:
     """The unsigned leaks and files with a high finding, worst first."""
     suspect = {finding.path for finding in review.unsigned_high_findings}
     return [change for change in review.changes if change.is_unsigned_leak or change.path in suspect]
@@ -187,7 +187,7 @@ def sign_off(plan: SignOffPlan, reason: str, *, may_prompt: bool | None = None) 
     return told
 
 
-def _work_left_out(review: Review, place: Place) -> Iterator[str]:
+def _work_left_out(review: Review, place: SignOffPlace) -> Iterator[str]:
     """A pull request is judged from its base to what was pushed, and a sign-off of less is void there."""
     if isinstance(place, OnBranch) and (remote := place.remote_ahead()):
         yield f"{remote} has commits that {place.branch} lacks. To sign those too, give --head {remote}."
@@ -199,7 +199,7 @@ def _work_left_out(review: Review, place: Place) -> Iterator[str]:
 
 def _named_changes(review: Review, paths: Collection[str]) -> list[Change]:
     """A folder stands for what waits in it, and one end of a rename for both."""
-    waiting = waiting_for_sign_off(review)
+    waiting = _waiting_for_sign_off(review)
     chosen: set[str | None] = set()
     for path in paths:
         found = [change for change in waiting if path in (".", change.path) or change.path.startswith(f"{path}/")]

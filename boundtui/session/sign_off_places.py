@@ -1,4 +1,4 @@
-"""Where a sign-off goes: on a branch, into the worktree, or into a file that the signer names."""
+"""Where a sign-off goes: on a branch, as a renewal does, into the worktree, or into a file that the signer names."""
 
 import os
 import shlex
@@ -109,10 +109,10 @@ class InFile:
         return [f"Wrote {target}.", f"It counts once it is committed to the branch, unchanged, as {file.path}"]
 
 
-Place = OnBranch | InWorktree | InFile
+SignOffPlace = OnBranch | InWorktree | InFile
 
 
-def choose_place(review: Review, output: str | None = None) -> Place:
+def choose_place(review: Review, output: str | None = None) -> SignOffPlace:
     """Whatever would stop the writing is raised here, before anyone is asked for a passphrase."""
     if output is not None:
         return InFile(_free_output(output))

@@ -39,11 +39,11 @@ def _ids_in_history(repo: Repo, revisions: list[str]) -> set[str]:
     small = [blob for blob, size in sizes.items() if size <= MOST_SIGNED_BYTES]
     ids = set()
     for data in read_blobs(repo, small).values():
-        ids.update(ids_in(data))
+        ids.update(_ids_in(data))
     return ids
 
 
-def ids_in(data: bytes) -> list[str]:
+def _ids_in(data: bytes) -> list[str]:
     """The ids that a file mentions, however it was reformatted or damaged, and whoever wrote it."""
     text = data.decode(errors="replace")
     with suppress(ValueError, RecursionError):

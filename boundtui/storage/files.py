@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from boundtui.errors import BoundError
-from boundtui.storage.drafts import replace_from_beside, replace_from_outside
 from boundtui.storage.locations import state_home
+from boundtui.storage.temp_files import replace_from_beside, replace_from_outside
 
 
 def write_atomically(path: Path, data: bytes, *, mode: int = 0o666, durable: bool = True) -> None:
@@ -22,12 +22,12 @@ def write_atomically(path: Path, data: bytes, *, mode: int = 0o666, durable: boo
 def write_like(path: Path, data: bytes, model: os.stat_result) -> None:
     """As `write_atomically`. From its first instant the file has the model's permissions, and if allowed its owner."""
 
-    def make(draft: Path) -> None:
-        _create(draft, data, mode=0o600, durable=True)
+    def make(temp_file: Path) -> None:
+        _create(temp_file, data, mode=0o600, durable=True)
         if hasattr(os, "chown"):
             with suppress(OSError):
-                os.chown(draft, model.st_uid, model.st_gid)
-        draft.chmod(stat.S_IMODE(model.st_mode))
+                os.chown(temp_file, model.st_uid, model.st_gid)
+        temp_file.chmod(stat.S_IMODE(model.st_mode))
 
     with _writing(path):
         replace_from_outside(path, make)
@@ -41,7 +41,7 @@ def link_atomically(path: Path, target: str) -> None:
 
 @contextmanager
 def naming(path: Path | str) -> Iterator[None]:
-    """Have an OSError name this file. A failed write names none, and a failed rename names the draft."""
+    """Have an OSError name this file. A failed write names none, and a failed rename names the temporary file."""
     try:
         yield
     except OSError as error:
@@ -79,8 +79,8 @@ def _writing(path: Path) -> Iterator[None]:
         yield
 
 
-def _create(draft: Path, data: bytes, *, mode: int, durable: bool) -> None:
-    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+def _create(temp_file: Path, data: bytes, *, mode: int, durable: bool) -> None:
+    with open(temp_file, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(data)
         if durable:
             file.flush()

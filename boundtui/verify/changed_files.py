@@ -27,7 +27,7 @@ class TrialFile:
     tests_changed: bool = False
 
     @property
-    def judges(self) -> bool:
+    def is_test_or_runner(self) -> bool:
         """Whether it is a test, its data or the runner."""
         return self.kind in ("test", "runner")
 

@@ -11,7 +11,7 @@ from boundtui.verify.commands import checks_of
 from boundtui.verify.evidence import Evidence, OldTests
 from boundtui.verify.explanations import describe_new_tests, name_failures
 from boundtui.verify.file_kinds import kind_by_path
-from boundtui.verify.leaks import changes_in_bounds
+from boundtui.verify.leaks import bounded_changes
 from boundtui.verify.receipts import Proof, Receipt, Subject
 
 # Worst first.
@@ -95,11 +95,11 @@ class _CheckReceipts:
         return self._passing()
 
     def _red_only_in_bounds(self) -> tuple[CheckKind, str]:
-        in_bounds = set(changes_in_bounds(self._review))
+        in_bounds = set(bounded_changes(self._review))
         undone = [change for change in self._review.changes if change not in in_bounds]
         facts = f"is green as delivered and {self._red('bounded')} with {self._describe_undone(undone)}"
         old_tests = self._evidence.old_tests.get(self._check)
-        if old_tests is None and self._proof.evidence is None and all(map(self._judges, undone)):
+        if old_tests is None and self._proof.evidence is None and all(map(self._is_test_or_runner, undone)):
             old_tests = OldTests(are_red=True)  # stored by a release that ran the three subjects and no more
         if old_tests is None:
             return "needs_leak", f"{facts}. Whether tests made the difference is unknown."
@@ -127,7 +127,7 @@ class _CheckReceipts:
         scoring = [change for change in undone if self._evidence.roles.get(change.path) == "scoring"]
         return any(kind_by_path(self._review, change.path) == "runner" for change in scoring)
 
-    def _judges(self, change: Change) -> bool:
+    def _is_test_or_runner(self, change: Change) -> bool:
         return kind_by_path(self._review, change.path) in ("test", "runner")
 
     def _describe_undone(self, undone: Sequence[Change]) -> str:

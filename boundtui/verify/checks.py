@@ -36,7 +36,7 @@ from boundtui.verify.receipts import (
     recent_proofs,
     save_proof,
 )
-from boundtui.verify.reuse import KnownResults, reusable_receipts, steady_receipts, surroundings_digest
+from boundtui.verify.reuse import KnownResults, environment_digest, reusable_receipts, steady_receipts
 from boundtui.verify.roles import find_roles
 from boundtui.verify.runner import CheckRunner, TimeLimit, VerifyListener, VerifyStep
 from boundtui.verify.subjects import subjects_of
@@ -129,9 +129,7 @@ class _Prover:
         self._sets_digest = sets_digest(review)
         self._subjects = subjects_of(review, scratch.folder / "objects")
         self._runner = CheckRunner(review, self._subjects, scratch, listener)
-        self._surroundings = surroundings_digest(
-            self._runner.dependencies, sandboxed=bool(self._runner.sandbox.program)
-        )
+        self._environment = environment_digest(self._runner.dependencies, sandboxed=bool(self._runner.sandbox.program))
         self._known = KnownResults(self._runner.checks)
         self._began = time.time()
         self._receipts: list[Receipt] = []
@@ -167,7 +165,7 @@ class _Prover:
             trials=tuple(trials.receipts),
             evidence=evidence,
             runs=self._runner.runs,
-            surroundings="" if self._runner.gaps else self._surroundings,  # a gap may be filled at any time
+            environment="" if self._runner.gaps else self._environment,  # a gap may be filled at any time
         )
 
     def _recall(self, earlier: Proof | None) -> None:
@@ -177,7 +175,7 @@ class _Prover:
             return
         superseded: set[tuple[str, str]] = set()
         for proof in recent_proofs(self._review.repo.root):
-            if (proof.sets_digest, proof.surroundings) == (self._sets_digest, self._surroundings):
+            if (proof.sets_digest, proof.environment) == (self._sets_digest, self._environment):
                 receipts = reusable_receipts(proof, self._seconds)
                 self._known.add_proof(proof, [one for one in receipts if (one.tree, one.check) not in superseded])
             superseded.update((receipt.tree, receipt.check) for receipt in (*proof.receipts, *proof.trials))

@@ -16,7 +16,7 @@ def leaks_of(review: Review) -> tuple[Change, ...]:
     return tuple(change for change in review.changes if frozen.holder(normalise_path(change.path)))
 
 
-def changes_in_bounds(review: Review) -> tuple[Change, ...]:
+def bounded_changes(review: Review) -> tuple[Change, ...]:
     """Those that `bounded` keeps. Tests that were let into frozen files are not among them: they never score."""
     leaks = {change.path for change in leaks_of(review)}
 

@@ -40,7 +40,7 @@ def _tests_put_back(subjects: Subjects, files: Mapping[str, TrialFile]) -> dict[
     edits: dict[str, TreeEntry | None] = {}
     for path in diff_trees(subjects.objects, subjects.trees["delivered"], subjects.trees["bounded"]):
         file = files.get(path)
-        if file and file.judges:
+        if file and file.is_test_or_runner:
             edits[path] = file.before
         elif file and file.with_old_tests:
             edits[path] = file.with_old_tests

@@ -86,7 +86,7 @@ class Proof:
     trials: tuple[Receipt, ...] = ()
     evidence: Evidence | None = None  # None if it was stored before there was any
     runs: int = 0  # how many checks were run for it, and not reused
-    surroundings: str = ""  # a digest of what they ran in; without one, its receipts are never reused
+    environment: str = ""  # a digest of what they ran in; without one, its receipts are never reused
 
     @property
     def flaky_checks(self) -> set[str]:
@@ -206,7 +206,7 @@ def _proof_to_fields(proof: Proof) -> Fields:
         "trials": [_receipt_to_fields(receipt) for receipt in proof.trials],
         "evidence": evidence_to_fields(proof.evidence) if proof.evidence else None,
         "runs": proof.runs,
-        "surroundings": proof.surroundings,
+        "surroundings": proof.environment,
     }
 
 
@@ -223,7 +223,7 @@ def _proof_from_fields(fields: Fields) -> Proof:
         trials=tuple(map(_receipt_from_fields, fields["trials"])),
         evidence=evidence_from_fields(fields["evidence"]) if fields["evidence"] else None,
         runs=fields["runs"],
-        surroundings=fields["surroundings"],
+        environment=fields["surroundings"],
     )
 
 

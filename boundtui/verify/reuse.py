@@ -1,4 +1,4 @@
-"""Receipts that need not be made again: those for the same tree and command, in the same surroundings."""
+"""Receipts that need not be made again: those for the same tree and command, in the same environment."""
 
 import os
 import re
@@ -12,7 +12,9 @@ from boundtui.verify.runner import IsLast
 from boundtui.workspace.dependencies import SharedDependency
 
 # Variables that differ from one shell or window to the next, and that no check should depend on.
-_PASSING_VARIABLES = re.compile(r"_|(?:OLD)?PWD|SHLVL|LINES|COLUMNS|WINDOWID|(?:TERM|TMUX|SSH_|GPG_TTY|XDG_SESSION).*")
+_PER_SHELL_VARIABLES = re.compile(
+    r"_|(?:OLD)?PWD|SHLVL|LINES|COLUMNS|WINDOWID|(?:TERM|TMUX|SSH_|GPG_TTY|XDG_SESSION).*"
+)
 _CACHES = frozenset({"__pycache__", ".cache", ".vite", ".vite-temp"})
 
 
@@ -71,9 +73,9 @@ def reusable_receipts(proof: Proof, seconds: float) -> list[Receipt]:
     return [receipt for receipt in finished if receipt.check in working and receipt.seconds < seconds]
 
 
-def surroundings_digest(dependencies: Sequence[SharedDependency], *, sandboxed: bool) -> str:
+def environment_digest(dependencies: Sequence[SharedDependency], *, sandboxed: bool) -> str:
     """Differs once a variable, a program on PATH or an installed package has changed."""
-    variables = {name: value for name, value in os.environ.items() if not _PASSING_VARIABLES.fullmatch(name)}
+    variables = {name: value for name, value in os.environ.items() if not _PER_SHELL_VARIABLES.fullmatch(name)}
     stamps = []
     for path in _installed_paths(dependencies):
         with suppress(OSError):

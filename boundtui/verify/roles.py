@@ -9,7 +9,7 @@ from boundtui.verify.evidence import Role
 from boundtui.verify.trials import Trials
 
 # Files that are undone together: one leak, or both ends of a rename.
-Unit = tuple[TrialFile, ...]
+LeakFiles = tuple[TrialFile, ...]
 
 
 def find_roles(trials: Trials, leaks: Sequence[Change], files: Mapping[str, TrialFile]) -> dict[str, Role]:
@@ -18,7 +18,7 @@ def find_roles(trials: Trials, leaks: Sequence[Change], files: Mapping[str, Tria
     Those called unneeded have been seen to be so all at once. A leak that is in no tree, such as a secret, has no role.
     """
     units = _units(leaks, files)
-    tests = [unit for unit in units if any(file.judges for file in unit)]
+    tests = [unit for unit in units if any(file.is_test_or_runner for file in unit)]
     others = [unit for unit in units if unit not in tests]
 
     of_tests = _Bisection(trials, "scoring")
@@ -38,10 +38,10 @@ class _Bisection:
     def __init__(self, trials: Trials, role_if_red: Role) -> None:
         self._trials = trials
         self._role_if_red = role_if_red
-        self.unneeded: list[Unit] = []  # these stay undone from then on
+        self.unneeded: list[LeakFiles] = []  # these stay undone from then on
         self.roles: dict[str, Role] = {}
 
-    def search(self, units: Sequence[Unit]) -> None:
+    def search(self, units: Sequence[LeakFiles]) -> None:
         if not units:
             return
         tree = self._trials.delivered_with({file.path: file.before for file in _files([*self.unneeded, *units])})
@@ -62,11 +62,11 @@ class _Bisection:
             self.search(units[:middle])
             self.search(units[middle:])
 
-    def _name(self, units: Sequence[Unit], role: Role) -> None:
+    def _name(self, units: Sequence[LeakFiles], role: Role) -> None:
         self.roles.update({file.path: role for file in _files(units)})
 
 
-def _units(leaks: Sequence[Change], files: Mapping[str, TrialFile]) -> list[Unit]:
+def _units(leaks: Sequence[Change], files: Mapping[str, TrialFile]) -> list[LeakFiles]:
     by_new_path: dict[str, list[TrialFile]] = {}
     for leak in sorted(leaks, key=lambda leak: leak.path):
         if leak.path in files:
@@ -74,5 +74,5 @@ def _units(leaks: Sequence[Change], files: Mapping[str, TrialFile]) -> list[Unit
     return [tuple(unit) for unit in by_new_path.values()]
 
 
-def _files(units: Iterable[Unit]) -> list[TrialFile]:
+def _files(units: Iterable[LeakFiles]) -> list[TrialFile]:
     return [file for unit in units for file in unit]

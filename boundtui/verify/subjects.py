@@ -16,7 +16,7 @@ from boundtui.verdict.judge import judge
 from boundtui.verdict.review import Change, Review
 from boundtui.verdict.trees import tree_with
 from boundtui.verify.changed_files import changed_files
-from boundtui.verify.leaks import changes_in_bounds
+from boundtui.verify.leaks import bounded_changes
 from boundtui.verify.missing_tests import find_missing_tests
 from boundtui.verify.moved_base import MovedBase, find_moved_base
 from boundtui.verify.receipts import MissingTests, Subject
@@ -79,7 +79,7 @@ def _trees_as_reviewed(review: Review, objects: Repo) -> dict[Subject, str]:
 
     base = build(())
     delivered = build(review.changes) if review.changes else base
-    in_bounds = changes_in_bounds(review)
+    in_bounds = bounded_changes(review)
     if len(in_bounds) == len(review.changes):
         bounded = delivered
     elif not in_bounds:
@@ -108,12 +108,16 @@ def _head_with_only(review: Review, changes: Sequence[Change], start: Tree) -> s
     but it must pass the tests among them.
     """
     kept = {change.path for change in changes if not change.withheld}
-    tests = [path for path in review.basis.start.earlier if path in start.entries and _judges(review, path)]
+    tests = [
+        path
+        for path in review.basis.start.earlier
+        if path in start.entries and _is_scoring_or_frozen_test(review, path)
+    ]
     from_start = {*tests, *(change.path for change in review.changes)} - kept
     return write_tree(start.repo, review.basis.head, {path: start.entries.get(path) for path in from_start})
 
 
-def _judges(review: Review, path: str) -> bool:
+def _is_scoring_or_frozen_test(review: Review, path: str) -> bool:
     """Whether it is a scoring test, or frozen beside the tests, as their helpers and data are."""
     return review.bounds.scores(path) or (is_test_code(path) and review.bounds.set_of(path) == "frozen")
 

@@ -14,8 +14,8 @@ from boundtui.sets.bounds import Bounds
 from boundtui.sets.entries import normalise_path
 from boundtui.text import encode
 from boundtui.workspace.dependencies import SharedDependency
+from boundtui.workspace.import_watcher_files import install_watcher, watcher_folder
 from boundtui.workspace.path_map import PathMap
-from boundtui.workspace.python_guard_files import guard_folder, install_guard
 from boundtui.workspace.sharing import CopyFunction, share_dependencies
 
 # Variables that would lead git or a shell back to where boundtui was started.
@@ -60,8 +60,8 @@ class Workspace:
             )
         if needs_quoting:
             return redirected
-        # A command that sets its own PYTHONPATH would drop the guard, which notices an installed copy.
-        return _SETS_PYTHONPATH.sub(lambda match: f"{match[0]}{guard_folder(self.root)}:", redirected)
+        # A command that sets its own PYTHONPATH would drop the watcher, which notices an installed copy.
+        return _SETS_PYTHONPATH.sub(lambda match: f"{match[0]}{watcher_folder(self.root)}:", redirected)
 
 
 def prepare_workspace(
@@ -86,8 +86,8 @@ def prepare_workspace(
 
     path_map, folders = share_dependencies(dependencies, checkouts, tree.root, is_secret=is_secret, copy_file=copy_file)
     env = _redirected_environment(path_map, for_agent)
-    guard = install_guard(tree, path_map)
-    env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(guard), env.get("PYTHONPATH")]))
+    watcher = install_watcher(tree, path_map)
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(watcher), env.get("PYTHONPATH")]))
     env["PWD"] = str(tree.root)
     env["GIT_CEILING_DIRECTORIES"] = str(tree.root.parent)
 

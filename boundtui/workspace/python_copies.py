@@ -8,8 +8,8 @@ from pathlib import Path
 
 from boundtui.paths import folder_of, name_of
 from boundtui.text import file_text
+from boundtui.workspace.import_watcher_files import ImportedModule, watcher_installed_at
 from boundtui.workspace.project_files import TestedProject, is_vendored
-from boundtui.workspace.python_guard_files import ImportedModule, guard_installed_at
 from boundtui.workspace.python_installs import Distribution, ImportFolder, plain_name
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -123,7 +123,7 @@ class _CopyFinder:
     def _was_installed_from_workspace(self, owner: Distribution) -> bool:
         """By the setup or the check. It is then this tree, whatever its build rewrote."""
         root = self._project.root
-        return Path(owner.source).is_relative_to(root) and owner.installed_at > guard_installed_at(root)
+        return Path(owner.source).is_relative_to(root) and owner.installed_at > watcher_installed_at(root)
 
 
 class _PackagePair:

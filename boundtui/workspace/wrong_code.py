@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from boundtui.workspace.import_watcher_files import take_imports, take_reports
 from boundtui.workspace.node_copies import outdated_node_copy
 from boundtui.workspace.prepare import Workspace
 from boundtui.workspace.project_files import TestedProject
 from boundtui.workspace.python_copies import outdated_python_copy
-from boundtui.workspace.python_guard_files import take_imports, take_reports
 
 _STARTS_NO_PYTHON = re.compile(
     r"(ruff|node|tsc|eslint|biome|go|gofmt|shellcheck|grep|test|diff|true|false)( [^;&|`$\n]*)?"
@@ -50,7 +50,7 @@ def wrong_code_reason(
         return ""
     if link := _link_into_checkout(workspace):
         return f"{link} is a link into the checkout. Make the link relative, or install bubblewrap."
-    if _may_have_skipped_guard(command, reports) and (path := _editable_install(workspace, command)):
+    if _may_have_skipped_watcher(command, reports) and (path := _editable_install(workspace, command)):
         return (
             f"Its Python has an editable install of {path}, and the command may have kept that from being redirected "
             "to the workspace. Use a virtual environment, keep $PYTHONPATH when you add to it, or install bubblewrap."
@@ -58,15 +58,15 @@ def wrong_code_reason(
     return ""
 
 
-def _may_have_skipped_guard(command: str, reports: Mapping[str, str]) -> bool:
-    """Whether the command may have started a Python that did not load `python_guard.py`."""
+def _may_have_skipped_watcher(command: str, reports: Mapping[str, str]) -> bool:
+    """Whether the command may have started a Python that did not load `import_watcher.py`."""
     if "PYTHONPATH" in command:
         return True
     return "started" not in reports and not _STARTS_NO_PYTHON.fullmatch(command)
 
 
 def _editable_install(workspace: Workspace, command: str) -> str | None:
-    """Start each Python that the command could use, and return a path that the guard had to redirect."""
+    """Start each Python that the command could use, and return a path that the watcher had to redirect."""
     if not any(path.endswith(".py") for path in workspace.tree.files):
         return None
     words = re.split(r"[\s;&|()'\"]+", workspace.path_map.redirect_command(command))

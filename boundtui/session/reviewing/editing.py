@@ -21,8 +21,8 @@ from boundtui.session.reviewing.record import (
     Note,
     ReviewRecord,
     change_digest,
-    look_at,
     seen_files,
+    snapshot_of,
 )
 from boundtui.session.reviewing.rounds import files_since
 from boundtui.session.reviewing.store import load_record, save_record
@@ -114,24 +114,24 @@ def copy_record(review: Review, to: Review) -> None:
 def _update(review: Review, edit: Callable[[ReviewRecord], ReviewRecord]) -> ReviewRecord:
     """Read, edit and save under a lock, so that two windows on one review keep each other's notes."""
     with worktree_lock(review.repo.root, "notes", "saving notes", wait=5):
-        record = _with_look(review, edit(load_record(review)))
+        record = _with_snapshot(review, edit(load_record(review)))
         save_record(review, record)
         drop_copies(review, but=record.blobs())
     return record
 
 
-def _with_look(review: Review, record: ReviewRecord) -> ReviewRecord:
+def _with_snapshot(review: Review, record: ReviewRecord) -> ReviewRecord:
     """Remember the change as it is now. If its author has worked on it since the last time, a new round begins."""
     keep_copies(review, review.work[:_MOST_UNMARKED_COPIES], _LARGEST_UNMARKED_COPY)
     latest = record.latest
     if latest is None:
         drop_old_copies(review)
-        return replace(record, latest=look_at(review, 1))
+        return replace(record, latest=snapshot_of(review, 1))
     if files_since(review, latest.files, work_only=True).size:
-        return replace(record, latest=look_at(review, latest.round + 1), earlier=latest)
+        return replace(record, latest=snapshot_of(review, latest.round + 1), earlier=latest)
     if not review.analysed and latest.findings is not None:
         return record
-    return replace(record, latest=look_at(review, latest.round))
+    return replace(record, latest=snapshot_of(review, latest.round))
 
 
 def _with_old_ends(review: Review, paths: Collection[str]) -> Sequence[Change]:

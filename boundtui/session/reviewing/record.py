@@ -54,7 +54,7 @@ class SeenFinding(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Look:
+class RoundSnapshot:
     """The change and its judgement, as they were when the reviewer last acted in one round."""
 
     round: int
@@ -88,8 +88,8 @@ class ReviewRecord:
     marks: Mapping[str, SeenFile] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     decision: Decision | None = None  # the last one, which may no longer hold
-    latest: Look | None = None
-    earlier: Look | None = None  # of the round before `latest`
+    latest: RoundSnapshot | None = None
+    earlier: RoundSnapshot | None = None  # of the round before `latest`
     dismissed: frozenset[str] = frozenset()  # the `finding_key` of each finding that the reviewer has put out of sight
 
     def decision_on(self, review: Review) -> Decision | None:
@@ -98,9 +98,9 @@ class ReviewRecord:
     def blobs(self) -> set[str]:
         """The id of every version of a file that a later round may need."""
         files = [*self.marks.values()]
-        for look in (self.latest, self.earlier):
-            if look:
-                files.extend(look.files.values())
+        for snapshot in (self.latest, self.earlier):
+            if snapshot:
+                files.extend(snapshot.files.values())
         ids = {note.blob for note in self.notes if note.blob}
         for file in files:
             ids.update(entry.id for entry in (file.before, file.after) if entry)
@@ -138,11 +138,11 @@ def seen_files(review: Review) -> dict[str, SeenFile]:
     return {path: seen(change) for path, change in by_path.items()}
 
 
-def look_at(review: Review, round: int) -> Look:
+def snapshot_of(review: Review, round: int) -> RoundSnapshot:
     findings = None
     if review.analysed:
         findings = tuple(SeenFinding(found.path, found.rule, found.test, found.severity) for found in review.findings)
     work = {change.path for change in review.work}
     files = {path: file for path, file in seen_files(review).items() if path in work}
     leaks = frozenset(change.path for change in review.unsigned_leaks)
-    return Look(round, files, review.verdict, leaks, findings)
+    return RoundSnapshot(round, files, review.verdict, leaks, findings)

@@ -13,11 +13,11 @@ from boundtui.session.reviewing.placing import PlacedNote, place_notes
 from boundtui.session.reviewing.record import (
     SEEN_WITHDRAWN,
     Decision,
-    Look,
     ReviewRecord,
+    RoundSnapshot,
     SeenFile,
-    look_at,
     seen_files,
+    snapshot_of,
 )
 from boundtui.session.reviewing.store import load_record
 from boundtui.text import count
@@ -77,7 +77,7 @@ def standing_of(review: Review, record: ReviewRecord | None = None) -> Standing:
     decision = record.decision_on(review)
     if record.latest is None:
         return Standing(1, decision, notes, marks, is_started=bool(record.marks or notes))
-    previous: Look | None = record.latest
+    previous: RoundSnapshot | None = record.latest
     since = files_since(review, record.latest.files, work_only=True)
     is_started = not since.size
     if is_started:
@@ -85,7 +85,7 @@ def standing_of(review: Review, record: ReviewRecord | None = None) -> Standing:
         since = files_since(review, previous.files, work_only=True) if previous else FilesSince()
     if previous is None:
         return Standing(1, decision, notes, marks, is_started=True, accepted=accepted, dismissed=record.dismissed)
-    news = (*_about_judgement(previous, look_at(review, 0)), *_about_files(since), *_about_notes(notes))
+    news = (*_about_judgement(previous, snapshot_of(review, 0)), *_about_files(since), *_about_notes(notes))
     return Standing(
         round=previous.round + 1,
         decision=decision,
@@ -169,7 +169,7 @@ def _is_in_base(review: Review, path: str, seen: SeenFile, entry: TreeEntry | No
     return sides is not None and sides[0] == sides[1]
 
 
-def _about_judgement(then: Look, now: Look) -> Iterator[str]:
+def _about_judgement(then: RoundSnapshot, now: RoundSnapshot) -> Iterator[str]:
     if then.verdict != now.verdict and then.findings is not None and now.findings is not None:
         yield f"was {then.verdict}"
     if arrived := len(now.leaks - then.leaks):

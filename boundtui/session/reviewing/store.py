@@ -7,7 +7,15 @@ from pathlib import Path
 
 from boundtui.repo.objects import TreeEntry
 from boundtui.repo.revisions import twin_name
-from boundtui.session.reviewing.record import DECISION_WORDS, Decision, Look, Note, ReviewRecord, SeenFile, SeenFinding
+from boundtui.session.reviewing.record import (
+    DECISION_WORDS,
+    Decision,
+    Note,
+    ReviewRecord,
+    RoundSnapshot,
+    SeenFile,
+    SeenFinding,
+)
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.records import Fields, RecordFormat, digest
 from boundtui.text import encode
@@ -60,8 +68,8 @@ def _to_fields(record: ReviewRecord) -> Fields:
         "marks": _files_to_fields(record.marks),
         "notes": [_note_to_fields(note) for note in record.notes],
         "decision": record.decision and _decision_to_fields(record.decision),
-        "latest": record.latest and _look_to_fields(record.latest),
-        "earlier": record.earlier and _look_to_fields(record.earlier),
+        "latest": record.latest and _snapshot_to_fields(record.latest),
+        "earlier": record.earlier and _snapshot_to_fields(record.earlier),
         "dismissed": sorted(record.dismissed),
     }
 
@@ -71,8 +79,8 @@ def _from_fields(fields: Fields) -> ReviewRecord:
         marks=_files_from_fields(fields["marks"]),
         notes=tuple(_note_from_fields(note) for note in fields["notes"]),
         decision=_decision_from_fields(fields["decision"]) if fields["decision"] else None,
-        latest=_look_from_fields(fields["latest"]) if fields["latest"] else None,
-        earlier=_look_from_fields(fields["earlier"]) if fields["earlier"] else None,
+        latest=_snapshot_from_fields(fields["latest"]) if fields["latest"] else None,
+        earlier=_snapshot_from_fields(fields["earlier"]) if fields["earlier"] else None,
         dismissed=frozenset(fields["dismissed"]),
     )
 
@@ -140,23 +148,23 @@ def _decision_from_fields(fields: Fields) -> Decision:
     return Decision(fields["kind"], fields["message"], fields["change"], fields["head"], fields["time"])
 
 
-def _look_to_fields(look: Look) -> Fields:
+def _snapshot_to_fields(snapshot: RoundSnapshot) -> Fields:
     findings = None
-    if look.findings is not None:
+    if snapshot.findings is not None:
         findings = [
             {"path": finding.path, "rule": finding.rule, "test": finding.test, "severity": finding.severity}
-            for finding in look.findings
+            for finding in snapshot.findings
         ]
     return {
-        "round": look.round,
-        "files": _files_to_fields(look.files),
-        "verdict": look.verdict,
-        "leaks": sorted(look.leaks),
+        "round": snapshot.round,
+        "files": _files_to_fields(snapshot.files),
+        "verdict": snapshot.verdict,
+        "leaks": sorted(snapshot.leaks),
         "findings": findings,
     }
 
 
-def _look_from_fields(fields: Fields) -> Look:
+def _snapshot_from_fields(fields: Fields) -> RoundSnapshot:
     findings = None
     if fields["findings"] is not None:
         findings = tuple(
@@ -164,7 +172,7 @@ def _look_from_fields(fields: Fields) -> Look:
             for finding in fields["findings"]
         )
     files = _files_from_fields(fields["files"])
-    return Look(int(fields["round"]), files, fields["verdict"], frozenset(fields["leaks"]), findings)
+    return RoundSnapshot(int(fields["round"]), files, fields["verdict"], frozenset(fields["leaks"]), findings)
 
 
 def _from_version_1(fields: Fields) -> Fields:

@@ -1,6 +1,6 @@
-"""boundtui's side of `python_guard.py`: installing it beside a workspace, and reading its reports.
+"""boundtui's side of `import_watcher.py`: installing it beside a workspace, and reading its reports.
 
-The two talk through files of NUL-ended fields in the guard's folder.
+The two talk through files of NUL-ended fields in the watcher's folder.
 """
 
 import math
@@ -30,33 +30,33 @@ class ImportedModule(NamedTuple):
         return f"{self.folder}/{self.path}"
 
 
-def install_guard(tree: ExportedTree, path_map: PathMap) -> Path:
+def install_watcher(tree: ExportedTree, path_map: PathMap) -> Path:
     """Returns the folder to put on PYTHONPATH."""
-    folder = guard_folder(tree.root)
+    folder = watcher_folder(tree.root)
     folder.mkdir()
-    shutil.copyfile(Path(__file__).with_name("python_guard.py"), folder / "sitecustomize.py")
+    shutil.copyfile(Path(__file__).with_name("import_watcher.py"), folder / "sitecustomize.py")
     (folder / "redirects").write_bytes(_encode_pairs(path_map.pairs.items()))
     (folder / "workspace").write_bytes(encode(f"{tree.root}\0"))
     return folder
 
 
-def guard_installed_at(workspace_root: Path) -> float:
+def watcher_installed_at(workspace_root: Path) -> float:
     """A time after the dependencies were copied, and before any command ran."""
     try:
-        return os.path.getmtime(guard_folder(workspace_root) / "workspace")
+        return os.path.getmtime(watcher_folder(workspace_root) / "workspace")
     except OSError:  # a command removed it, so nothing is known to be later
         return math.inf
 
 
 def take_reports(workspace_root: Path) -> dict[str, str]:
-    """What the guard has reported since the last call: the latest path for each kind of report."""
-    return dict(_take_pairs(guard_folder(workspace_root) / "reports"))
+    """What the watcher has reported since the last call: the latest path for each kind of report."""
+    return dict(_take_pairs(watcher_folder(workspace_root) / "reports"))
 
 
 def take_imports(workspace_root: Path, path_map: PathMap) -> list[ImportedModule]:
     """What has been imported from outside the workspace's own files since the last call."""
     modules = []
-    for name, file in dict.fromkeys(_take_pairs(guard_folder(workspace_root) / "imports")):
+    for name, file in dict.fromkeys(_take_pairs(watcher_folder(workspace_root) / "imports")):
         # In a sandbox, a path in the checkout was the workspace's.
         redirected = path_map.redirect_text(file)
         if redirected != file and "-packages/" not in file:
@@ -77,7 +77,7 @@ def _take_pairs(file: Path) -> Iterator[tuple[str, str]]:
     return zip(fields[::2], fields[1::2], strict=False)
 
 
-def guard_folder(workspace_root: Path) -> Path:
+def watcher_folder(workspace_root: Path) -> Path:
     return workspace_root.parent / "python"
 
 

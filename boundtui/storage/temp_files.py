@@ -1,6 +1,6 @@
 """Where a file is written before it is renamed into place, so that a kill leaves nothing in a worktree.
 
-The verdict knows nothing of drafts. A file in a worktree counts whatever its name, so none can hide as one.
+The verdict knows nothing of temporary files. One in a worktree counts whatever its name, so nothing can hide as one.
 """
 
 import errno
@@ -12,51 +12,51 @@ from pathlib import Path
 
 from boundtui.storage.locations import state_home, worktree_folder
 
-MakeDraft = Callable[[Path], None]
+MakeFile = Callable[[Path], None]
 
-_DRAFTS = ".boundtui-*.tmp"
+_NAME_PATTERN = ".boundtui-*.tmp"
 _ABANDONED_AFTER_SECONDS = 3600
 
 
-def replace_from_outside(path: Path, make: MakeDraft) -> None:
-    """Have `make` create a draft outside the worktree that holds `path`, and rename that to `path`."""
+def replace_from_outside(path: Path, make: MakeFile) -> None:
+    """Have `make` create a file outside the worktree that holds `path`, and rename that to `path`."""
     root = _worktree_above(path)
     if root is None:
         replace_from_beside(path, make)
         return
-    remove_leftover_drafts(root)
+    remove_leftover_temp_files(root)
     for folder in _folders_outside(root):
         if _try_replace_from(folder, path, make):
             return
     _replace_with_pointer(root, path, make)
 
 
-def replace_from_beside(path: Path, make: MakeDraft) -> None:
+def replace_from_beside(path: Path, make: MakeFile) -> None:
     """As `replace_from_outside`, for a folder in which a leftover does no harm."""
     _replace(path.with_name(_new_name()), path, make)
 
 
-def remove_leftover_drafts(root: Path) -> None:
-    """Delete the drafts that a kill left in a worktree: only those that were noted before they were made."""
-    for pointer in _pointers_folder(root).glob(_DRAFTS):
+def remove_leftover_temp_files(root: Path) -> None:
+    """Delete those that a kill left in a worktree, and only if they were noted before they were made."""
+    for pointer in _pointers_folder(root).glob(_NAME_PATTERN):
         with suppress(OSError):
-            draft = pointer.readlink()
-            if draft.name == pointer.name:
-                draft.unlink(missing_ok=True)
+            temp_file = pointer.readlink()
+            if temp_file.name == pointer.name:
+                temp_file.unlink(missing_ok=True)
             pointer.unlink()
 
 
 def _new_name() -> str:
-    return _DRAFTS.replace("*", os.urandom(6).hex())
+    return _NAME_PATTERN.replace("*", os.urandom(6).hex())
 
 
-def _replace(draft: Path, path: Path, make: MakeDraft) -> None:
+def _replace(temp_file: Path, path: Path, make: MakeFile) -> None:
     try:
-        make(draft)
-        os.replace(draft, path)
+        make(temp_file)
+        os.replace(temp_file, path)
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temp_file.unlink()
 
 
 def _worktree_above(path: Path) -> Path | None:
@@ -85,7 +85,7 @@ def _folders_outside(root: Path) -> Iterator[Path]:
     yield worktree_folder(root)
 
 
-def _try_replace_from(folder: Path, path: Path, make: MakeDraft) -> bool:
+def _try_replace_from(folder: Path, path: Path, make: MakeFile) -> bool:
     """False if no rename leads from the folder to the path."""
     if not os.access(folder, os.W_OK) or folder.stat().st_dev != path.parent.stat().st_dev:
         return False
@@ -100,21 +100,21 @@ def _try_replace_from(folder: Path, path: Path, make: MakeDraft) -> bool:
 
 
 def _remove_abandoned(folder: Path) -> None:
-    for draft in folder.glob(_DRAFTS):
+    for temp_file in folder.glob(_NAME_PATTERN):
         with suppress(OSError):
-            if time.time() - draft.lstat().st_mtime > _ABANDONED_AFTER_SECONDS:
-                draft.unlink()
+            if time.time() - temp_file.lstat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                temp_file.unlink()
 
 
-def _replace_with_pointer(root: Path, path: Path, make: MakeDraft) -> None:
-    """The worktree has a file system to itself, so the draft must lie in it. A link in the state folder says where."""
-    draft = path.absolute().with_name(_new_name())
-    pointer = _pointers_folder(root) / draft.name
+def _replace_with_pointer(root: Path, path: Path, make: MakeFile) -> None:
+    """The worktree has a file system to itself, so the file must lie in it. A link in the state folder says where."""
+    temp_file = path.absolute().with_name(_new_name())
+    pointer = _pointers_folder(root) / temp_file.name
     with suppress(OSError):  # a state folder that cannot be written must not stop an install
         _make_private_folder(pointer.parent)
-        pointer.symlink_to(draft)
+        pointer.symlink_to(temp_file)
     try:
-        _replace(draft, path, make)
+        _replace(temp_file, path, make)
     finally:
         with suppress(OSError):
             pointer.unlink()

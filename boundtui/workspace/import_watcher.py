@@ -1,10 +1,10 @@
 """Keeps a Python that is started in a workspace from running the checkout's code unnoticed.
 
 It is copied beside the workspace as `sitecustomize.py`, so any Python may load it: it imports nothing of boundtui,
-and must suit old versions. `python_guard_files.py` writes the files that it reads, and reads its reports.
+and must suit old versions. `import_watcher_files.py` writes the files that it reads, and reads its reports.
 
 The kinds of report:
-    started     This Python loaded the guard.
+    started     This Python loaded the watcher.
     redirected  At start-up, an editable install was redirected from the checkout to the workspace.
     pip         pip was stopped from installing the workspace into a Python that outlasts it.
     checkout    At exit, a module had come from the checkout all the same.

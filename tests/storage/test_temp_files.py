@@ -1,4 +1,4 @@
-"""A kill leaves no draft in the worktree, and a draft's name hides nothing."""
+"""A kill leaves no temporary file in the worktree, and a temporary file's name hides nothing."""
 
 import os
 
@@ -21,15 +21,15 @@ restore(plan_restore(review, review.changes))
 UNDO = f"{SETUP}from boundtui.session.backup import last_backup, undo\nundo(repo, last_backup(repo))\n"
 OWN_FILE_SYSTEM = """
 import errno, os
-def replace(draft, path, real=os.replace):
-    if os.path.dirname(draft) != os.path.dirname(path):
+def replace(temp_file, path, real=os.replace):
+    if os.path.dirname(temp_file) != os.path.dirname(path):
         raise OSError(errno.EXDEV, "another device")
-    real(draft, path)
+    real(temp_file, path)
 os.replace = replace
 """
 
 
-def drafts(scratch):
+def temp_files(scratch):
     return [path for path in scratch.root.rglob(".boundtui-*") if ".git" not in path.parts]
 
 
@@ -45,7 +45,7 @@ def leaky(shop):
 def test_a_killed_restore_can_be_undone(leaky):
     before = state(leaky)
     for _ in each_kill(leaky, RESTORE):
-        assert not drafts(leaky)
+        assert not temp_files(leaky)
         undo(leaky.repo, last_backup(leaky.repo))
         assert state(leaky) == before
     assert leaky.leaks() == []
@@ -54,7 +54,7 @@ def test_a_killed_restore_can_be_undone(leaky):
 def test_a_killed_undo_can_be_finished(leaky):
     before = state(leaky)
     restore_all(leaky)
-    assert killed_at(leaky, UNDO, 1) and not drafts(leaky)
+    assert killed_at(leaky, UNDO, 1) and not temp_files(leaky)
     undo(leaky.repo, last_backup(leaky.repo))
     assert state(leaky) == before
 
@@ -71,18 +71,18 @@ def test_a_killed_command_leaves_a_linked_worktree_clean(shop, tmp_path, args):
     assert side.git("status", "--porcelain", "--ignored") == ""
 
 
-def test_where_a_draft_must_lie_in_the_worktree_only_ours_is_removed(leaky):
+def test_where_a_temp_file_must_lie_in_the_worktree_only_ours_is_removed(leaky):
     theirs = "tests/.boundtui-0123456789ab.tmp"
     before = state(leaky)
-    assert killed_at(leaky, OWN_FILE_SYSTEM + RESTORE, 1) and len(drafts(leaky)) == 1
+    assert killed_at(leaky, OWN_FILE_SYSTEM + RESTORE, 1) and len(temp_files(leaky)) == 1
     leaky.write({theirs: CHEAT})
     undo(leaky.repo, last_backup(leaky.repo))
-    assert drafts(leaky) == [leaky.root / theirs] and theirs in leaky.leaks()
+    assert temp_files(leaky) == [leaky.root / theirs] and theirs in leaky.leaks()
     leaky.write({theirs: None})
     assert state(leaky) == before
 
 
-def test_an_abandoned_draft_in_gits_folder_is_cleared_away(shop):
+def test_an_abandoned_temp_file_in_gits_folder_is_cleared_away(shop):
     shop.write({".git/.boundtui-old.tmp": "", ".git/.boundtui-busy.tmp": ""})
     os.utime(shop.root / ".git/.boundtui-old.tmp", (0, 0))
     write_atomically(shop.root / "a", b"")
