@@ -73,6 +73,13 @@ def is_binary(data: bytes) -> bool:
     return b"\0" in data[:8000]
 
 
+def fenced(code: str) -> str:
+    """A Markdown code block, with a fence that no run of backticks in the code can close."""
+    longest_run = max(map(len, re.findall("`+", code)), default=0)
+    fence = "`" * max(3, longest_run + 1)
+    return f"{fence}\n{code}\n{fence}"
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     """As in "1 file" and "1,200 files"."""
     if number == 1:

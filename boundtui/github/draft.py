@@ -16,7 +16,7 @@ from boundtui.session.reviewing.placing import PlacedNote
 from boundtui.session.reviewing.record import DECISION_WORDS, Decision
 from boundtui.session.reviewing.rounds import Standing
 from boundtui.storage.records import digest
-from boundtui.text import visible
+from boundtui.text import fenced, visible
 from boundtui.verdict.review import Review
 
 _EVENTS = {"approved": "APPROVE", "sent_back": "REQUEST_CHANGES", "rejected": "REQUEST_CHANGES"}
@@ -145,8 +145,7 @@ def _note_in_body(placed: PlacedNote) -> str:
         blocks.append(f"On {code(placed.where)}{caveats}:")
     if placed.quote:
         quoted = "\n".join(visible(line.expandtabs(4)) for line in placed.quote[:_MOST_LINES_QUOTED])
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", quoted)))
-        blocks.append(f"{fence}\n{quoted}\n{fence}")
+        blocks.append(fenced(quoted))
     return "\n\n".join([*blocks, placed.note.text.strip()])
 
 

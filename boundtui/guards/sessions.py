@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from boundtui.guards.ticket_memo import sets_of_signed_ticket
 from boundtui.sets.bounds import Bounds
+from boundtui.storage.locations import git_folder_of
 from boundtui.verdict.seal import Seal, load_seal
 
 
@@ -49,18 +50,11 @@ def session_around(path: Path) -> OpenSession | None:
 def session_at(root: Path) -> OpenSession | None:
     if seal := load_seal(root):
         return OpenSession(root, seal.sets, seal)
-    if sets := sets_of_signed_ticket(root, _git_folder(root)):
+    if sets := sets_of_signed_ticket(root, git_folder_of(root)):
         return OpenSession(root, sets)
     return None
 
 
-def _git_folder(root: Path) -> Path:
-    dot_git = root / ".git"
-    if not dot_git.is_file():
-        return dot_git
-    return root / os.fsdecode(dot_git.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
-
-
 def _is_linked_worktree(root: Path) -> bool:
     """A submodule has a `.git` file too, but only a linked worktree's git folder has a `commondir`."""
-    return (root / ".git").is_file() and os.path.isfile(_git_folder(root) / "commondir")
+    return (root / ".git").is_file() and os.path.isfile(git_folder_of(root) / "commondir")

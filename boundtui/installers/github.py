@@ -88,9 +88,13 @@ def fault_of(workflow: str) -> tuple[str, str] | None:
     """What is wrong with an installed workflow, and the remedy."""
     if not _value_of(workflow, "SOURCE"):
         return f"{WORKFLOW} names no source of boundtui.", "Delete it, and run `boundtui install github --source URL`."
-    if "--team-from" not in workflow:
+    if _is_outdated(workflow):
         return _OUTDATED, _upgrade(workflow)
     return None
+
+
+def _is_outdated(workflow: str) -> bool:
+    return "--team-from" not in workflow
 
 
 def _template() -> str:
@@ -160,7 +164,7 @@ def _notes(workflow: str, source: str | None) -> list[str]:
 
 
 def _notes_on_age(workflow: str) -> list[str]:
-    if "--team-from" in workflow:
+    if not _is_outdated(workflow):
         return []
     return [f"{_OUTDATED} {_upgrade(workflow)}"]
 

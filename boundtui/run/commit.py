@@ -16,6 +16,7 @@ from boundtui.repo.worktree.untracked import counting_files_below, is_cache
 from boundtui.repo.writing import commit_tree, write_blob, write_tree
 from boundtui.run.manifest import WorkspaceManifest
 from boundtui.run.records import RunRecord, save_run
+from boundtui.session.ticket_title import ticket_title
 from boundtui.sets.bounds import SESSIONS_FOLDER, is_in_signed_folder
 from boundtui.sets.entries import normalise_path
 from boundtui.text import visible
@@ -160,9 +161,6 @@ def _set_aside_path(path: str) -> str:
 
 
 def _commit_message(run: RunRecord) -> str:
-    sets = run.trusted.sets
-    goal = sets.goal.strip().partition("\n")[0]
-    title = ": ".join(filter(None, (sets.ticket, goal)))
-    subject = visible(title)[:100] or "Work of an agent"
+    subject = ticket_title(run.trusted.sets) or "Work of an agent"
     agent = visible(Path(run.command[0]).name)
     return f"{subject}\n\nAttempt {max(run.attempts, 1)} by {agent}, under boundtui run.\n"

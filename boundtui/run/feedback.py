@@ -1,6 +1,5 @@
 """The prompt for an agent's next round: what it must act on, and nothing else."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 
 from boundtui.run.launch import is_hidden_from_agent
@@ -8,7 +7,7 @@ from boundtui.run.prompt import describe_failures
 from boundtui.session.reviewing.placing import PlacedNote
 from boundtui.session.reviewing.record import DECISION_WORDS, without_dismissed
 from boundtui.session.reviewing.rounds import standing_of
-from boundtui.text import visible, visible_lines
+from boundtui.text import fenced, visible, visible_lines
 from boundtui.verdict.findings import with_findings
 from boundtui.verdict.review import MERGE_LEAKS, Change, Review
 from boundtui.verify.checks import earlier_verification
@@ -54,9 +53,7 @@ def _note(placed: PlacedNote, *, with_quote: bool) -> Iterator[str]:
     yield f"### {heading} ({'; '.join(placed.caveats)})" if placed.caveats else f"### {heading}"
     if with_quote and any(placed.quote):
         lines = [visible_lines(line[:_LONGEST_QUOTED_LINE]) for line in placed.quote]
-        code = "\n".join(_at_most(lines, _MOST_QUOTED))
-        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
-        yield f"{fence}\n{code}\n{fence}"
+        yield fenced("\n".join(_at_most(lines, _MOST_QUOTED)))
     yield visible_lines(placed.note.text.strip())
 
 

@@ -7,6 +7,7 @@ from boundtui.findings.model import Finding
 from boundtui.run.agent_output import QUESTION_MARKER
 from boundtui.session.brief import brief
 from boundtui.sets.model import Sets
+from boundtui.text import fenced
 from boundtui.verify.outcome import Verification
 from boundtui.verify.receipts import Proof, Receipt
 from boundtui.workspace.output import ClippedOutput
@@ -72,4 +73,4 @@ def _describe_failure(receipt: Receipt) -> Iterator[str]:
         if text.strip():
             output = ClippedOutput(_OUTPUT_BYTES)
             output.add(text.replace(f"{receipt.workspace}/", "").replace("\0", "").encode())
-            yield f"Its {stream}:\n\n````\n{output.text().rstrip()}\n````"
+            yield f"Its {stream}:\n\n{fenced(output.text().rstrip())}"

@@ -26,7 +26,7 @@ from boundtui.sets.model import Sets, TeamSets
 from boundtui.sets.scoring import is_frozen_test
 from boundtui.sets.survey import FileFacts, Survey, survey
 from boundtui.storage.files import remedy_for, write_atomically, writing_state
-from boundtui.storage.locations import state_home
+from boundtui.storage.locations import is_state_inside, state_home
 from boundtui.storage.lock import worktree_lock
 from boundtui.text import count, some
 from boundtui.verdict.file_facts import facts_at_start
@@ -91,7 +91,7 @@ def require_fresh_start(repo: Repo) -> None:
 
 def require_usable_state_folder(repo: Repo) -> None:
     """Refuse unless the state folder is writable, and outside the repository."""
-    if Path(os.path.realpath(state_home())).is_relative_to(repo.root):
+    if is_state_inside(repo.root):
         raise BoundError(
             f"The state folder, {state_home()}, lies inside the repository, where the model could edit the seal.",
             "Set XDG_STATE_HOME to a folder outside it.",

@@ -13,6 +13,7 @@ from boundtui.repo.objects import Tree
 from boundtui.repo.writing import commit_files, create_branches, require_new_branch_name
 from boundtui.session.declare import ask_first_questions
 from boundtui.session.declare_flags import BranchFlags
+from boundtui.session.ticket_title import ticket_title
 from boundtui.sets.bounds import TEAM_SETS_FILE
 from boundtui.sets.file import validate_sets
 from boundtui.sets.model import Sets, TeamSets
@@ -21,7 +22,6 @@ from boundtui.sets.team import team_sets_on_disk
 from boundtui.signing.keys import SigningKey, choose_key, require_signers
 from boundtui.signing.signed_file import SignedFile, new_id, sign_file, verified_signer
 from boundtui.signing.ticket import unsigned_ticket
-from boundtui.text import visible
 from boundtui.verdict.committed_sets import CommittedSets
 from boundtui.verdict.file_facts import facts_of_tree
 from boundtui.verdict.questions import Answers
@@ -125,7 +125,7 @@ def _commit_ticket(repo: Repo, plan: TicketPlan, may_prompt: bool | None) -> Sig
     """All but the branch itself."""
     unsigned = unsigned_ticket(new_id(), plan.own.plain(), plan.commit, plan.branch)
     file = sign_file(unsigned, plan.key, plan.signers, may_prompt=may_prompt)
-    commit = commit_files(repo, plan.commit, {file.path: file.data}, _commit_message(plan.own))
+    commit = commit_files(repo, plan.commit, {file.path: file.data}, f"Declare {ticket_title(plan.own)}\n")
     default = revisions.default_base(repo)
     is_in_default = default is not None and revisions.is_ancestor(repo, plan.commit, default)
     save_ticket_base(repo, plan.branch, None if is_in_default else _base_to_remember(repo, plan, default))
@@ -176,9 +176,3 @@ def _base_to_remember(repo: Repo, plan: TicketPlan, default: str | None) -> Tick
     if default and name != revisions.short_ref(default).removeprefix("origin/"):
         return None
     return load_ticket_bases(repo).get(name) or TicketBase(plan.base_ref, plan.commit)
-
-
-def _commit_message(sets: Sets) -> str:
-    goal = sets.goal.strip().partition("\n")[0]
-    title = ": ".join(filter(None, (sets.ticket, goal)))
-    return f"Declare {visible(title)[:100]}\n"

@@ -52,10 +52,8 @@ def make_signature(message: bytes, key_file: Path, *, may_prompt: bool) -> str:
         )
         if done.returncode == 0:
             return Path(folder, "message.sig").read_text()
-    said = (
-        " ".join(decode(done.stderr or b"").replace("@", "").split())
-        or "the passphrase may be wrong; its own message is in the terminal"
-    )
+    words = decode(done.stderr or b"").replace("@", "").split()
+    said = " ".join(words) or "the passphrase may be wrong; its own message is in the terminal"
     raise BoundError(
         f"ssh-keygen could not sign: {said.rstrip('.')}.",
         "Check the passphrase, load the key with `ssh-add`, or name another with --key FILE.",

@@ -1,4 +1,4 @@
-"""The user's folders, by the XDG conventions, and boundtui's place in them."""
+"""The user's folders, by the XDG conventions, boundtui's place in them, and a worktree's git folder."""
 
 import hashlib
 import os
@@ -22,6 +22,20 @@ def worktree_folder(root: Path) -> Path:
     """The folder for all that is stored about one worktree. It may not exist yet."""
     key = hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:24]
     return state_home() / "worktrees" / key
+
+
+def is_state_inside(root: Path) -> bool:
+    """Whether the state folder lies in this worktree, where an agent could write it."""
+    return Path(os.path.realpath(state_home())).is_relative_to(root)
+
+
+def git_folder_of(root: Path) -> Path:
+    """Found with no git. In a linked worktree or a submodule, `.git` is a file that names the folder."""
+    dot_git = root / ".git"
+    if not os.path.isfile(dot_git):
+        return dot_git
+    named = dot_git.read_bytes().removeprefix(b"gitdir: ").rstrip(b"\r\n")
+    return root / os.fsdecode(named)
 
 
 def _xdg_folder(variable: str, default: str) -> Path:

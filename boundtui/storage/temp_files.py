@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from boundtui.storage.locations import state_home, worktree_folder
+from boundtui.storage.locations import git_folder_of, state_home, worktree_folder
 
 MakeFile = Callable[[Path], None]
 
@@ -67,12 +67,11 @@ def _worktree_above(path: Path) -> Path | None:
 
 
 def _git_folder(root: Path) -> Path | None:
-    """In a linked worktree or a submodule, `.git` is a file that names the folder."""
-    folder = root / ".git"
-    if os.path.isfile(folder):
-        with suppress(OSError):
-            named = folder.read_bytes().removeprefix(b"gitdir: ").rstrip(b"\r\n")
-            folder = root / os.fsdecode(named)
+    """None unless `root` is the root of a worktree."""
+    try:
+        folder = git_folder_of(root)
+    except OSError:
+        return None
     return folder if os.path.isfile(folder / "HEAD") else None
 
 

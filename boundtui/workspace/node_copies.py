@@ -98,11 +98,12 @@ def _is_made_from(package: Path, manifests: list[Manifest], *, is_wanted_locally
 def _came_from_registry(package: Path) -> bool:
     """As npm's own list in `node_modules` has it."""
     for modules in package.parents:
-        listed = _parse(read_if_file(modules / ".package-lock.json")) if modules.name == "node_modules" else {}
+        if modules.name != "node_modules":
+            continue
+        listed = _parse(read_if_file(modules / ".package-lock.json"))
+        path = package.relative_to(modules.parent).as_posix()
         with suppress(LookupError, TypeError):
-            return str(listed["packages"][package.relative_to(modules.parent).as_posix()]["resolved"]).startswith(
-                "http"
-            )
+            return str(listed["packages"][path]["resolved"]).startswith("http")
     return False
 
 

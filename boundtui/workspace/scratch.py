@@ -13,7 +13,7 @@ from typing import Literal
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
-from boundtui.storage.locations import state_home, user_cache_folder
+from boundtui.storage.locations import is_state_inside, state_home, user_cache_folder
 
 # The names of the files and folders that are made in a workspace's parent folder.
 _BESIDE_A_WORKSPACE = re.compile(r"python.*|env-.*|objects|prompt\.md|ask\.md")
@@ -35,7 +35,7 @@ def require_workspace_support(repo: Repo) -> None:
     """Raise an error unless checks and agents can be run here."""
     if os.name != "posix":
         raise BoundError("Running checks and agents needs Linux or macOS.", "On Windows, use boundtui under WSL.")
-    if Path(os.path.realpath(state_home())).is_relative_to(repo.root):
+    if is_state_inside(repo.root):
         raise BoundError(
             f"The state folder, {state_home()}, lies inside the repository, where the model could forge a receipt.",
             "Set XDG_STATE_HOME to a folder outside it.",

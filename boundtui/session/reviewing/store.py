@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from boundtui.repo.objects import TreeEntry
 from boundtui.repo.revisions import twin_name
 from boundtui.session.reviewing.record import (
     DECISION_WORDS,
@@ -16,6 +15,7 @@ from boundtui.session.reviewing.record import (
     SeenFile,
     SeenFinding,
 )
+from boundtui.session.stored_entry import entry_from_json, entry_to_json
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.records import Fields, RecordFormat, digest
 from boundtui.text import encode
@@ -87,17 +87,21 @@ def _from_fields(fields: Fields) -> ReviewRecord:
 
 def _files_to_fields(files: Mapping[str, SeenFile]) -> Fields:
     return {
-        path: {"signature": file.signature, "before": file.before, "after": file.after, "withheld": file.withheld}
+        path: {
+            "signature": file.signature,
+            "before": entry_to_json(file.before),
+            "after": entry_to_json(file.after),
+            "withheld": file.withheld,
+        }
         for path, file in files.items()
     }
 
 
 def _files_from_fields(fields: Fields) -> dict[str, SeenFile]:
-    def entry(mode_and_id: list[str] | None) -> TreeEntry | None:
-        return TreeEntry(*mode_and_id) if mode_and_id else None
-
     return {
-        path: SeenFile(file["signature"], entry(file["before"]), entry(file["after"]), file["withheld"])
+        path: SeenFile(
+            file["signature"], entry_from_json(file["before"]), entry_from_json(file["after"]), file["withheld"]
+        )
         for path, file in fields.items()
     }
 
