@@ -47,6 +47,17 @@ def test_feedback_holds_the_decision_and_the_open_note_but_no_dismissed_finding(
     assert finding.message not in prompt
 
 
+def test_notes_from_before_a_finding_could_be_dismissed_open_too(empty, home):
+    stories.with_sets(empty)
+    install("v2/rounds", empty)
+    [file] = home.rglob("notes/*.json")
+    stored = json.loads(file.read_text())
+    del stored["dismissed"]
+    file.write_text(json.dumps(stored))
+    standing = standing_of(pushed(empty, SECOND_ROUND))
+    assert (len(standing.notes), standing.dismissed) == (2, frozenset())
+
+
 def test_new_work_ends_the_stored_round_and_its_decision(empty):
     stories.with_sets(empty)
     install("v2/rounds", empty)

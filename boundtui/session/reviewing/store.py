@@ -81,7 +81,7 @@ def _from_fields(fields: Fields) -> ReviewRecord:
         decision=_decision_from_fields(fields["decision"]) if fields["decision"] else None,
         latest=_snapshot_from_fields(fields["latest"]) if fields["latest"] else None,
         earlier=_snapshot_from_fields(fields["earlier"]) if fields["earlier"] else None,
-        dismissed=frozenset(fields["dismissed"]),
+        dismissed=frozenset(fields.get("dismissed", ())),  # the first files of version 2 lack it
     )
 
 
