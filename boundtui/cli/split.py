@@ -134,12 +134,15 @@ def _load_ticket(repo: "Repo", args: Namespace, flags: "DeclareFlags") -> "tuple
 
 
 def _split_ticket(ticket: "OversizedTicket", args: Namespace) -> int:
+    from boundtui.reports.declare_advice import flags_to_freeze_tests
+    from boundtui.sets.editing import sorted_names
     from boundtui.split.ticket import TestsNotFrozen
 
     try:
         plan = ticket.propose()
     except TestsNotFrozen as refusal:
-        explain_lines([refusal.message, f"Nothing was written. Next: {refusal.remedy}"])
+        action = flags_to_freeze_tests(ticket.sets, ticket.survey, sorted_names(ticket.paths))
+        explain_lines([refusal.message, f"Nothing was written. Next: {action}"])
         if args.format == "json":
             json_result(json.dumps({"version": 1, "verdict": "B_FREEZE_TESTS", "parts": []}) + "\n")
         else:

@@ -26,6 +26,11 @@ def next_action_in_flags(
     """`saved_in` is the sets file, if it already holds exactly these sets."""
     if answers.verdict == "C_SPLIT_TICKET":
         return _how_to_split(saved_in)
+    return flags_to_freeze_tests(sets, found, names)
+
+
+def flags_to_freeze_tests(sets: Sets, found: Survey, names: Sequence[str]) -> str:
+    """The way out of a "no" to question 2."""
     if found.unfrozen or found.overlap:
         return _how_to_freeze(sets, found, names)
     try:

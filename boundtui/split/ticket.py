@@ -78,7 +78,7 @@ class OversizedTicket:
         return facts_on_disk(self.repo.root, self.paths)
 
     @cached_property
-    def _survey(self) -> Survey:
+    def survey(self) -> Survey:
         return survey(self._bounds, self.paths, self._facts)
 
     @cached_property
@@ -92,11 +92,11 @@ class OversizedTicket:
         progress("Listing the write set", 0, 0)
         with loading_history(self.repo, head_commit(self.repo)) as history:
             files = self._files_to_split()
-            planned = self._survey.planned
+            planned = self.survey.planned
             codebase = codebase_on_disk(self.repo, [*self.paths, *planned], self._bounds.is_secret, progress)
             tests = tests_of(files, self._scoring_tests, codebase)
             links = links_among(files, codebase, history.result())
-        notes = unread_notes(self._survey.writable, codebase)
+        notes = unread_notes(self.survey.writable, codebase)
         broad = self._broad_write_entries(frozenset(files))
         if broad and len(files) > self.cap:
             notes.append(f"Parts name their files: a new file under {some(broad)} must be added to its part by name.")
@@ -158,10 +158,10 @@ class OversizedTicket:
 
     def _files_to_split(self) -> list[str]:
         """The writable files and the planned ones. Raises an error if the ticket cannot be split."""
-        reply = ask_tests_frozen(self._survey)
+        reply = ask_tests_frozen(self.survey)
         if not reply.yes:
             raise TestsNotFrozen(reply.detail, reply.action)
-        files = sorted({*self._survey.writable, *self._survey.planned})
+        files = sorted({*self.survey.writable, *self.survey.planned})
         if not files:
             raise BoundError("The write set holds no file, so there is nothing to split.", 'Fill in "write".')
         refuse_too_many(len(files), "Narrow the write set to the files that the ticket needs.")

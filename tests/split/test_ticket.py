@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 
 import pytest
 
@@ -119,6 +120,8 @@ def test_question_2_comes_first(big):
     big.write({SETS_FILE: OVERSIZED | {"frozen": []}})
     assert big.run("split", "--yes")[:2] == (1, "B_FREEZE_TESTS\n")
     assert not (big.root / "review/sessions").exists()
+    flags = shlex.split(big.run("split").err.partition(": add ")[2])
+    assert flags and big.run("split", *flags).code == 0
 
 
 def test_a_ticket_within_its_cap_is_left_alone(shop):
