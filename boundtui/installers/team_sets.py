@@ -53,7 +53,7 @@ def next_steps(repo: Repo) -> list[str]:
     if team and team.signers:
         declare += " --branch BRANCH"
     return [
-        "  1. Read it, and commit it to the default branch.",
+        "  1. Read it, commit it to the default branch, and push.",
         f"  2. Declare a ticket: `boundtui declare`, or `{declare}`.",
         "  3. Gate pull requests: `boundtui install github --source URL --author AGENT_LOGIN`.",
     ]
@@ -87,7 +87,7 @@ def _notes_on_proposal(proposed: TeamSets, names: Sequence[str]) -> Iterator[str
     if not proposed.signers:
         yield (
             'You have no SSH key, so there are no "signers", and nobody can sign a ticket or a sign-off. '
-            "Make one with `ssh-keygen -t ed25519`, and `init` shows the line to add."
+            "To sign, make one with `ssh-keygen -t ed25519`, delete this file if it was written, and run `init` again."
         )
         return
     yield 'Your key may sign tickets and sign-offs. With "strict", a high finding needs a sign-off too.'

@@ -107,6 +107,9 @@ def resolve(repo: Repo, revision: str) -> str:
             f"Unknown revision: {revision}. It was never fetched, or `git gc` dropped it after an amend or a rebase.",
             "Fetch it, or name a commit that is still there: `git log --all` lists them.",
         )
+    default = default_base(repo) if revision.removeprefix("origin/") in ("main", "master") else None
+    if default and short_ref(default).removeprefix("origin/") != revision.removeprefix("origin/"):
+        raise BoundError(f"Unknown revision: {revision}.", f"The default branch here is {short_ref(default)}.")
     fetch = "This is a shallow clone: run `git fetch --unshallow`" if is_shallow(repo) else "Fetch it"
     raise BoundError(f"Unknown revision: {revision}.", f"{fetch}, or check the spelling with `git branch --all`.")
 

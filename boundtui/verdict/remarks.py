@@ -22,7 +22,9 @@ FINISH_THE_MERGE = (
 
 def notes_on_change(basis: Basis, trusted: Sequence[TrustedSets], changes: Sequence[Change]) -> Iterator[str]:
     """Signs that this is not the change, or not the sets, that the reader expects."""
-    if all(change.is_signed_file for change in changes) and basis.mode != "none":
+    if basis.mode == "range" and basis.head == basis.base:
+        yield f"Nothing changed at all: {basis.base_name} already has every commit of {basis.head_name}."
+    elif all(change.is_signed_file for change in changes) and basis.mode != "none":
         yield "Nothing changed at all. If you expected a change, this is the wrong base, branch or worktree."
     if len(trusted) > 1:
         sources = ", and ".join(sets.source for sets in trusted)

@@ -93,3 +93,14 @@ def test_a_branch_given_without_its_flag_is_told_the_flag(shop):
     ran = shop.run("check", "agent/fix")
     assert ran.code == 2 and "give --head agent/fix" in ran.err
     assert "`boundtui check --help`" in shop.run("check", "--hed").err
+
+
+def test_a_merged_branch_is_said_to_be_in_the_base(lead):
+    lead.git("merge", "-q", "--no-ff", "--no-edit", "fix")
+    assert "main already has every commit of fix" in lead.run("check", "--head", "fix").err
+
+
+def test_a_base_copied_from_the_docs_is_told_the_default_branch(shop):
+    shop.git("branch", "-m", "master")
+    ran = shop.run("check", "--base", "origin/main")
+    assert ran.code == 2 and "The default branch here is master." in ran.err
