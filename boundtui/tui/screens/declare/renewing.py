@@ -11,6 +11,7 @@ from boundtui.repo import revisions
 from boundtui.session.renewal import RenewalPlan, plan_renewal, renew
 from boundtui.signing.keys import needs_terminal
 from boundtui.text import visible
+from boundtui.tui.app import BoundApp
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.signing import start_signing
 from boundtui.tui.screens.declare.model.state import DeclareModel
@@ -59,7 +60,10 @@ class RenewalFlow:
             self._screen.app.push_screen(Notice("Renew a ticket", _text(plan.lines()), {_RENEW: "renew it"}), answered)
 
     def _renewed(self, lines: list[str]) -> None:
-        self._screen.app.push_screen(Notice("Renewed", _text(lines)))
+        app = self._screen.app
+        if isinstance(app, BoundApp):
+            app.exit_messages += map(visible, lines)
+        app.push_screen(Notice("Renewed", _text(lines)))
 
     def _failed(self, error: BoundError) -> None:
         self._model.warn(str(error))

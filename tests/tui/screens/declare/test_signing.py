@@ -30,6 +30,7 @@ async def test_a_test_that_must_change_is_signed_and_the_next_ticket_starts_empt
         await ui.enter("agent/cart-1")
         await ui.press("r")
         assert "Renewed by lead" in ui.words
+        assert any("Renewed by lead" in line for line in ui.app.exit_messages)
     assert sets_on(empty, "agent/cart-1")["write"] == ["tests/test_cart.py"]
     assert empty.git("status", "--porcelain") == "" and load_seal(empty.root) is None
 

@@ -22,6 +22,7 @@ async def test_one_leak_and_then_all_are_signed_with_a_reason_and_another_key(sh
         await ui.enter("notes are fine")
         await ui.press("y", "escape")
         assert "D_SIGNED_OFF" in ui.text and "O sign off" not in ui.text
+        assert "git add :/review/signed" in ui.app.exit_messages[-1]
         shop.write({"notes.txt": "two\n"})
         await ui.press("r", "ctrl+o")
         assert "Changed since lead signed off: notes.txt." in ui.text and "unchanged since then: 1 file" in ui.text

@@ -7,7 +7,8 @@ from textual.widget import Widget
 
 from boundtui.session.sign_off import SignOffPlan, plan_sign_off, sign_off
 from boundtui.signing.keys import needs_terminal
-from boundtui.text import visible_lines
+from boundtui.text import visible, visible_lines
+from boundtui.tui.app import BoundApp
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import key_label
 from boundtui.tui.common.messages import say, show_error
@@ -70,8 +71,11 @@ class SignOffFlow:
         self._reason = ""
         self._live.request = plan.request_afterwards
         self._live.judge_again(stale=True, expected=True)
-        self._node.app.clear_notifications()
-        self._node.app.push_screen(Notice("Signed off", Text(visible_lines("\n".join(lines)))))
+        app = self._node.app
+        if isinstance(app, BoundApp):
+            app.exit_messages += map(visible, lines)  # the push can only be run once the app is left
+        app.clear_notifications()
+        app.push_screen(Notice("Signed off", Text(visible_lines("\n".join(lines)))))
 
 
 def _plan(review: Review, paths: list[str] | None) -> tuple[SignOffPlan, bool]:
