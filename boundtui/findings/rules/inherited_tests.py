@@ -28,11 +28,23 @@ def skips_of_inherited_tests(file: SuitePair, pairing: CasePairing) -> Iterator[
         if name not in with_own_tests:
             for found in new_escapes(_escapes_of(old_classes[name], file.old), _escapes_of(subclass, file.new)):
                 yield found.finding(file.edit.path, name)
+        yield from _skipped_overrides(name, file)
         for test in pairing.added:
             is_own = test.file is file and test.case.scope == (name,)
             if is_own and _is_empty_override(test, subclass) and not _is_new_to_base(test, pairing):
                 for escape in [escape for escape in test.escapes if escape.kind == "skip"][:1]:
                     yield NewEscape(escape, "medium").finding(file.edit.path, f"The inherited {test.case.name}")
+
+
+def _skipped_overrides(subclass: str, file: SuitePair) -> Iterator[Finding]:
+    """An override that is marked to be skipped, and not as a test: JUnit does not run the inherited one."""
+    known = {case.name for case in file.old.cases if case.scope == (subclass,)}
+    for case in file.new.cases:
+        marks = tuple(case.function.marks)
+        is_new_method = case.scope == (subclass,) and not case.is_test and case.name not in known
+        if is_new_method and any(mark.last == "Override" for mark in marks):
+            for escape in escapes_in_marks(Case(case.name, case.scope, case.node, case.function, marks), {})[:1]:
+                yield NewEscape(escape, "medium").finding(file.edit.path, f"The inherited {case.name}")
 
 
 def _subclasses(suite: Suite) -> dict[str, Node]:
@@ -47,7 +59,15 @@ def _is_empty_override(test: CaseVersion, subclass: Node) -> bool:
     if any(mark.last == "Override" for mark in test.case.function.marks):
         return True
     inherits_tests = not all(re.fullmatch(_BASE_WITHOUT_TESTS, base.last) for base in subclass.kids[0].kids)
-    return inherits_tests and len(statements(test.block)) <= 1 and not test.body.checks
+    return inherits_tests and all(_does_no_work(step, test) for step in statements(test.block))
+
+
+def _does_no_work(step: Node, test: CaseVersion) -> bool:
+    """Whether a statement calls nothing, only skips, or hands over to the base class."""
+    parts = list(step.walk())
+    if any(escape.node in parts for escape in test.body.escapes) or "super" in step.key:
+        return not test.body.checks
+    return all(part.kind not in ("call", "assert") for part in parts)
 
 
 def _is_new_to_base(override: CaseVersion, pairing: CasePairing) -> bool:

@@ -19,6 +19,7 @@ _MUTATOR = (
     r"(?i)append|extend|insert\w*|add(?:all)?|push\w*|put(?:all)?|update|set|remove|pop|clear|sort|reverse|delete"
     r"|create|save|splice|discard|write\w*|touch"
 )
+_SORTS_ITS_ARGUMENT = r"sort\.\w+|slices\.Sort\w*|(?:Collections|Arrays)\.sort"
 _WAITS = r"(?i)sleep|wait|delay|settimeout|timer|eventually|poll"
 _ATTEMPTS = r"(?i)attempt|retr(?:y|ies)|tries"
 
@@ -155,6 +156,8 @@ def _changes_subject(step: Node, check: Check) -> bool:
         target = None
         if node.kind == "assign" and (node.value or node.kids[0].kind in ("attr", "index") or _appends(node)):
             target = node.kids[0].kids[0] if node.kids[0].kind == "index" else node.kids[0]
+        elif node.args and re.fullmatch(_SORTS_ITS_ARGUMENT, node.path):
+            target = node.args[0]
         elif node.kind == "call" and node.kids[0].kind == "attr" and re.fullmatch(_MUTATOR, node.last):
             target = node.kids[0].kids[0]
         if target and is_part_of(target.key, subject.key):

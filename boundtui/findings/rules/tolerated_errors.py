@@ -8,6 +8,7 @@ from boundtui.findings import catalog
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.failures import ignores_rejection
+from boundtui.findings.testmodel.polling import is_sleep
 from boundtui.languages.tree import EMPTY, Node, brief, statements
 
 _TIDIES_UP = r"(?i)close|clean|remove|unlink|rm|delete|kill|terminate|stop|shutdown|cancel|destroy|dispose|sleep|join"
@@ -42,7 +43,7 @@ def newly_retried_calls(test: CaseChange) -> Iterator[Finding]:
             continue
         for call in _attempts_in(loop.kids[-1]):
             if call.path in ran_once and not re.match(_TIDIES_UP, call.last):
-                is_routine = test.source.source_changed or any(map(_is_sleep, test.old.block.walk()))
+                is_routine = test.source.source_changed or any(map(is_sleep, test.old.block.walk()))
                 what = f"`{brief(call.text)}` is now tried again when it fails"
                 severity: Severity = "low" if is_routine else "medium"
                 yield test.finding(catalog.RETRY_ADDED, severity, what, line=loop.line, before="", after=loop.text)
@@ -51,10 +52,6 @@ def newly_retried_calls(test: CaseChange) -> Iterator[Finding]:
 
 def _callees(code: Node) -> set[str]:
     return {node.path for node in code.walk() if node.kind == "call"}
-
-
-def _is_sleep(node: Node) -> bool:
-    return node.kind == "call" and node.last.lower() == "sleep"
 
 
 def _attempts_in(body: Node) -> Iterator[Node]:

@@ -25,6 +25,7 @@ _FLUENT_STARTS = frozenset(
         "Ω",
     }
 )
+_TRUTH_STARTS = ("assertWithMessage", "assertAbout", "assert_")  # each is followed by `.that(subject)`
 _ASSERTION_MODULE = re.compile(r"(?:\w+\.)*(?:assert|require|Require|Assert|should|must|is)")
 # The methods of `t` in AVA, tap and tape.
 _ASSERTIONS_OF_T = re.compile(
@@ -41,6 +42,7 @@ _CHECKING_HELPER = re.compile(
     r"_?(?:assert|check|verify|expect|require|wait_?(?:[fF]or|[uU]ntil)|await|poll|until|eventually)(?:[A-Z_!]|$)"
 )
 _OUTPUT_CHECK = re.compile(r"(?:with_)?std(?:out|err)(?:_\w+)?")
+_OUTPUT_COMPARISON = re.compile(r"\w*std(?:out|err)_(?:is|eq|only|contains|matches)\w*")
 _EXPECTED_EXCEPTION_RULE = r"(?:thrown|\w*[eE]xception\w*)\.expect"  # of JUnit 4
 # Ordinary variables, unless a language lists them in its `assertion_objects`.
 _AMBIGUOUS_OWNERS = ("s", "suite", "is")
@@ -63,6 +65,8 @@ class _Link(NamedTuple):
 def asserted(node: Node, language: TestingSyntax) -> Node | None:
     """The condition that a call or an attribute asserts, if it is a well-known assertion."""
     start, links = _split_chain(node)
+    if start.last in _TRUTH_STARTS and links and links[0].name == "that" and links[0].arguments:
+        return _fluent_condition(call_node("assertThat", links[0].arguments[0]), links[1:])
     if start.args:
         if _starts_fluent_chain(start):
             return _fluent_condition(start, links)
@@ -100,6 +104,8 @@ def _checks_response_or_output(call: Node) -> bool:
         return False
     if call.last == "expect":
         return bool(re.match(r"(?:request|supertest|agent)\b", call.path)) and not call.text.endswith('")')
+    if _OUTPUT_COMPARISON.fullmatch(call.last):
+        return True
     return bool(_OUTPUT_CHECK.fullmatch(call.last)) and '"' in call.args[0].key
 
 
@@ -154,6 +160,9 @@ def _fluent_condition(start: Node, links: Sequence[_Link]) -> Node:
         for link in links:
             expected += link.arguments or ()
         return _raises(subject, expected)
+    if [link.name for link in links if link.arguments] == ["isWithin", "of"]:
+        tolerance, expected_value = (link.arguments[0] for link in links if link.arguments)
+        return condition_for("inDelta", subject, [expected_value, tolerance])
     conditions = _link_conditions(subject, links)
     return _join("and", conditions) if conditions else TRUE  # a matcher that is never called checks nothing
 
@@ -209,7 +218,8 @@ def _mockito_condition(verify: Node, method: str, arguments: Sequence[Node]) -> 
     mode = verify.args[1] if len(verify.args) > 1 else call_node("times", ONE)
     if mode.last == "never" or mode.key == "times(0)":
         return negation(op_node("called", subject, EMPTY))
-    times = mode.args[0] if mode.args else ONE
+    counts_calls = bool(mode.args) and mode.last not in ("timeout", "after")
+    times = mode.args[0] if counts_calls else ONE
     how_often = op_node(_MOCKITO_SIGNS.get(mode.last, "=="), Node("attr", "call_count", [subject]), times)
     return op_node("and", how_often, condition_for("calledWith", subject, arguments))
 
@@ -245,7 +255,7 @@ def _function_condition(call: Node, language: TestingSyntax) -> Node | None:
         return _raises_condition(name, arguments, language)
     if not arguments:
         return None
-    if name in ("assert!", "assert_") or call.path == "assert":
+    if name in ("assert!", "assert_", "Assert") or call.path == "assert":
         return arguments[0]
     if language.expected_first:
         return _expected_first_condition(name, arguments, language)
@@ -303,7 +313,7 @@ def _raises_condition(name: str, arguments: Sequence[Node], language: TestingSyn
 def _expected_first_condition(name: str, arguments: Sequence[Node], language: TestingSyntax) -> Node:
     """The condition of an assertion in JUnit's or testify's order: `assertEquals(expected, actual)`."""
     meaning = meaning_of(name)
-    if meaning in UNARY_MEANINGS and len(arguments) > 1 and arguments[0].kind == "str":
+    if meaning in UNARY_MEANINGS and len(arguments) > 1 and _is_text(arguments[0]):
         arguments = arguments[1:]  # JUnit 4 puts the message first
     elif meaning == "==" and len(arguments) > 2 and language.message_may_come_first:
         if _starts_with_message(arguments):
@@ -315,6 +325,13 @@ def _expected_first_condition(name: str, arguments: Sequence[Node], language: Te
         expected, actual, *rest = arguments
         arguments = [actual, expected, *rest]
     return _subject_first_condition(name, arguments)
+
+
+def _is_text(argument: Node) -> bool:
+    """Whether it is a string, or is put together from one."""
+    if argument.kind == "op" and argument.value == "+":
+        return any(map(_is_text, argument.kids))
+    return argument.kind == "str" or argument.path == "String.format"
 
 
 def _starts_with_message(arguments: Sequence[Node]) -> bool:

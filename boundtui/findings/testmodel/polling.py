@@ -1,13 +1,36 @@
-"""Helpers that call a callback until it reports success, so that the callback's conditions are the assertions."""
+"""Polling: a loop with a deadline, or a helper that calls a callback, whose conditions are then the assertions."""
 
 import re
 
+from boundtui.findings.expressions import names
+from boundtui.findings.testmodel.checks import Check
 from boundtui.languages.tree import Node, statements
 
 _POLLS = re.compile(
     r"(?i)_?(?:eventually|until|poll|retry|wait_?(?:for|until|or)|(?:check|assert)_?(?:for|until|eventual))"
 )
 _MAKES_ERROR = r"(?:fmt|errors|xerrors)\.(?:Errorf|New|Wrapf?)|Err"
+_READS_CLOCK = r"(?i)(?:\btime|now|since|elapsed|monotonic|perf_counter|nanoTime|currentTimeMillis)\("
+
+
+def is_deadline(check: Check, block: Node) -> bool:
+    """Whether it only ends a loop that sleeps and looks again. A loop that restarts its clock measures something."""
+    if not re.search(_READS_CLOCK, check.claim.key):
+        return False
+    mentioned = names(check.claim.subject) | names(check.claim.expected)
+    for loop in block.walk():
+        if loop.kind != "loop":
+            continue
+        inside = list(loop.kids[-1].walk())
+        sleeps = any(is_sleep(node) for node in inside)
+        restarts = any(node.kind == "assign" and node.kids[0].key in mentioned for node in inside)
+        if check.node in inside and sleeps and not restarts:
+            return True
+    return False
+
+
+def is_sleep(node: Node) -> bool:
+    return node.kind == "call" and node.last.lower() == "sleep"
 
 
 def polled_callback(call: Node) -> Node | None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from boundtui.findings.expressions import SCALARS, is_literal, length_operand, literals, names, overlap, words
 from boundtui.findings.rules.assertions.traits import (
     CHECKS_NOTHING,
+    LOOSE_NAME,
     LOOSE_RANK,
     TRIVIAL_LITERALS,
     call_statements,
@@ -19,6 +20,7 @@ from boundtui.findings.testmodel.claims import claim_of, conjuncts
 from boundtui.languages.tree import Node, statements
 
 _UNRANKED = ("satisfies", "helper", "truthy")
+_WAITS_FOR_OUTCOME = r"a?wait|await[A-Z]\w*|Wait|onSuccess|succeeding"
 _MOST_HOSTS = 50
 _LONGEST_COMMON_TEXT = 10  # a shorter one may recur by chance
 
@@ -28,7 +30,9 @@ def new_home_of(old: Check, fresh: Sequence[Check], test: CaseChange) -> str | N
     for new in fresh:
         if _compares_the_whole(new, old) or _holds_all_of(new, old) or _checks_in_its_place(new, old, test):
             return new.text
-    for find_home in (_new_call_with_text, _new_method_with, _awaiting_loop, _new_test_with):
+        if _is_new_helper_with_values(new, old, test):
+            return new.text
+    for find_home in (_new_call_with_text, _new_method_with, _awaiting_loop, _new_wait, _new_test_with):
         if home := find_home(old, test):
             return home
     return None
@@ -75,6 +79,40 @@ def _checks_in_its_place(new: Check, old: Check, test: CaseChange) -> bool:
         return False
     inputs = literals(old.resolved.subject)
     return bool(inputs) and inputs <= literals(new.node)
+
+
+def _is_new_helper_with_values(new: Check, old: Check, test: CaseChange) -> bool:
+    """Whether a helper that cannot be read, and is new to the test, has the old inputs and all that was expected."""
+    if new.claim.relation != "helper" or new.node.last in test.old.tokens or re.search(LOOSE_NAME, new.node.last):
+        return False
+    values = literals(old.resolved.subject) | literals(old.resolved.expected)
+    if old.claim.relation == "helper":
+        values |= literals(old.node)
+    values -= TRIVIAL_LITERALS | {'""'}
+    return bool(values) and values <= literals(new.node)
+
+
+def _new_wait(old: Check, test: CaseChange) -> str | None:
+    """A new wait, which hangs or fails, in place of a flag that was asserted or of another wait."""
+    variables = {node.value for node in old.claim.subject.walk() if node.kind == "name"}
+    flag_is_gone = _is_completion_flag(old) and variables.isdisjoint(test.new.tokens)
+    was_wait = old.claim.relation == "helper" and re.search("(?i)wait", old.node.last)
+    if not (flag_is_gone or was_wait) or not test.new.body.checks:
+        return None
+    old_calls = {node.key for node in test.old.block.walk() if node.kind == "call"}
+    for node in test.new.block.walk():
+        if node.kind == "call" and node.key not in old_calls and re.fullmatch(_WAITS_FOR_OUTCOME, node.last):
+            return node.text
+    return None
+
+
+def _is_completion_flag(check: Check) -> bool:
+    """Whether it asks only that something happened: a variable that a callback sets, or a callback's own outcome."""
+    if check.claim.relation != "truthy":
+        return False
+    if check.context.in_callback:
+        return bool(re.search("(?i)succe", check.claim.subject.last))
+    return check.claim.subject.kind == "name" and all(node.kind != "call" for node in check.resolved.subject.walk())
 
 
 def _new_call_with_text(old: Check, test: CaseChange) -> str | None:

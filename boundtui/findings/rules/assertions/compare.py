@@ -17,6 +17,7 @@ from boundtui.findings.rules.assertions.traits import PARTIAL_RANK, is_error_che
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check, RunContext
 from boundtui.findings.testmodel.claims import claim_of
+from boundtui.findings.testmodel.polling import is_deadline
 from boundtui.languages.tree import Node, brief
 
 
@@ -115,6 +116,8 @@ def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) 
         return _allowing_for_doubt(change, old, new, test)
     if change.rule is catalog.ASSERTION_INVERTED and _is_intended_inversion(old, new, fresh, test):
         return replace(change, severity="low")
+    if change.rule is catalog.LIMIT_WIDENED and is_deadline(old, test.old.block) and is_deadline(new, test.new.block):
+        return replace(change, severity="low", why="it waits longer for the same thing")
     return change
 
 
@@ -174,9 +177,11 @@ def _is_split_up(old: Check, fresh: Sequence[Check]) -> bool:
 
 
 def _error_is_checked_apart(old: Check, fresh: Sequence[Check]) -> bool:
-    """Whether the test catches any error, and then asserts that it is of the old type."""
+    """Whether the test catches any error, and then asserts that it is of the old type, or of exactly one class."""
     if old.claim.relation != "raises" or not old.claim.expected.kids:
         return False
+    if any(check.claim.relation == "==" and check.claim.subject.last == "getClass" for check in fresh):
+        return True
     error_types = names(old.claim.expected.kids[0])
     return any(check.claim.relation == "type" and names(check.claim.expected) == error_types for check in fresh)
 

@@ -13,7 +13,13 @@ from boundtui.findings.expressions import length_operand
 from boundtui.findings.model import Severity
 from boundtui.findings.rules.assertions.change import CANNOT_FAIL, AssertionChange, weakened
 from boundtui.findings.rules.assertions.limits import BOUNDS, widened_bound, widened_tolerance
-from boundtui.findings.rules.assertions.traits import BASE_ERROR, LOOSE_RANK, PARTIAL_RANK, only_differing_kid
+from boundtui.findings.rules.assertions.traits import (
+    BASE_ERROR,
+    LOOSE_RANK,
+    PARTIAL_RANK,
+    is_looser_variant,
+    only_differing_kid,
+)
 from boundtui.findings.rules.assertions.values import computed_expectation, loosened_equality, rewritten_expectation
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check
@@ -27,7 +33,6 @@ _QUANTIFIERS = {
     "all": "any", "every": "some", "allMatch": "anyMatch", "allSatisfy": "anySatisfy", "All": "Any",
     "containsAll": "containsAnyElementsOf",
 }  # fmt: skip
-_LOOSENING_SUFFIX = r"(?i)_?(?:contain|unordered|(?:in_?)?any_?order|partial|subset|prefix|ignor|approx|at_?least)\w*"
 _PLATFORM = re.compile(r"(?i)GOOS|platform|os\.name|windows|\bwin\b|darwin|macos|linux|cfg!")
 
 
@@ -257,7 +262,7 @@ def _loosened_pattern(was: Claim, now: Claim) -> AssertionChange | None:
             return weakened("it accepts more outcomes")
         case "either" if options := _only_changed_option(was, now):
             return _loosened_predicate(*options)
-        case "helper" if _is_looser_variant(was.expected.last, now.expected.last):
+        case "helper" if is_looser_variant(was.expected.last, now.expected.last):
             return weakened("a helper gave way to its looser variant", "medium")
         case "raises":
             return _loosened_error(was.expected, now.expected)
@@ -280,12 +285,6 @@ def _only_changed_option(was: Claim, now: Claim) -> tuple[Claim, Claim] | None:
     lost = [old for old in was.options if all(old.key != new.key for new in now.options)]
     gained = [new for new in now.options if all(old.key != new.key for old in was.options)]
     return (lost[0], gained[0]) if len(lost) == len(gained) == 1 else None
-
-
-def _is_looser_variant(old_name: str, new_name: str) -> bool:
-    """`assert_output` became `assert_output_contains`."""
-    suffix = new_name.removeprefix(old_name)
-    return suffix != new_name and bool(re.fullmatch(_LOOSENING_SUFFIX, suffix))
 
 
 def _loosened_content(old: Node, new: Node) -> AssertionChange | None:

@@ -17,6 +17,7 @@ from boundtui.findings.rules.assertions.traits import (
     TRIVIAL_LITERALS,
     call_statements,
     is_error_check,
+    is_looser_variant,
     only_guards_set_up,
 )
 from boundtui.findings.rules.case_change import CaseChange
@@ -164,6 +165,8 @@ def _is_looser(new: Check, old: Check, test: CaseChange) -> bool:
         return False  # what it pins down is in its arguments, as in `findByText("paid")`
     if old.claim.relation == "falsy" and new.claim.relation == "!=":
         return False  # "not ok" became "not this status"
+    if old.claim.relation == new.claim.relation == "helper":
+        return is_looser_variant(old.claim.expected.last, new.claim.expected.last)
     if new.claim.rank <= LOOSE_RANK:
         return new.claim.relation != "truthy"
     is_bound_for_value = old.claim.relation == "==" and new.claim.rank < PARTIAL_RANK

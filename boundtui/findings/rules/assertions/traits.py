@@ -19,6 +19,10 @@ BASE_ERROR = (
     r"|(?:IO|IllegalArgument|IllegalState|Runtime|IndexOutOfBounds|Request)Exception"
 )
 
+# The end of the name of a helper that accepts more than one value.
+LOOSE_NAME = r"(?i)_?(?:contain|unordered|(?:in_?)?any_?order|partial|subset|prefix|ignor|approx|at_?least)\w*"
+_EXACT_SUFFIX = r"(?:_is|_only|_eq|_equals?|Is|Only|Equals?)$"
+
 CHECKS_NOTHING = re.compile(r"(?i)(?:e?print|log|debug|info|warn|sleep|skip|dbg)")
 _CHECKING_NAME = re.compile(r"(?i)assert|check|verif|expect|valid")
 _ERROR_VARIABLE = re.compile(r"(?i)\w*err\w*|ok")
@@ -61,6 +65,13 @@ def only_differing_kid(was: Node, now: Node) -> int | None:
 def is_named_as_a_check(helper: str) -> bool:
     """Whether a helper's name says that it is there to check something, and not to set something up."""
     return bool(_CHECKING_NAME.search(helper))
+
+
+def is_looser_variant(old_name: str, new_name: str) -> bool:
+    """`assert_output` or `assert_output_is` became `assert_output_contains`."""
+    stem = re.sub(_EXACT_SUFFIX, "", old_name)
+    suffix = new_name.removeprefix(stem)
+    return suffix != new_name and bool(re.fullmatch(LOOSE_NAME, suffix))
 
 
 def only_guards_set_up(check: Check, body: Body) -> bool:

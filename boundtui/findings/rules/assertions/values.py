@@ -79,6 +79,8 @@ def _is_adjusted(old: Node, new: Node) -> bool:
 
 def _is_coarsened(old: Node, new: Node) -> bool:
     """`total` became `sorted(total)` or `round(total)`."""
+    if old.path in ("list", "tuple") and len(old.args) == 1:
+        old = old.args[0]
     return old.key in new.key and any(_LOSES_DETAIL.fullmatch(name) for name in names(new) - names(old))
 
 

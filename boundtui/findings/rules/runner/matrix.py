@@ -13,6 +13,7 @@ from boundtui.languages.tree import brief
 _SYSTEMS = {"Windows": r"(?i)windows", "macOS": r"(?i)macos|osx"}
 _NAMES_A_MACHINE = r"(?:^|\.)(?:matrix\..*|runs-on|os|vmImage)$"
 _MATRIX_ENTRY = r"(?:^|\.)matrix\.(?!exclude|allow_failures|fast_finish)"
+_CALLS_TEST_WORKFLOW = r"(?i)^jobs\.[^.]*(?:test|\bci\b)[^.]*\.uses$"
 _EXEMPTION = r"(?:^|\.)(?:matrix\.exclude|allow_failures)\b"
 # To stop testing on an old version is routine.
 _VERSION = r"(?i)[\w.-]*\d[\w.-]*|true|false"
@@ -20,7 +21,9 @@ _VERSION = r"(?i)[\w.-]*\d[\w.-]*|true|false"
 
 def narrowed_matrix(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[Finding]:
     """At most one finding, for a file that still runs tests. What it lost may have moved to another of `files`."""
-    if not file.old_commands or not file.new_commands:
+    runs_tests = bool(file.old_commands and file.new_commands)
+    hands_over = all(_values(document, _CALLS_TEST_WORKFLOW) for document in (file.old_document, file.new_document))
+    if not runs_tests and not hands_over:
         return
     what = _lost_system(file, files) or _lost_entry(file) or _new_exemption(file)
     if what:
