@@ -284,7 +284,7 @@ def test_a_refused_declare_says_what_to_type_next(empty):
     empty.commit(FILES | {"lib/a_test.go": "", **{f"shop/{number}.py": "" for number in range(9)}})
     assert "add --frozen tests/ --frozen '*_test.go'\n" in empty.run("declare", "--write", "shop/", "--yes").err
     ran = empty.run("declare", "--write", "shop/", "--frozen", "tests/", "--frozen", "*_test.go", "--yes")
-    assert (ran.out, "again without --yes" in ran.err) == ("C_SPLIT_TICKET\n", True)
+    assert (ran.out, "with `split` in place of `declare`" in ran.err) == ("C_SPLIT_TICKET\n", True)
 
 
 def test_an_uncommitted_placeholder_is_kept_though_a_secret_holds_the_same(shop):
