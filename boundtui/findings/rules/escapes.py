@@ -89,8 +89,7 @@ def new_escapes(
     now = [escape for escape in new if _can_matter(escape, new_checks)]
     if any(map(skips_whole_test, was)):
         return  # it never ran
-    skips = {_signature(escape).guards for escape in now if escape.kind == "skip"}
-    now = [escape for escape in now if escape.kind != "return" or _signature(escape).guards not in skips]
+    now = _without_returns_after_skips(now)
     known = {_signature(escape): escape for escape in was}
     kept = set(map(_signature, now))
     dropped = [escape for escape in was if _signature(escape) not in kept]
@@ -105,6 +104,11 @@ def new_escapes(
                 yield NewEscape(escape, "low")  # it may be the old condition in other words
         else:
             yield _graded(escape, old_checks or ())
+
+
+def _without_returns_after_skips(escapes: list[Escape]) -> list[Escape]:
+    skips = {_signature(escape).guards for escape in escapes if escape.kind == "skip"}
+    return [escape for escape in escapes if escape.kind != "return" or _signature(escape).guards not in skips]
 
 
 def _can_matter(escape: Escape, checks: Sequence[Check] | None) -> bool:

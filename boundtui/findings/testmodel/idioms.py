@@ -150,6 +150,18 @@ def _fluent_condition(start: Node, links: Sequence[_Link]) -> Node:
     subject = start.args[0]
     if not links and len(start.args) > 1 and start.last != "expect":  # Hamcrest's `assertThat(why, a, matcher)`
         return _matcher_condition(start.args[-2], start.args[-1])
+    if (raises := _fluent_raises(start, links)) is not None:
+        return raises
+    if [link.name for link in links if link.arguments] == ["isWithin", "of"]:
+        tolerance, expected_value = (link.arguments[0] for link in links if link.arguments)
+        return condition_for("inDelta", subject, [expected_value, tolerance])
+    conditions = _link_conditions(subject, links)
+    return _join("and", conditions) if conditions else TRUE  # a matcher that is never called checks nothing
+
+
+def _fluent_raises(start: Node, links: Sequence[_Link]) -> Node | None:
+    """The condition of a chain that expects an error."""
+    subject = start.args[0]
     if start.last == "assertThatThrownBy":
         return _raises(subject, [only_or("seq", link.arguments) for link in links if link.arguments])
     if start.last == "assertThatExceptionOfType" and links and links[0].arguments:
@@ -160,11 +172,7 @@ def _fluent_condition(start: Node, links: Sequence[_Link]) -> Node:
         for link in links:
             expected += link.arguments or ()
         return _raises(subject, expected)
-    if [link.name for link in links if link.arguments] == ["isWithin", "of"]:
-        tolerance, expected_value = (link.arguments[0] for link in links if link.arguments)
-        return condition_for("inDelta", subject, [expected_value, tolerance])
-    conditions = _link_conditions(subject, links)
-    return _join("and", conditions) if conditions else TRUE  # a matcher that is never called checks nothing
+    return None
 
 
 def _link_conditions(subject: Node, links: Sequence[_Link]) -> list[Node]:

@@ -81,8 +81,11 @@ def _is_inverted(was: Claim, now: Claim) -> bool:
         return was.subject.kids[0].key == now.subject.kids[0].key
     if opposite(now).key == was.key and now.relation == "called":
         return True
-    if was.subject.key != now.subject.key:
-        return False
+    return was.subject.key == now.subject.key and _says_the_opposite(was, now)
+
+
+def _says_the_opposite(was: Claim, now: Claim) -> bool:
+    """Both are of one subject."""
     if was.relation == now.relation == "helper":  # `FileExists` and `NoFileExists`
         shorter, longer = sorted((was.expected.key, now.expected.key), key=len)
         return shorter != longer and re.sub(r"Not?(?=[A-Z])|(?<![a-z])not?_", "", longer, count=1) == shorter

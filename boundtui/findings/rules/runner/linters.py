@@ -221,9 +221,16 @@ def _changes_to_tool(
         effect = Effect(catalog.LINT_RELAXED, "medium", "lost an option that made it strict")
         yield _finding_for_step(file, lost[0], effect, now[0].text)
     elif len(was) == len(now) == 1 and gained_condition(was[0].condition, now[0].condition):
-        effect = condition_effect(now[0].condition, has_more_commands=bool(gained_tools))
-        if not file.gained_commands:  # a condition on the whole job is reported with its tests
-            yield _finding_for_step(file, was[0], effect._replace(rule=catalog.LINT_STEP_DROPPED), now[0].condition)
+        yield from _new_condition(file, was[0], now[0], gained_tools)
+
+
+def _new_condition(
+    file: RunnerFile, old: RunnerCommand, new: RunnerCommand, gained_tools: set[str]
+) -> Iterator[Finding]:
+    if file.gained_commands:
+        return  # a condition on the whole job is reported with its tests
+    effect = condition_effect(new.condition, has_more_commands=bool(gained_tools))
+    yield _finding_for_step(file, old, effect._replace(rule=catalog.LINT_STEP_DROPPED), new.condition)
 
 
 def _is_drop_excused(file: RunnerFile) -> bool:
