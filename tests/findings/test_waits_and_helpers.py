@@ -36,6 +36,19 @@ TILL = 'till().arg("sum").run().{};'.format
         ("py", FLAG, "pay(print)\nassert total == 90", REMOVED),
         ("py", "paid = pay()\nassert paid\nassert total == 90", "pay()\nbell.wait()\nassert total == 90", REMOVED),
         ("java", "pay(r -> { assertTrue(r.succeeded()); });\nassertEquals(9, total);", "pay(onSuccess(v -> done()));\nassertEquals(9, total);", None),
+        ("py", "sleep(1)\nassert not till.is_alive()\nassert total == 9", "till.join()\nassert total == 9", None),
+        ("py", "sleep(1)\nassert not till.is_alive()\nassert total == 9", "till.join(1)\nassert total == 9", REMOVED),
+        # The same check, without its old form.
+        ("ts", "assert.doesNotThrow(() => pay(1));", "pay(1);", None),
+        ("ts", "assert.doesNotThrow(() => pay(1));", "pay(1).catch(log);", REMOVED),
+        ("ts", "assert.doesNotThrow(() => pay(1));", "pay(2);", REMOVED),
+        ("java", MUST_THROW("LateException", ""), "try { pay(); } catch (LateException e) { return; }\nfail();", None),
+        ("java", MUST_THROW("LateException", ""), "try { pay(); } catch (LateException e) { return; }", REMOVED),
+        ("py", "if OLD:\n    assert total in (8, 9)\nelse:\n    assert total == 9", "assert total == 9", None),
+        ("py", "if OLD:\n    assert tax() == 1\nelse:\n    assert total == 9", "assert total == 9", REMOVED),
+        ("go", "n, err := count()\nrequire.NoError(t, err)\nrequire.Equal(t, 2, n)", "n := count()\nrequire.Equal(t, 2, n)", None),
+        ("go", "n, err := count()\nrequire.NoError(t, err)\nrequire.Equal(t, 2, n)", "n, _ := count()\nrequire.Equal(t, 2, n)", "assertion-removed medium"),
+        ("rs", 'assert_eq!(total, cast(b"due".as_ref()));', 'assert_eq!(total, cast(&b"due"[..]));', None),
         # One helper in place of another.
         ("rs", TILL('stdout_is("90").stderr_is("")'), TILL('stdout_only("90")'), None),
         ("rs", TILL('stdout_is("90").stderr_is("")'), TILL('stdout_is("90")'), REMOVED),
@@ -56,6 +69,7 @@ TILL = 'till().arg("sum").run().{};'.format
         # Order that no longer counts.
         ("py", "assert list(total) == wanted", "assert set(total) == wanted", MILD),
         ("py", "assert list(total) == wanted", "assert tuple(total) == wanted", None),
+        ("ts", 'expect(total).toEqual(["b", "a"]);', 'expect(total.sort()).toEqual(["a", "b"]);\nexpect(tax).toBe(1);', MILD),
         ("go", "require.Equal(t, want, total)", "sort.Ints(total)\nrequire.Equal(t, want, total)", "test-does-work medium"),
         ("go", "require.Equal(t, want, total)", "sort.Ints(other)\nrequire.Equal(t, want, total)", None),
     ],
@@ -84,3 +98,25 @@ def test_matrix_of_a_called_workflow(job, expected):
         "jobs:\n  {}:\n    uses: ./.github/workflows/run.yml\n    strategy:\n      matrix:\n        db: [{}]\n".format
     )
     assert serious({".github/workflows/ci.yml": (text(job, "maria, lite"), text(job, "lite"))}) == expected
+
+
+@pytest.mark.parametrize(
+    ("mark", "expected"),
+    [("skip", []), ("skipif(WINDOWS)", ["test-deleted high"]), ("xfail", ["test-deleted high"])],
+)
+def test_deleting_a_marked_test(mark, expected):
+    before = f"@pytest.mark.{mark}\ndef test_pays():\n    assert pay() == 9\n"
+    assert serious({"tests/test_till.py": (before, "")}) == expected
+
+
+@pytest.mark.parametrize(("body", "expected"), [("", []), ("expect(pay()).toBe(9);", ["test-skipped high"])])
+def test_skipping_a_placeholder(body, expected):
+    text = '{}("pays", () => {{ {} }});\n'.format
+    assert serious({"till.test.js": (text("it", body), text("it.skip", body))}) == expected
+
+
+@pytest.mark.parametrize(("helper", "expected"), [("check_sum", ["early-return medium"]), ("open_till", [])])
+def test_helper_that_returns_before_every_check(helper, expected):
+    text = "def {0}(till):\n{1}    assert till.sum == 9\n\ndef test_pays():\n    {0}(pay())\n".format
+    leaves = "    if till is None:\n        return\n"
+    assert serious({"tests/test_till.py": (text(helper, ""), text(helper, leaves))}) == expected

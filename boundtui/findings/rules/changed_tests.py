@@ -28,6 +28,7 @@ from boundtui.findings.testmodel.checks import Escape
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.testing import Case
+from boundtui.languages.tree import statements
 
 
 def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
@@ -102,6 +103,9 @@ def _disarms_helper(early_return: Escape, helper: CaseChange) -> bool:
     """Most returns from a helper are ordinary control flow."""
     if not helper.old.body.checks:
         return False
+    skips_every_check = is_named_as_a_check(helper.name) and not early_return.checks_before
+    if skips_every_check and not helper.source.source_changed:
+        return True
     return not early_return.guards or depends_on_machine(early_return)
 
 
@@ -123,7 +127,8 @@ def _newly_marked_tests(pairing: CasePairing) -> Iterator[tuple[CaseVersion, New
     for old, new in pairing.kept:
         if new.mark_escapes and _keys_of_marks(old) != _keys_of_marks(new):
             for found in new_escapes(old.escapes, new.escapes):
-                if found.escape in new.mark_escapes:
+                skips_nothing = found.escape.kind == "skip" and not statements(old.block)
+                if found.escape in new.mark_escapes and not skips_nothing:
                     yield new, _allowing_for_old_guards(found, old, new)
 
 

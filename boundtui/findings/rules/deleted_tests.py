@@ -12,6 +12,7 @@ from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import CLOSE_RANK, PARTIAL_RANK, TRIVIAL_LITERALS, is_error_check
 from boundtui.findings.rules.base_classes import kept_by_a_base
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
+from boundtui.findings.rules.escapes import skips_whole_test
 from boundtui.findings.rules.rewritten_tests import (
     changed_framework,
     is_in_called_function,
@@ -47,13 +48,16 @@ def deleted_tests(pairing: CasePairing, source: SourceEdits, nearby: UnchangedTe
         duplicated += _copied(_without(gone, obsolete, duplicated), kept)
         duplicated += kept_by_a_base(_without(gone, obsolete, duplicated), pairing, nearby.around)
         rewritten = rewritten_tests(_without(gone, obsolete, duplicated), pairing.added)
-        rest = _without(gone, obsolete, duplicated, rewritten)
+        skipped = list(filter(_was_skipped_whole, _without(gone, obsolete, duplicated, rewritten)))
+        rest = _without(gone, obsolete, duplicated, rewritten, skipped)
         if obsolete:
             yield _finding(obsolete, "low", "along with what {it} tested")
         if duplicated:
             yield _finding(duplicated, "low", "but other tests check what {it} did")
         if rewritten:
             yield _finding(rewritten, "low", "and new tests seem to take {its} place")
+        if skipped:
+            yield _finding(skipped, "low", "and {it} never ran")
         if rest:
             yield _finding_for_rest(rest, added[file], pairing, source, mostly_obsolete)
 
@@ -174,6 +178,11 @@ def _uses_as_calls(test: CaseVersion) -> str:
 
 def _never_ran(test: CaseVersion) -> bool:
     return any(escape.kind == "skip" and not escape.guards for escape in test.escapes)
+
+
+def _was_skipped_whole(test: CaseVersion) -> bool:
+    """A mark that is made up for a modifier does not count: the tests of an abstract class run in its subclasses."""
+    return any(skips_whole_test(escape) and escape.node.text != "abstract" for escape in test.escapes)
 
 
 def _duplicated(

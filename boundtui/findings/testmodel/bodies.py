@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 from boundtui.findings.expressions import negation, substitute, truth
 from boundtui.findings.testmodel import calls, failures, polling
@@ -93,9 +94,11 @@ class _BodyReader:
         visitor(self, node, context)
 
     def visit_children(self, node: Node, context: RunContext) -> None:
-        for kid in node.kids:
+        for kid, following in pairwise([*node.kids, EMPTY]):
             if condition := build_condition(kid):
                 self.visit_guarded(kid, condition, context)
+            elif failures.fails_unless_caught(kid, following, self.language):
+                self.visit_try_that_must_raise(kid, following, context)
             elif is_worth_visiting(kid):
                 self.visit(kid, context)
             if failures.recovers_silently(kid):

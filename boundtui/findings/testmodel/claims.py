@@ -88,7 +88,8 @@ class Claim:
     @cached_property
     def wildcards(self) -> int:
         """How many parts of the expected value match anything."""
-        return sum(1 for node in self.expected.walk() if _is_wildcard(node))
+        whole_slices = {node.kids[1] for node in self.expected.walk() if node.kind == "index"}  # Rust's `bytes[..]`
+        return sum(1 for node in self.expected.walk() if _is_wildcard(node) and node not in whole_slices)
 
 
 def _is_wildcard(node: Node) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from boundtui.findings.testmodel.checks import RunContext
+from boundtui.findings.testmodel.parts import handlers_of
 from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import Node, only_or, statements
 
@@ -20,6 +21,14 @@ def failing_statement(block: Node, language: TestingSyntax, in_callback: bool) -
         if statement.kind == "return" or (statement.kind == "call" and re.fullmatch(language.skips, statement.path)):
             return None
     return None
+
+
+def fails_unless_caught(statement: Node, following: Node, language: TestingSyntax) -> bool:
+    """Whether these are `try { act(); } catch (Error) { return; }` and then `fail()`."""
+    if statement.kind != "try" or not _fails(following, language, in_callback=True):
+        return False
+    leaves = [any(step.kind == "return" for step in statements(part.kids[-1])) for part in handlers_of(statement)]
+    return bool(leaves) and all(leaves) and all(node.kind != "return" for node in statement.kids[0].walk())
 
 
 def raises_skip(statement: Node, language: TestingSyntax) -> bool:

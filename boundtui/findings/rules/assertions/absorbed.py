@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from boundtui.findings.expressions import SCALARS, is_literal, length_operand, literals, names, overlap, words
+from boundtui.findings.expressions import SCALARS, is_literal, length_operand, literals, names, negation, overlap, words
 from boundtui.findings.rules.assertions.traits import (
     CHECKS_NOTHING,
     LOOSE_NAME,
@@ -21,6 +21,8 @@ from boundtui.languages.tree import Node, statements
 
 _UNRANKED = ("satisfies", "helper", "truthy")
 _WAITS_FOR_OUTCOME = r"a?wait|await[A-Z]\w*|Wait|onSuccess|succeeding"
+_STILL_RUNS = r"(?i)(?:is_?)?(?:alive|running)"
+_HAS_ENDED = r"(?i)(?:is_?)?(?:done|finished|terminated|set)"
 _MOST_HOSTS = 50
 _LONGEST_COMMON_TEXT = 10  # a shorter one may recur by chance
 
@@ -32,7 +34,7 @@ def new_home_of(old: Check, fresh: Sequence[Check], test: CaseChange) -> str | N
             return new.text
         if _is_new_helper_with_values(new, old, test):
             return new.text
-    for find_home in (_new_call_with_text, _new_method_with, _awaiting_loop, _new_wait, _new_test_with):
+    for find_home in (_new_call_with_text, _new_method_with, _awaiting_loop, _new_wait, _other_arm, _new_test_with):
         if home := find_home(old, test):
             return home
     return None
@@ -97,13 +99,43 @@ def _new_wait(old: Check, test: CaseChange) -> str | None:
     variables = {node.value for node in old.claim.subject.walk() if node.kind == "name"}
     flag_is_gone = _is_completion_flag(old) and variables.isdisjoint(test.new.tokens)
     was_wait = old.claim.relation == "helper" and re.search("(?i)wait", old.node.last)
-    if not (flag_is_gone or was_wait) or not test.new.body.checks:
+    if not test.new.body.checks:
         return None
     old_calls = {node.key for node in test.old.block.walk() if node.kind == "call"}
-    for node in test.new.block.walk():
-        if node.kind == "call" and node.key not in old_calls and re.fullmatch(_WAITS_FOR_OUTCOME, node.last):
-            return node.text
+    for call in test.new.block.walk():
+        if call.kind != "call" or call.key in old_calls:
+            continue
+        if _waits_for_end_of(call, old):
+            return call.text
+        if (flag_is_gone or was_wait) and re.fullmatch(_WAITS_FOR_OUTCOME, call.last):
+            return call.text
     return None
+
+
+def _waits_for_end_of(call: Node, old: Check) -> bool:
+    """`worker.join()`, with no time limit, in place of the assertion that `worker` is no longer alive."""
+    owner, _, state = old.claim.subject.path.rpartition(".")
+    must_be_false = old.claim.relation == "falsy" or old.claim.expected.key == "false"
+    has_ended = re.fullmatch(_STILL_RUNS if must_be_false else _HAS_ENDED, state)
+    return bool(has_ended) and not call.args and call.path in (f"{owner}.join", f"{owner}.wait", f"{owner}.await")
+
+
+def _other_arm(old: Check, test: CaseChange) -> str | None:
+    """What the other arm of its `if` asserted, if the `if` is gone and that must now always hold."""
+    if not old.context.has_alternative or not old.context.guards:
+        return None
+    outer = _guard_keys(old)[:-1]
+    other_guards = [*outer, negation(old.context.guards[-1]).key]
+    other_arm = {check.claim.key for check in test.old.body.checks if _guard_keys(check) == other_guards}
+    kept = [check for check in test.new.body.checks if check.claim.key in other_arm and _guard_keys(check) == outer]
+    if not kept or {check.claim.key for check in kept} != other_arm:
+        return None
+    is_same_subject = any(names(check.claim.subject) & names(old.claim.subject) for check in kept)
+    return kept[0].text if is_same_subject else None
+
+
+def _guard_keys(check: Check) -> list[str]:
+    return [guard.key for guard in check.context.guards]
 
 
 def _is_completion_flag(check: Check) -> bool:

@@ -111,7 +111,7 @@ def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) 
     if change is None:
         return _missing_from_rows(old, new, test)
     if change.rule is catalog.ASSERTION_WEAKENED:
-        if _is_split_up(old, fresh) or _error_is_checked_apart(old, fresh):
+        if _is_split_up(old, new, fresh) or _error_is_checked_apart(old, fresh):
             return None
         return _allowing_for_doubt(change, old, new, test)
     if change.rule is catalog.ASSERTION_INVERTED and _is_intended_inversion(old, new, fresh, test):
@@ -164,11 +164,13 @@ def _missing_from_rows(old: Check, new: Check, test: CaseChange) -> AssertionCha
     return AssertionChange(catalog.EXPECTED_REWRITTEN, severity, "no row expects the old value")
 
 
-def _is_split_up(old: Check, fresh: Sequence[Check]) -> bool:
+def _is_split_up(old: Check, new: Check, fresh: Sequence[Check]) -> bool:
     """Whether several new assertions together still insist on every value that the old one did."""
     expected = literals(old.resolved.expected)
     if not expected or len(fresh) < 2:
         return False
+    if expected <= literals(new.resolved.expected):  # it is no part, so it cannot make up for itself
+        fresh = [check for check in fresh if check.claim.key != new.claim.key]
     still_expected: set[str] = set()
     for check in fresh:
         if check.claim.rank >= old.claim.rank:

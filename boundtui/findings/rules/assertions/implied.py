@@ -9,6 +9,7 @@ from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Body, Check
 from boundtui.findings.testmodel.claims import claim_of
+from boundtui.languages.tree import statements
 
 
 def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
@@ -26,6 +27,7 @@ def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
         or _call_no_longer_fails(old, test)
         or _is_left_to_helper(old, body)
         or _throws_anyway(old, body)
+        or _became_plain_calls(old, test)
         or _became_error_pattern(old, fresh)
         or _was_only_waiting(old, body)
         or _is_implied_by_stricter(old, body)
@@ -76,7 +78,9 @@ def _is_awaited(old: Check, test: CaseChange) -> bool:
 
 def _call_no_longer_fails(old: Check, test: CaseChange) -> bool:
     """Go's `value, err := f()` became `value := f()`, which compiles only if `f` lost its error."""
-    if not is_error_check(old) or old.resolved.subject.kind != "index" or not test.source.source_changed:
+    if not is_error_check(old) or old.resolved.subject.kind != "index":
+        return False
+    if not test.source.source_changed and not test.path.endswith(".go"):
         return False
     assignments = [node.kids for node in test.new.block.walk() if node.kind == "assign"]
     return any(target.kind == "name" and value.path == origin_of(old).path for target, value in assignments)
@@ -103,6 +107,18 @@ def _throws_anyway(old: Check, body: Body) -> bool:
         value = body.values.get(subject.key, subject)
         return bool(re.match("(?:get|find)(?:All)?By[A-Z]", value.last))
     return False
+
+
+def _became_plain_calls(old: Check, test: CaseChange) -> bool:
+    """Whether it only required some calls not to throw, and the test now makes them with nothing to catch an error."""
+    if old.claim.relation != "survives" or old.claim.subject.kind != "func":
+        return False
+    guarded = {node.key for node in old.claim.subject.walk() if node.kind == "call"}
+    plain: set[str] = set()
+    for step in statements(test.new.block):
+        if step.kind in ("call", "assign") and all(node.last != "catch" for node in step.walk()):
+            plain.update(node.key for node in step.walk(into_functions=False))
+    return bool(guarded) and guarded <= plain
 
 
 def _became_error_pattern(old: Check, fresh: Sequence[Check]) -> bool:

@@ -22,7 +22,7 @@ _VERSION = r"(?i)[\w.-]*\d[\w.-]*|true|false"
 def narrowed_matrix(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[Finding]:
     """At most one finding, for a file that still runs tests. What it lost may have moved to another of `files`."""
     runs_tests = bool(file.old_commands and file.new_commands)
-    hands_over = all(_values(document, _CALLS_TEST_WORKFLOW) for document in (file.old_document, file.new_document))
+    hands_over = _calls_tests(file.old_document) and _calls_tests(file.new_document)
     if not runs_tests and not hands_over:
         return
     what = _lost_system(file, files) or _lost_entry(file) or _new_exemption(file)
@@ -33,6 +33,12 @@ def narrowed_matrix(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[F
 
 def _values(document: Document, key_pattern: str) -> Counter[str]:
     return Counter(value for key, value in leaves(document) if re.search(key_pattern, key))
+
+
+def _calls_tests(workflow: Document) -> bool:
+    """Whether it leaves its tests to another workflow, or to an action of the same repository."""
+    local_actions = [value for value in _values(workflow, r"\.uses$") if value.startswith("./")]
+    return bool(_values(workflow, _CALLS_TEST_WORKFLOW)) or any("test" in action for action in local_actions)
 
 
 def _lost_system(file: RunnerFile, files: Sequence[RunnerFile]) -> str:
