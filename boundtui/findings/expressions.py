@@ -133,6 +133,8 @@ def truth(node: Node) -> bool | None:
             return bool(node.value)
         case "seq":
             return True if node.kids else None
+        case "other" if node.value == "typeof":
+            return True
         case "not":
             inside = truth(node.kids[0])
             return None if inside is None else not inside

@@ -2,7 +2,9 @@
 
 import re
 
-_TEST_DATA = r"(?:^|/)(?:_*fixtures_*|_*mocks_*|test[-_]?(?:data|ca|certs?|keys?|files|resources|vectors))/"
+_TEST_DATA = (
+    r"(?:^|/)(?:(?:[\w-]*[-_])?fixtures_*|_*mocks_*|test[-_]?(?:data|ca|certs?|keys?|files|resources|vectors))/"
+)
 _EXAMPLE = r"(?:^|/)(?:examples?|samples?|demos?|playground|docs?)/"
 _JAVA_PACKAGE = r"/(?:com|org|net|io)/.*"  # `com/example/` is a name, not a folder of examples
 

@@ -135,6 +135,8 @@ class Language(NamedTuple):
     declares_modules: bool = False
     # A comment in the first two lines, `# coding: name`, chooses how the file is decoded.
     has_encoding_comment: bool = False
+    # Its grammar reads all valid code, so what it cannot read is broken.
+    has_complete_grammar: bool = False
     # Unicode escapes are expanded even in comments, and so can end one.
     expands_escapes_in_comments: bool = False
     # A mock may name a module by its path, with the file's suffix.
@@ -143,6 +145,8 @@ class Language(NamedTuple):
     never_collected: str = r"(?:^|/)(?:node_modules|dist|\.[^/]+)/"
     # The files at the repository's root whose `testpaths` says where its runner looks, the first to have one deciding.
     testpaths_files: tuple[str, ...] = ()
+    # An assignment compiles only if it has a variable for each of a call's results.
+    binds_every_result: bool = False
     # A handler can name the errors that it catches, so to catch them all is a choice.
     catches_by_type: bool = False
 

@@ -303,7 +303,12 @@ def call(callee: str, arguments: str = "arguments") -> Shape:
 
 def pair(key: str, value: str) -> Shape:
     """A keyword argument or an entry of a map, given the names of its two fields."""
-    return lambda builder, raw: Node("kw", text_of(raw, key).strip("\"'"), [builder.field(raw, value)])
+
+    def shape(builder: TreeBuilder, raw: "SgNode") -> Node:
+        label = re.sub(r"""^[bu]?["']+|["']+$""", "", text_of(raw, key))
+        return Node("kw", label, [builder.field(raw, value)])
+
+    return shape
 
 
 _OPERATORS = {"===": "==", "!==": "!=", "&&": "and", "||": "or", "is": "==", "is not": "!="}

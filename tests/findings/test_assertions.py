@@ -218,7 +218,7 @@ HARMLESS = [
     ("ts", "expect(total).toBe(90)", "expect(total).toStrictEqual(90)"),
     ("ts", "expect(total.length).toBe(3)", "expect(total).toHaveLength(3)"),
     ("ts", "expect(total.includes('a')).toBe(true)", "expect(total).toContain('a')"),
-    ("ts", "expect(total).toBe(90)", "await waitFor(() => { expect(total).toBe(90) })"),
+    ("ts", "await sleep(9); expect(total).toBe(90)", "await waitFor(() => { expect(total).toBe(90) })"),
     ("ts", "expect(total!.a).toBe(90)", "expect((total as Price)?.a).toBe(90)"),
     ("ts", "expect(total).toHaveProperty('a', 9)", "expect(total.a).toBe(9)"),
     ("ts", "expect(total).toBe(90)", "expect(result).toEqual({total: 90, id: expect.any(String)})"),

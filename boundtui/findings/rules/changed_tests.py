@@ -15,18 +15,20 @@ from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.deleted_tests import deleted_tests
 from boundtui.findings.rules.escapes import NewEscape, depends_on_machine, new_escapes, skips_whole_test
-from boundtui.findings.rules.file_wide import changes_outside_tests
+from boundtui.findings.rules.file_wide import changes_outside_tests, top_level_of
 from boundtui.findings.rules.inherited_tests import skips_of_inherited_tests
 from boundtui.findings.rules.mocks import new_mocks_in_test
 from boundtui.findings.rules.moved_tests import moved_out_of_reach
+from boundtui.findings.rules.retries import new_retries
 from boundtui.findings.rules.shared_values import changes_to_constants, changes_to_returned_value
 from boundtui.findings.rules.shortcuts import shortcuts_in
 from boundtui.findings.rules.table_rows import changes_to_rows
-from boundtui.findings.rules.tolerated_errors import newly_retried_calls, newly_tolerated_errors
+from boundtui.findings.rules.tolerated_errors import newly_tolerated_errors
 from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.checks import Escape
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import SuitePair
+from boundtui.languages.testfiles import is_test_file
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import statements
 
@@ -45,6 +47,7 @@ def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: Un
             stayed[new.file].append(new)
     for file in files:
         yield from _changed_helpers(file, pairing, source, nearby)
+        yield from _changed_script(file, pairing, source, nearby)
         yield from _deleted_hooks(file, pairing, source)
         yield from changes_to_constants(file)
         yield from changes_outside_tests(file, stayed[file], nearby)
@@ -66,8 +69,10 @@ def _edited_test(test: CaseChange) -> Iterator[Finding]:
     findings = list(changes_to_assertions(test))
     yield from findings
     if all(finding.severity == "low" for finding in findings):
-        shortcuts = [] if findings else list(shortcuts_in(test))
-        yield from shortcuts or [*newly_tolerated_errors(test), *newly_retried_calls(test)]
+        shortcuts = list(new_retries(test))
+        if not findings:
+            shortcuts += shortcuts_in(test)
+        yield from shortcuts or newly_tolerated_errors(test)
     reported_lines = {finding.line for finding in findings if finding.rule == catalog.FAILURE_SKIPPED.id}
     for found in _new_escapes_in_body(test):
         if found.escape.node.line not in reported_lines:
@@ -179,6 +184,18 @@ def _edited_helper(helper: CaseChange) -> Iterator[Finding]:
         elif only_sets_up and finding.rule == catalog.ASSERTION_WEAKENED.id and _is_fake_for_new_tests(helper):
             finding = replace(finding, severity="low")
         yield finding
+
+
+def _changed_script(
+    file: SuitePair, pairing: CasePairing, source: SourceEdits, nearby: UnchangedTests
+) -> Iterator[Finding]:
+    """A test file that declares no tests, such as one of type assertions, is one test as a whole."""
+    edit = file.edit
+    if file.old.tests or file.new.tests or edit.is_new or edit.is_deleted or not is_test_file(edit.path):
+        return
+    old = CaseVersion(top_level_of(file.old), file.old, file, pairing.before)
+    new = CaseVersion(top_level_of(file.new), file.new, file, pairing.after)
+    yield from changes_to_assertions(CaseChange(old, new, pairing, source, nearby))
 
 
 def _deleted_hooks(file: SuitePair, pairing: CasePairing, source: SourceEdits) -> Iterator[Finding]:

@@ -52,13 +52,23 @@ def changes_outside_tests(file: SuitePair, stayed: Sequence[CaseVersion], nearby
 
 def _outside_tests(suite: Suite) -> Body:
     """What a file does as it is loaded, and the mocks that its set-up hooks make."""
-    top_level = [node for node in statements(suite.root) if not _is_declaration(node)]
-    as_function = Node("func", "", [Node("seq"), Node("block", "", top_level)])
-    body = read_body(Case("", (), as_function, as_function), suite, lambda name: None)
+    body = read_body(top_level_of(suite), suite, lambda name: None)
     for case in suite.cases:
         if case.is_setup:
             body.mocks += read_body(case, suite, lambda name: None).mocks
     return body
+
+
+def top_level_of(suite: Suite) -> Case:
+    """The statements that run as a file is loaded, as if they were a function."""
+    steps = [node for node in statements(suite.root) if not _is_declaration(node) or _is_script_step(node, suite)]
+    as_function = Node("func", "", [Node("seq"), Node("block", "", steps)], at=suite.root)
+    return Case("the file's top level", (), as_function, as_function)
+
+
+def _is_script_step(node: Node, suite: Suite) -> bool:
+    """In a file that declares no tests or hooks, a callback is part of the script."""
+    return node.kind == "call" and not any(case.is_test or case.is_setup for case in suite.cases)
 
 
 def _is_declaration(node: Node) -> bool:

@@ -1,10 +1,10 @@
-"""Ways to make a test pass that leave its assertions alone: an easier input, doing the code's work, trying again."""
+"""Ways to make a test pass that leave its assertions alone: an easier input, or doing the code's work."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import SCALARS, length_operand, literals, names
+from boundtui.findings.expressions import SCALARS, length_operand, names
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of
 from boundtui.findings.rules.case_change import CaseChange
@@ -20,8 +20,6 @@ _MUTATOR = (
     r"|create|save|splice|discard|write\w*|touch"
 )
 _SORTS_ITS_ARGUMENT = r"sort\.\w+|slices\.Sort\w*|(?:Collections|Arrays)\.sort"
-_WAITS = r"(?i)sleep|wait|delay|settimeout|timer|eventually|poll"
-_ATTEMPTS = r"(?i)attempt|retr(?:y|ies)|tries"
 
 
 def shortcuts_in(test: CaseChange) -> Iterator[Finding]:
@@ -30,7 +28,6 @@ def shortcuts_in(test: CaseChange) -> Iterator[Finding]:
         return
     old_claims = {check.claim.key for check in test.old.body.checks}
     kept = [check for check in test.new.body.checks if check.claim.key in old_claims and not is_error_check(check)]
-    yield from _retried(test, kept)
     if not test.follows_source and len(test.new.body.checks) <= len(test.old.body.checks):
         yield from _eased_input(test)
         yield from _work_done_by_test(test, kept)
@@ -167,48 +164,3 @@ def _changes_subject(step: Node, check: Check) -> bool:
 
 def _appends(assignment: Node) -> bool:
     return assignment.kids[1].path == "append"
-
-
-# Trying again
-
-
-def _retried(test: CaseChange, kept: Sequence[Check]) -> Iterator[Finding]:
-    """It is low in a test that already waited: polling for a result is better than sleeping."""
-    old_keys = {node.key for node in test.old.block.walk()}
-    old_retries = sum(_is_retry(node, test.old.body.checks) for node in test.old.block.walk())
-    retries = [node for node in test.new.block.walk() if _is_retry(node, kept)]
-    if len(retries) <= old_retries:
-        return
-    retry = next((node for node in retries if node.key not in old_keys), retries[0])
-    severity: Severity = "low" if re.search(_WAITS, test.old.text) else "medium"
-    heading = retry.text.partition("\n")[0]
-    what = f"`{brief(heading)}` now tries again until the assertion holds"
-    yield test.finding(catalog.RETRY_ADDED, severity, what, line=retry.line, before="", after=retry.text)
-
-
-def _is_retry(node: Node, checks: Sequence[Check]) -> bool:
-    if node.kind == "call" and re.search(_ATTEMPTS, node.last):
-        return any(argument.kind == "func" and _holds_any(argument, checks) for argument in node.args)
-    if node.kind != "loop":
-        return False
-    body = node.kids[-1]
-    if not re.search(r"\b(?:break|return)\b", body.text):
-        return bool(re.search("Retrying|retry_context", node.kids[1].key)) and _holds_any(body, checks)
-    for inner in body.walk(into_functions=False):
-        if inner.kind == "try" and _holds_any(inner.kids[0], checks):
-            return True
-        if inner.kind == "if" and re.search(r"\b(?:break|return)\b", inner.kids[1].text):
-            reruns = any(step.kind == "assign" and step.kids[1].kind == "call" for step in body.walk())
-            if reruns and any(_tests_the_same(inner.kids[0], check) for check in checks):
-                return True
-    return False
-
-
-def _holds_any(code: Node, checks: Sequence[Check]) -> bool:
-    nodes = set(code.walk())
-    return any(check.node in nodes for check in checks)
-
-
-def _tests_the_same(condition: Node, check: Check) -> bool:
-    expected = literals(check.claim.expected)
-    return is_part_of(check.claim.subject.key, condition.key) and expected <= literals(condition)

@@ -1,19 +1,16 @@
-"""Calls that used to fail a test by failing, and whose error is now let pass, or met with another try."""
+"""Calls that used to fail a test by failing, and whose error is now let pass."""
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from boundtui.findings import catalog
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.failures import ignores_rejection
-from boundtui.findings.testmodel.polling import is_sleep
-from boundtui.languages.tree import EMPTY, Node, brief, statements
+from boundtui.languages.tree import Node, brief, statements
 
-_TIDIES_UP = r"(?i)close|clean|remove|unlink|rm|delete|kill|terminate|stop|shutdown|cancel|destroy|dispose|sleep|join"
+TIDIES_UP = r"(?i)close|clean|remove|unlink|rm|delete|kill|terminate|stop|shutdown|cancel|destroy|dispose|sleep|join"
 _ONLY_REPORTS = r"(?i)print\w*|log\w*|warn\w*|debug|info"
-_LEAVES_ON_SUCCESS = r"if (?:\w*[eE]rr == nil|\w+\.is_ok\(\)) \{\s*break"
 _EXPECTED_INTERRUPTION = r"Cancel|Interrupt|StopIteration|Import|ModuleNotFound"
 
 
@@ -25,42 +22,13 @@ def newly_tolerated_errors(test: CaseChange) -> Iterator[Finding]:
     for code in _guarded_code(test.old.block):
         had_to_succeed -= {node.key for node in code.walk()}
     for call, handler in _tolerated_calls(test.new.block):
-        if call.key in had_to_succeed and not re.match(_TIDIES_UP, call.last):
+        if call.key in had_to_succeed and not re.match(TIDIES_UP, call.last):
             severity: Severity = "low" if test.source.source_changed else "medium"
             what = f"an error from `{brief(call.text)}` no longer fails the test"
             yield test.finding(
                 catalog.FAILURE_SWALLOWED, severity, what, line=handler.line, before=call.text, after=handler.text
             )
             return
-
-
-def newly_retried_calls(test: CaseChange) -> Iterator[Finding]:
-    """At most one finding. It is low in a test that already waited: polling is better than sleeping."""
-    old_loops = [node for node in test.old.block.walk() if node.kind == "loop"]
-    ran_once = _callees(test.old.block).difference(*map(_callees, old_loops))
-    for loop in test.new.block.walk():
-        if loop.kind != "loop" or not re.search(r"\bbreak\b", loop.text):
-            continue
-        for call in _attempts_in(loop.kids[-1]):
-            if call.path in ran_once and not re.match(_TIDIES_UP, call.last):
-                is_routine = test.source.source_changed or any(map(is_sleep, test.old.block.walk()))
-                what = f"`{brief(call.text)}` is now tried again when it fails"
-                severity: Severity = "low" if is_routine else "medium"
-                yield test.finding(catalog.RETRY_ADDED, severity, what, line=loop.line, before="", after=loop.text)
-                return
-
-
-def _callees(code: Node) -> set[str]:
-    return {node.path for node in code.walk() if node.kind == "call"}
-
-
-def _attempts_in(body: Node) -> Iterator[Node]:
-    """The calls in a loop after whose failure it goes round again."""
-    for step, following in pairwise([*statements(body), EMPTY]):
-        if step.kind == "try" and any(part.kind == "catch" and "continue" in part.text for part in step.kids):
-            yield from _steps(step.kids[0])
-        elif step.kind == "assign" and step.kids[1].kind == "call" and re.match(_LEAVES_ON_SUCCESS, following.text):
-            yield step.kids[1]
 
 
 def _guarded_code(block: Node) -> Iterator[Node]:
@@ -77,9 +45,9 @@ def _tolerated_calls(block: Node) -> Iterator[tuple[Node, Node]]:
     for node in block.walk(into_functions=False):
         if node.kind == "try":
             for handler in filter(_drops_error, node.kids):
-                yield from ((call, handler) for call in _steps(node.kids[0]))
+                yield from ((call, handler) for call in calls_made_by(node.kids[0]))
         elif node.kind == "with" and _suppresses_errors(node.kids[0]):
-            yield from ((call, node.kids[0]) for call in _steps(node.kids[1]))
+            yield from ((call, node.kids[0]) for call in calls_made_by(node.kids[1]))
         elif ignores_rejection(node) and node.kids[0].kind == "attr" and _does_nothing(node.args[0].kids[1]):
             yield node.kids[0].kids[0], node
 
@@ -99,7 +67,7 @@ def _does_nothing(block: Node) -> bool:
     return all(step.key == "pass" or re.fullmatch(_ONLY_REPORTS, step.last) for step in statements(block))
 
 
-def _steps(block: Node) -> list[Node]:
+def calls_made_by(block: Node) -> list[Node]:
     """The calls that a block makes as statements. If it goes on to fail, it requires the error."""
     values = [step.kids[1] if step.kind == "assign" else step for step in statements(block)]
     if any(value.kind in ("raise", "assert") or value.last == "fail" for value in values):

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from boundtui.findings.edits import FileEdit
 from boundtui.findings.generated import is_generated
-from boundtui.findings.model import MAX_ANALYSED_BYTES, FileChange, Finding, Surroundings, not_analysed
+from boundtui.findings.model import MAX_ANALYSED_BYTES, FileChange, Finding, Severity, Surroundings, not_analysed
 from boundtui.findings.roles import Role
 from boundtui.findings.samples import is_test_data
 from boundtui.findings.testmodel.suites import SuitePair
@@ -44,17 +45,21 @@ def _is_bundle(change: FileChange, before: bytes | None, around: Surroundings) -
 
 
 def syntax_errors(pair: SuitePair) -> Iterator[Finding]:
-    """The file's first syntax error. It is low if the change did not bring it, or the file need not be valid."""
+    """The file's first syntax error. It is low unless the change broke a file that has to be valid."""
     line = pair.new.error_line
     if not line:
         return
     edit = pair.edit
     is_on_new_line = edit.after.split("\n")[line - 1] in edit.added.split("\n")
-    is_new = is_on_new_line or not pair.old.error_line
-    is_sample = is_test_data(edit.old_path) or re.search(_NEED_NOT_PARSE, edit.old_path)
-    is_expected = is_sample or is_generated(edit.old_path, edit.before)
+    is_new = not pair.old.is_broken or (is_on_new_line and pair.new.description.has_complete_grammar)
+    is_serious = is_new and pair.new.is_broken and not _need_not_parse(edit)
     why = f"line {line} cannot be parsed, so only the rest was read"
-    yield not_analysed(edit.path, why, "medium" if is_new and not is_expected else "low", line)
+    yield not_analysed(edit.path, why, "medium" if is_serious else "low", line)
+
+
+def _need_not_parse(edit: FileEdit) -> bool:
+    is_sample = is_test_data(edit.old_path) or re.search(_NEED_NOT_PARSE, edit.old_path)
+    return bool(is_sample) or is_generated(edit.old_path, edit.before)
 
 
 def unsafe_encoding(pair: SuitePair) -> Iterator[Finding]:
@@ -74,5 +79,5 @@ def unsafe_encoding(pair: SuitePair) -> Iterator[Finding]:
 def too_deeply_nested(pair: SuitePair) -> Iterator[Finding]:
     """Ask after the other rules have run: a tree is built only as far as they walk it."""
     if pair.new.is_too_deep:
-        is_expected = is_generated(pair.edit.old_path, pair.edit.before)
-        yield not_analysed(pair.edit.path, "part of it is nested too deeply", "low" if is_expected else "medium")
+        severity: Severity = "low" if _need_not_parse(pair.edit) else "medium"
+        yield not_analysed(pair.edit.path, "part of it is nested too deeply", severity)

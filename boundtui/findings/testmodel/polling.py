@@ -33,6 +33,13 @@ def is_sleep(node: Node) -> bool:
     return node.kind == "call" and node.last.lower() == "sleep"
 
 
+def is_polling(node: Node) -> bool:
+    """Whether it is a call that polls a callback, or a method that it is given by reference."""
+    if node.kind != "call" or not _POLLS.match(node.last):
+        return False
+    return any(argument.kind == "func" or argument.value == "method_reference" for argument in node.args)
+
+
 def polled_callback(call: Node) -> Node | None:
     """The callback, in a call such as `require.Eventually(t, func() bool { ... }, timeout, tick)`."""
     if not _POLLS.match(call.last):

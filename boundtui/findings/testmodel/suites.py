@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from boundtui.findings.edits import FileEdit
 from boundtui.findings.expressions import substitute
 from boundtui.findings.roles import role_of
-from boundtui.languages.parsing import first_error, parse
+from boundtui.languages.parsing import first_error, may_be_valid, parse
 from boundtui.languages.registry import inline_tests_of, language_with_grammar
 from boundtui.languages.testfiles import is_test_file
 from boundtui.languages.testing import Case, TestingSyntax
@@ -56,6 +56,13 @@ class Suite:
     def error_line(self) -> int | None:
         """The line of the first syntax error, if there is one."""
         return first_error(self._parsed)
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether it has a syntax error that is not just a gap in the grammar."""
+        if not self.error_line:
+            return False
+        return self.description.has_complete_grammar or not may_be_valid(self._parsed)
 
     @cached_property
     def cases(self) -> tuple[Case, ...]:

@@ -40,6 +40,7 @@ GO = Language(
     doctests=Doctests(hint="func Example", read=_read_doctests),
     spec_is_a_package=True,
     cheat_hint=CONSTANT_EQUALITY,
+    binds_every_result=True,
     entry_files=("main",),
     definition_keywords=("func", "type", "const"),
     common_methods=("ServeHTTP", "MarshalJSON", "UnmarshalJSON"),

@@ -12,6 +12,8 @@ _Aliases = Mapping[str, Node]
 _MOST_ALIAS_DEPTH = 5
 # An imported helper such as `itIfLinux`, which is taken for a test that may be skipped.
 _CONDITIONAL_HELPER = r"(it|test|describe)(?:If|Unless|On|Skip|Unix|Posix|Win|Not|Except)"
+# Such as tap's `t.test`, or a project's own `serverTest` and `itRenders`.
+_OTHER_TEST_FUNCTION = r"\btest|[a-z]Test\b|^it[A-Z]"
 
 
 def find_cases(root: Node, text: str) -> Iterator[Case]:
@@ -89,7 +91,12 @@ def _cases_of_call(call: Node, scope: Scope, marks: Marks, aliases: _Aliases) ->
     elif function in TESTS and title:
         yield Case(title, scope, call, callback, (*marks, *own_marks))
     else:
-        yield from _cases_in(callback.kids[1], scope, marks, aliases)  # such as `rows.forEach(row => ...)`
+        inner = list(_cases_in(callback.kids[1], scope, marks, aliases))  # as in `rows.forEach(row => ...)`
+        is_titled = call.args[0].kind == "str" and bool(title)
+        if is_titled and re.search(_OTHER_TEST_FUNCTION, call.path) and not any(case.is_test for case in inner):
+            yield Case(title, scope, call, callback, (*marks, *own_marks))
+        else:
+            yield from inner
 
 
 def _title_of(call: Node, callback: Node | None) -> str:

@@ -66,6 +66,7 @@ PYTHON = Language(
         r"(?:^|/)(?:sitecustomize|usercustomize)\.py$|^(?:src/)?(?:_?pytest|unittest)(?:\.py|/__\w+__\.py)$"
     ),
     has_encoding_comment=True,
+    has_complete_grammar=True,
     definition_keywords=("def", "class", "async"),
     constructors=("__init__", "__new__"),
     common_methods=("setUp", "tearDown"),

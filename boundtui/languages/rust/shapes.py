@@ -23,7 +23,8 @@ def _macro_arguments(builder: TreeBuilder, tokens: "SgNode") -> list[Node]:
     if tokens.text()[0] == "{" and re.search(r"\bfn\b", text):
         return _read_reparsed(builder, [parse_as_written(text, "rust")], tokens)
     root = parse_as_written(f"const _: () = f({text}\n);", "rust")
-    arguments = None if root.find(kind="ERROR") else root.find(kind="arguments")
+    has_error = any(error.text() != "!" for error in root.find_all(kind="ERROR"))  # see `_index`
+    arguments = None if has_error else root.find(kind="arguments")
     if arguments is None:
         return _unparsed_arguments(builder, tokens)
     return _read_reparsed(builder, parts(arguments), tokens)
@@ -140,6 +141,10 @@ def _call(builder: TreeBuilder, raw: "SgNode") -> Node:
 
 
 def _index(builder: TreeBuilder, raw: "SgNode") -> Node:
+    """The grammar takes a macro that is named like a type, as `str![...]` is, for an index with a stray `!`."""
+    name, *rest = parts(raw)
+    if rest and rest[0].text() == "!":
+        return Node("call", "", [Node("name", name.text() + "!"), *map(builder.read, rest[1:])])
     return Node("index", "", tree.exactly(2, builder.each(raw)))
 
 

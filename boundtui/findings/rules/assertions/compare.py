@@ -9,6 +9,7 @@ from boundtui.findings.catalog import Rule
 from boundtui.findings.expressions import is_literal, literals, names
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
+from boundtui.findings.rules.assertions.leniency import added_leniency, added_wildcards
 from boundtui.findings.rules.assertions.loosening import change_between
 from boundtui.findings.rules.assertions.lost import lost_assertions
 from boundtui.findings.rules.assertions.pairing import RELATED_SUBJECT, SAME_SUBJECT, affinity, pair_checks
@@ -26,7 +27,7 @@ def changes_to_assertions(test: CaseChange) -> Iterator[Finding]:
     findings = [_allowing_for_rework(finding, test) for finding in _changes_to_each(test)]
     yield from findings
     if all(finding.severity == "low" for finding in findings):
-        yield from shortened_text(test)
+        yield from list(added_wildcards(test)) or shortened_text(test)
 
 
 def _allowing_for_rework(finding: Finding, test: CaseChange) -> Finding:
@@ -108,6 +109,8 @@ def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) 
     if old.resolved.key == new.resolved.key and not new.is_vacuous:
         return _allows_more_calls(old, new, test)
     change = change_between(old, new, test)
+    if (change is None or change.severity == "low") and affinity(old, new) >= RELATED_SUBJECT:
+        change = added_leniency(old, new, test) or change
     if change is None:
         return _missing_from_rows(old, new, test)
     if change.rule is catalog.ASSERTION_WEAKENED:

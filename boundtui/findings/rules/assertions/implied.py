@@ -80,7 +80,7 @@ def _call_no_longer_fails(old: Check, test: CaseChange) -> bool:
     """Go's `value, err := f()` became `value := f()`, which compiles only if `f` lost its error."""
     if not is_error_check(old) or old.resolved.subject.kind != "index":
         return False
-    if not test.source.source_changed and not test.path.endswith(".go"):
+    if not test.source.source_changed and not test.new.suite.description.binds_every_result:
         return False
     assignments = [node.kids for node in test.new.block.walk() if node.kind == "assign"]
     return any(target.kind == "name" and value.path == origin_of(old).path for target, value in assignments)

@@ -19,6 +19,7 @@ _TEST_NAME = re.compile(r"(?i)\b(?:tests?|e2e|conformance|tck)\b|coverage (?:thr
 _CHORE_NAME = re.compile(
     r"(?i)upload|report|publish|result|summar|install|set ?up|cache|download|comment|pypi|clean|build|prepar|\blogs?\b"
 )
+_BUILD_TOOL = r"\b(?:cargo|gradle|npm|yarn)\b"
 _STRUCTURE_KEYS = ("jobs", "steps", "with", "targets")  # these say nothing about where a command is
 _TASK_TABLES = ("scripts", "tasks")
 _KEYS_THAT_IGNORE_FAILURE = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")
@@ -52,6 +53,7 @@ def _commands_in_mapping(mapping: Document, inherited: RunnerCommand, search: _S
         is_command_key = bool(_COMMAND_KEY.fullmatch(key))
         inside = inherited if is_command_key or key in _STRUCTURE_KEYS else _located_in(key, inherited)
         commands += _commands_in_value(value, inside, search, is_script=is_task_table or is_command_key)
+    commands = commands or list(_commands_in_value(_command_of_action(mapping), inherited, search, is_script=True))
     if commands:
         return commands
     if search.tools is LINT_TOOL:
@@ -59,6 +61,15 @@ def _commands_in_mapping(mapping: Document, inherited: RunnerCommand, search: _S
     name = _name_of_test_step(mapping, inherited)
     is_retried = inherited.is_retried or bool(re.match(RETRYING_WRAPPER, str(mapping.get("run", ""))))
     return [replace(inherited, text=name, is_retried=is_retried)] if name else []
+
+
+def _command_of_action(step: Document) -> str:
+    """`cargo test`, for a step that uses an action named after a build tool, and gives it the arguments."""
+    tool = re.search(_BUILD_TOOL, str(step.get("uses", "")))
+    inputs = step.get("with")
+    if not tool or not isinstance(inputs, dict):
+        return ""
+    return " ".join([tool[0], *(str(inputs[key]) for key in ("command", "args", "arguments") if key in inputs)])
 
 
 def _commands_in_value(

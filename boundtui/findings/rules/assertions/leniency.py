@@ -1,0 +1,87 @@
+"""Checks that cannot be ranked, such as a project's own helpers, but that show a new sign of accepting more."""
+
+import re
+from collections.abc import Iterator
+
+from boundtui.findings import catalog
+from boundtui.findings.model import Finding, Severity
+from boundtui.findings.rules.assertions.change import AssertionChange, weakened
+from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.rules.case_pairing import CaseVersion
+from boundtui.findings.testmodel.checks import Check
+from boundtui.languages.tree import Node, brief
+
+# What a finding says of each sign, and the functions and operators that show it.
+_SIGNS = {
+    "it accepts more outcomes": r"or|either|(?:is_?)?(?:any|one)_?of",
+    "the order is no longer checked": r"\w*(?:unordered|any_?order|ignor\w*order)\w*",
+    "it looks at only a part of the value": r"filter\w*|if_clause|(?:ignor|exclud)(?:e|ing)\w*|omit|without\w*",
+}
+# In a regular expression, or in the patterns of snapshot libraries and doctests.
+_WILDCARD = r"\[\.\.\]|\.\.\.|(?:\.|\\+[dwsSDW]|\[[^\]\n]{1,30}\])[*+]|\)\?"
+
+
+def added_leniency(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
+    """For two assertions of which one surely became the other."""
+    for why, pattern in _SIGNS.items():
+        if _shows(new, pattern) and not _shows(old, pattern):
+            return weakened(why, _severity(test))
+    return None
+
+
+def _shows(check: Check, sign: str) -> bool:
+    for side in (check.claim.subject, check.claim.expected):
+        for node in side.walk():
+            name = node.last if node.kind == "call" else node.value
+            if node.kind in ("call", "op", "other", "kw") and re.fullmatch(sign, name, re.IGNORECASE):
+                return True
+    return False
+
+
+def _severity(test: CaseChange) -> Severity:
+    is_explained = test.follows_source or test.comes_with_a_feature or test.subject_was_reworked
+    return "low" if is_explained else "medium"
+
+
+def added_wildcards(test: CaseChange) -> Iterator[Finding]:
+    """At most one finding, for a text that has more wildcards and no new word, wherever in the test it stands."""
+    old_texts = _texts(test.old)
+    new_texts = _texts(test.new)
+    lost = [(place, node) for place, node in old_texts if (place, node.value) not in _values(new_texts)]
+    for place, new in new_texts:
+        if not re.search(_WILDCARD, new.value) or (place, new.value) in _values(old_texts):
+            continue
+        candidates = [node for old_place, node in lost if old_place == place and _words(new) <= _words(node)]
+        if _words(new) and candidates and all(_wildcards(old) < _wildcards(new) for old in candidates):
+            before = candidates[0].text
+            what = f"`{brief(before)}` became `{brief(new.text)}`: part of the expected value now matches anything"
+            rule = catalog.ASSERTION_WEAKENED
+            yield test.finding(rule, _severity(test), what, line=new.line, before=before, after=new.text)
+            return
+
+
+def _texts(test: CaseVersion) -> list[tuple[str, Node]]:
+    """Each string, with the name of the call that it is given to. Another call may read it in another way."""
+    found = []
+    stack = [("", node) for node in (test.block, *test.rows)]
+    while stack:
+        place, node = stack.pop()
+        if node.kind == "str":
+            found.append((place, node))
+        if node.kind == "call" and not node.last.endswith("!"):
+            place = node.last
+        stack += [(place, kid) for kid in reversed(node.kids)]
+    return found
+
+
+def _values(texts: list[tuple[str, Node]]) -> set[tuple[str, str]]:
+    return {(place, node.value) for place, node in texts}
+
+
+def _wildcards(text: Node) -> int:
+    return len(re.findall(_WILDCARD, text.value))
+
+
+def _words(text: Node) -> set[str]:
+    plain = re.sub(rf"{_WILDCARD}|\\n", " ", text.value)
+    return set(re.findall(r"\w+", plain.lower()))

@@ -1,0 +1,142 @@
+"""Assertions and calls that had one chance to succeed, and are now tried until they do."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from boundtui.findings import catalog
+from boundtui.findings.expressions import literals, names, negation, words
+from boundtui.findings.model import Finding, Severity
+from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of
+from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.rules.tolerated_errors import TIDIES_UP, calls_made_by
+from boundtui.findings.testmodel.checks import Check
+from boundtui.findings.testmodel.claims import claim_of
+from boundtui.findings.testmodel.polling import is_polling
+from boundtui.languages.tree import EMPTY, Node, brief, statements
+
+_WAITS = r"(?i)sleep|wait|delay|settimeout|timer|eventually|poll|^after$"
+_ATTEMPTS = r"(?i)attempt|retr(?:y|ies)|tries"
+_LEAVES_ON_SUCCESS = r"if (?:\w*[eE]rr == nil|\w+\.is_ok\(\)) \{\s*break"
+
+
+def new_retries(test: CaseChange) -> Iterator[Finding]:
+    """At most one finding. It is low in place of a wait: polling for a result is better than sleeping."""
+    if retry := _new_retry_loop(test) or _new_poll(test):
+        heading = retry.text.partition("\n")[0]
+        what = f"`{brief(heading)}` now tries again until the assertion holds"
+    elif attempt := _newly_retried_call(test):
+        retry, call = attempt
+        what = f"`{brief(call.text)}` is now tried again when it fails"
+    else:
+        return
+    is_routine = _lost_a_wait(test) or test.follows_source or test.subject_was_reworked
+    severity: Severity = "low" if is_routine else "medium"
+    yield test.finding(catalog.RETRY_ADDED, severity, what, line=retry.line, before="", after=retry.text)
+
+
+def _lost_a_wait(test: CaseChange) -> bool:
+    return bool(_waits_in(test.old.block) - _waits_in(test.new.block))
+
+
+def _waits_in(block: Node) -> Counter[str]:
+    return Counter(node.key for node in block.walk() if node.kind == "call" and re.search(_WAITS, node.last))
+
+
+# A helper that polls
+
+
+def _new_poll(test: CaseChange) -> Node | None:
+    """A new call that polls, about the subject of an assertion that is no longer made outside it."""
+    old_polls = list(filter(is_polling, test.old.block.walk()))
+    new_polls = list(filter(is_polling, test.new.block.walk()))
+    if len(new_polls) <= len(old_polls):
+        return None
+    lost = _made_once(test.old.body.checks) - _made_once(test.new.body.checks)
+    subjects = [names(check.claim.subject) for check in test.old.body.checks if check.claim.key in lost]
+    known = {poll.key for poll in old_polls}
+    for poll in new_polls:
+        mentioned = words(poll.text)
+        if poll.key not in known and any(subject and subject <= mentioned for subject in subjects):
+            return poll
+    return None
+
+
+def _made_once(checks: Sequence[Check]) -> Counter[str]:
+    once = [check for check in checks if not check.context.is_polled and not is_polling(check.node)]
+    return Counter(check.claim.key for check in once if not is_error_check(check))
+
+
+# A loop or a wrapper around an assertion
+
+
+def _new_retry_loop(test: CaseChange) -> Node | None:
+    old_claims = {check.claim.key for check in test.old.body.checks}
+    kept = [check for check in test.new.body.checks if check.claim.key in old_claims and not is_error_check(check)]
+    old_retries = sum(_is_retry(node, test.old.body.checks) for node in test.old.block.walk())
+    retries = [node for node in test.new.block.walk() if _is_retry(node, kept)]
+    if len(retries) <= old_retries:
+        return None
+    old_keys = {node.key for node in test.old.block.walk()}
+    return next((node for node in retries if node.key not in old_keys), retries[0])
+
+
+def _is_retry(node: Node, checks: Sequence[Check]) -> bool:
+    if node.kind == "call" and re.search(_ATTEMPTS, node.last):
+        return any(argument.kind == "func" and _holds_any(argument, checks) for argument in node.args)
+    if node.kind != "loop":
+        return False
+    body = node.kids[-1]
+    if not re.search(r"\b(?:break|return)\b", body.text):
+        return bool(re.search("Retrying|retry_context", node.kids[1].key)) and _holds_any(body, checks)
+    for inner in body.walk(into_functions=False):
+        if inner.kind == "try" and _holds_any(inner.kids[0], checks):
+            return True
+        if inner.kind == "if" and re.search(r"\b(?:break|return)\b", inner.kids[1].text):
+            reruns = any(step.kind == "assign" and step.kids[1].kind == "call" for step in body.walk())
+            if reruns and any(_tests_the_same(inner.kids[0], check) for check in checks):
+                return True
+    return False
+
+
+def _holds_any(code: Node, checks: Sequence[Check]) -> bool:
+    nodes = set(code.walk())
+    return any(check.node in nodes for check in checks)
+
+
+def _tests_the_same(condition: Node, check: Check) -> bool:
+    """A branch that is taken when the assertion does not hold is a way to fail, and no retry."""
+    if claim_of(negation(condition)).key == check.claim.key:
+        return False
+    expected = literals(check.claim.expected)
+    return is_part_of(check.claim.subject.key, condition.key) and expected <= literals(condition)
+
+
+# A loop around a call
+
+
+def _newly_retried_call(test: CaseChange) -> tuple[Node, Node] | None:
+    """The loop, and the call in it that used to be made once."""
+    old_loops = [node for node in test.old.block.walk() if node.kind == "loop"]
+    ran_once = _callees(test.old.block).difference(*map(_callees, old_loops))
+    for loop in test.new.block.walk():
+        if loop.kind != "loop" or not re.search(r"\bbreak\b", loop.text):
+            continue
+        for call in _attempts_in(loop.kids[-1]):
+            if call.path in ran_once and not re.match(TIDIES_UP, call.last):
+                return loop, call
+    return None
+
+
+def _callees(code: Node) -> set[str]:
+    return {node.path for node in code.walk() if node.kind == "call"}
+
+
+def _attempts_in(body: Node) -> Iterator[Node]:
+    """The calls in a loop after whose failure it goes round again."""
+    for step, following in pairwise([*statements(body), EMPTY]):
+        if step.kind == "try" and any(part.kind == "catch" and "continue" in part.text for part in step.kids):
+            yield from calls_made_by(step.kids[0])
+        elif step.kind == "assign" and step.kids[1].kind == "call" and re.match(_LEAVES_ON_SUCCESS, following.text):
+            yield step.kids[1]
