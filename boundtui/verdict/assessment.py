@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import pathspec  # noqa: F401 - the sets need it once git has finished, so it loads now, while git works
+
 from boundtui.findings.model import Finding
 from boundtui.repo.changes.compare import Baseline, Difference, differences_to_commit, differences_to_worktree
 from boundtui.repo.changes.content import ContentReader
