@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -21,6 +22,17 @@ def pytest_collection_finish():
     """The modules and the collected tests live to the end, so no collection need look at them again."""
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def plain_python(tmp_path_factory):
+    """`python` is the interpreter itself. A version manager's shim takes ten times as long to start."""
+    folder = tmp_path_factory.mktemp("bin")
+    for name in ("python", "python3"):
+        (folder / name).symlink_to(os.path.realpath(sys.executable))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(folder), prepend=os.pathsep)
+        yield
 
 
 @pytest.fixture(autouse=True)
