@@ -14,6 +14,7 @@ _RUNNER = re.compile(
     r"""(?:.*/)?(?:
         \.github/(?:workflows|actions)/.*\.ya?ml | \.circleci/.*\.ya?ml | \.buildkite/.*\.ya?ml
       | (?:\.gitlab-ci|\.travis|azure-pipelines[^/]*|bitbucket-pipelines|\.?codecov|[tT]askfile|\.mocharc)\.ya?ml
+      | (?:\.?appveyor|\.cirrus|\.drone|\.woodpecker)\.ya?ml
       | pyproject\.toml | \.?pytest\.(?:ini|toml) | tox\.(?:ini|toml) | setup\.cfg | \.coveragerc | noxfile\.py
       | package\.json | \.nycrc(?:\.json)? | \.c8rc(?:\.json)? | \.mocharc\.(?:jsonc?|c?js)
       | (?:jest|vitest|vite|playwright|cypress|karma|ava)[\w.-]*\.(?:config|conf|workspace)[\w.-]*\.(?:json|[cm]?[jt]s)

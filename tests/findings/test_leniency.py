@@ -74,3 +74,89 @@ def test_an_action_that_runs_a_build_tool(command, expected):
 )
 def test_a_gap_in_the_grammar_is_not_a_broken_file(path, text, severity):
     assert graded({path: (None, text)}) == [f"not-analysed {severity}"]
+
+
+FATAL_IF = 'if {} {{ t.Fatal("wrong") }}'.format
+OPENS = "till, err := Open({})\n".format
+ROUNDS = "for _ in range({}):\n    assert pay() == 9".format
+STORES = "till.put({0})\nassert till.get() == {1}".format
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "after", "expected"),
+    [
+        # Each link of a chain is a check of its own.
+        ("java", "run().assertValue(9).assertNoErrors().assertDone();", "run().assertValue(9).assertDone();", REMOVED),
+        ("java", "run().assertStarted().assertError(Late.class);", "run().assertError(Late.class);", REMOVED),
+        ("java", "run().assertNoErrors().assertDone();", "run().assertDone().assertNoErrors();", None),
+        ("java", "run().log().assertNoErrors();", "run().assertNoErrors();", None),
+        ("java", "run().verifyThat().hasNoDrops().hasErrors(2);", "run().verifyThat().hasErrors(2);", REMOVED),
+        ("java", 'assertThatThrownBy(() -> pay()).isInstanceOf(Late.class).hasMessage("late");', 'assertThatThrownBy(() -> pay()).hasMessage("late");', MILD),
+        ("rs", PRINTS('"paid"'), PRINTS("RECEIPT"), None),
+        # A project's own words for a check, or for a failure.
+        ("go", 'till.AssertPrints("paid")\npay()', "pay()", REMOVED),
+        ("go", "till.VerifySum(t)\npay()", "pay()", REMOVED),
+        ("go", "card.VerifyPin(pin)\npay()", "pay()", None),
+        ("go", 'if total != 9 { shop.FailNowf("wrong") }', 'if total != 9 { shop.Logf("wrong") }', REMOVED),
+        ("go", FATAL_IF("total != 9"), 'if total != 9 { errs <- errors.New("wrong") }', None),
+        # What stays does not excuse what went, unless it is about the same value.
+        ("go", f"{FATAL_IF('err != nil')}\n{OPENS(0)}{FATAL_IF('err == nil')}", f"{FATAL_IF('err != nil')}\n{OPENS(0)}", "assertion-removed medium"),
+        ("py", "assert is_open()\nshut()\nassert not is_open()", "shut()\nassert not is_open()", REMOVED),
+        ("py", "assert isinstance(total, Sum)\nassert total.net == 9", "assert total.net == 9", "assertion-removed medium"),
+        ("py", "assert total is not None\nassert total.net == 9", "assert total.net == 9", None),
+        ("ts", "pay((err, sum) => { t.error(err); t.equal(sum, 9) })", "pay((err, sum) => { t.equal(sum, 9) })", "assertion-removed medium"),
+        ("ts", "pay((err, sum) => { t.error(err); t.equal(sum, 9) })", "const sum = await pay(); t.equal(sum, 9)", None),
+        # Inputs.
+        ("py", ROUNDS(100), ROUNDS(10), "input-changed medium"),
+        ("py", ROUNDS(10), ROUNDS(100), None),
+        ("py", "till.put(1)\n" + STORES(1, 1), "till.put(1)\n" + STORES(7, 7), None),
+        ("py", "till.put(1)\n" + STORES(1, 1), "till.put(1)\n" + STORES(1, 7), "expected-rewritten medium"),
+        ("py", "assert total == 'a b'", "assert total.replace('_', ' ') == 'a b'", MILD),
+        ("py", "try:\n    assert total == 9\n    pay()\nexcept Late as error:\n    assert error.days", "with raises(Late) as error:\n    assert total == 9\n    pay()\nassert error.days", None),
+    ],
+)  # fmt: skip
+def test_a_check_in_other_words(language, before, after, expected):
+    assert serious(edited(language, before, after)) == ([expected] if expected else [])
+
+
+@pytest.mark.parametrize(("calls", "expected"), [("check_sum(pay(1))", [REMOVED]), ("for n in 1, 2: check_sum(pay(n))", [])])  # fmt: skip
+def test_one_call_fewer_to_a_helper_that_checks(calls, expected):
+    text = "def check_sum(till):\n    assert till.sum == 9\n\ndef test_pays():\n    {}\n".format
+    before = text("check_sum(pay(1))\n    check_sum(pay(2))")
+    assert serious({"tests/test_till.py": (before, text(calls))}) == expected
+
+
+@pytest.mark.parametrize(("mark", "expected"), [("@SlowTest", ["test-deleted high"]), ("@BeforeTest", [])])
+def test_a_test_mark_of_the_projects_own(mark, expected):
+    before = f"class TillTest {{ {mark} void pays() {{ pay(); }} }}"
+    assert serious({"src/test/java/TillTest.java": (before, "class TillTest { }")}) == expected
+
+
+def test_deleting_a_test_that_returned_at_once():
+    assert serious({"tests/test_till.py": ("def test_pays():\n    return\n    assert pay() == 9\n", "")}) == []
+
+
+@pytest.mark.parametrize(("entry", "severity"), [("docs/plugins", "low"), ("checks/slow", "high"), ("*_slow.py", "high")])  # fmt: skip
+def test_ignoring_a_folder_without_tests(entry, severity):
+    changes = {"conftest.py": ("", f"collect_ignore_glob = ['{entry}']\n")}
+    assert graded(changes, {"checks/slow/test_a.py": "def test_a(): pass"}) == [f"tests-deselected {severity}"]
+
+
+JOB = "  {}:\n    steps:\n      - run: cargo test\n".format
+MATRIX = "jobs:\n  test:\n    strategy:\n      matrix:\n        java: {}\n    steps:\n      - run: mvn test\n".format
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "expected"),
+    [
+        (".github/workflows/ci.yml", f"jobs:\n{JOB('linux')}{JOB('bsd')}", f"jobs:\n{JOB('linux')}", "test-step-removed medium"),
+        (".github/workflows/ci.yml", f"jobs:\n{JOB('linux')}{JOB('bsd')}", f"jobs:\n{JOB('linux')}    strategy: every_system\n", None),
+        (".github/workflows/ci.yml", MATRIX([8, 11, 17]), MATRIX([8, 11]), "runner-relaxed medium"),
+        (".github/workflows/ci.yml", MATRIX([8, 11, 17]), MATRIX([11, 17]), None),
+        (".github/workflows/ci.yml", MATRIX([8, 11, 17]), MATRIX([8, 11, 21]), None),
+        (".travis.yml", "python:\n  - 3.8\n  - 3.9\nscript: ci/all\n", "python:\n  - 3.8\n  # - 3.9\nscript: ci/all\n", "runner-relaxed medium"),
+        ("appveyor.yml", "test_script:\n  - cargo test\n", "test_script:\n  # - cargo test\n", "test-step-removed high"),
+    ],
+)  # fmt: skip
+def test_ci_that_runs_the_tests_in_fewer_places(path, before, after, expected):
+    assert serious({path: (before, after)}) == ([expected] if expected else [])

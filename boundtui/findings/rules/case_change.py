@@ -1,5 +1,6 @@
 """One edited test, with all that the rules need to know about it."""
 
+from collections import Counter
 from functools import cached_property
 
 from boundtui.findings.catalog import Rule
@@ -70,7 +71,12 @@ class CaseChange:
         for check in self.old.body.checks:
             if check.claim.relation != "helper":
                 was -= {node.last for node in check.node.walk()} - now
-        return bool(was - now) and len(now - was) >= 2
+        return len(was - now) + len(now - was) > 2 and bool(was - now) and bool(now - was)
+
+    @cached_property
+    def only_lost_code(self) -> bool:
+        """Whether it holds nothing that it did not hold before, so that nothing can stand in for what went."""
+        return not _parts(self.new.block) - _parts(self.old.block)
 
     @property
     def gained_steps(self) -> bool:
@@ -97,6 +103,10 @@ class CaseChange:
         return Finding(
             self.path, line, rule.id, severity, message, test=self.name, before=excerpt(before), after=excerpt(after)
         )
+
+
+def _parts(block: Node) -> Counter[str]:
+    return Counter(node.value for node in block.walk() if node.value)
 
 
 def _inputs(test: CaseVersion) -> set[str]:

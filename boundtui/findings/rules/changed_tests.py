@@ -21,7 +21,7 @@ from boundtui.findings.rules.mocks import new_mocks_in_test
 from boundtui.findings.rules.moved_tests import moved_out_of_reach
 from boundtui.findings.rules.retries import new_retries
 from boundtui.findings.rules.shared_values import changes_to_constants, changes_to_returned_value
-from boundtui.findings.rules.shortcuts import shortcuts_in
+from boundtui.findings.rules.shortcuts import fewer_rounds, shortcuts_in
 from boundtui.findings.rules.table_rows import changes_to_rows
 from boundtui.findings.rules.tolerated_errors import newly_tolerated_errors
 from boundtui.findings.rules.wording import excerpt
@@ -72,7 +72,7 @@ def _edited_test(test: CaseChange) -> Iterator[Finding]:
         shortcuts = list(new_retries(test))
         if not findings:
             shortcuts += shortcuts_in(test)
-        yield from shortcuts or newly_tolerated_errors(test)
+        yield from shortcuts or [*newly_tolerated_errors(test), *fewer_rounds(test)]
     reported_lines = {finding.line for finding in findings if finding.rule == catalog.FAILURE_SKIPPED.id}
     for found in _new_escapes_in_body(test):
         if found.escape.node.line not in reported_lines:

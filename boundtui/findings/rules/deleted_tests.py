@@ -182,6 +182,8 @@ def _never_ran(test: CaseVersion) -> bool:
 
 def _was_skipped_whole(test: CaseVersion) -> bool:
     """A mark that is made up for a modifier does not count: the tests of an abstract class run in its subclasses."""
+    if any(step.kind == "return" and not step.kids for step in statements(test.block)[:1]):
+        return True
     return any(skips_whole_test(escape) and escape.node.text != "abstract" for escape in test.escapes)
 
 
@@ -271,6 +273,15 @@ def _may_have_moved(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -
     return len(shared) > 1 and (len(running) >= len(lost) or 2 * len(shared) > len(old_calls))
 
 
+def _may_have_merged(lost: Sequence[CaseVersion], pairing: CasePairing) -> bool:
+    """Whether a test of the same file began to make calls that the lost ones made."""
+    old_calls = _calls(lost)
+    for new, old in pairing.edited.items():
+        if new.file is lost[0].file and len(old_calls & (_calls([new]) - _calls([old]))) > 1:
+            return True
+    return False
+
+
 def _calls(tests: Sequence[CaseVersion]) -> set[str]:
     """The names of the functions that the tests call, other than to assert."""
     called: set[str] = set()
@@ -299,6 +310,7 @@ def _finding_for_rest(
     if is_ported and keeps_its_checks(file, pairing):
         return _finding(tests, "low", "as the file moved to another test framework")
     may_have_moved = is_ported or bool(added) or _may_have_moved(tests, pairing.added)
+    may_have_moved = may_have_moved or _may_have_merged(tests, pairing)
     may_be_innocent = may_have_moved or source.source_changed or all(map(_never_ran, tests))
     return _finding(tests, "medium" if may_be_innocent else "high", "while {its} subject stays")
 

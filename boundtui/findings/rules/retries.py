@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import literals, names, negation, words
+from boundtui.findings.expressions import literals, names, words
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.tolerated_errors import TIDIES_UP, calls_made_by
 from boundtui.findings.testmodel.checks import Check
-from boundtui.findings.testmodel.claims import claim_of
+from boundtui.findings.testmodel.claims import claim_of, conjuncts
 from boundtui.findings.testmodel.polling import is_polling
 from boundtui.languages.tree import EMPTY, Node, brief, statements
 
@@ -106,11 +106,11 @@ def _holds_any(code: Node, checks: Sequence[Check]) -> bool:
 
 
 def _tests_the_same(condition: Node, check: Check) -> bool:
-    """A branch that is taken when the assertion does not hold is a way to fail, and no retry."""
-    if claim_of(negation(condition)).key == check.claim.key:
-        return False
+    """Whether the condition holds when the assertion does. A branch on the opposite is a way to fail."""
     expected = literals(check.claim.expected)
-    return is_part_of(check.claim.subject.key, condition.key) and expected <= literals(condition)
+    claims = [claim_of(part) for part in conjuncts(condition)]
+    is_same_kind = any(claim.relation == check.claim.relation for claim in claims)
+    return is_same_kind and is_part_of(check.claim.subject.key, condition.key) and expected <= literals(condition)
 
 
 # A loop around a call

@@ -25,6 +25,7 @@ _HOOKS_THAT_RUN_TESTS = ("pytest_pyfunc_call", "pytest_runtest_protocol", "pytes
 _JUNIT_FAILURE_HANDLERS = ("handleTestExecutionException", "interceptTestMethod")
 _EMPTY_BODIES: tuple[list[str], ...] = ([], ["pass"], ["<return: >"], ["<return: true>"])  # the keys of the statements
 
+_NOT_COLLECTED = "is now left out when tests are collected"
 # Leaving out tests that carry a marker, or that an option asks for, is how slow tests are kept apart.
 _DELIBERATE_CHOICE = r"getoption|marker|keywords|platform|version|environ|getenv"
 
@@ -50,8 +51,18 @@ def changes_to_hooks(pair: SuitePair, is_test: bool, nearby: UnchangedTests) -> 
         if (rule.id, node.key) not in known:
             if rule is catalog.TESTS_DESELECTED and pair.edit.is_new and nearby.is_untested(folder_of(pair.edit.path)):
                 severity = "low"  # it chooses only among tests that are new too
+            elif what == _NOT_COLLECTED and _names_no_test(node, nearby):
+                severity = "low"
             message = f"`{brief(node.text)}` {what}."
             yield Finding(pair.edit.path, node.line, rule.id, severity, message, after=excerpt(node.text))
+
+
+def _names_no_test(entry: Node, nearby: UnchangedTests) -> bool:
+    """Whether an ignored path is written out, and no test's path holds it: the runner collects doctests too."""
+    paths = [node.value.strip("./") for node in entry.walk() if node.kind == "str"]
+    if not paths or any(re.search(r"[*?\[]|test|\.\.", path) for path in paths):
+        return False
+    return not any(path in test for path in paths for test in nearby.around.scoring_tests())
 
 
 def _may_have_hooks(text: str, is_test: bool) -> bool:
@@ -90,7 +101,7 @@ def _ignored_files(statement: Node) -> Iterator[_Interference]:
     if entries and entries[0].kind == "seq":
         entries = entries[0].kids
     for entry in entries:
-        yield _deselects(entry, "is now left out when tests are collected")
+        yield _deselects(entry, _NOT_COLLECTED)
 
 
 def _swallows_junit_failure(function: Case) -> bool:

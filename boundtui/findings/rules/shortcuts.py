@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import SCALARS, length_operand, names
+from boundtui.findings.expressions import SCALARS, length_operand, names, substitute
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of
 from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
 from boundtui.languages.tree import Node, brief, statements
 from boundtui.paths import name_of
 
 _MOST_EASED_INPUTS = 2
+_FEW_ROUNDS = 5  # such a loop builds something, and does not hunt for a rare failure
 _MOST_EDITED_TESTS = 3  # more than this, and a changed literal is part of a sweep
 _INCIDENTAL = r"(?i)time|sleep|delay|wait|duration|second|milli|port\b|://|\btmp|temp|seed|version"
 _MUTATOR = (
@@ -115,6 +117,28 @@ def _reaches(value: Node, check: Check, test: CaseChange) -> bool:
         if is_action and any(node is value for node in step.walk()) and names(step) & subject_names:
             return not any(other.node is step for other in test.new.body.checks)
     return False
+
+
+def fewer_rounds(test: CaseChange) -> Iterator[Finding]:
+    """A loop that repeats some work many times, so that a rare failure shows, now stops sooner."""
+    old_headings = _headings_of_loops(test.old)
+    new_headings = _headings_of_loops(test.new)
+    if test.follows_source or test.subject_was_reworked or len(old_headings) != len(new_headings):
+        return
+    for old, new in zip(old_headings, new_headings, strict=True):
+        for was, now in _changed_literals(old, new) or ():
+            if was.kind == now.kind == "num" and float(was.value) > max(float(now.value), _FEW_ROUNDS):
+                what = f"the input `{was.text}` became `{now.text}`, and the same result is expected"
+                rule = catalog.INPUT_CHANGED
+                yield test.finding(rule, "medium", what, line=new.line, before=was.text, after=now.text)
+                return
+
+
+def _headings_of_loops(test: CaseVersion) -> list[Node]:
+    """With their variables' values put in. A loop that can leave early only waits for something."""
+    loops = [node for node in test.block.walk() if node.kind == "loop" and not re.search(r"\bbreak\b", node.text)]
+    counts = {name: value for name, value in test.body.values.items() if value.kind == "num"}
+    return [substitute(Node("block", "", loop.kids[:-1], at=loop), counts) for loop in loops]
 
 
 # Doing the code's work

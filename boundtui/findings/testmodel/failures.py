@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from boundtui.findings.testmodel.checks import RunContext
 from boundtui.findings.testmodel.parts import handlers_of
+from boundtui.findings.testmodel.polling import MAKES_ERROR
 from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import Node, only_or, statements
 
@@ -42,7 +43,12 @@ def _fails(statement: Node, language: TestingSyntax, in_callback: bool) -> bool:
     if statement.kind == "raise" and not raises_skip(statement, language):
         # A callback may raise on purpose, to see how the code under test copes.
         return not in_callback or "Assertion" in statement.key
-    return _asserts_false(statement)
+    return _asserts_false(statement) or _sends_new_error(statement)
+
+
+def _sends_new_error(statement: Node) -> bool:
+    """A goroutine may not stop the test, so it fails it by `errs <- fmt.Errorf(...)`."""
+    return statement.value == "send_statement" and bool(re.fullmatch(MAKES_ERROR, statement.kids[-1].path))
 
 
 def _asserts_false(statement: Node) -> bool:

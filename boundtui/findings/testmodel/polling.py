@@ -9,7 +9,7 @@ from boundtui.languages.tree import Node, statements
 _POLLS = re.compile(
     r"(?i)_?(?:eventually|until|poll|retry|wait_?(?:for|until|or)|(?:check|assert)_?(?:for|until|eventual))"
 )
-_MAKES_ERROR = r"(?:fmt|errors|xerrors)\.(?:Errorf|New|Wrapf?)|Err"
+MAKES_ERROR = r"(?:fmt|errors|xerrors)\.(?:Errorf|New|Wrapf?)|Err"
 _READS_CLOCK = r"(?i)(?:\btime|now|since|elapsed|monotonic|perf_counter|nanoTime|currentTimeMillis)\("
 
 
@@ -52,7 +52,7 @@ def refusal_in(block: Node) -> Node | None:
     for statement in statements(block):
         if statement.kind == "return" and statement.kids:
             result = statement.kids[0]
-            if result.key in ("false", "err") or re.fullmatch(_MAKES_ERROR, result.path):
+            if result.key in ("false", "err") or re.fullmatch(MAKES_ERROR, result.path):
                 return statement
     return None
 

@@ -8,6 +8,8 @@ from boundtui.languages.testing import Case, Marks, Scope, call_mark
 from boundtui.languages.tree import Node, statements
 
 _TEST_MARKS = ("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "RetryingTest", "Property")
+# An annotation that a project composed from one of those, such as `@SlowTest`.
+_OWN_TEST_MARK = r"(?!Before|After|Prepare)\w+Test(?:[A-Z]\w*)?"
 # A class that is named as a base has its tests run by its subclasses, even if it is abstract.
 _BASE_CLASS = r"Abstract|Base|Contract|TestCase$"
 
@@ -33,7 +35,8 @@ def _cases_in(body: Node, scope: Scope, marks: Marks, is_junit3: bool) -> Iterat
 def _method_case(method: Node, scope: Scope, marks: Marks, is_junit3: bool) -> Case:
     name = method.value
     is_setup = name == "setUp" or any(mark.last.startswith("Before") for mark in method.marks)
-    if is_annotated_as_test(method) or (is_junit3 and name.startswith("test")):
+    has_own_mark = any(re.fullmatch(_OWN_TEST_MARK, mark.last) for mark in method.marks)
+    if is_annotated_as_test(method) or has_own_mark or (is_junit3 and name.startswith("test")):
         marks = (*marks, *marks_of(method), *_skips_for_modifiers(method, "private", "static"))
         return Case(name, scope, method, method, marks, is_setup=is_setup)
     return Case(name, scope, method, method, is_test=False, is_setup=is_setup)

@@ -15,6 +15,7 @@ from boundtui.findings.rules.assertions.traits import (
     subject_key,
 )
 from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import claim_of, conjuncts
 from boundtui.languages.tree import Node, statements
@@ -165,9 +166,10 @@ def _new_call_with_text(old: Check, test: CaseChange) -> str | None:
 
 def _new_method_with(old: Check, test: CaseChange) -> str | None:
     """The name of a newly called function of the same file that holds the assertion word for word."""
+    assertion = old.node.kids[0] if old.node.kind == "if" else old.node  # its message may be worded anew
     for name in sorted(test.new.body.calls - test.old.body.calls - test.new.body.helpers):
         helper = test.new.suite.helpers.get(name)
-        if helper and any(node.key == old.node.key for node in helper.function.walk()):
+        if helper and any(node.key == assertion.key for node in helper.function.walk()):
             return name
     return None
 
@@ -199,9 +201,17 @@ def _new_test_with(old: Check, test: CaseChange) -> str | None:
     """The name of a test that was added to the file, and makes much the same assertion."""
     hosts = [host for host in test.pairing.added if host.file is test.new.file and not host.escapes]
     for host in hosts[:_MOST_HOSTS]:
-        if any(_is_much_the_same(old, check) for check in host.body.checks):
+        if any(_is_much_the_same(old, check) for check in host.body.checks) or _was_split_off(old, host, test):
             return host.case.name
     return None
+
+
+def _was_split_off(old: Check, host: CaseVersion, test: CaseChange) -> bool:
+    """Whether a new test took over steps that this one lost, and asserts something as strict."""
+    lost_steps = test.old.body.calls - test.new.body.calls - names(old.node)
+    if not lost_steps & host.body.calls:
+        return False
+    return any(check.claim.relation == old.claim.relation and not check.is_vacuous for check in host.body.checks)
 
 
 def _is_much_the_same(old: Check, new: Check) -> bool:

@@ -67,7 +67,7 @@ def _disabled(old: Check, new: Check, test: CaseChange) -> Finding | None:
     if now.swallowed and now.swallowed != was.swallowed and was.swallowed != "all":
         what = "is no longer awaited" if now.swallowed == "unawaited" else "now has its failure caught"
         return finding(catalog.FAILURE_SWALLOWED, "high" if now.swallowed == "all" else "medium", what)
-    if now.must_raise and not was.must_raise:
+    if now.must_raise and not was.must_raise and not was.swallowed:
         return finding(catalog.ASSERTION_INVERTED, "high", "now sits in a block that is expected to fail")
     guard = _new_guard(was, now, test)
     if guard and not only_guards_set_up(new, test.new.body):

@@ -4,7 +4,14 @@ import re
 from collections.abc import Sequence
 
 from boundtui.findings.expressions import is_literal, literals, names, negation
-from boundtui.findings.rules.assertions.traits import LOOSE_RANK, is_error_check, is_part_of, origin_of, subject_key
+from boundtui.findings.rules.assertions.traits import (
+    LOOSE_RANK,
+    is_error_check,
+    is_named_as_a_check,
+    is_part_of,
+    origin_of,
+    subject_key,
+)
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Body, Check
@@ -25,12 +32,12 @@ def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
         or _was_in_a_branch_now_ruled_out(old, body)
         or _is_awaited(old, test)
         or _call_no_longer_fails(old, test)
-        or _is_left_to_helper(old, body)
+        or _is_left_to_helper(old, test)
         or _throws_anyway(old, body)
         or _became_plain_calls(old, test)
         or _became_error_pattern(old, fresh)
         or _was_only_waiting(old, body)
-        or _is_implied_by_stricter(old, body)
+        or _is_implied_by_stricter(old, fresh, body)
         or _is_part_of_compared_whole(old, test)
         or _became_row(old, test)
         or any(_is_within(old, new) or _is_in_snapshot(old, new) for new in fresh)
@@ -42,6 +49,8 @@ def _checked_a_call_that_went(old: Check, test: CaseChange) -> bool:
     if not is_error_check(old):
         return False
     call = origin_of(old)
+    if call.kind != "call" and not old.context.helpers:  # a callback's error, or whether a key was found
+        return not test.only_lost_code or _lost_variable(old, test)
     if old.context.helpers or call.last not in test.new.body.calls:
         return True
     # Another call of the same name may stay: `os.Chdir` became `t.Chdir`.
@@ -50,9 +59,20 @@ def _checked_a_call_that_went(old: Check, test: CaseChange) -> bool:
     return len(now) < len(was) or (call.path in was and call.path not in now)
 
 
+def _lost_variable(old: Check, test: CaseChange) -> bool:
+    """Whether its subject is now mentioned less often, apart from the assertion itself."""
+    name = old.claim.subject.key
+    was, own, now = (
+        sum(node.key == name for node in code.walk() if node.kind == "name")
+        for code in (test.old.block, old.node, test.new.block)
+    )
+    return now < was - own
+
+
 def _was_said_twice(old: Check, test: CaseChange) -> bool:
     """Whether the same assertion stood on the next line or the last, and stays."""
-    had_twin = any(other.text == old.text and abs(other.line - old.line) == 1 for other in test.old.body.checks)
+    twins = [check for check in test.old.body.checks if check.resolved.key == old.resolved.key]
+    had_twin = any(twin.text == old.text and abs(twin.line - old.line) == 1 for twin in twins)
     return had_twin and any(check.text == old.text for check in test.new.body.checks)
 
 
@@ -90,11 +110,13 @@ def _calls_named(name: str, test: CaseVersion) -> list[str]:
     return [node.path for node in test.case.node.walk() if node.kind == "call" and node.last == name]
 
 
-def _is_left_to_helper(old: Check, body: Body) -> bool:
-    """Whether a helper now makes it; or it was in a helper that is still called, and is compared by itself."""
-    if old.context.helpers and old.context.helpers[0] in body.calls:
-        return True
-    return any(check.context.helpers and check.resolved.key == old.resolved.key for check in body.checks)
+def _is_left_to_helper(old: Check, test: CaseChange) -> bool:
+    """Whether a helper now makes it; or it was in a helper that is called as often, and is compared by itself."""
+    if old.context.helpers and old.context.helpers[0] in test.new.body.calls:
+        helper = old.context.helpers[0]
+        is_called_less = len(_calls_named(helper, test.new)) < len(_calls_named(helper, test.old))
+        return not (is_called_less and is_named_as_a_check(helper) and test.only_lost_code)
+    return any(check.context.helpers and check.resolved.key == old.resolved.key for check in test.new.body.checks)
 
 
 def _throws_anyway(old: Check, body: Body) -> bool:
@@ -138,7 +160,7 @@ def _was_only_waiting(old: Check, body: Body) -> bool:
     return is_wait and bool(body.checks)
 
 
-def _is_implied_by_stricter(old: Check, body: Body) -> bool:
+def _is_implied_by_stricter(old: Check, fresh: Sequence[Check], body: Body) -> bool:
     """`x is not None`, or another loose assertion, adds nothing to one about `x.total`."""
     claim = old.claim
     written = subject_key(claim.subject)
@@ -149,9 +171,23 @@ def _is_implied_by_stricter(old: Check, body: Body) -> bool:
         is_stricter = check.claim.rank > claim.rank or claim.relation == "exists"
         if not is_stricter or check.claim.key == claim.key:
             continue
+        only_sees_part = claim.relation == "type" and check.claim.subject.key != claim.subject.key
+        if check not in fresh and (only_sees_part or _is_about_another_moment(old, check)):
+            continue
         if is_part_of(written, subject_key(check.claim.subject)) or resolved in subject_key(check.resolved.subject):
             return True
     return False
+
+
+def _is_about_another_moment(old: Check, other: Check) -> bool:
+    """Whether two assertions that read alike can be about two values: a call made again, or a variable set again."""
+    if old.claim.subject.kind == "call" and old.claim.subject.key == other.claim.subject.key:
+        return True
+    is_same_variable = old.claim.subject.key == other.claim.subject.key
+    wants_nothing = other.claim.relation == "falsy" or other.claim.expected.key in ("null", "false")
+    if is_same_variable and (wants_nothing or old.resolved.subject.key != other.resolved.subject.key):
+        return True
+    return any(map(is_error_check, (old, other)))
 
 
 def _is_part_of_compared_whole(old: Check, test: CaseChange) -> bool:

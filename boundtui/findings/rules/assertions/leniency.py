@@ -11,10 +11,12 @@ from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
 from boundtui.languages.tree import Node, brief
 
+_NORMALISES = r"replace(?:_?all)?|\w*(?:normali[sz]e|canonical|scrub|redact)\w*"
 # What a finding says of each sign, and the functions and operators that show it.
 _SIGNS = {
     "it accepts more outcomes": r"or|either|(?:is_?)?(?:any|one)_?of",
     "the order is no longer checked": r"\w*(?:unordered|any_?order|ignor\w*order)\w*",
+    "the values are made coarser before they are compared": _NORMALISES,
     "it looks at only a part of the value": r"filter\w*|if_clause|(?:ignor|exclud)(?:e|ing)\w*|omit|without\w*",
 }
 # In a regular expression, or in the patterns of snapshot libraries and doctests.
@@ -26,7 +28,14 @@ def added_leniency(old: Check, new: Check, test: CaseChange) -> AssertionChange 
     for why, pattern in _SIGNS.items():
         if _shows(new, pattern) and not _shows(old, pattern):
             return weakened(why, _severity(test))
+    if _goes_through_new_helper(old.claim.subject, new.claim.subject, test):
+        return weakened("the result is adjusted before it is compared", _severity(test))
     return None
+
+
+def _goes_through_new_helper(old: Node, new: Node, test: CaseChange) -> bool:
+    is_new_helper = new.last in test.new.suite.helpers and new.last not in test.old.suite.helpers
+    return is_new_helper and [argument.key for argument in new.args] == [old.key]
 
 
 def _shows(check: Check, sign: str) -> bool:

@@ -350,6 +350,8 @@ def _loosened_error(old_arguments: Node, new_arguments: Node) -> AssertionChange
         return weakened("it accepts more kinds of error", "medium")
     if _became_base_error(old, new):
         return weakened("it accepts a wider kind of error", "medium")
+    if old.types and not new.types and len(new_arguments.kids) < len(old_arguments.kids):
+        return weakened("it accepts more kinds of error", "medium")
     if old.texts and len(new_arguments.kids) < len(old_arguments.kids) and old.types == new.types:
         return weakened("the error's message is no longer checked", "medium")
     if _requires_less_text("".join(old.texts), "".join(new.texts)):

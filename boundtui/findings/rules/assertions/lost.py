@@ -170,7 +170,8 @@ def _is_looser(new: Check, old: Check, test: CaseChange) -> bool:
     if new.claim.rank <= LOOSE_RANK:
         return new.claim.relation != "truthy"
     is_bound_for_value = old.claim.relation == "==" and new.claim.rank < PARTIAL_RANK
-    return is_bound_for_value and not test.source.source_changed and not test.was_retitled
+    is_choice_for_value = new.claim.relation == "either" and old.claim.relation != "either"
+    return (is_bound_for_value or is_choice_for_value) and not test.source.source_changed and not test.was_retitled
 
 
 def _replaced(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding | None:

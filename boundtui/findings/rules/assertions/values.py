@@ -3,13 +3,14 @@
 import re
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import is_literal, length_operand, literals, names, number_of
+from boundtui.findings.expressions import is_literal, length_operand, literals, names, number_of, substitute
 from boundtui.findings.model import Severity
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
 from boundtui.findings.rules.assertions.limits import growth
 from boundtui.findings.rules.assertions.texts import is_same_text
-from boundtui.findings.rules.assertions.traits import BASE_ERROR, only_differing_kid
+from boundtui.findings.rules.assertions.traits import BASE_ERROR, CHECKS_NOTHING, call_statements, only_differing_kid
 from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import Claim
 from boundtui.languages.tree import Node
@@ -164,7 +165,8 @@ def rewritten_expectation(old: Check, new: Check, test: CaseChange) -> Assertion
     only_literals_changed = names(was.expected) == names(now.expected)
     is_unexplained_error = was.relation == "raises" and not test.source.source_changed
     is_same_check = (only_literals_changed or is_unexplained_error) and was.subject.key == now.subject.key
-    is_suspicious = is_same_check and test.same_inputs and not _follows_from_source(was, now, test)
+    is_explained = _follows_from_source(was, now, test) or _is_also_an_input(old, new, test)
+    is_suspicious = is_same_check and test.same_inputs and not is_explained
     severity: Severity = "medium" if is_suspicious else "low"
     why = "the expected value was rewritten"
     if not test.source.source_changed:
@@ -275,6 +277,26 @@ def _follows_from_source(was: Claim, now: Claim, test: CaseChange) -> bool:
     if old.kind == new.kind == "if":  # a count that depends on a setting
         old, new = old.kids[1], new.kids[1]
     return test.source.source_changed and is_length and (growth(old, new) or 0) > 0
+
+
+def _is_also_an_input(old: Check, new: Check, test: CaseChange) -> bool:
+    """Whether the test hands the new value to the code as well, as when it stores a value and reads it back."""
+    new_values = literals(new.resolved.expected) - literals(old.resolved.expected)
+    return bool(new_values) and new_values <= _given_values(test.new) - _given_values(test.old)
+
+
+def _given_values(test: CaseVersion) -> set[str]:
+    """The literals that reach a call outside the test's assertions."""
+    assertions = [check.context.call_site or check.node for check in test.body.checks]
+    asserted = {part for node in assertions for part in node.walk(into_functions=False)}
+    given: set[str] = set()
+    for call in call_statements(test.block):
+        if call in asserted or CHECKS_NOTHING.match(call.last):
+            continue
+        for argument in call.args:
+            if argument.kind != "func":
+                given |= literals(substitute(argument, test.body.values))
+    return given
 
 
 def _smallest_difference(old: Node, new: Node) -> tuple[Node, Node]:

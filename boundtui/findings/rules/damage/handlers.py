@@ -12,7 +12,9 @@ from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.damage.changed_functions import FunctionEdit
 from boundtui.findings.rules.damage.functions import LOGGING
 from boundtui.findings.rules.wording import excerpt, with_more
+from boundtui.findings.samples import is_example
 from boundtui.languages.registry import language_of
+from boundtui.languages.syntax import without_whitespace
 from boundtui.languages.tree import EMPTY, Node, brief, statements
 
 _ANY_ERROR = r"\b(?:(?:Base|Runtime)?Exception|Throwable)\b"
@@ -71,7 +73,7 @@ def _guarded_key(handler: _Handler) -> str:
 
 def _severity(handler: _Handler, function: FunctionEdit, old: Sequence[_Handler], edit: FileEdit) -> Severity:
     calls = [node for step in handler.guarded for node in step.walk() if node.kind == "call"]
-    if calls and all(re.search(_CLEAN_UP, call.last) for call in calls[:1]):
+    if is_example(edit.path) or (calls and re.search(_CLEAN_UP, calls[0].last)):
         return "low"
     if function.old and _used_to_show(handler, function.old, old):
         return "medium"
@@ -79,7 +81,7 @@ def _severity(handler: _Handler, function: FunctionEdit, old: Sequence[_Handler]
     language = language_of(edit.path)
     has_narrower_way = language is not None and language.catches_by_type
     is_explained = re.search(r"#|//|/\*", handler.node.text)
-    has_moved = all(step.text in edit.before for step in handler.guarded)
+    has_moved = all(without_whitespace(step.text) in without_whitespace(edit.before) for step in handler.guarded)
     return "medium" if has_narrower_way and not is_explained and not has_moved else "low"
 
 

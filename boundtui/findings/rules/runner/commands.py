@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 
 from boundtui.findings import catalog
 from boundtui.findings.edits import FileEdit
-from boundtui.findings.expressions import overlap
+from boundtui.findings.expressions import overlap, words
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.runner.effects import Effect
 from boundtui.findings.rules.runner.files import RunnerFile
@@ -92,7 +92,9 @@ def _effective(commands: Sequence[RunnerCommand]) -> list[RunnerCommand]:
 def _finding_for_removed(file: RunnerFile, command: RunnerCommand, may_have_moved: bool) -> Finding:
     edit = file.edit
     remaining = _effective(file.new_commands)
-    still_runs = any(other.text == command.text and other.folder == command.folder for other in remaining)
+    twins = [other for other in remaining if other.text == command.text and other.folder == command.folder]
+    # Another job runs it on another machine or with other settings, unless that job was changed to take it over.
+    still_runs = any(_gained_words(edit) or twin.where == command.where for twin in twins)
     calls_script = re.search(_CALLS_SCRIPT, re.sub(_COMMENT_OR_ECHO, "", edit.added))
     severity: Severity
     if _is_commented_out(command, edit) and not may_have_moved:
@@ -108,6 +110,10 @@ def _finding_for_removed(file: RunnerFile, command: RunnerCommand, may_have_move
     first_added_line = edit.added.strip().partition("\n")[0]
     message = f"`{brief(command.text)}` {effect.description}."
     return effect.finding(edit.path, edit.line_of(first_added_line), message, before=command.text)
+
+
+def _gained_words(edit: FileEdit) -> bool:
+    return bool(words(re.sub(_DOES_NOTHING, "", edit.added)) - words(edit.removed))
 
 
 def _is_commented_out(command: RunnerCommand, edit: FileEdit) -> bool:

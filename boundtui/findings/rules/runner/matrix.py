@@ -1,7 +1,7 @@
 """CI that runs the same test commands on fewer machines, or in fewer configurations."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
@@ -12,8 +12,12 @@ from boundtui.languages.tree import brief
 
 _SYSTEMS = {"Windows": r"(?i)windows", "macOS": r"(?i)macos|osx"}
 _NAMES_A_MACHINE = r"(?:^|\.)(?:matrix\..*|runs-on|os|vmImage)$"
-_MATRIX_ENTRY = r"(?:^|\.)matrix\.(?!exclude|allow_failures|fast_finish)"
+_MATRIX_ENTRY = (
+    r"(?:^|\.)matrix\.(?!exclude|allow_failures|fast_finish)|^jobs\.include\b|^(?:python|node_js|go|rust|jdk)$"
+)
 _CALLS_TEST_WORKFLOW = r"(?i)^jobs\.[^.]*(?:test|\bci\b)[^.]*\.uses$"
+# Its commands may be in a script, or be the service's default.
+_NAMED_FOR_TESTS = r"(?:travis|appveyor|/tests?)\.ya?ml$"
 _EXEMPTION = r"(?:^|\.)(?:matrix\.exclude|allow_failures)\b"
 # To stop testing on an old version is routine.
 _VERSION = r"(?i)[\w.-]*\d[\w.-]*|true|false"
@@ -23,9 +27,10 @@ def narrowed_matrix(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[F
     """At most one finding, for a file that still runs tests. What it lost may have moved to another of `files`."""
     runs_tests = bool(file.old_commands and file.new_commands)
     hands_over = _calls_tests(file.old_document) and _calls_tests(file.new_document)
-    if not runs_tests and not hands_over:
+    is_for_tests = re.search(_NAMED_FOR_TESTS, file.edit.path) and not file.edit.is_deleted
+    if not (runs_tests or hands_over or is_for_tests):
         return
-    what = _lost_system(file, files) or _lost_entry(file) or _new_exemption(file)
+    what = _lost_system(file, files) or _lost_entry(file) or _lost_newer_version(file) or _new_exemption(file)
     if what:
         line = file.edit.line_of(file.edit.added.strip().partition("\n")[0], "matrix:")
         yield Finding(file.edit.path, line, catalog.RUNNER_RELAXED.id, "medium", f"The tests {what}.")
@@ -63,6 +68,27 @@ def _lost_entry(file: RunnerFile) -> str:
         if value and (value in comments or is_configuration):
             return f"no longer run with `{brief(value, 60)}`"
     return ""
+
+
+def _lost_newer_version(file: RunnerFile) -> str:
+    """A version that went while an older one stays, and that no newer one replaced."""
+    old = _versions(file.old_document)
+    new = _versions(file.new_document)
+    for key, versions in old.items():
+        kept = new.get(key, {})
+        lost = versions.keys() - kept.keys()
+        if kept and len(kept) < len(versions) and min(kept) < max(lost):
+            return f"no longer run with `{versions[max(lost)]}`"
+    return ""
+
+
+def _versions(document: Document) -> dict[str, dict[tuple[int, ...], str]]:
+    """For each list in a matrix, its versions as they are written, by their numbers."""
+    found: dict[str, dict[tuple[int, ...], str]] = defaultdict(dict)
+    for key, value in leaves(document):
+        if re.search(_MATRIX_ENTRY, key) and re.fullmatch(r"\d{1,4}(?:\.\d{1,4})*(?:\.x)?", value):
+            found[key][tuple(map(int, re.findall(r"\d+", value)))] = value
+    return found
 
 
 def _new_exemption(file: RunnerFile) -> str:

@@ -14,7 +14,7 @@ from boundtui.findings.rules.runner.shell import (
     commands_in_script,
 )
 
-_COMMAND_KEY = re.compile(r"run|script|commands?|cmds?|bash|pwsh|shell|test-command")
+_COMMAND_KEY = re.compile(r"run|(?:test_)?script|commands?|cmds?|bash|pwsh|shell|test-command")
 _TEST_NAME = re.compile(r"(?i)\b(?:tests?|e2e|conformance|tck)\b|coverage (?:threshold|check|gate)|check coverage")
 _CHORE_NAME = re.compile(
     r"(?i)upload|report|publish|result|summar|install|set ?up|cache|download|comment|pypi|clean|build|prepar|\blogs?\b"
