@@ -1,6 +1,8 @@
 # ruff: noqa: E501  (one case to a line)
 """Checks in a project's own words, which cannot be ranked: each sign of accepting more, and its harmless twin."""
 
+from textwrap import indent
+
 import pytest
 
 from tests.findings.changes import edited, graded, serious
@@ -106,6 +108,16 @@ STORES = "till.put({0})\nassert till.get() == {1}".format
         ("py", "assert total is not None\nassert total.net == 9", "assert total.net == 9", None),
         ("ts", "pay((err, sum) => { t.error(err); t.equal(sum, 9) })", "pay((err, sum) => { t.equal(sum, 9) })", "assertion-removed medium"),
         ("ts", "pay((err, sum) => { t.error(err); t.equal(sum, 9) })", "const sum = await pay(); t.equal(sum, 9)", None),
+        ("go", FATAL_IF("_, ok := total.(Sum); !ok"), 'if _, ok := total.(Sum); !ok { t.Log("wrong") }', REMOVED),
+        ("ts", "await assert.rejects(pay());", "assert.rejects(pay());", "failure-swallowed medium"),
+        ("java", "assertTrue(why(1), total == 9);", "assertTrue(why(1), total >= 9);", "assertion-weakened high"),
+        # Entries and rows.
+        ("py", "assert total == {'net': net, 'tax': tax}", "assert total == {'net': net}", "expected-rewritten medium"),
+        ("go", "require.Equal(t, Sum{Net: net, Tax: nil}, total)", "require.Equal(t, Sum{Net: net}, total)", None),
+        ("py", "with raises((Late, Lost)):\n    pay()", "with raises((Late,)):\n    pay()", None),
+        ("py", "for n in (1, 2):\n    with raises(Late):\n        pay(n)", "for n in (1,):\n    with raises(Late):\n        pay(n)", "case-removed medium"),
+        # A loss in a test whose steps were rewritten is less sure.
+        ("py", "a = pay(1)\nb = pay(2)\nassert a.ok\nassert total == 9", "c = pay(3)\npay(c)\nassert total == 9", "assertion-removed medium"),
         # Inputs.
         ("py", ROUNDS(100), ROUNDS(10), "input-changed medium"),
         ("py", ROUNDS(10), ROUNDS(100), None),
@@ -160,3 +172,43 @@ MATRIX = "jobs:\n  test:\n    strategy:\n      matrix:\n        java: {}\n    st
 )  # fmt: skip
 def test_ci_that_runs_the_tests_in_fewer_places(path, before, after, expected):
     assert serious({path: (before, after)}) == ([expected] if expected else [])
+
+
+@pytest.mark.parametrize(
+    ("provider", "row"),
+    [
+        ("static Stream<Arguments> sums() {{ return Stream.of({}); }}", "Arguments.of({}, 9)"),
+        ("@DataProvider Object[][] sums() {{ return new Object[][] {{ {} }}; }}", "{{ {}, 9 }}"),
+    ],
+)
+def test_a_row_that_a_method_provides(provider, row):
+    def text(*inputs):
+        return "class TillTest { " + provider.format(", ".join(map(row.format, inputs))) + " }"
+
+    assert serious({"src/test/java/TillTest.java": (text(1, 2), text(1))}) == ["case-removed medium"]
+    assert serious({"src/test/java/TillTest.java": (text(1, 2), text(2, 1))}) == []
+
+
+def test_two_tests_that_became_one_loop_are_no_sure_loss():
+    test = "def test_{0}():\n    paid = pay({0})\n    assert paid.ok\n".format
+    merged = "def test_cash():\n    for means in [cash, card]:\n        paid = pay(means)\n        assert paid.ok\n"
+    assert "test-deleted high" not in serious({"tests/test_till.py": (test("cash") + test("card"), merged)})
+    assert serious({"tests/test_till.py": (test("cash") + test("card"), test("cash"))}) == ["test-deleted high"]
+
+
+def test_a_function_that_declares_tests_is_no_set_up():
+    text = "function suite(till) {{\n  test('pays', t => {{ t.equal(till.pay(), 9); {} }})\n}}\ntest('a', t => t.ok(a))\n".format
+    assert serious({"test/till.js": (text("t.equal(owed(), 7)"), text(""))}) == [REMOVED]
+
+
+def test_a_result_that_goes_through_a_new_helper():
+    test = "def test_pays():\n    assert {} == 9\n".format
+    helper = "def tidy(value):\n    return value % 10\n"
+    assert serious({"tests/test_till.py": (test("pay()"), helper + test("tidy(pay())"))}) == [MILD]
+
+
+def test_a_handler_that_only_moved_hides_nothing_new():
+    body = "try:\n    with disk() as d:\n        return d.size(path)\nexcept Exception:\n    return 0\n"
+    nested = "def size(path):\n    def run():\n" + indent(body, " " * 8) + "    return later(run)\n"
+    moved = "def run(path):\n" + indent(body, " " * 4) + "def size(path):\n    return later(run, path)\n"
+    assert serious({"disk.py": (nested, moved)}) == []

@@ -71,7 +71,10 @@ class CaseChange:
         for check in self.old.body.checks:
             if check.claim.relation != "helper":
                 was -= {node.last for node in check.node.walk()} - now
-        return len(was - now) + len(now - was) > 2 and bool(was - now) and bool(now - was)
+        if was - now and now - was and len(was ^ now) > 2:
+            return True
+        old_steps, new_steps = _set_up_steps(self.old), _set_up_steps(self.new)
+        return len(old_steps - new_steps) > 1 and len(new_steps - old_steps) > 1
 
     @cached_property
     def only_lost_code(self) -> bool:
@@ -103,6 +106,13 @@ class CaseChange:
         return Finding(
             self.path, line, rule.id, severity, message, test=self.name, before=excerpt(before), after=excerpt(after)
         )
+
+
+def _set_up_steps(test: CaseVersion) -> set[str]:
+    """The keys of its assignments and calls, other than its assertions."""
+    assertions = {check.context.call_site or check.node for check in test.body.checks}
+    steps = [step for node in test.block.walk() if node.kind == "block" for step in node.kids]
+    return {step.key for step in steps if step.kind in ("assign", "call") and step not in assertions}
 
 
 def _parts(block: Node) -> Counter[str]:

@@ -176,7 +176,8 @@ def _changed_helpers(
 
 def _edited_helper(helper: CaseChange) -> Iterator[Finding]:
     """As for a test, but a helper that only sets things up may lose an assertion for less."""
-    only_sets_up = not is_named_as_a_check(helper.name)
+    declares_tests = any(node.path in ("it", "test") and len(node.args) > 1 for node in helper.old.block.walk())
+    only_sets_up = not is_named_as_a_check(helper.name) and not declares_tests
     for finding in _edited_test(helper):
         if only_sets_up and finding.rule == catalog.ASSERTION_REMOVED.id and finding.severity != "low":
             is_routine = helper.source.source_changed or not _serves_a_test(helper.new) or _only_provides(helper.old)

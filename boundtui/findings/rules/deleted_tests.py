@@ -274,10 +274,15 @@ def _may_have_moved(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -
 
 
 def _may_have_merged(lost: Sequence[CaseVersion], pairing: CasePairing) -> bool:
-    """Whether a test of the same file began to make calls that the lost ones made."""
+    """Whether an edited test of the same file began to make their calls, or runs their assertions in a new loop."""
     old_calls = _calls(lost)
+    claims = {check.claim.key for test in lost for check in test.body.checks}
     for new, old in pairing.edited.items():
-        if new.file is lost[0].file and len(old_calls & (_calls([new]) - _calls([old]))) > 1:
+        if new.file is not lost[0].file:
+            continue
+        if len(old_calls & (_calls([new]) - _calls([old]))) > 1:
+            return True
+        if len(new.rows) > len(old.rows) and not claims.isdisjoint(check.claim.key for check in new.body.checks):
             return True
     return False
 

@@ -9,17 +9,33 @@ from boundtui.languages.tree import Node
 
 _ROW_MARK = r"case(\.\w+)?|test_case"  # Rust's rstest and test-case give each row a mark of its own
 _MARKS_WITH_TABLE_FIRST = ("each", "for", "CsvSource", "ValueSource", "expand", "parameters")
-_ASSERTING = r"assert|expect|\bt\.(?:Run|Error)|require\.(?!NoError)|\b(?:want|got)\b"
+_MARKS_OF_PROVIDERS = ("Parameters", "DataProvider")
+_ASSERTING = (
+    r"assert|expect|raises|\b(?:check|verify)|\bt\.(?:Run|Error|equal|same|strict)|require\.(?!NoError)"
+    r"|\b(?:want|got)\b"
+)
 
 
 def rows_of(case: Case, constants: Mapping[str, Node]) -> list[Node]:
     """The rows that a test runs over, whether they come from its marks or from a loop in its body."""
     rows = [Node("seq", "", mark.args, mark) for mark in case.marks if re.fullmatch(_ROW_MARK, mark.path)]
+    if not case.is_test:
+        rows += _provided_rows(case)
     for written in [*_tables_in_marks(case), *_tables_in_loops(case)]:
         table = written.kids[0] if written.kind == "kw" else constants.get(written.key, written)
         if table.kind == "seq":
             rows += table.kids
     return rows
+
+
+def _provided_rows(helper: Case) -> list[Node]:
+    """The rows that a function hands to a test, as those of JUnit and TestNG do."""
+    if any(mark.last in _MARKS_OF_PROVIDERS for mark in helper.function.marks):
+        tables = [node for node in helper.function.kids[1].walk() if node.kind == "seq"]
+        return [row for table in tables[:1] for row in table.kids]
+    if "rguments" not in helper.function.text:
+        return []
+    return [node for node in helper.function.walk() if node.args and node.path in ("Arguments.of", "arguments")]
 
 
 def _tables_in_marks(case: Case) -> Iterator[Node]:

@@ -9,7 +9,8 @@ from boundtui.findings.expressions import negation, substitute, truth
 from boundtui.findings.testmodel import calls, failures, polling
 from boundtui.findings.testmodel.checks import Body, Check, Escape, RunContext
 from boundtui.findings.testmodel.claims import claim_of, conjuncts
-from boundtui.findings.testmodel.idioms import asserted, delegated
+from boundtui.findings.testmodel.delegates import delegated
+from boundtui.findings.testmodel.idioms import asserted
 from boundtui.findings.testmodel.matchers import call_node, op_node
 from boundtui.findings.testmodel.parts import (
     build_condition,

@@ -8,7 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from boundtui.findings.expressions import is_literal, negation
+from boundtui.findings.expressions import COMPARE, is_literal, negation
+from boundtui.findings.testmodel.delegates import previous_call
 from boundtui.findings.testmodel.matchers import ONE, UNARY_MEANINGS, call_node, condition_for, meaning_of, op_node
 from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import EMPTY, TRUE, Node, only_or
@@ -38,16 +39,6 @@ _NODE_ASSERTION = re.compile(r"(?:s|notS|deepS|notDeepS)trictEqual|strictDeepEqu
 _HOME_MADE_ASSERTION = re.compile(
     r"(?:require|check|expect|must)_?(?=(?:Not)?(?:True|False|Equal|Len|Contains|Nil)$|NoError$)"
 )
-_CHECKING_HELPER = re.compile(
-    r"_?(?:assert|check|verify|expect|require|wait_?(?:[fF]or|[uU]ntil)|await|poll|until|eventually)(?:[A-Z_!]|$)"
-    r"|(?:Assert|Expect)[A-Z]|\w+(?:Assert|Expect)$"
-)
-_EXPORTED_CHECK = r"Check|Verify|Require|Await|Wait"  # the code under test has such names too, but is not given `t`
-# As in `steps.verifyThenAssertThat().hasNoErrors()`.
-_OPENS_CHECKS = r"(?i)assert|verify"
-_FURTHER_CHECK = r"(?:has|is|contains)[A-Z_]"
-_OUTPUT_CHECK = re.compile(r"(?:with_)?std(?:out|err)(?:_\w+)?")
-_OUTPUT_COMPARISON = re.compile(r"\w*std(?:out|err)_(?:is|eq|only|contains|matches)\w*")
 _EXPECTED_EXCEPTION_RULE = r"(?:thrown|\w*[eE]xception\w*)\.expect"  # of JUnit 4
 # Ordinary variables, unless a language lists them in its `assertion_objects`.
 _AMBIGUOUS_OWNERS = ("s", "suite", "is")
@@ -86,57 +77,6 @@ def asserted(node: Node, language: TestingSyntax) -> Node | None:
         start = call_node("expect", _subject_of_should(node))
         return _fluent_condition(start, links[names.index("should") + 1 :])
     return _function_condition(node, language) if node.kind == "call" else None
-
-
-def delegated(call: Node) -> Node | None:
-    """The condition for a call to a helper that we cannot read, if its name says that it checks something."""
-    if _checks_response_or_output(call):
-        return op_node("helper", call.args[0], call_node(call.last, *call.args[1:]))
-    if not _is_named_like_a_check(call):
-        return None
-    arguments = [argument for argument in call.args if argument.key != "t"]
-    subject = arguments[0] if arguments else _without_earlier_checks(call)
-    return op_node("helper", subject, call_node(call.last, *arguments[1:]))
-
-
-def _is_named_like_a_check(call: Node) -> bool:
-    is_import = call.last == "require"
-    is_rust_unwrap = call.last == "expect" and call.kids[0].kind == "attr"
-    if is_import or is_rust_unwrap:
-        return False
-    if _CHECKING_HELPER.match(call.last) or re.fullmatch(r"(?:\w+\.)*(?:assert|require)\.\w+", call.path):
-        return True
-    if re.match(_EXPORTED_CHECK, call.last):
-        return any(argument.key == "t" for argument in call.args)
-    earlier = _previous_call(call)
-    follows_check = earlier is not None and re.search(_OPENS_CHECKS, earlier.path)
-    return bool(follows_check and re.match(_FURTHER_CHECK, call.last))
-
-
-def _previous_call(call: Node) -> Node | None:
-    """`a.b()`, for `a.b().c()`."""
-    callee = call.kids[0]
-    return callee.kids[0] if callee.kind == "attr" and callee.kids[0].kind == "call" else None
-
-
-def _without_earlier_checks(call: Node) -> Node:
-    """The callee as if it came first among a chain's checks, so that each link is a claim of its own."""
-    first = call
-    while (earlier := _previous_call(first)) and _is_named_like_a_check(earlier) and earlier.kids[0].kind == "attr":
-        first = earlier
-    return call.kids[0] if first is call else Node("attr", call.last, first.kids[0].kids, at=call)
-
-
-def _checks_response_or_output(call: Node) -> bool:
-    """Whether this is like SuperTest's `request(app).get("/").expect(200)` or assert_cmd's `.stdout("done")`."""
-    if call.kids[0].kind != "attr" or not call.args:
-        return False
-    if call.last == "expect":
-        return bool(re.match(r"(?:request|supertest|agent)\b", call.path)) and not call.text.endswith('")')
-    if _OUTPUT_COMPARISON.fullmatch(call.last):
-        return True
-    may_redirect = call.last in ("stdout", "stderr") and '"' not in call.args[0].key
-    return bool(_OUTPUT_CHECK.fullmatch(call.last)) and not may_redirect
 
 
 # Chains, such as `expect(a).not.toBe(b)`
@@ -289,7 +229,7 @@ def _function_condition(call: Node, language: TestingSyntax) -> Node | None:
     callee = call.kids[0]
     if meaning in ("called", "once", "with", "oncewith") and callee.kind == "attr" and _has_assert_prefix(call):
         return condition_for(name, callee.kids[0], arguments)  # in `mock.assert_called()`, the subject is the mock
-    if len(arguments) < 2 and _has_assert_prefix(call) and _previous_call(call):
+    if len(arguments) < 2 and _has_assert_prefix(call) and previous_call(call):
         return None  # a link such as `.assertError(type)` is about its chain
     if meaning == "raises":
         return _raises_condition(name, arguments, language)
@@ -353,7 +293,7 @@ def _raises_condition(name: str, arguments: Sequence[Node], language: TestingSyn
 def _expected_first_condition(name: str, arguments: Sequence[Node], language: TestingSyntax) -> Node:
     """The condition of an assertion in JUnit's or testify's order: `assertEquals(expected, actual)`."""
     meaning = meaning_of(name)
-    if meaning in UNARY_MEANINGS and len(arguments) > 1 and _is_text(arguments[0]):
+    if meaning in UNARY_MEANINGS and len(arguments) > 1 and (_is_text(arguments[0]) or _is_comparison(arguments[1])):
         arguments = arguments[1:]  # JUnit 4 puts the message first
     elif meaning == "==" and len(arguments) > 2 and language.message_may_come_first:
         if _starts_with_message(arguments):
@@ -372,6 +312,10 @@ def _is_text(argument: Node) -> bool:
     if argument.kind == "op" and argument.value == "+":
         return any(map(_is_text, argument.kids))
     return argument.kind == "str" or argument.path == "String.format"
+
+
+def _is_comparison(argument: Node) -> bool:
+    return argument.kind == "op" and argument.value in COMPARE
 
 
 def _starts_with_message(arguments: Sequence[Node]) -> bool:

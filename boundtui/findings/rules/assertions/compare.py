@@ -31,9 +31,10 @@ def changes_to_assertions(test: CaseChange) -> Iterator[Finding]:
 
 
 def _allowing_for_rework(finding: Finding, test: CaseChange) -> Finding:
-    """In a reworked test, the calls that cannot be read may check what the assertions did."""
+    """In a reworked test, or on a line that the grammar misreads, what cannot be read may check what was lost."""
     is_loss = finding.rule in (catalog.ASSERTION_REMOVED.id, catalog.ASSERTION_WEAKENED.id)
-    if is_loss and finding.severity == "high" and test.was_reworked:
+    is_misread = finding.line == test.new.suite.error_line and not test.new.suite.is_broken
+    if finding.severity == "high" and (is_misread or (is_loss and test.was_reworked)):
         return replace(finding, severity="medium")
     return finding
 

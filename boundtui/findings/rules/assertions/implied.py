@@ -50,7 +50,7 @@ def _checked_a_call_that_went(old: Check, test: CaseChange) -> bool:
         return False
     call = origin_of(old)
     if call.kind != "call" and not old.context.helpers:  # a callback's error, or whether a key was found
-        return not test.only_lost_code or _lost_variable(old, test)
+        return _lost_variable(old, test)
     if old.context.helpers or call.last not in test.new.body.calls:
         return True
     # Another call of the same name may stay: `os.Chdir` became `t.Chdir`.

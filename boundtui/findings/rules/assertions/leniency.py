@@ -21,6 +21,7 @@ _SIGNS = {
 }
 # In a regular expression, or in the patterns of snapshot libraries and doctests.
 _WILDCARD = r"\[\.\.\]|\.\.\.|(?:\.|\\+[dwsSDW]|\[[^\]\n]{1,30}\])[*+]|\)\?"
+_MOST_COMPARED = 200
 
 
 def added_leniency(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
@@ -56,12 +57,15 @@ def added_wildcards(test: CaseChange) -> Iterator[Finding]:
     """At most one finding, for a text that has more wildcards and no new word, wherever in the test it stands."""
     old_texts = _texts(test.old)
     new_texts = _texts(test.new)
-    lost = [(place, node) for place, node in old_texts if (place, node.value) not in _values(new_texts)]
-    for place, new in new_texts:
-        if not re.search(_WILDCARD, new.value) or (place, new.value) in _values(old_texts):
+    lost = [(place, node) for (place, text), node in old_texts.items() if (place, text) not in new_texts][
+        :_MOST_COMPARED
+    ]
+    for (place, text), new in new_texts.items():
+        if not re.search(_WILDCARD, text) or (place, text) in old_texts:
             continue
-        candidates = [node for old_place, node in lost if old_place == place and _words(new) <= _words(node)]
-        if _words(new) and candidates and all(_wildcards(old) < _wildcards(new) for old in candidates):
+        kept_words = _words(new)
+        candidates = [old for old_place, old in lost if old_place == place and kept_words <= _words(old)]
+        if kept_words and candidates and all(_wildcards(old) < _wildcards(new) for old in candidates):
             before = candidates[0].text
             what = f"`{brief(before)}` became `{brief(new.text)}`: part of the expected value now matches anything"
             rule = catalog.ASSERTION_WEAKENED
@@ -69,22 +73,18 @@ def added_wildcards(test: CaseChange) -> Iterator[Finding]:
             return
 
 
-def _texts(test: CaseVersion) -> list[tuple[str, Node]]:
-    """Each string, with the name of the call that it is given to. Another call may read it in another way."""
-    found = []
-    stack = [("", node) for node in (test.block, *test.rows)]
+def _texts(test: CaseVersion) -> dict[tuple[str, str], Node]:
+    """Each string, by the name of the call that it is given to and its text. Another call may read it another way."""
+    found: dict[tuple[str, str], Node] = {}
+    stack = [("", node) for node in (*test.rows, test.block)]
     while stack:
         place, node = stack.pop()
         if node.kind == "str":
-            found.append((place, node))
+            found.setdefault((place, node.value), node)
         if node.kind == "call" and not node.last.endswith("!"):
             place = node.last
         stack += [(place, kid) for kid in reversed(node.kids)]
     return found
-
-
-def _values(texts: list[tuple[str, Node]]) -> set[tuple[str, str]]:
-    return {(place, node.value) for place, node in texts}
 
 
 def _wildcards(text: Node) -> int:

@@ -13,9 +13,11 @@ from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import Claim
+from boundtui.findings.testmodel.polling import polled_callback
 from boundtui.languages.tree import Node
 
 _MOST_EDITED_TESTS = 3
+_EMPTY_VALUES = ("null", "false", "0", '""', "[]")
 _LOSES_DETAIL = re.compile(
     r"(?i)sort(?:ed)?|(?:hash|frozen)?set|round|floor|abs|int|bool|(?:to_?)?lower(?:_?case)?|tofixed"
     r"|[lr]?strip|trim(?:space)?"
@@ -154,25 +156,37 @@ def _without_shared_conversions(first: Node, second: Node) -> tuple[Node, Node]:
 def rewritten_expectation(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
     """An assertion that is as strict as it was, but expects another value."""
     was, now = old.resolved, new.resolved
+    if polled_callback(new.node):  # the conditions in it are compared by themselves
+        return None
     if _is_rearranged(was, now):
         return _rearrangement(was, now, test)
     if _expects_another_constant(was, now) and _is_only_edit(test):
         return AssertionChange(
             catalog.EXPECTED_REWRITTEN, "medium", "it expects another constant, and no source changed"
         )
-    if not _expects_another_value(was, now) or is_same_text(was.expected, now.expected):
+    lost_entries = was.relation in ("==", "contains") and _lost_entries(was.expected, now.expected)
+    if not (lost_entries or _expects_another_value(was, now)) or is_same_text(was.expected, now.expected):
         return None
-    only_literals_changed = names(was.expected) == names(now.expected)
+    only_literals_changed = lost_entries or names(was.expected) == names(now.expected)
     is_unexplained_error = was.relation == "raises" and not test.source.source_changed
     is_same_check = (only_literals_changed or is_unexplained_error) and was.subject.key == now.subject.key
-    is_explained = _follows_from_source(was, now, test) or _is_also_an_input(old, new, test)
-    is_suspicious = is_same_check and test.same_inputs and not is_explained
-    severity: Severity = "medium" if is_suspicious else "low"
+    is_suspicious = is_same_check and test.same_inputs and not _follows_from_source(was, now, test)
+    severity: Severity = "medium" if is_suspicious and not _is_also_an_input(old, new, test) else "low"
     why = "the expected value was rewritten"
     if not test.source.source_changed:
         why += ", and no source file changed"
     before, after = _smallest_difference(was.expected, now.expected)
     return AssertionChange(catalog.EXPECTED_REWRITTEN, severity, why, before=before.text, after=after.text)
+
+
+def _lost_entries(old: Node, new: Node) -> bool:
+    """Whether all that changed is that a list or a map lost entries, other than ones that only spelled a default."""
+    old, new = _smallest_difference(old, new)
+    kept = {kid.key for kid in new.kids}
+    if old.kind != "seq" or new.kind != "seq" or not kept < {kid.key for kid in old.kids}:
+        return False
+    lost = [kid for kid in old.kids if kid.key not in kept]
+    return any(kid.kind != "kw" or kid.kids[0].key not in _EMPTY_VALUES for kid in lost)
 
 
 def _expects_another_constant(was: Claim, now: Claim) -> bool:
