@@ -1,11 +1,11 @@
 # ruff: noqa: E501  (one case to a line)
-"""Checks in a project's own words, which cannot be ranked: each sign of accepting more, and its harmless twin."""
+"""Checks, tests and CI in a project's own words: each way to accept more, beside its harmless twin."""
 
 from textwrap import indent
 
 import pytest
 
-from tests.findings.changes import edited, graded, serious
+from tests.findings.changes import edited, found, graded, serious
 
 MILD, REMOVED, RETRY = "assertion-weakened medium", "assertion-removed high", "retry-added medium"
 PRINTS = "till().with_stdout({}).run();".format
@@ -212,3 +212,18 @@ def test_a_handler_that_only_moved_hides_nothing_new():
     nested = "def size(path):\n    def run():\n" + indent(body, " " * 8) + "    return later(run)\n"
     moved = "def run(path):\n" + indent(body, " " * 4) + "def size(path):\n    return later(run, path)\n"
     assert serious({"disk.py": (nested, moved)}) == []
+
+
+@pytest.mark.parametrize(("before", "after", "expected"), [("./till", ".", []), ("./...", "./till", ["tests-deselected medium"])])  # fmt: skip
+def test_the_word_test_in_a_command_is_not_a_folder(before, after, expected):
+    assert serious({"Makefile": (f"all:\n\tgo test {before}\n", f"all:\n\tgo test {after}\n")}) == expected
+
+
+def test_a_handler_is_quoted_by_what_it_catches():
+    check = "assertEquals(9, total);"
+    (finding,) = found(edited("java", check, f"try {{ till.open(); }} catch (Late error) {{ {check} }}"))
+    assert finding.message.endswith("now runs only if `caught(Late)`.")
+
+
+def test_a_block_that_is_named_for_raising_is_a_check():
+    assert serious(edited("py", "with RaisesGroup(Late):\n    pay()", "pay()")) == [REMOVED]

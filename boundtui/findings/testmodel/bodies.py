@@ -263,7 +263,7 @@ class _BodyReader:
             caught = Node("call", "", [Node("name", "caught"), types], at=failure)
             self.visit_failing_block(block, caught, context)
             return
-        caught = call_node("caught", types)
+        caught = call_node("caught", failures.caught_types(handler))
         is_optional_import = re.search("ImportError|ModuleNotFound", caught.key)
         self.visit(block, replace(context, guards=(*context.guards, caught), in_handler=not is_optional_import))
 

@@ -85,7 +85,8 @@ class RunnerCommand:
         """The files, folders and packages that it tests."""
         if self.tool in ("mvn", "gradle"):
             return set()  # a path there is a setting
-        arguments = re.sub(f"{_OPTION_WITH_PATH}|{_REDIRECTION}", "", self.text).split()[1:]
+        command = re.sub(r"^(go|cargo|deno|bun) test\b", r"\1", self.text)  # there, `test` is not a folder
+        arguments = re.sub(f"{_OPTION_WITH_PATH}|{_REDIRECTION}", "", command).split()[1:]
         return {word for word in arguments if re.fullmatch(_TARGET, word)} - set(self.tool.split())
 
 
