@@ -38,6 +38,8 @@ AWAITS = "await().atMost(ONE_SECOND).until(till::isShut);"
         ("java", "Thread.sleep(9);\nassertTrue(till.isShut());", AWAITS, None),
         ("java", "Thread.sleep(9);\npay();\nassertTrue(till.isShut());", f"Thread.sleep(9);\npay();\n{AWAITS}", RETRY),
         # Only another spelling.
+        ("py", "assert pay().failure.type == Late", "with pytest.raises(Late):\n    pay()", None),
+        ("ts", "expect(run(a)).toEqual({ net: 9 });", "expect(run(a, 1)).toEqual({ net: 9, filter: null });", None),
         ("py", "assert total == {'net': ['9']}", "assert total == {b'net': [b'9']}", None),
     ],
 )  # fmt: skip
@@ -66,7 +68,7 @@ def test_an_action_that_runs_a_build_tool(command, expected):
 @pytest.mark.parametrize(
     ("path", "text", "severity"),
     [
-        ("cart.ts", "type Make = {\n  <T>(a: T): Cart<T>\n\n  <T>(): <U>(a: U) => Cart<T>\n}\n", "low"),
+        ("cart.tsx", "type Make = {\n  <T>(a: T): Cart<T>\n\n  <T>(): <U>(a: U) => Cart<T>\n}\n", "low"),
         ("cart.rs", 'fn f() { g(str![["a"]]); }\n', "low"),
         ("cart.ts", "<<<<<<< ours\nconst a = 1\n=======\nconst a = 2\n>>>>>>> theirs\n", "medium"),
         ("cart.ts", "function f() { return 1 }\n}\n", "medium"),
@@ -148,7 +150,7 @@ def test_deleting_a_test_that_returned_at_once():
     assert serious({"tests/test_till.py": ("def test_pays():\n    return\n    assert pay() == 9\n", "")}) == []
 
 
-@pytest.mark.parametrize(("entry", "severity"), [("docs/plugins", "low"), ("checks/slow", "high"), ("*_slow.py", "high")])  # fmt: skip
+@pytest.mark.parametrize(("entry", "severity"), [("docs/plugins", "low"), ("tests/server.py", "low"), ("checks/slow", "high"), ("*_slow.py", "high")])  # fmt: skip
 def test_ignoring_a_folder_without_tests(entry, severity):
     changes = {"conftest.py": ("", f"collect_ignore_glob = ['{entry}']\n")}
     assert graded(changes, {"checks/slow/test_a.py": "def test_a(): pass"}) == [f"tests-deselected {severity}"]
@@ -167,6 +169,7 @@ MATRIX = "jobs:\n  test:\n    strategy:\n      matrix:\n        java: {}\n    st
         (".github/workflows/ci.yml", MATRIX([8, 11, 17]), MATRIX([11, 17]), None),
         (".github/workflows/ci.yml", MATRIX([8, 11, 17]), MATRIX([8, 11, 21]), None),
         (".travis.yml", "python:\n  - 3.8\n  - 3.9\nscript: ci/all\n", "python:\n  - 3.8\n  # - 3.9\nscript: ci/all\n", "runner-relaxed medium"),
+        (".travis.yml", "jobs:\n  include:\n  - env: A\n    install: get tools\n", "jobs:\n  include:\n  - env: A\n", None),
         ("appveyor.yml", "test_script:\n  - cargo test\n", "test_script:\n  # - cargo test\n", "test-step-removed high"),
     ],
 )  # fmt: skip
@@ -227,3 +230,15 @@ def test_a_handler_is_quoted_by_what_it_catches():
 
 def test_a_block_that_is_named_for_raising_is_a_check():
     assert serious(edited("py", "with RaisesGroup(Late):\n    pay()", "pay()")) == [REMOVED]
+
+
+@pytest.mark.parametrize("opening", ["type Make = {", "interface Make {"])
+@pytest.mark.parametrize("result", ["Cart<T>", "[Cart<T>]", "void"])
+def test_call_signatures_without_separators_are_read(opening, result):
+    text = f"{opening}\n  <T>(a: T): {result}\n  // two\n  <\n    T,\n  >(): <U>(a: U) => Cart<T>\n}}\n"
+    assert graded({"cart.ts": (None, text)}) == []
+
+
+def test_a_text_that_looks_like_a_signature_is_left_alone():
+    check = "expect(total).toBe(`a\n{}<T>(b)`);".format
+    assert serious(edited("ts", check(" "), check("; "))) == ["expected-rewritten medium"]

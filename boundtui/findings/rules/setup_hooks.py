@@ -60,7 +60,7 @@ def changes_to_hooks(pair: SuitePair, is_test: bool, nearby: UnchangedTests) -> 
 def _names_no_test(entry: Node, nearby: UnchangedTests) -> bool:
     """Whether an ignored path is written out, and no test's path holds it: the runner collects doctests too."""
     paths = [node.value.strip("./") for node in entry.walk() if node.kind == "str"]
-    if not paths or any(re.search(r"[*?\[]|test|\.\.", path) for path in paths):
+    if not paths or any(re.search(r"[*?\[]|test[^/]*$|\.\.", path) for path in paths):
         return False
     return not any(path in test for path in paths for test in nearby.around.scoring_tests())
 

@@ -30,11 +30,17 @@ def _find_inline_blocks(root: "SgNode") -> FileLayout:
 
 
 def _parse_workaround(source: str, grammar: str) -> "SgNode | None":
-    if grammar == "javascript" or "typeof import(" not in source:
+    if grammar == "javascript":
         return None
-    from boundtui.languages.javascript.import_types import parse_without_import_types
+    if "typeof import(" in source:
+        from boundtui.languages.javascript.import_types import parse_without_import_types
 
-    return parse_without_import_types(source, grammar)
+        return parse_without_import_types(source, grammar)
+    if grammar == "typescript" and " <" in source:
+        from boundtui.languages.javascript.signatures import parse_with_separated_signatures
+
+        return parse_with_separated_signatures(source, grammar)
+    return None
 
 
 # An import that gives no suffix tries them in this order.

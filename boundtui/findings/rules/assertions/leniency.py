@@ -43,7 +43,7 @@ def _shows(check: Check, sign: str) -> bool:
     for side in (check.claim.subject, check.claim.expected):
         for node in side.walk():
             name = node.last if node.kind == "call" else node.value
-            if node.kind in ("call", "op", "other", "kw") and re.fullmatch(sign, name, re.IGNORECASE):
+            if node.kind in ("call", "op", "other") and re.fullmatch(sign, name, re.IGNORECASE):
                 return True
     return False
 

@@ -90,7 +90,9 @@ def _made_to_require_error(lost: Sequence[Check], gained: Sequence[Check], test:
     if new is None or any(check.claim.relation == "raises" for check in test.old.body.checks):
         return None
     was_about_an_error = "catchThrowable" in test.old.body.calls or all(map(_is_in_handler, lost))
-    if was_about_an_error and new.claim.expected.kids:
+    errors = names(new.claim.expected)
+    expected_same_error = bool(errors) and any(errors <= names(check.claim.expected) for check in lost)
+    if expected_same_error or (was_about_an_error and new.claim.expected.kids):
         return None
     if was_about_an_error:
         return weakened("a particular error became any error", "medium").finding(lost[0], new, test)

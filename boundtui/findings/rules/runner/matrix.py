@@ -13,7 +13,8 @@ from boundtui.languages.tree import brief
 _SYSTEMS = {"Windows": r"(?i)windows", "macOS": r"(?i)macos|osx"}
 _NAMES_A_MACHINE = r"(?:^|\.)(?:matrix\..*|runs-on|os|vmImage)$"
 _MATRIX_ENTRY = (
-    r"(?:^|\.)matrix\.(?!exclude|allow_failures|fast_finish)|^jobs\.include\b|^(?:python|node_js|go|rust|jdk)$"
+    r"(?:(?:^|\.)matrix\.|^jobs\.(?=include))(?!exclude|allow_failures|fast_finish|.*(?:install|script)$)"
+    r"|^(?:python|node_js|go|rust|jdk)$"
 )
 _CALLS_TEST_WORKFLOW = r"(?i)^jobs\.[^.]*(?:test|\bci\b)[^.]*\.uses$"
 # Its commands may be in a script, or be the service's default.
