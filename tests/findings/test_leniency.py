@@ -228,10 +228,6 @@ def test_a_handler_is_quoted_by_what_it_catches():
     assert finding.message.endswith("now runs only if `caught(Late)`.")
 
 
-def test_a_block_that_is_named_for_raising_is_a_check():
-    assert serious(edited("py", "with RaisesGroup(Late):\n    pay()", "pay()")) == [REMOVED]
-
-
 @pytest.mark.parametrize("opening", ["type Make = {", "interface Make {"])
 @pytest.mark.parametrize("result", ["Cart<T>", "[Cart<T>]", "void"])
 def test_call_signatures_without_separators_are_read(opening, result):

@@ -7,7 +7,7 @@ from boundtui.languages.tree import Node
 
 _CHECKING_HELPER = re.compile(
     r"_?(?:assert|check|verify|expect|require|wait_?(?:[fF]or|[uU]ntil)|await|poll|until|eventually)(?:[A-Z_!]|$)"
-    r"|(?:Assert|Expect|Raises)[A-Z]|\w+(?:Assert|Expect)$"
+    r"|(?:Assert|Expect)[A-Z]|\w+(?:Assert|Expect)$"
 )
 _EXPORTED_CHECK = r"Check|Verify|Require|Await|Wait"  # the code under test has such names too, but is not given `t`
 # As in `steps.verifyThenAssertThat().hasNoErrors()`.
