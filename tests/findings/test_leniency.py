@@ -24,6 +24,7 @@ AWAITS = "await().atMost(ONE_SECOND).until(till::isShut);"
         ("py", r"till.prints(r'paid \d+ in full')", "till.prints('paid 90 in full')", None),
         ("py", "till.prints_part('paid in full')", "till.prints('.*paid in full.*')", None),
         # Another sign.
+        ("py", "pay.assert_has_calls(calls)", "pay.assert_has_calls(calls, any_order=True)", MILD),
         ("rs", PRINTS('text("a\\nb")'), PRINTS('text("a\\nb").unordered()'), MILD),
         ("rs", PRINTS('text("a\\nb").unordered()'), PRINTS('text("a\\nb")'), None),
         ("java", "assertThat(total, equalTo(3));", "assertThat(total, either(equalTo(2)).or(equalTo(3)));", MILD),

@@ -40,12 +40,15 @@ def _goes_through_new_helper(old: Node, new: Node, test: CaseChange) -> bool:
 
 
 def _shows(check: Check, sign: str) -> bool:
-    for side in (check.claim.subject, check.claim.expected):
-        for node in side.walk():
-            name = node.last if node.kind == "call" else node.value
-            if node.kind in ("call", "op", "other") and re.fullmatch(sign, name, re.IGNORECASE):
-                return True
-    return False
+    """Whether a call, a keyword argument or an operator is named like the sign. A key in the data does not count."""
+    found: list[str] = []
+    for node in (*check.claim.subject.walk(), *check.claim.expected.walk()):
+        if node.kind == "call":
+            found.append(node.last)
+            found += [argument.value for argument in node.args if argument.kind == "kw"]
+        elif node.kind in ("op", "other"):
+            found.append(node.value)
+    return any(re.fullmatch(sign, name, re.IGNORECASE) for name in found)
 
 
 def _severity(test: CaseChange) -> Severity:
