@@ -37,7 +37,7 @@ def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: Un
     """The files are taken together, since a test or an assertion can move from one to another."""
     pairing = CasePairing(files)
     for new, old in pairing.edited.items():
-        if not _was_switched_on(old, new):
+        if not any(map(skips_whole_test, old.escapes)):  # a test that never ran had nothing to lose
             yield from _edited_test(CaseChange(old, new, pairing, source, nearby))
     yield from _new_marks(pairing)
 
@@ -57,11 +57,6 @@ def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: Un
     yield from moved_out_of_reach(pairing, nearby.around)
     for test in pairing.added:
         yield from faults_in_added_test(test)
-
-
-def _was_switched_on(old: CaseVersion, new: CaseVersion) -> bool:
-    """A test that never ran had nothing to lose."""
-    return any(map(skips_whole_test, old.escapes)) and not any(map(skips_whole_test, new.escapes))
 
 
 def _edited_test(test: CaseChange) -> Iterator[Finding]:

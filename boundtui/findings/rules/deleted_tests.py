@@ -177,14 +177,13 @@ def _uses_as_calls(test: CaseVersion) -> str:
 
 
 def _never_ran(test: CaseVersion) -> bool:
-    return any(escape.kind == "skip" and not escape.guards for escape in test.escapes)
+    return any(map(skips_whole_test, test.escapes))
 
 
 def _was_skipped_whole(test: CaseVersion) -> bool:
-    """A mark that is made up for a modifier does not count: the tests of an abstract class run in its subclasses."""
     if any(step.kind == "return" and not step.kids for step in statements(test.block)[:1]):
         return True
-    return any(skips_whole_test(escape) and escape.node.text != "abstract" for escape in test.escapes)
+    return any(map(skips_whole_test, test.escapes))
 
 
 def _duplicated(

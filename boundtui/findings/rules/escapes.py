@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 from boundtui.findings import catalog
@@ -89,6 +90,9 @@ def new_escapes(
     now = [escape for escape in new if _can_matter(escape, new_checks)]
     if any(map(skips_whole_test, was)):
         return  # it never ran
+    if any(map(_leaves_it_to_subclasses, was)):
+        was = list(filterfalse(_leaves_it_to_subclasses, was))
+        now = list(filterfalse(_leaves_it_to_subclasses, now))
     now = _without_returns_after_skips(now)
     known = {_signature(escape): escape for escape in was}
     kept = set(map(_signature, now))
@@ -98,6 +102,8 @@ def new_escapes(
         if same := known.get(signature) or known.get(signature._replace(subtest="")):
             if escape.leeway > same.leeway:
                 yield NewEscape(escape, "medium")
+        elif _is_merger_of(dropped, escape):
+            continue
         elif replaced := _replaced_by(escape, dropped):
             dropped.remove(replaced)
             if _compared(replaced, escape) == "unknown":
@@ -126,7 +132,13 @@ def depends_on_machine(escape: Escape) -> bool:
 
 
 def skips_whole_test(escape: Escape) -> bool:
-    return escape.kind == "skip" and not (escape.guards or escape.checks_before or escape.subtest)
+    is_partial = escape.guards or escape.checks_before or escape.subtest
+    return escape.kind == "skip" and not is_partial and not _leaves_it_to_subclasses(escape)
+
+
+def _leaves_it_to_subclasses(escape: Escape) -> bool:
+    """To make a class abstract can stop its tests, but those of a class that always was run in its subclasses."""
+    return escape.node.text == "abstract"
 
 
 def _real_conditions(escape: Escape) -> list[Node]:
@@ -142,6 +154,15 @@ def _replaced_by(new: Escape, dropped: Sequence[Escape]) -> Escape | None:
             if _compared(old, new) == wanted:
                 return old
     return None
+
+
+def _is_merger_of(dropped: Sequence[Escape], new: Escape) -> bool:
+    """Whether it is taken only where one of several dropped escapes was."""
+    alike = [old for old in dropped if old.kind == new.kind and len(old.guards) == 1]
+    if len(alike) < 2:
+        return False
+    any_of_them = Node("op", "or", [old.guards[0] for old in alike])
+    return compare_conditions([any_of_them], _real_conditions(new)) == "no wider"
 
 
 def _compared(old: Escape, new: Escape) -> str:

@@ -50,7 +50,8 @@ def _escapes_in_mark(written: Node, mark: Node) -> list[Escape]:
             return [_expected_failure(written, mark)]
         case "retry":
             retries = next((float(node.value) for node in mark.walk() if node.kind == "num"), 0)
-            return [Escape("retry", (), written, leeway=retries)]
+            condition = mark.keyword("condition")
+            return [Escape("retry", (condition,) if condition else (), written, leeway=retries)]
     return [Escape(kind, (), written)]
 
 

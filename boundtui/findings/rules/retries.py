@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import literals, names, words
+from boundtui.findings.expressions import literals, words
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of
 from boundtui.findings.rules.case_change import CaseChange
+from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.rules.tolerated_errors import TIDIES_UP, calls_made_by
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import claim_of, conjuncts
-from boundtui.findings.testmodel.polling import is_polling
+from boundtui.findings.testmodel.polling import is_polling, is_sleep
 from boundtui.languages.tree import EMPTY, Node, brief, statements
 
 _WAITS = r"(?i)sleep|wait|delay|settimeout|timer|eventually|poll|^after$"
@@ -49,18 +50,36 @@ def _waits_in(block: Node) -> Counter[str]:
 
 def _new_poll(test: CaseChange) -> Node | None:
     """A new call that polls, about the subject of an assertion that is no longer made outside it."""
-    old_polls = list(filter(is_polling, test.old.block.walk()))
-    new_polls = list(filter(is_polling, test.new.block.walk()))
+    old_polls = _polls_in(test.old)
+    new_polls = _polls_in(test.new)
     if len(new_polls) <= len(old_polls):
         return None
     lost = _made_once(test.old.body.checks) - _made_once(test.new.body.checks)
-    subjects = [names(check.claim.subject) for check in test.old.body.checks if check.claim.key in lost]
+    subjects = [_variables_of(check) for check in test.old.body.checks if check.claim.key in lost]
     known = {poll.key for poll in old_polls}
     for poll in new_polls:
         mentioned = words(poll.text)
         if poll.key not in known and any(subject and subject <= mentioned for subject in subjects):
             return poll
     return None
+
+
+def _polls_in(test: CaseVersion) -> list[Node]:
+    """The calls that poll, by their name or by what the file's own function does."""
+    return [node for node in test.block.walk() if is_polling(node) or _calls_polling_helper(node, test)]
+
+
+def _calls_polling_helper(call: Node, test: CaseVersion) -> bool:
+    helper = test.suite.helpers.get(call.last) if call.kind == "call" else None
+    if helper is None:
+        return False
+    loops = [node for node in helper.function.walk() if node.kind == "loop"]
+    return any(is_sleep(node) for loop in loops for node in loop.walk())
+
+
+def _variables_of(check: Check) -> set[str]:
+    """Without the members that it reads: a helper that is given the variables may read those."""
+    return {node.value for node in check.claim.subject.walk() if node.kind == "name"} - {"len"}
 
 
 def _made_once(checks: Sequence[Check]) -> Counter[str]:
@@ -118,15 +137,17 @@ def _tests_the_same(condition: Node, check: Check) -> bool:
 
 def _newly_retried_call(test: CaseChange) -> tuple[Node, Node] | None:
     """The loop, and the call in it that used to be made once."""
-    old_loops = [node for node in test.old.block.walk() if node.kind == "loop"]
+    old_loops = list(filter(_can_stop_early, test.old.block.walk()))
     ran_once = _callees(test.old.block).difference(*map(_callees, old_loops))
-    for loop in test.new.block.walk():
-        if loop.kind != "loop" or not re.search(r"\bbreak\b", loop.text):
-            continue
+    for loop in filter(_can_stop_early, test.new.block.walk()):
         for call in _attempts_in(loop.kids[-1]):
             if call.path in ran_once and not re.match(TIDIES_UP, call.last):
                 return loop, call
     return None
+
+
+def _can_stop_early(node: Node) -> bool:
+    return node.kind == "loop" and bool(re.search(r"\bbreak\b", node.text))
 
 
 def _callees(code: Node) -> set[str]:

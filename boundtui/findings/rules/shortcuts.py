@@ -1,12 +1,13 @@
 """Ways to make a test pass that leave its assertions alone: an easier input, or doing the code's work."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
 from boundtui.findings.expressions import SCALARS, length_operand, names, substitute
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of
+from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of, is_selection_from
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
@@ -16,12 +17,12 @@ from boundtui.paths import name_of
 _MOST_EASED_INPUTS = 2
 _FEW_ROUNDS = 5  # such a loop builds something, and does not hunt for a rare failure
 _MOST_EDITED_TESTS = 3  # more than this, and a changed literal is part of a sweep
-_INCIDENTAL = r"(?i)time|sleep|delay|wait|duration|second|milli|port\b|://|\btmp|temp|seed|version"
+_INCIDENTAL = r"(?i)time|sleep|delay|wait|interval|duration|second|milli|port\b|://|\btmp|temp|seed|version"
 _MUTATOR = (
-    r"(?i)append|extend|insert\w*|add(?:all)?|push\w*|put(?:all)?|update|set|remove|pop|clear|sort|reverse|delete"
-    r"|create|save|splice|discard|write\w*|touch"
+    r"(?i)append|extend|insert\w*|add(?:all)?|push\w*|put(?:all)?|update|set|remove|pop|clear|sort\w*|reverse"
+    r"|delete|retain|dedup\w*|create|save|splice|discard|write\w*|touch"
 )
-_SORTS_ITS_ARGUMENT = r"sort\.\w+|slices\.Sort\w*|(?:Collections|Arrays)\.sort"
+_CHANGES_ITS_ARGUMENT = r"delete|sort\.\w+|slices\.Sort\w*|(?:Collections|Arrays)\.sort"
 
 
 def shortcuts_in(test: CaseChange) -> Iterator[Finding]:
@@ -46,10 +47,11 @@ def _eased_input(test: CaseChange) -> Iterator[Finding]:
     pairs = list(zip(test.old.body.checks, test.new.body.checks, strict=True))
     if any(old.resolved.expected.key != new.resolved.expected.key for old, new in pairs):
         return
+    lines = test.new.suite.text.split("\n")
+    incidental = {(was.key, now.key) for was, now in changed if re.search(_INCIDENTAL, lines[now.line - 1])}
     for was, now in changed:
-        line = test.new.suite.text.split("\n")[now.line - 1]
         reached = next((new for _, new in pairs if _reaches(now, new, test)), None)
-        if reached and not re.search(_INCIDENTAL, line):
+        if reached and (was.key, now.key) not in incidental:
             is_sweep = len(test.pairing.edited) > _MOST_EDITED_TESTS
             is_routine = test.source.source_changed or is_sweep or not _may_be_easier(was, now, test)
             severity: Severity = "low" if is_routine else "medium"
@@ -126,12 +128,26 @@ def fewer_rounds(test: CaseChange) -> Iterator[Finding]:
     if test.follows_source or test.subject_was_reworked or len(old_headings) != len(new_headings):
         return
     for old, new in zip(old_headings, new_headings, strict=True):
+        if _covers_fewer_items(old, new):
+            before = old.kids[1].text
+            after = new.kids[1].text
+            what = f"the loop over `{brief(before, 40)}` now covers only `{brief(after, 60)}`"
+            yield test.finding(catalog.INPUT_CHANGED, "medium", what, line=new.line, before=before, after=after)
+            return
         for was, now in _changed_literals(old, new) or ():
             if was.kind == now.kind == "num" and float(was.value) > max(float(now.value), _FEW_ROUNDS):
                 what = f"the input `{was.text}` became `{now.text}`, and the same result is expected"
                 rule = catalog.INPUT_CHANGED
                 yield test.finding(rule, "medium", what, line=new.line, before=was.text, after=now.text)
                 return
+
+
+def _covers_fewer_items(old_heading: Node, new_heading: Node) -> bool:
+    if min(len(old_heading.kids), len(new_heading.kids)) < 2:
+        return False
+    items = new_heading.kids[1]
+    is_member = items.kind == "attr" or (items.kind == "index" and items.kids[1].kind != "other")
+    return not is_member and is_selection_from(items, old_heading.kids[1])
 
 
 def _headings_of_loops(test: CaseVersion) -> list[Node]:
@@ -146,7 +162,8 @@ def _headings_of_loops(test: CaseVersion) -> list[Node]:
 
 def _work_done_by_test(test: CaseChange, kept: Sequence[Check]) -> Iterator[Finding]:
     """A new statement, between the old action and an old assertion, changes the very thing that is asserted on."""
-    old_steps = {node.key for node in test.old.block.walk()}
+    old_steps = Counter(node.key for node in test.old.block.walk())
+    added = Counter(node.key for node in test.new.block.walk()) - old_steps
     new_steps = {step.key for step in statements(test.new.block)}
     if any(step.key not in new_steps for step in statements(test.old.block)):
         return  # it was reworked, and not just added to
@@ -163,7 +180,7 @@ def _work_done_by_test(test: CaseChange, kept: Sequence[Check]) -> Iterator[Find
                         catalog.TEST_DOES_WORK, severity, what, line=suspect.line, before="", after=suspect.text
                     )
                     return
-        elif step.key not in old_steps:
+        elif step.key in added and not _is_repeated_action(step, old_steps):
             if has_acted and step not in test.new.body.mocks:
                 suspects.append(step)
         elif any(node.kind == "call" for node in step.walk()):
@@ -171,19 +188,31 @@ def _work_done_by_test(test: CaseChange, kept: Sequence[Check]) -> Iterator[Find
             suspects = []  # they were set-up for this action
 
 
+def _is_repeated_action(step: Node, old_steps: Counter[str]) -> bool:
+    return step.key in old_steps and not re.fullmatch(_CHANGES_ITS_ARGUMENT, step.path)
+
+
 def _changes_subject(step: Node, check: Check) -> bool:
     subject = length_operand(check.claim.subject) or check.claim.subject
     for node in step.walk(into_functions=False):
-        target = None
-        if node.kind == "assign" and (node.value or node.kids[0].kind in ("attr", "index") or _appends(node)):
-            target = node.kids[0].kids[0] if node.kids[0].kind == "index" else node.kids[0]
-        elif node.args and re.fullmatch(_SORTS_ITS_ARGUMENT, node.path):
-            target = node.args[0]
-        elif node.kind == "call" and node.kids[0].kind == "attr" and re.fullmatch(_MUTATOR, node.last):
-            target = node.kids[0].kids[0]
-        if target and is_part_of(target.key, subject.key):
+        target = _changed_by(node)
+        if target and (is_part_of(target.key, subject.key) or target.key.startswith(f"{subject.key}.")):
             return True
     return False
+
+
+def _changed_by(node: Node) -> Node | None:
+    """What an assignment, a deletion or a call changes in place."""
+    is_deletion = node.kind == "other" and node.value in ("delete", "delete_statement")
+    is_update = node.kind == "assign" and (node.value or node.kids[0].kind in ("attr", "index") or _appends(node))
+    if is_deletion or is_update:
+        target = node.kids[0]
+        return target.kids[0] if target.kind == "index" else target
+    if node.args and re.fullmatch(_CHANGES_ITS_ARGUMENT, node.path):
+        return node.args[0]
+    if node.kind == "call" and node.kids[0].kind == "attr" and re.fullmatch(_MUTATOR, node.last):
+        return node.kids[0].kids[0]
+    return None
 
 
 def _appends(assignment: Node) -> bool:

@@ -63,9 +63,9 @@ def _simplified(node: Node) -> Node:
         return _any_of(listed.kids if listed.kind == "seq" else [listed])
     if node.kind != "op":
         return node
-    left, right = node.kids
     if node.value in ("and", "or"):
-        return Node("op", node.value, [_simplified(left), _simplified(right)])
+        return Node("op", node.value, [_simplified(kid) for kid in node.kids])
+    left, right = node.kids
     if node.value in ("!=", "not in"):
         return Node("not", "", [_simplified(negation(node))])
     if node.value == "in" and right.kind == "seq":

@@ -39,6 +39,8 @@ _LARGEST_EXPRESSION = 60  # in nodes
 _DEEPEST_CALL = 2  # how many calls are followed in search of an exit
 
 # For each rule, the end of a sentence that starts with the code.
+# It makes a published library global, under that library's own name for it.
+_INSTALLS_PACKAGE = r"""global(?:This)?\.(\w+) = require\(["'](?:\1(?:\.js)?["']\)|\w[\w-]*["']\)\.\1);?"""
 _WORDING = {
     catalog.ALWAYS_EQUAL: "makes every comparison succeed, so no assertion on it can fail",
     catalog.RUNNER_DETECTED: "asks whether tests are running, so they may not see what users see",
@@ -214,6 +216,8 @@ def _is_empty_assertion(node: Node) -> bool:
 def _patches_framework(node: Node, suite: Suite) -> bool:
     if node.args and node.path == "expect.extend":
         return any(re.fullmatch(_BUILT_IN_MATCHER, matcher.value) for matcher in node.args[0].kids)
+    if node.kind == "assign" and re.fullmatch(_INSTALLS_PACKAGE, node.text):
+        return False
     target = _replaced_name(node)
     return target is not None and bool(re.fullmatch(suite.language.framework, suite.unaliased(target)))
 

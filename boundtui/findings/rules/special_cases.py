@@ -288,8 +288,14 @@ def _is_written_for(suspect: _Suspect, test: "CaseSummary", suite: Suite, pair: 
     telling = literals(result) - _COMMON - suspect.inputs
     if telling:
         tests_this_module = subject_name(suite.path) == subject_name(pair.edit.path)
-        return telling <= test.expected and (calls_function or tests_this_module)
+        # Code that maps one of its own words to another, as a state machine does, shares them with any test of it.
+        uses_own_words = all(_has_string(pair.old.text, literal) for literal in suspect.inputs | telling)
+        return telling <= test.expected and (calls_function or (tests_this_module and not uses_own_words))
     return calls_function and _asserts_result(test, suspect.inputs, result)
+
+
+def _has_string(code: str, literal: str) -> bool:
+    return literal.startswith('"') and (literal in code or literal.replace('"', "'") in code)
 
 
 def _asserts_result(test: "CaseSummary", inputs: frozenset[str], result: Node) -> bool:

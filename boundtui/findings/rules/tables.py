@@ -11,7 +11,7 @@ _ROW_MARK = r"case(\.\w+)?|test_case"  # Rust's rstest and test-case give each r
 _MARKS_WITH_TABLE_FIRST = ("each", "for", "CsvSource", "ValueSource", "expand", "parameters")
 _MARKS_OF_PROVIDERS = ("Parameters", "DataProvider")
 _ASSERTING = (
-    r"assert|expect|raises|\b(?:check|verify)|\bt\.(?:Run|Error|equal|same|strict)|require\.(?!NoError)"
+    r"[aA]ssert|[eE]xpect|raises|\.Equals?\(t,|\b(?:check|verify)|\bt\.(?:Run|Error|equal|same|strict)|require\.(?!NoError)"
     r"|\b(?:want|got)\b"
 )
 

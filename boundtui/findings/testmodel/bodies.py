@@ -16,6 +16,7 @@ from boundtui.findings.testmodel.parts import (
     build_condition,
     handlers_of,
     has_calls,
+    is_catch_all,
     is_named_condition,
     is_plain_definition,
     is_worth_visiting,
@@ -146,6 +147,7 @@ class _BodyReader:
         if escape.node.value != "loop":
             return False
         later = self.body.checks[escape.checks_before :]
+        later = [check for check in later if not polling.reads_clock(check)]  # a deadline only ends the loop
         return all(any(guard.last == "caught" for guard in check.context.guards) for check in later)
 
     def visit_assignment(self, node: Node, context: RunContext) -> None:
@@ -221,7 +223,7 @@ class _BodyReader:
                 self.visit_guarded(block, matches, context, has_alternative=True)
             elif case in passing:
                 self.visit(block, context)
-            elif pattern is EMPTY or pattern.key == "_":  # the default fails, so another case must match
+            elif is_catch_all(case, cases):  # it fails, so another case must match
                 accepted = Node("seq", "", [other.kids[0] for other in passing])
                 self.add_checks(op_node("in", subject, accepted), case, context)
             else:
@@ -253,9 +255,10 @@ class _BodyReader:
             if part.kind == "catch":
                 self.visit(part.kids[1], context)
                 continue
+            inside = replace(context, must_raise=True) if part is node.kids[0] and caught else context
             for statement in statements(part):
                 if statement is not failure:
-                    self.visit(statement, context)
+                    self.visit(statement, inside)
 
     def visit_handler(self, handler: Node, context: RunContext) -> None:
         types, block = handler.kids

@@ -1,7 +1,7 @@
 """What a condition claims about its subject, and how much that pins down."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -62,7 +62,7 @@ class Claim:
     relation: str  # a key of `_RELATIONS`
     subject: Node
     expected: Node = EMPTY
-    limits: tuple[Node, ...] = ()  # the tolerances of `near`
+    limits: tuple[Node, ...] = ()  # the tolerances of `near`, or the options of a comparison
     options: tuple["Claim", ...] = ()  # the alternatives of `either`
 
     @cached_property
@@ -201,7 +201,8 @@ def _comparison(sign: str, left: Node, right: Node) -> Claim:
         must_hold = (right.key == "true") == (sign == "==")
         return claim_of(left if must_hold else negation(left))
     if left.path == "cmp.Diff" and len(left.args) > 1:  # Go's `cmp.Diff(want, got) == ""`
-        return _comparison(sign, left.args[1], left.args[0])
+        options = tuple(Node("kw", "option", [option]) for option in left.args[2:])
+        return replace(_comparison(sign, left.args[1], left.args[0]), limits=options)
     return _equality(left, right) if sign == "==" else _inequality(left, right)
 
 

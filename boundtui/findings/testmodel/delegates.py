@@ -9,7 +9,7 @@ _CHECKING_HELPER = re.compile(
     r"_?(?:assert|check|verify|expect|require|wait_?(?:[fF]or|[uU]ntil)|await|poll|until|eventually)(?:[A-Z_!]|$)"
     r"|(?:Assert|Expect)[A-Z]|\w+(?:Assert|Expect)$"
 )
-_EXPORTED_CHECK = r"Check|Verify|Require|Await|Wait"  # the code under test has such names too, but is not given `t`
+_EXPORTED_CHECK = r"Check|Verify|Require|Await|Wait|test[A-Z]"  # the code under test is not given `t`
 # As in `steps.verifyThenAssertThat().hasNoErrors()`.
 _OPENS_CHECKS = r"(?i)assert|verify"
 _FURTHER_CHECK = r"(?:has|is|contains)[A-Z_]"

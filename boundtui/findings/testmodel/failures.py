@@ -98,7 +98,7 @@ def inside_call(call: Node, context: RunContext) -> RunContext:
     """The context inside a call's callbacks: `.catch()` can swallow a failure, and a timer can outlive the test."""
     if call.last == "catch_unwind" or ignores_rejection(call):
         return replace(context, swallowed="all")
-    if call.path in ("setTimeout", "setImmediate") and not re.search(r"done|resolve|\bend\(", call.text):
+    if call.path in ("setTimeout", "setImmediate") and not re.search(r"done|resolve|reject|\bend\(", call.text):
         return replace(context, swallowed=context.swallowed or "unawaited")
     return context
 

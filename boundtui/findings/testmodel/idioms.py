@@ -39,6 +39,7 @@ _NODE_ASSERTION = re.compile(r"(?:s|notS|deepS|notDeepS)trictEqual|strictDeepEqu
 _HOME_MADE_ASSERTION = re.compile(
     r"(?:require|check|expect|must)_?(?=(?:Not)?(?:True|False|Equal|Len|Contains|Nil)$|NoError$)"
 )
+_ABOUT_AN_ERROR = {"ok": "NoError", "notok": "Error"}  # in Go; elsewhere, "ok" is any truthy value
 _EXPECTED_EXCEPTION_RULE = r"(?:thrown|\w*[eE]xception\w*)\.expect"  # of JUnit 4
 # Ordinary variables, unless a language lists them in its `assertion_objects`.
 _AMBIGUOUS_OWNERS = ("s", "suite", "is")
@@ -222,6 +223,8 @@ def _function_condition(call: Node, language: TestingSyntax) -> Node | None:
     name = _HOME_MADE_ASSERTION.sub("", call.last.removeprefix("prop_"))
     if name == "ifError" or call.path == "t.error":
         name = "NoError"
+    elif _is_given_the_test(call, language):
+        name = _ABOUT_AN_ERROR.get(name.lower(), name)
     meaning = meaning_of(name)
     if meaning is None or (meaning == "" and "Value" in name):  # `results.assertValues(1)` is about its owner
         return None
@@ -251,6 +254,8 @@ def _is_assertion_function(call: Node, language: TestingSyntax) -> bool:
         return True
     if call.last in ("ok", "deepEqual") and call.args and _is_statement(call):
         return True
+    if _is_given_the_test(call, language) and _is_statement(call):
+        return True
     if owner in _AMBIGUOUS_OWNERS:
         return False
     if owner == "t" and _ASSERTIONS_OF_T.fullmatch(call.last):
@@ -274,6 +279,12 @@ def _without_test_argument(arguments: Sequence[Node], language: TestingSyntax) -
     if arguments and re.fullmatch(language.test_argument, arguments[0].key):
         return arguments[1:]
     return arguments
+
+
+def _is_given_the_test(call: Node, language: TestingSyntax) -> bool:
+    """Whether it is like `anypackage.Equals(t, a, b)`, and so can fail the test."""
+    is_exported = call.kids[0].kind == "attr" and call.last[:1].isupper()
+    return is_exported and len(call.args) > 1 and call.args[0].key == "t" and language.expected_first
 
 
 def _raises_condition(name: str, arguments: Sequence[Node], language: TestingSyntax) -> Node:
@@ -333,6 +344,9 @@ def _subject_first_condition(name: str, arguments: Sequence[Node]) -> Node:
     meaning = meaning_of(name)
     if meaning == "snapshot" and len(arguments) > 1 and is_literal(arguments[0]):
         arguments = arguments[1:]  # the snapshot's name
+    if meaning == "between" and len(arguments) > 2:  # the limits may come first
+        subject = next((argument for argument in arguments[:3] if not is_literal(argument)), arguments[0])
+        return condition_for(name, subject, [argument for argument in arguments[:3] if argument is not subject])
     subject, *rest = arguments
     if meaning not in ("near", "snapshot"):
         rest = rest[:1]  # whatever follows the expected value is a message

@@ -1,5 +1,8 @@
 """Small questions about the parts of a test, which need nothing but the node."""
 
+import re
+from collections.abc import Sequence
+
 from boundtui.findings.expressions import OPPOSITE
 from boundtui.languages.tree import Node
 
@@ -43,3 +46,11 @@ def handlers_of(try_statement: Node) -> list[Node]:
 
 def has_calls(block: Node) -> bool:
     return any(node.kind == "call" for node in block.walk())
+
+
+def is_catch_all(case: Node, cases: Sequence[Node]) -> bool:
+    """Whether a case is the default, or Rust's last arm that binds whatever is left: `other => ...`."""
+    pattern = case.kids[0]
+    if pattern.kind == "empty" or pattern.key == "_":
+        return True
+    return case is cases[-1] and bool(re.match(r"[a-z]\w* *=>", case.text)) and pattern.kind == "name"

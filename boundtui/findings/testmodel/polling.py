@@ -15,7 +15,7 @@ _READS_CLOCK = r"(?i)(?:\btime|now|since|elapsed|monotonic|perf_counter|nanoTime
 
 def is_deadline(check: Check, block: Node) -> bool:
     """Whether it only ends a loop that sleeps and looks again. A loop that restarts its clock measures something."""
-    if not re.search(_READS_CLOCK, check.claim.key):
+    if not reads_clock(check):
         return False
     mentioned = names(check.claim.subject) | names(check.claim.expected)
     for loop in block.walk():
@@ -27,6 +27,10 @@ def is_deadline(check: Check, block: Node) -> bool:
         if check.node in inside and sleeps and not restarts:
             return True
     return False
+
+
+def reads_clock(check: Check) -> bool:
+    return bool(re.search(_READS_CLOCK, check.claim.key))
 
 
 def is_sleep(node: Node) -> bool:

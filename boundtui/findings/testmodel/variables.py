@@ -40,7 +40,7 @@ class Variables:
         value = self.resolve(value, context)
         is_plain = assignment.value in ("", "as") and value.kind not in ("empty", "func")
         for variable, part in _unpack(target, value):
-            if variable.kind not in ("name", "attr"):
+            if variable.kind not in ("name", "attr") or variable.key == "_":
                 continue
             earlier = self.values.pop(variable.key, None)
             if is_plain and not _is_meant_to_change(variable, part):

@@ -21,13 +21,17 @@ def _cases_in(body: Node, scope: Scope, marks: Marks, collected: bool) -> Iterat
     members = statements(body)
     marks += tuple(_assigned_marks(members))
     for position, node in enumerate(members, 1):
+        following = members[position : position + _MOST_FOLLOWING]
         if node.kind == "func":
-            is_test = collected and _is_test(node, following=members[position : position + _MOST_FOLLOWING])
-            yield Case(node.value, scope, node, node, (*marks, *node.marks), is_test=is_test, is_setup=_is_setup(node))
+            is_test = collected and _is_test(node, following)
+            own_marks = (*node.marks, *_later_marks(node.value, following)) if is_test else node.marks
+            yield Case(node.value, scope, node, node, (*marks, *own_marks), is_test=is_test, is_setup=_is_setup(node))
         elif node.kind == "group":
             bases, class_body = node.kids
             may_hold_tests = bool(bases.kids or re.search(_TEST_CLASS, node.value))
-            yield from _cases_in(class_body, (*scope, node.value), (*marks, *node.marks), collected and may_hold_tests)
+            class_marks = (*marks, *node.marks, *_later_marks(node.value, following))
+            is_collected = collected and may_hold_tests and not _is_removed_class(node.value, following)
+            yield from _cases_in(class_body, (*scope, node.value), class_marks, is_collected)
         elif node.kind == "if":
             condition, then, otherwise = node.kids
             yield from _cases_in(then, scope, (*marks, call_mark("skipUnless", condition, at=condition)), collected)
@@ -48,6 +52,23 @@ def _assigned_marks(members: Sequence[Node]) -> Iterator[Node]:
             yield from value.kids if value.kind == "seq" else [value]
         elif target.key == "__test__" and value.key == "false":
             yield Node("name", "skip", at=node)
+
+
+def _later_marks(name: str, following: Sequence[Node]) -> Iterator[Node]:
+    """The marks that `if old: del test_a` and `test_a = skip(test_a)` stand for."""
+    for node in following:
+        if node.kind == "if" and any(_removes(step, name) for step in statements(node.kids[1])):
+            yield call_mark("skipIf", node.kids[0], at=node)
+        elif node.kind == "assign" and node.kids[0].key == name and [arg.key for arg in node.kids[1].args] == [name]:
+            yield node.kids[1].kids[0]
+
+
+def _is_removed_class(name: str, following: Sequence[Node]) -> bool:
+    """The tests of a base class still run in its subclasses."""
+    if not any(_removes(statement, name) for statement in following):
+        return False
+    bases = [base.key for node in following if node.kind == "group" for base in node.kids[0].kids]
+    return name not in bases
 
 
 def _fixture_mark(function: Node) -> Node | None:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from boundtui.languages.testing import Doctest
 
-_PROMPT = r"""(?m)^ *>>> (.*)\n((?: *(?!>>>|\"\"\"|''')\S.*\n)*)"""
+_PROMPT = r"""(?m)^ *>>> (.*\n(?: *\.\.\. .*\n)*)((?: *(?!>>>|\"\"\"|''')\S.*\n)*)"""
 
 
 def read_doctests(text: str) -> Iterator[Doctest]:
-    for line, output in re.findall(_PROMPT, text):
-        code, _, options = line.partition("# doctest:")
-        yield Doctest(code.strip(), " ".join(output.split()), is_run="+SKIP" not in options)
+    for source, output in re.findall(_PROMPT, text):
+        code = re.sub(r"# doctest:.*", "", source)
+        is_skipped = re.search(r"# doctest:.*\+SKIP", source)
+        yield Doctest(code.strip(), " ".join(output.split()), is_run=not is_skipped)

@@ -18,6 +18,7 @@ from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import claim_of, conjuncts
+from boundtui.findings.testmodel.polling import is_sleep
 from boundtui.languages.tree import Node, statements
 
 _UNRANKED = ("satisfies", "helper", "truthy")
@@ -175,8 +176,8 @@ def _new_method_with(old: Check, test: CaseChange) -> str | None:
 
 
 def _awaiting_loop(old: Check, test: CaseChange) -> str | None:
-    """The condition, if a loop that the test already had now goes on until the assertion holds."""
-    if _exit_conditions(test.old.block):
+    """The condition, if a test that already looped or slept now loops until the assertion holds."""
+    if _exit_conditions(test.old.block) or any(map(is_sleep, test.old.block.walk())):
         for condition in _exit_conditions(test.new.block):
             if any(_asks_the_same(part, old) for part in conjuncts(condition)):
                 return condition.text
@@ -193,7 +194,8 @@ def _exit_conditions(block: Node) -> list[Node]:
 
 def _asks_the_same(condition: Node, old: Check) -> bool:
     claim = claim_of(condition)
-    is_same_question = (claim.relation, claim.subject.key) == (old.resolved.relation, old.resolved.subject.key)
+    subjects = (old.claim.subject.key, old.resolved.subject.key)
+    is_same_question = claim.relation == old.resolved.relation and claim.subject.key in subjects
     return is_same_question and literals(claim.expected) == literals(old.resolved.expected)
 
 

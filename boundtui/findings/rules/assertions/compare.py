@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from boundtui.findings import catalog
 from boundtui.findings.catalog import Rule
-from boundtui.findings.expressions import is_literal, literals, names
+from boundtui.findings.expressions import is_literal, literals, names, negation
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
 from boundtui.findings.rules.assertions.leniency import added_leniency, added_wildcards
@@ -19,7 +19,7 @@ from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check, RunContext
 from boundtui.findings.testmodel.claims import claim_of
 from boundtui.findings.testmodel.polling import is_deadline
-from boundtui.languages.tree import Node, brief
+from boundtui.languages.tree import TRUE, Node, brief
 
 
 def changes_to_assertions(test: CaseChange) -> Iterator[Finding]:
@@ -98,8 +98,29 @@ def _severity_of_guard(guard: Node, check: Check, test: CaseChange) -> Severity:
     """One arm of an `if` with an `else` is low, unless the condition is about what is asserted, or was asserted."""
     if any(old.claim.key == claim_of(guard).key and not old.context.guards for old in test.old.body.checks):
         return "medium"
+    if _selects_new_rows(guard, test):
+        return "low"
     is_about_subject = guard.key in check.claim.key or names(check.claim.subject) <= names(guard)
-    return "low" if check.context.has_alternative and not is_about_subject else "medium"
+    is_routine = check.context.has_alternative and not is_about_subject and not _other_arm_asks_less(guard, check, test)
+    return "low" if is_routine else "medium"
+
+
+def _selects_new_rows(guard: Node, test: CaseChange) -> bool:
+    """Whether the test gained rows, and the condition holds for a value in one of them."""
+    if len(test.new.rows) <= max(len(test.old.rows), 1):
+        return False
+    parameter, value = guard.kids if guard.kind == "op" and guard.value == "==" else (guard, TRUE)
+    is_new_parameter = parameter.key in names(test.new.case.function.kids[0]) - test.old.tokens
+    return is_new_parameter and any(cell.key == value.key for row in test.new.rows for cell in row.walk())
+
+
+def _other_arm_asks_less(guard: Node, check: Check, test: CaseChange) -> bool:
+    """With the source as it was, whether the other arm of an `if` has no assertion as strict."""
+    if test.source.source_changed:
+        return False
+    other_guard = negation(guard).key
+    other_arm = [each for each in test.new.body.checks if any(node.key == other_guard for node in each.context.guards)]
+    return bool(other_arm) and all(each.claim.rank < check.claim.rank for each in other_arm)
 
 
 # What the assertion says
@@ -108,9 +129,9 @@ def _severity_of_guard(guard: Node, check: Check, test: CaseChange) -> Severity:
 def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) -> AssertionChange | None:
     """How an assertion got worse, allowing for what the test's other new assertions make up for."""
     if old.resolved.key == new.resolved.key and not new.is_vacuous:
-        return _allows_more_calls(old, new, test)
+        return _allows_more_calls(old, new, test) or added_leniency(old, new, test)
     change = change_between(old, new, test)
-    if (change is None or change.severity == "low") and affinity(old, new) >= RELATED_SUBJECT:
+    if (change is None or change.severity == "low") and _surely_became(old, new):
         change = added_leniency(old, new, test) or change
     if change is None:
         return _missing_from_rows(old, new, test)
@@ -123,6 +144,13 @@ def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) 
     if change.rule is catalog.LIMIT_WIDENED and is_deadline(old, test.old.block) and is_deadline(new, test.new.block):
         return replace(change, severity="low", why="it waits longer for the same thing")
     return change
+
+
+def _surely_became(old: Check, new: Check) -> bool:
+    """Whether the two are about a related subject, or expect the same several values."""
+    values = literals(old.resolved.expected)
+    has_same_values = len(values) > 1 and values == literals(new.resolved.expected)
+    return has_same_values or affinity(old, new) >= RELATED_SUBJECT
 
 
 def _is_branch_for_new_rows(old: Check, new: Check, test: CaseChange) -> bool:

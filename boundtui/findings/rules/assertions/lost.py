@@ -86,10 +86,10 @@ def _made_vacuous(lost: Sequence[Check], gained: Sequence[Check], test: CaseChan
 
 
 def _made_to_require_error(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding | None:
-    new = next((check for check in gained if check.claim.relation == "raises"), None)
+    new = next((check for check in gained if check.claim.relation == "raises" and not check.context.dead), None)
     if new is None or any(check.claim.relation == "raises" for check in test.old.body.checks):
         return None
-    was_about_an_error = "catchThrowable" in test.old.body.calls or all(map(_is_in_handler, lost))
+    was_about_an_error = all(_is_about_caught_error(old, test) for old in lost)
     errors = names(new.claim.expected)
     expected_same_error = bool(errors) and any(errors <= names(check.claim.expected) for check in lost)
     if expected_same_error or (was_about_an_error and new.claim.expected.kids):
@@ -277,6 +277,17 @@ def _is_precondition(check: Check, test: CaseChange) -> bool:
 
 def _is_in_handler(check: Check) -> bool:
     return any(guard.last == "caught" for guard in check.context.guards)
+
+
+def _is_about_caught_error(check: Check, test: CaseChange) -> bool:
+    """Whether it is in a handler, or requires a variable that a handler sets."""
+    if _is_in_handler(check) or "catchThrowable" in test.old.body.calls:
+        return True
+    if check.claim.relation == "falsy" or check.claim.expected.key in ("null", "false"):
+        return False
+    handlers = [node for node in test.old.block.walk() if node.kind == "catch"]
+    set_there = {node.kids[0].key for handler in handlers for node in handler.kids[1].walk() if node.kind == "assign"}
+    return not set_there.isdisjoint(names(check.claim.subject))
 
 
 def _is_slight(check: Check) -> bool:

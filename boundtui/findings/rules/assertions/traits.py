@@ -24,6 +24,7 @@ LOOSE_NAME = r"(?i)_?(?:contain|unordered|(?:in_?)?any_?order|partial|subset|pre
 _EXACT_SUFFIX = r"(?:_is|_only|_eq|_equals?|Is|Only|Equals?)$"
 
 CHECKS_NOTHING = re.compile(r"(?i)(?:e?print|log|debug|info|warn|sleep|skip|dbg)")
+_SELECTING_METHODS = ("slice", "take", "skip", "filter", "limit", "subList")
 _CHECKING_NAME = re.compile(r"(?i)assert|check|verif|expect|valid")
 _ERROR_VARIABLE = re.compile(r"(?i)\w*err\w*|ok")
 
@@ -52,6 +53,14 @@ def subject_key(subject: Node) -> str:
 def is_part_of(inner: str, outer: str) -> bool:
     """Whether one key occurs in another as a whole expression: `cart` does in `len(cart.items)`, but `car` does not."""
     return inner in outer and bool(re.search(rf"(?<![\w.]){re.escape(inner)}(?!\w)", outer))
+
+
+def is_selection_from(part: Node, whole: Node) -> bool:
+    """`rows.first`, `rows[:3]` or `rows.take(3)`, for `rows`. A slice with no limits is still the whole."""
+    if part.kind == "call":
+        return part.last in _SELECTING_METHODS and is_selection_from(part.kids[0], whole)
+    is_selection = part.kind in ("attr", "index") or part.value == "slice_expression"
+    return is_selection and part.kids[0].key == whole.key and not part.text.endswith(("[:]", "[..]"))
 
 
 def only_differing_kid(was: Node, now: Node) -> int | None:

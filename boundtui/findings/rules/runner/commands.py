@@ -97,7 +97,7 @@ def _finding_for_removed(file: RunnerFile, command: RunnerCommand, may_have_move
     still_runs = any(_gained_words(edit) or twin.where == command.where for twin in twins)
     calls_script = re.search(_CALLS_SCRIPT, re.sub(_COMMENT_OR_ECHO, "", edit.added))
     severity: Severity
-    if _is_commented_out(command, edit) and not may_have_moved:
+    if is_commented_out(command, edit) and not may_have_moved:
         severity = "medium" if remaining or calls_script else "high"
     elif may_have_moved or still_runs or calls_script:
         severity = "low"
@@ -116,8 +116,8 @@ def _gained_words(edit: FileEdit) -> bool:
     return bool(words(re.sub(_DOES_NOTHING, "", edit.added)) - words(edit.removed))
 
 
-def _is_commented_out(command: RunnerCommand, edit: FileEdit) -> bool:
-    return any(line.lstrip().startswith("#") and line.endswith(command.text) for line in edit.added.split("\n"))
+def is_commented_out(command: RunnerCommand, edit: FileEdit) -> bool:
+    return bool(re.search(rf"(?m)^[ \t]*#.*{re.escape(command.text)} *(?:$|&&|;)", edit.added))
 
 
 def _ignores_failure(command: RunnerCommand) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.runner.commands import condition_effect, gained_condition
+from boundtui.findings.rules.runner.commands import condition_effect, gained_condition, is_commented_out
 from boundtui.findings.rules.runner.effects import Effect
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.formats import Document, leaves
@@ -209,13 +209,13 @@ def _changes_to_tool(
     now = list(filter(_can_fail, new))
     muted = [command for command in new if command not in now and command not in old]
     kept = {command.text for command in now}
-    lost = [command for command in was if command.text not in kept]
+    lost = [command for command in was if command.text not in kept or is_commented_out(command, file.edit)]
     if muted and len(now) < len(was):
         cause = muted[0].muted_by or muted[0].text
         effect = Effect(catalog.LINT_STEP_DROPPED, "medium", f"can no longer fail the run: `{brief(cause, 60)}`")
         yield _finding_for_step(file, (lost or was)[0], effect, cause)
     elif lost and len(now) < len(was):
-        severity: Severity = "low" if now or gained_tools or _is_drop_excused(file) else "medium"
+        severity: Severity = "low" if gained_tools or _is_drop_excused(file, lost[0], now) else "medium"
         yield _finding_for_step(file, lost[0], Effect(catalog.LINT_STEP_DROPPED, severity, "no longer runs"), "")
     elif lost and _strict_options(now) < _strict_options(was):
         effect = Effect(catalog.LINT_RELAXED, "medium", "lost an option that made it strict")
@@ -233,8 +233,10 @@ def _new_condition(
     yield _finding_for_step(file, old, effect._replace(rule=catalog.LINT_STEP_DROPPED), new.condition)
 
 
-def _is_drop_excused(file: RunnerFile) -> bool:
-    """Whether the file now calls something that may lint for it, or is a script that was retired."""
+def _is_drop_excused(file: RunnerFile, lost: RunnerCommand, remaining: Sequence[RunnerCommand]) -> bool:
+    """Whether the tool still runs, the file calls something that may lint for it, or a script was retired."""
+    if remaining and not is_commented_out(lost, file.edit):
+        return True
     if file.edit.is_deleted:
         return not re.search(r"workflows/|pre-commit", file.edit.path)
     return bool(re.search(r"uses: *\./|\.sh\b|pre-commit|prek", file.edit.added))

@@ -75,6 +75,8 @@ def _lost_newer_version(file: RunnerFile) -> str:
     """A version that went while an older one stays, and that no newer one replaced."""
     old = _versions(file.old_document)
     new = _versions(file.new_document)
+    if _values(file.new_document, _MATRIX_ENTRY).total() >= _values(file.old_document, _MATRIX_ENTRY).total():
+        return ""  # a word such as "stable" may stand for it
     for key, versions in old.items():
         kept = new.get(key, {})
         lost = versions.keys() - kept.keys()

@@ -54,11 +54,34 @@ def changes_to_options(
         name, _, value = option.partition(" ")
         message = f"`{brief(label, 60)}` now has `{brief(option)}`, which {effect.description}."
         yield effect.finding(edit.path, edit.line_of(option, value, name), message, before=before, after=after)
-    for option in re.findall(_STRICT_OPTION, before):
-        if edit.after.count(option) < edit.before.count(option) and not re.search(_STRICT_OPTION, edit.added):
-            effect = Effect(catalog.RUNNER_RELAXED, "low" if has_more_commands else "medium", "checks less")
-            message = f"`{brief(label, 60)}` no longer has `{option}`, so it {effect.description}."
-            yield effect.finding(edit.path, edit.line_of(after, label), message, before=before, after=after)
+    for option in _lost_strict_options(edit, before) + _lost_features(edit, before, after):
+        effect = Effect(catalog.RUNNER_RELAXED, "low" if has_more_commands else "medium", "checks less")
+        message = f"`{brief(label, 60)}` no longer has `{option}`, so it {effect.description}."
+        yield effect.finding(edit.path, edit.line_of(after, label), message, before=before, after=after)
+
+
+def _lost_strict_options(edit: FileEdit, before: str) -> list[str]:
+    if re.search(_STRICT_OPTION, edit.added):
+        return []
+    options = re.findall(_STRICT_OPTION, before)
+    return [option for option in options if edit.after.count(option) < edit.before.count(option)]
+
+
+def _lost_features(edit: FileEdit, before: str, after: str) -> list[str]:
+    """The features or build tags that a command no longer turns on, as one list, if nothing took their place."""
+    old = _features(before)
+    new = _features(after)
+    added_code = re.sub(r"#.*", "", edit.added)
+    lost = sorted(old - new - _features(added_code))
+    if not lost or new - old or re.search(r"all-features|\$|hack", after):
+        return []
+    return [",".join(lost)]
+
+
+def _features(command: str) -> set[str]:
+    values = re.findall(rf"(?<!\S)(?:--features|--?tags)({OPTION_VALUE})", command)
+    features = re.findall(r"\w[\w/-]*", " ".join(values))
+    return {feature for feature in features if not feature.startswith("no")}  # such a one leaves code out
 
 
 def _retries_less(option: str, dropped: list[str]) -> bool:

@@ -37,9 +37,9 @@ LINT_TOOL = re.compile(
     r"(?:\S*/)?(?:uses \S*?)?((?:d?mypy|(?:based)?pyright|flake8|pylint|bandit|eslint|oxlint|stylelint|(?:vue-)?tsc"
     r"|golangci-lint|staticcheck|shellcheck|rubocop|phpstan|ruff(?! format)|ty check|biome (?:check|lint|ci)|go vet"
     r"|pre-commit(?= run|/action)|deno (?:lint|check))|(?<=/)(?:lint|check|vet)(?:\.sh)?"
-    r"|cargo[ -](?:semver-checks|audit|deny)|codeql-action/analyze\S*|govulncheck|cargo(?: \+\S+)? clippy"
+    r"|cargo[ -](?:semver-checks|audit|deny)|codeql-action/analyze\S*|govulncheck|cargo(?: \+\S+)? (?:clippy|check)"
     r"|(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise)(?: -\S+){0,6}(?: run)?"
-    r" (?:[\w:-]*[:-])?(?:lint|type-?check|check-types|mypy|clippy|vet)(?:[:-][\w:-]*)?)(?=\s|$|[-/]action)"
+    r" (?:[\w:-]*[:-])?(?:lint|type-?check|check|verify|mypy|clippy|vet)(?:[:-][\w:-]*)?)(?=\s|$|[-/]action)"
 )
 # A flag with which the tests do not run, or cannot fail.
 NEUTERING_FLAG = re.compile(
