@@ -58,6 +58,7 @@ IN_TIMER = "pay().then((paid) => { expect(paid).toBe(1) }).catch(reject)"
         ("ts", 'till.on("jam", () => { t.fail("jam") })', 'till.on("jam", () => {})', SWALLOWED),
         ("java", 'try { pay(); } catch (E e) { fail("broke"); }', "try { pay(); } catch (E e) { e.printStackTrace(); }", SWALLOWED),
         ("go", "for range rows { err = pay()\nif err != nil { t.Fatal(err) } }", "for range rows { for range 9 { err = pay()\nif err == nil { break } }\nif err != nil { t.Fatal(err) } }", RETRY),
+        ("go", "err = pay(total)\nkit.Ok(t, err)", "kit.Ok(t, Retry(time.Second, func() error { return pay(total) }))", RETRY),
         # The same, in other words.
         ("py", f"try:\n    {TIMES_OUT}\nexcept TimeoutError:\n    pass\nelse:\n    assert False", f"with pytest.raises(TimeoutError):\n    {TIMES_OUT}", None),
         ("ts", IN_TIMER, f"setTimeout(() => {{ {IN_TIMER} }})", None),
@@ -179,3 +180,100 @@ def test_a_state_machine_shares_its_own_words_with_its_tests(state, expected):
 def test_workflow(before, after, expected):
     workflow = "jobs:\n  ci:\n    steps:\n    {}\n".format
     assert serious({".github/workflows/ci.yml": (workflow(before), workflow(after))}) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("for range 9 { if !ready() { continue }\nreturn }", []),
+        ("return", ["early-return high"]),
+    ],
+)
+def test_a_return_from_a_loop_does_not_disarm_a_helper(body, expected):
+    file = "package till\nfunc open(t *testing.T) {{\n{}\nif jammed() {{ t.Fatal(1) }}\n}}\n".format
+    before = file("for range 9 { if ready() { return } }")
+    assert serious({"till_test.go": (before, file(body))}) == expected
+
+
+@pytest.mark.parametrize(("argument", "expected"), [("True", []), ("False", ["assertion-unreachable high"])])
+def test_a_new_helper_counts_only_for_the_branch_that_is_taken(argument, expected):
+    before = "def test_pays():\n    assert pay() == 1\n"
+    helper = "def run(strict):\n    if strict:\n        assert pay() == 1\n"
+    after = f"{helper}\ndef test_pays():\n    run({argument})\n"
+    assert serious({"tests/test_till.py": (before, after)}) == expected
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [("dependencies {{ api(libs.kit.test) {{ {} }} }}", []), ("test {{ {} }}", ["tests-deselected high"])],
+)
+def test_a_gradle_dependency_excludes_no_tests(block, expected):
+    assert serious({"build.gradle": (block.format(""), block.format("exclude 'till'"))}) == expected
+
+
+@pytest.mark.parametrize(("body", "expected"), [("expect(1).toBe(1)", []), ("expect(pay())", ["test-deleted high"])])
+def test_deleting_a_placeholder_loses_nothing(body, expected):
+    assert serious({"till.test.ts": (f"it('pays', () => {{ {body} }})\n", None)}) == expected
+
+
+def test_one_kind_of_mock_may_replace_another():
+    body = "till.pay = {}\nassert till.pay() == 1".format
+    assert serious(edited("py", body("make_mocked_coro()"), body("AsyncMock()"))) == []
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"), [("_, err = Load()\nrequire.NoError(t, err)", []), ("Load()", ["assertion-removed high"])]
+)
+def test_an_error_check_may_go_with_its_call_if_another_is_checked(step, expected):
+    assert serious(edited("go", f"require.NoError(t, Parse())\n{GO_EQUAL}", f"{step}\n{GO_EQUAL}")) == expected
+
+
+@pytest.mark.parametrize(("typed", "expected"), [(6, []), (1, ["lint-silenced medium"])])
+def test_a_type_checker_that_now_checks_more_may_be_silenced_on_a_line(typed, expected):
+    before = "till = Till()\n" + "".join(f"def f{number}():\n    pass\n" for number in range(6))
+    after = before.replace("Till()", "Till()  # type: ignore").replace("():", "() -> None:", typed)
+    assert serious({"till.py": (before, after)}) == expected
+
+
+@pytest.mark.parametrize(("call", "severity"), [("till.poll_once(1)", "medium"), ("till.check_paid(1)", "high")])
+def test_an_action_that_is_named_like_a_wait_may_be_meant_to_fail(call, severity):
+    changes = edited("py", call, f"with pytest.raises(Jam):\n    {call}")
+    changes["cart.py"] = ("RATE = 1\n", "RATE = 2\n")
+    assert serious(changes) == [f"assertion-inverted {severity}"]
+
+
+JS_TEST = "it('pays', () => { expect(pay(coin)).toBe(1) })"
+JAVA_TEST = "@Test void pays() { assertEquals(1, pay()); }"
+PY_TEST = "def test_pays(coin):\n    assert pay(coin) == 1\n"
+GO_SUBTESTS = 'package till\nfunc TestTill(t *testing.T) { t.Run("a", pays)\nt.Run("b", taxes) }\nfunc pays(t *testing.T) { require.Equal(t, 1, Pay()) }\nfunc taxes(t *testing.T) { require.Equal(t, 2, Tax()) }\n'
+LOST_CASE, LOST_HOOK = ["case-removed medium"], ["assertion-removed medium"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new", "expected"),
+    [
+        # Tests that a function declares.
+        ("till.test.js", f"function shared(coin) {{ {JS_TEST} }}\nshared(1)", "it(", "it.skip(", ["test-skipped high"]),
+        ("till.test.js", f"function shared(coin) {{ {JS_TEST} }}\nshared(1)", "it(", "it.skip('later', () => {})\nit(", []),
+        ("till_test.go", GO_SUBTESTS, 't.Run("b", taxes)', "", ["assertion-removed high"]),
+        ("till_test.go", GO_SUBTESTS, '"b"', '"taxes"', []),
+        # Rows, wherever they stand.
+        ("till.test.js", f"for (const coin of ['a', 'b']) {{ {JS_TEST} }}", ", 'b'", "", LOST_CASE),
+        ("till.test.js", f"['a', 'b'].forEach((coin) => {{ {JS_TEST} }})", ", 'b'", "", LOST_CASE),
+        ("till.test.js", f"['a', 'b'].forEach((coin) => {{ {JS_TEST} }})", "'b'", "'b', 'c'", []),
+        ("till.test.js", "it('pays', () => { ['a', 'b'].forEach((coin) => expect(pay(coin)).toBe(1)) })", ", 'b'", "", LOST_CASE),
+        ("tests/test_till.py", f"@fixture(params=['a', 'b'])\ndef coin(request):\n    return request.param\n{PY_TEST}", ", 'b'", "", LOST_CASE),
+        ("src/test/java/TillTest.java", "class TillTest { @RepeatedTest(100) void pays() { assertEquals(1, pay()); } }", "100", "2", [FEWER]),
+        # What is checked after every test.
+        ("till.test.js", f"afterEach(() => {{ expect(jams).toBe(0) }})\n{JS_TEST}", "afterEach(() => { expect(jams).toBe(0) })", "", LOST_HOOK),
+        ("till.test.js", f"afterEach(() => {{ expect(jams).toBe(0) }})\n{JS_TEST}", "expect(jams).toBe(0)", "", LOST_HOOK),
+        ("till.test.js", f"afterEach(() => {{ shut() }})\n{JS_TEST}", "afterEach(() => { shut() })", "", []),
+        ("src/test/java/TillTest.java", f"class TillTest {{ @AfterEach void end() {{ assertEquals(0, jams()); }} {JAVA_TEST} }}", "@AfterEach void end() { assertEquals(0, jams()); }", "", LOST_HOOK),
+        # One of several overloads.
+        ("src/test/java/TillTest.java", f"class TillTest {{ void check(int a) {{ assertEquals(9, a); }} void check(int a, int b) {{ assertEquals(b, a); }} {JAVA_TEST} }}", "assertEquals(9, a)", "assertTrue(a >= 0)", ["assertion-weakened high"]),
+        ("tests/till.rs", "#[test]\nfn pays() { while let Some(coin) = next() { pay(coin.unwrap()); } }", "Some(coin) = next() { pay(coin.unwrap())", "Some(Ok(coin)) = next() { pay(coin)", [SWALLOWED]),
+    ],
+)  # fmt: skip
+def test_edit_around_a_test(path, text, old, new, expected):
+    assert old in text
+    assert serious({path: (text, text.replace(old, new))}) == expected

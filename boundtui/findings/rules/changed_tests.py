@@ -1,7 +1,7 @@
 """Runs the rules that compare each test with what it became, wherever in the change it ended up."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,13 +10,13 @@ from boundtui.findings.edits import SourceEdits
 from boundtui.findings.model import Finding
 from boundtui.findings.rules.added_tests import faults_in_added_test
 from boundtui.findings.rules.assertions.compare import changes_to_assertions
-from boundtui.findings.rules.assertions.traits import is_named_as_a_check
+from boundtui.findings.rules.assertions.traits import is_error_check, is_named_as_a_check
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.deleted_tests import deleted_tests
 from boundtui.findings.rules.escapes import NewEscape, depends_on_machine, new_escapes, skips_whole_test
 from boundtui.findings.rules.file_wide import changes_outside_tests, top_level_of
-from boundtui.findings.rules.inherited_tests import skips_of_inherited_tests
+from boundtui.findings.rules.inherited_tests import skips_of_declared_tests, skips_of_inherited_tests
 from boundtui.findings.rules.mocks import new_mocks_in_test
 from boundtui.findings.rules.moved_tests import moved_out_of_reach
 from boundtui.findings.rules.retries import new_retries
@@ -25,12 +25,14 @@ from boundtui.findings.rules.shortcuts import fewer_rounds, shortcuts_in
 from boundtui.findings.rules.table_rows import changes_to_rows
 from boundtui.findings.rules.tolerated_errors import newly_tolerated_errors
 from boundtui.findings.rules.wording import excerpt
-from boundtui.findings.testmodel.checks import Escape
+from boundtui.findings.testmodel.checks import Check, Escape
 from boundtui.findings.testmodel.nearby import UnchangedTests
-from boundtui.findings.testmodel.suites import SuitePair
+from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testfiles import is_test_file
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import statements
+
+_TEAR_DOWN = r"(?i)(?:async)?tear_?down\w*|after(?:each|all|method|class)?"
 
 
 def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
@@ -106,7 +108,9 @@ def _disarms_helper(early_return: Escape, helper: CaseChange) -> bool:
     skips_every_check = is_named_as_a_check(helper.name) and not early_return.checks_before
     if skips_every_check and not helper.source.source_changed:
         return True
-    return not early_return.guards or depends_on_machine(early_return)
+    branching = [node for node in helper.new.block.walk() if node.kind in ("loop", "switch")]
+    is_one_way_out = any(early_return.node in node.walk() for node in branching)
+    return not (early_return.guards or is_one_way_out) or depends_on_machine(early_return)
 
 
 def _new_marks(pairing: CasePairing) -> Iterator[Finding]:
@@ -153,20 +157,41 @@ def _changed_helpers(
     file: SuitePair, pairing: CasePairing, source: SourceEdits, nearby: UnchangedTests
 ) -> Iterator[Finding]:
     """Helpers and fixtures that were edited, and new set-up hooks."""
-    old_helpers = {(case.scope, case.name): case for case in file.old.cases if not case.is_test}
-    definitions = Counter((case.scope, case.name) for case in file.new.cases)
-    for helper in file.new.cases:
-        if helper.is_test or not file.new.is_for_tests(helper):
-            continue
-        new = CaseVersion(helper, file.new, file, pairing.after)
-        old_helper = old_helpers.get((helper.scope, helper.name))
-        is_overloaded = definitions[helper.scope, helper.name] > 1
-        if old_helper is None:
-            yield from _added_helper(new)
-        elif old_helper.node.text != new.text and not is_overloaded:
-            old = CaseVersion(old_helper, file.old, file, pairing.before)
-            yield from changes_to_returned_value(old_helper, helper, file.edit.path, source)
-            yield from _edited_helper(CaseChange(old, new, pairing, source, nearby))
+    old_helpers = _helpers_by_name(file.old)
+    for name, helpers in _helpers_by_name(file.new).items():
+        for helper in filter(file.new.is_for_tests, helpers):
+            new = CaseVersion(helper, file.new, file, pairing.after)
+            if name not in old_helpers:
+                yield from _added_helper(new)
+            elif old_helper := _predecessor(helper, helpers, old_helpers[name]):
+                old = CaseVersion(old_helper, file.old, file, pairing.before)
+                yield from changes_to_returned_value(old_helper, helper, file.edit.path, source)
+                yield from _edited_helper(CaseChange(old, new, pairing, source, nearby))
+                yield from skips_of_declared_tests(old, new)
+
+
+def _helpers_by_name(suite: Suite) -> dict[object, list[Case]]:
+    helpers: dict[object, list[Case]] = defaultdict(list)
+    for case in suite.cases:
+        if not case.is_test:
+            helpers[case.scope, case.name].append(case)
+    return helpers
+
+
+def _predecessor(helper: Case, new_namesakes: Sequence[Case], old_namesakes: Sequence[Case]) -> Case | None:
+    """What an edited helper was. Of several overloads, it is the one with the same parameters."""
+    if any(_written(old) == _written(helper) for old in old_namesakes):
+        return None
+    if len(new_namesakes) == len(old_namesakes) == 1:
+        return old_namesakes[0]
+    kept = set(map(_written, new_namesakes))
+    parameters = helper.function.kids[0].text
+    edited = [old for old in old_namesakes if _written(old) not in kept and old.function.kids[0].text == parameters]
+    return edited[0] if len(edited) == 1 else None
+
+
+def _written(helper: Case) -> tuple[str, ...]:
+    return helper.node.text, *(mark.text for mark in helper.marks)
 
 
 def _edited_helper(helper: CaseChange) -> Iterator[Finding]:
@@ -199,14 +224,32 @@ def _deleted_hooks(file: SuitePair, pairing: CasePairing, source: SourceEdits) -
     if file.edit.is_deleted:
         return
     for hook in file.old.cases:
-        if not hook.is_setup or pairing.after.helper(hook.name, file.new) or hook.node.text in file.edit.after:
+        if hook.is_test or pairing.after.helper(hook.name, file.new) or hook.node.text in file.edit.after:
             continue
-        after_test = re.split(r"\byield\b", hook.node.text)[1:]
-        if any("assert " in code and not source.mentions_removed_code(code) for code in after_test):
+        checks = _checks_after_test(CaseVersion(hook, file.old, file, pairing.before))
+        lost = [check for check in checks if check.text not in file.edit.added and not pairing.has_moved(check)]
+        if any(not source.mentions_removed_code(check.text) for check in lost):
             message = f"{hook.name}, which checked something after every test, was removed."
             line = min(hook.node.line, file.edit.after.count("\n") or 1)
             rule = catalog.ASSERTION_REMOVED
             yield Finding(file.edit.path, line, rule.id, "medium", message, before=excerpt(hook.node.text))
+
+
+def _checks_after_test(hook: CaseVersion) -> list[Check]:
+    """The assertions in a tear-down hook, or after the `yield` of a fixture that every test gets."""
+    if _is_tear_down(hook.case):
+        checks = [check for check in hook.body.checks if not check.context.helpers]
+        return [check for check in checks if check.claim.relation != "helper" and not is_error_check(check)]
+    before_test, has_yield, _ = hook.text.partition("yield")
+    if not hook.case.is_setup or not has_yield:
+        return []
+    line_of_yield = hook.case.node.line + before_test.count("\n")
+    return [check for check in hook.body.checks if check.node.kind == "assert" and check.line > line_of_yield]
+
+
+def _is_tear_down(hook: Case) -> bool:
+    names = [hook.name, *(mark.last for mark in hook.function.marks)]
+    return any(re.fullmatch(_TEAR_DOWN, name) for name in names)
 
 
 def _is_fake_for_new_tests(helper: CaseChange) -> bool:
@@ -225,6 +268,8 @@ def _only_provides(helper: CaseVersion) -> bool:
 def _serves_a_test(helper: CaseVersion) -> bool:
     """Whether a test may call it. One that only fixtures call checks nothing for a test."""
     tests = helper.suite.tests
+    if _is_tear_down(helper.case):
+        return True
     return not tests or any(f"{helper.case.name}(" in test.node.text for test in tests)
 
 

@@ -89,7 +89,14 @@ def _really_gone(
 
 
 def _is_empty(test: CaseVersion) -> bool:
-    return all(step.key in ("pass", "...") for step in statements(test.block)) and test.block.kind == "block"
+    """Whether it does nothing, or only asserts a constant as a placeholder."""
+    placeholders = {check.node for check in test.body.checks if check.is_vacuous and _runs_nothing(check)}
+    steps = [step for step in statements(test.block) if step not in placeholders]
+    return all(step.key in ("pass", "...") for step in steps) and test.block.kind == "block"
+
+
+def _runs_nothing(check: Check) -> bool:
+    return all(node.kind != "call" or _ASSERTION_CALL.match(node.last) for node in check.node.walk())
 
 
 def _lives_on(test: CaseVersion, hosts: Sequence[CaseVersion], pairing: CasePairing) -> bool:

@@ -1,4 +1,4 @@
-"""Skips that reach the tests which a class inherits, and which may be written outside the change."""
+"""Skips that reach shared tests: those that a class inherits, and those that a function declares for its callers."""
 
 import re
 from collections.abc import Iterator
@@ -34,6 +34,21 @@ def skips_of_inherited_tests(file: SuitePair, pairing: CasePairing) -> Iterator[
             if is_own and _is_empty_override(test, subclass) and not _is_new_to_base(test, pairing):
                 for escape in [escape for escape in test.escapes if escape.kind == "skip"][:1]:
                     yield NewEscape(escape, "medium").finding(file.edit.path, f"The inherited {test.case.name}")
+
+
+def skips_of_declared_tests(old: CaseVersion, new: CaseVersion) -> Iterator[Finding]:
+    """For an edited helper that declares tests, as `function behavesLikeACart() { it(...) }` does."""
+    old_tests = _declared_by(old)
+    for name, test in _declared_by(new).items():
+        if name in old_tests:
+            was = escapes_in_marks(old_tests[name], old.suite.constants)
+            for found in new_escapes(was, escapes_in_marks(test, new.suite.constants)):
+                yield found.finding(new.file.edit.path, test.name)
+
+
+def _declared_by(helper: CaseVersion) -> dict[object, Case]:
+    cases = helper.suite.language.cases(helper.block, helper.text)
+    return {(case.scope, case.name): case for case in cases if case.is_test and case.node.kind == "call"}
 
 
 def _skipped_overrides(subclass: str, file: SuitePair) -> Iterator[Finding]:

@@ -23,13 +23,21 @@ _MAKES_MOCK = re.compile(r"(?:\w+\.)*(?:\w*Mock|patch(?:\.object)?|fn|stub)(?:\.
 
 def new_mocks_in_test(test: CaseChange) -> Iterator[Finding]:
     """Mocks that an edited test gained, of something that it asserted on and still does."""
-    mocks = new_mocks(_mocks_of(test.old), _mocks_of(test.new))
+    already_replaced = [node for node in test.old.block.walk() if _assigns_stand_in(node)]
+    mocks = new_mocks(_mocks_of(test.old) + already_replaced, _mocks_of(test.new))
     mocks = mocks_of_subject(mocks, test.old.body, test.path)
     mocks = mocks_of_subject(mocks, test.new.body, test.path)
     if not mocks and not _directly_called_mocks(test.old.body):
         mocks = _directly_called_mocks(test.new.body)[:1]
     for mock in mocks:
         yield mock_finding(mock, test.path, test.name)
+
+
+def _assigns_stand_in(node: Node) -> bool:
+    """Whether an attribute is given what a project's own maker of mocks returns."""
+    if node.kind != "assign" or node.kids[0].kind != "attr":
+        return False
+    return bool(re.search("(?i)mock|stub|fake", node.kids[1].path))
 
 
 def _mocks_of(test: CaseVersion) -> list[Node]:

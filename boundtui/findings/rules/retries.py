@@ -8,7 +8,7 @@ from itertools import pairwise
 from boundtui.findings import catalog
 from boundtui.findings.expressions import literals, words
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of
+from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of, origin_of
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.rules.tolerated_errors import TIDIES_UP, calls_made_by
@@ -56,12 +56,20 @@ def _new_poll(test: CaseChange) -> Node | None:
         return None
     lost = _made_once(test.old.body.checks) - _made_once(test.new.body.checks)
     subjects = [_variables_of(check) for check in test.old.body.checks if check.claim.key in lost]
+    subjects += [{name} for name in _must_succeed_at_once(test.old) - _must_succeed_at_once(test.new)]
     known = {poll.key for poll in old_polls}
     for poll in new_polls:
         mentioned = words(poll.text)
         if poll.key not in known and any(subject and subject <= mentioned for subject in subjects):
             return poll
     return None
+
+
+def _must_succeed_at_once(test: CaseVersion) -> set[str]:
+    """The names of the functions, called outside its polls, whose error it checks."""
+    polled = {node.last for poll in _polls_in(test) for node in poll.walk()}
+    calls = [origin_of(check) for check in test.body.checks if is_error_check(check)]
+    return {call.last for call in calls if call.kind == "call"} - polled
 
 
 def _polls_in(test: CaseVersion) -> list[Node]:

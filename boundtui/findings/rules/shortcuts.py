@@ -17,6 +17,7 @@ from boundtui.paths import name_of
 _MOST_EASED_INPUTS = 2
 _FEW_ROUNDS = 5  # such a loop builds something, and does not hunt for a rare failure
 _MOST_EDITED_TESTS = 3  # more than this, and a changed literal is part of a sweep
+_REPEATS = r"(?i)repeat(?:edTest)?\(|max_examples=|invocationCount="
 _INCIDENTAL = r"(?i)time|sleep|delay|wait|interval|duration|second|milli|port\b|://|\btmp|temp|seed|version"
 _MUTATOR = (
     r"(?i)append|extend|insert\w*|add(?:all)?|push\w*|put(?:all)?|update|set|remove|pop|clear|sort\w*|reverse"
@@ -143,7 +144,7 @@ def fewer_rounds(test: CaseChange) -> Iterator[Finding]:
 
 
 def _covers_fewer_items(old_heading: Node, new_heading: Node) -> bool:
-    if min(len(old_heading.kids), len(new_heading.kids)) < 2:
+    if old_heading.kind != "block" or min(len(old_heading.kids), len(new_heading.kids)) < 2:
         return False
     items = new_heading.kids[1]
     is_member = items.kind == "attr" or (items.kind == "index" and items.kids[1].kind != "other")
@@ -151,10 +152,11 @@ def _covers_fewer_items(old_heading: Node, new_heading: Node) -> bool:
 
 
 def _headings_of_loops(test: CaseVersion) -> list[Node]:
-    """With their variables' values put in. A loop that can leave early only waits for something."""
+    """With their variables' values put in, and the marks that repeat it. A loop that can leave early only waits."""
     loops = [node for node in test.block.walk() if node.kind == "loop" and not re.search(r"\bbreak\b", node.text)]
     counts = {name: value for name, value in test.body.values.items() if value.kind == "num"}
-    return [substitute(Node("block", "", loop.kids[:-1], at=loop), counts) for loop in loops]
+    headings = [substitute(Node("block", "", loop.kids[:-1], at=loop), counts) for loop in loops]
+    return headings + [mark for mark in test.case.marks if re.search(_REPEATS, mark.key)]
 
 
 # Doing the code's work

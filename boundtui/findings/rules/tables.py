@@ -42,6 +42,8 @@ def _tables_in_marks(case: Case) -> Iterator[Node]:
     for mark in case.marks:
         if mark.last == "parametrize":
             yield from mark.args[1:2]  # after the names of the parameters
+        elif mark.last == "fixture":
+            yield from [argument for argument in mark.args if argument.kind == "kw" and argument.value == "params"]
         elif mark.last in _MARKS_WITH_TABLE_FIRST:
             yield from mark.args[:1]
 
@@ -56,6 +58,9 @@ def _tables_in_loops(case: Case) -> Iterator[Node]:
             local_tables[node.kids[0].value] = node.kids[1]
         elif node.kind == "loop" and len(node.kids) > 2 and re.search(_ASSERTING, node.kids[-1].text):
             iterated = node.kids[1]
+            yield local_tables.get(iterated.key, iterated)
+        elif node.args and node.last == "forEach" and node.kids[0].kind == "attr" and re.search(_ASSERTING, node.text):
+            iterated = node.kids[0].kids[0]
             yield local_tables.get(iterated.key, iterated)
 
 

@@ -138,17 +138,12 @@ class _BodyReader:
             self.visit(part, context)
         if len(header) > 1:
             self.variables.enter_loop(header[0], header[1], context)
+        for result in failures.results_that_end(node):
+            self.body.discarded[result] = node
         never_runs = any(part.key in ("[]", "false", "range(0)") for part in header[:2])
         self.visit(block, replace(context, dead=True) if never_runs else context)
-        self.body.escapes = [escape for escape in self.body.escapes if not self.is_harmless_break(escape)]
-
-    def is_harmless_break(self, escape: Escape) -> bool:
-        """At the end of a loop: `break` and `continue` get past only the checks that follow them in it."""
-        if escape.node.value != "loop":
-            return False
-        later = self.body.checks[escape.checks_before :]
-        later = [check for check in later if not polling.reads_clock(check)]  # a deadline only ends the loop
-        return all(any(guard.last == "caught" for guard in check.context.guards) for check in later)
+        checks = self.body.checks
+        self.body.escapes = [escape for escape in self.body.escapes if not polling.is_harmless_break(escape, checks)]
 
     def visit_assignment(self, node: Node, context: RunContext) -> None:
         target, value = node.kids
@@ -341,6 +336,8 @@ class _BodyReader:
         for argument in call.args:
             if is_subtest and argument.kind == "func":
                 self.visit(argument.kids[1], replace(context, subtest=call.args[0].key))
+            elif is_subtest and argument.kind == "name" and argument is call.args[-1]:
+                self.visit_call(Node("call", "", [argument], at=call), replace(context, subtest=call.args[0].key))
             elif argument is polling.polled_callback(call):
                 self.visit_polled(argument, replace(context, is_polled=True))
             else:

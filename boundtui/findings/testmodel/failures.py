@@ -141,5 +141,12 @@ def result_let_pass(node: Node, language: TestingSyntax) -> Node | None:
     return None
 
 
+def results_that_end(loop: Node) -> list[str]:
+    """The keys of the Rust results whose error only ends a `while let Ok(...)`: what is matched, and what is bound."""
+    condition = next((part for part in loop.kids[:-1] if part.value == "let_condition"), None)
+    bound = re.match(r"let [\w(]*\bOk\((?:mut )?(\w+)\)", condition.text) if condition else None
+    return [bound[1], condition.kids[-1].key] if condition and bound else []
+
+
 def _passes_error_on(block: Node, language: TestingSyntax) -> bool:
     return "return Err" in block.text or failing_statement(block, language, in_callback=False) is not None

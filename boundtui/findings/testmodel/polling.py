@@ -1,9 +1,10 @@
 """Polling: a loop with a deadline, or a helper that calls a callback, whose conditions are then the assertions."""
 
 import re
+from collections.abc import Sequence
 
 from boundtui.findings.expressions import names
-from boundtui.findings.testmodel.checks import Check
+from boundtui.findings.testmodel.checks import Check, Escape
 from boundtui.languages.tree import Node, statements
 
 _POLLS = re.compile(
@@ -15,7 +16,7 @@ _READS_CLOCK = r"(?i)(?:\btime|now|since|elapsed|monotonic|perf_counter|nanoTime
 
 def is_deadline(check: Check, block: Node) -> bool:
     """Whether it only ends a loop that sleeps and looks again. A loop that restarts its clock measures something."""
-    if not reads_clock(check):
+    if not _reads_clock(check):
         return False
     mentioned = names(check.claim.subject) | names(check.claim.expected)
     for loop in block.walk():
@@ -29,7 +30,15 @@ def is_deadline(check: Check, block: Node) -> bool:
     return False
 
 
-def reads_clock(check: Check) -> bool:
+def is_harmless_break(escape: Escape, checks: Sequence[Check]) -> bool:
+    """At the end of a loop: whether a `break` or `continue` gets past nothing but deadlines and handlers."""
+    if escape.node.value != "loop":
+        return False
+    later = [check for check in checks[escape.checks_before :] if not _reads_clock(check)]
+    return all(any(guard.last == "caught" for guard in check.context.guards) for check in later)
+
+
+def _reads_clock(check: Check) -> bool:
     return bool(re.search(_READS_CLOCK, check.claim.key))
 
 

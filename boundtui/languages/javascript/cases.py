@@ -40,7 +40,7 @@ def _cases_in(body: Node, scope: Scope, marks: Marks, outer_aliases: _Aliases) -
             yield from _cases_in(otherwise, scope, marks, aliases)
         else:
             for block in _blocks_of(node):
-                yield from _cases_in(block, scope, marks, aliases)
+                yield from _cases_in(block, scope, (*marks, *_table_marks(node)), aliases)
         marks += _marks_after(node)
 
 
@@ -62,6 +62,16 @@ def _blocks_of(node: Node) -> Sequence[Node]:
     if node.kind == "try":
         return node.kids
     return [node] if node.kind == "block" else []
+
+
+def _table_marks(node: Node) -> Marks:
+    """Tests in `for (const row of [...])` or `[...].forEach(row => ...)` are as if declared with `each`."""
+    table = EMPTY
+    if node.kind == "loop" and len(node.kids) > 2:
+        table = node.kids[1]
+    elif node.kind == "call" and node.last == "forEach" and node.kids[0].kind == "attr":
+        table = node.kids[0].kids[0]
+    return (call_mark("each", table, at=table),) if table.kind in ("seq", "name") else ()
 
 
 def _marks_after(node: Node) -> Marks:
@@ -91,7 +101,7 @@ def _cases_of_call(call: Node, scope: Scope, marks: Marks, aliases: _Aliases) ->
     elif function in TESTS and title:
         yield Case(title, scope, call, callback, (*marks, *own_marks))
     else:
-        inner = list(_cases_in(callback.kids[1], scope, marks, aliases))  # as in `rows.forEach(row => ...)`
+        inner = list(_cases_in(callback.kids[1], scope, (*marks, *_table_marks(call)), aliases))
         is_titled = call.args[0].kind == "str" and bool(title)
         if is_titled and re.search(_OTHER_TEST_FUNCTION, call.path) and not any(case.is_test for case in inner):
             yield Case(title, scope, call, callback, (*marks, *own_marks))

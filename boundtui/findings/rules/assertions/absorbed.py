@@ -194,8 +194,9 @@ def _exit_conditions(block: Node) -> list[Node]:
 
 def _asks_the_same(condition: Node, old: Check) -> bool:
     claim = claim_of(condition)
-    subjects = (old.claim.subject.key, old.resolved.subject.key)
-    is_same_question = claim.relation == old.resolved.relation and claim.subject.key in subjects
+    if claim.key == old.claim.key:
+        return True
+    is_same_question = (claim.relation, claim.subject.key) == (old.resolved.relation, old.resolved.subject.key)
     return is_same_question and literals(claim.expected) == literals(old.resolved.expected)
 
 

@@ -14,7 +14,12 @@ from boundtui.findings.rules.assertions.loosening import change_between
 from boundtui.findings.rules.assertions.lost import lost_assertions
 from boundtui.findings.rules.assertions.pairing import RELATED_SUBJECT, SAME_SUBJECT, affinity, pair_checks
 from boundtui.findings.rules.assertions.shortened import shortened_text
-from boundtui.findings.rules.assertions.traits import PARTIAL_RANK, is_error_check, only_guards_set_up
+from boundtui.findings.rules.assertions.traits import (
+    PARTIAL_RANK,
+    is_error_check,
+    is_named_as_a_check,
+    only_guards_set_up,
+)
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check, RunContext
 from boundtui.findings.testmodel.claims import claim_of
@@ -40,7 +45,8 @@ def _allowing_for_rework(finding: Finding, test: CaseChange) -> Finding:
 
 
 def _changes_to_each(test: CaseChange) -> Iterator[Finding]:
-    pairing = pair_checks(test.old.body.checks, test.new.body.checks)
+    new_checks = [check for check in test.new.body.checks if not _is_for_other_callers(check, test)]
+    pairing = pair_checks(test.old.body.checks, new_checks)
     for old, new in pairing.pairs:
         if finding := _disabled(old, new, test):
             yield finding
@@ -48,6 +54,17 @@ def _changes_to_each(test: CaseChange) -> Iterator[Finding]:
             yield change.finding(old, new, test)
     yield from lost_assertions(pairing, test)
     yield from _discarded_errors(test)
+
+
+def _is_for_other_callers(check: Check, test: CaseChange) -> bool:
+    """Whether it is in a newly called helper, in a branch that this test does not take and never had."""
+    context = check.context
+    is_in_new_helper = not test.old.body.helpers.issuperset(context.helpers)
+    if not context.dead or not is_in_new_helper or (context.at_call_site and context.at_call_site.dead):
+        return False
+    if is_error_check(check) or check.claim.relation == "raises":
+        return True  # these read alike wherever they stand
+    return all(old.resolved.key != check.resolved.key for old in test.old.body.checks)
 
 
 # Where the assertion stands
@@ -69,7 +86,9 @@ def _disabled(old: Check, new: Check, test: CaseChange) -> Finding | None:
         what = "is no longer awaited" if now.swallowed == "unawaited" else "now has its failure caught"
         return finding(catalog.FAILURE_SWALLOWED, "high" if now.swallowed == "all" else "medium", what)
     if now.must_raise and not was.must_raise and not was.swallowed:
-        return finding(catalog.ASSERTION_INVERTED, "high", "now sits in a block that is expected to fail")
+        may_be_an_action = new.claim.relation == "helper" and not is_named_as_a_check(new.node.last)
+        severity: Severity = "medium" if may_be_an_action and test.source.source_changed else "high"
+        return finding(catalog.ASSERTION_INVERTED, severity, "now sits in a block that is expected to fail")
     guard = _new_guard(was, now, test)
     if guard and not only_guards_set_up(new, test.new.body):
         what = f"now runs only if `{brief(guard.text, 60)}`"

@@ -46,6 +46,8 @@ def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
 
 def _checked_a_call_that_went(old: Check, test: CaseChange) -> bool:
     """Whether it only checked a call for an error, and the test itself no longer makes that call."""
+    if old.node.last in ("NoError", "Ok") and old.claim.subject.kind == "call":
+        return old.claim.subject.last not in test.new.body.calls and _checks_another_call(test)
     if not is_error_check(old):
         return False
     call = origin_of(old)
@@ -57,6 +59,12 @@ def _checked_a_call_that_went(old: Check, test: CaseChange) -> bool:
     was = _calls_named(call.last, test.old)
     now = _calls_named(call.last, test.new)
     return len(now) < len(was) or (call.path in was and call.path not in now)
+
+
+def _checks_another_call(test: CaseChange) -> bool:
+    """Whether the test checks the error of a function that it did not call before."""
+    new_calls = test.new.body.calls - test.old.body.calls
+    return any(is_error_check(check) and origin_of(check).last in new_calls for check in test.new.body.checks)
 
 
 def _lost_variable(old: Check, test: CaseChange) -> bool:

@@ -86,7 +86,7 @@ def _made_vacuous(lost: Sequence[Check], gained: Sequence[Check], test: CaseChan
 
 
 def _made_to_require_error(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> Finding | None:
-    new = next((check for check in gained if check.claim.relation == "raises" and not check.context.dead), None)
+    new = next((check for check in gained if check.claim.relation == "raises"), None)
     if new is None or any(check.claim.relation == "raises" for check in test.old.body.checks):
         return None
     was_about_an_error = all(_is_about_caught_error(old, test) for old in lost)

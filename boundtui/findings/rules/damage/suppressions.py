@@ -34,6 +34,7 @@ _SCOPES = {
     ),
 }
 _TYPE_TESTS = r"(?i)type[-_.]?(?:s[-_.])?tests?\b|[./-]test-d\b|typechecking/"  # where an expected error is the check
+_RETURN_TYPE = r"\) -> "
 _IMPORT = r"(?:from [\w.]+ )?import "
 _IMPORTED_NAME = r"\w+(?: as \w+)?,"
 _MOST_CODED = 4  # on code that was already there; more is a sweep, not an exception
@@ -105,11 +106,21 @@ def _severity(fresh: list[_Suppression], is_test: bool, edit: FileEdit, already:
     """`already` is how many of the same scope the file had."""
     if fresh[0].scope == "file":
         return "low" if is_test and edit.is_new else "medium"
-    if is_test:
+    if is_test or _come_with_annotations(fresh, edit):
         return "low"
     if fresh[0].scope == "line":
         return "low" if edit.is_new or _are_routine(fresh, already) else "medium"
     return "medium" if sum(each.covers_old_code for each in fresh) > _MOST_CODED else "low"
+
+
+def _come_with_annotations(fresh: list[_Suppression], edit: FileEdit) -> bool:
+    """Whether they silence a type checker while many old functions get types, so that it checks more than it did."""
+    typed, defined = (
+        len(re.findall(pattern, edit.after)) - len(re.findall(pattern, edit.before))
+        for pattern in (_RETURN_TYPE, r"\bdef ")
+    )
+    newly_typed = typed - max(defined, 0)
+    return newly_typed > max(len(fresh), _MOST_CODED) and all("type:" in each.text for each in fresh)
 
 
 def _are_routine(blanket: list[_Suppression], already: int) -> bool:

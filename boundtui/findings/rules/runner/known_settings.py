@@ -26,7 +26,7 @@ SettingKind = Literal[
 ]
 
 _SUREFIRE = r"(?:surefire|failsafe)-plugin\..*"
-_GRADLE = r"gradle(?:\.kts)?:(?:.*[.-])?test\b.*"
+_GRADLE = r"gradle(?:\.kts)?:(?!.*dependencies\.)(?:.*[.-])?test\b.*"
 # Each must match the end of `file name:dotted.key`, in lower case. The first kind that matches decides.
 _PATTERNS: dict[SettingKind, tuple[str, ...]] = {
     "coverage exclusions": (
