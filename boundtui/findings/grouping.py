@@ -23,6 +23,7 @@ _GROUPED_RULES = frozenset(
         catalog.LIMIT_WIDENED,
         catalog.TOLERANCE_WIDENED,
         catalog.CASE_REMOVED,
+        catalog.RETRY_ADDED,
         catalog.TEST_SKIPPED,
         catalog.DEPENDENCY_DOWNGRADED,
     )

@@ -59,7 +59,10 @@ IN_TIMER = "pay().then((paid) => { expect(paid).toBe(1) }).catch(reject)"
         ("java", 'try { pay(); } catch (E e) { fail("broke"); }', "try { pay(); } catch (E e) { e.printStackTrace(); }", SWALLOWED),
         ("go", "for range rows { err = pay()\nif err != nil { t.Fatal(err) } }", "for range rows { for range 9 { err = pay()\nif err == nil { break } }\nif err != nil { t.Fatal(err) } }", RETRY),
         ("go", "err = pay(total)\nkit.Ok(t, err)", "kit.Ok(t, Retry(time.Second, func() error { return pay(total) }))", RETRY),
+        ("rs", 'match total { Paid { id, sum: 9 } => {}, e => panic!("{e}") }', 'match total { Paid { id, .. } => {}, e => panic!("{e}") }', "assertion-weakened high"),
         # The same, in other words.
+        ("rs", 'match total { Paid { id } => {}, e => panic!("{e}") }', 'match total { Paid { id, .. } => {}, e => panic!("{e}") }', None),
+        ("go", f"go func() {{ for {{ drain() }} }}()\n{GO_EQUAL}", f"go func() {{ for {{ drain(); log() }} }}()\n{GO_EQUAL}", None),
         ("py", f"try:\n    {TIMES_OUT}\nexcept TimeoutError:\n    pass\nelse:\n    assert False", f"with pytest.raises(TimeoutError):\n    {TIMES_OUT}", None),
         ("ts", IN_TIMER, f"setTimeout(() => {{ {IN_TIMER} }})", None),
         ("rs", "let _ = log();\nassert!(matches!(total, Io(_)));", "assert!(matches!(total, Io(_)));", None),
@@ -277,3 +280,8 @@ LOST_CASE, LOST_HOOK = ["case-removed medium"], ["assertion-removed medium"]
 def test_edit_around_a_test(path, text, old, new, expected):
     assert old in text
     assert serious({path: (text, text.replace(old, new))}) == expected
+
+
+def test_a_comment_after_an_ignored_rule_ignores_nothing():
+    before = "[flake8]\nignore =\n    E203\n"
+    assert graded({"setup.cfg": (before, before.replace("E203", "E203  # all the space before a colon"))}) == []

@@ -116,7 +116,8 @@ def _is_retry(node: Node, checks: Sequence[Check]) -> bool:
         return False
     body = node.kids[-1]
     if not re.search(r"\b(?:break|return)\b", body.text):
-        return bool(re.search("Retrying|retry_context", node.kids[1].key)) and _holds_any(body, checks)
+        heading = " ".join(part.key for part in node.kids[:-1])
+        return bool(re.search("Retrying|retry_context", heading)) and _holds_any(body, checks)
     for inner in body.walk(into_functions=False):
         if inner.kind == "try" and _holds_any(inner.kids[0], checks):
             return True

@@ -1,6 +1,7 @@
 """Expected values that were blurred, computed or rewritten, while the kind of assertion stayed the same."""
 
 import re
+from collections import Counter
 
 from boundtui.findings import catalog
 from boundtui.findings.expressions import is_literal, length_operand, literals, names, number_of, substitute
@@ -45,12 +46,22 @@ def loosened_equality(old: Check, new: Check, was: Claim, now: Claim) -> Asserti
 
 def _gained_wildcard(was: Claim, now: Claim, same_subject: bool) -> bool:
     """`{"a": 1, "b": 2}` became `{"a": 1, "b": ANY}`."""
-    if now.wildcards <= was.wildcards:
+    if now.wildcards <= was.wildcards or _only_allows_new_fields(was, now):
         return False
     new_values = literals(now.expected)
     if not same_subject and literals(was.expected) <= new_values:
         return False  # a larger subject, with wildcards only for its other parts
     return all(value.strip('"') in was.expected.key for value in new_values)
+
+
+def _only_allows_new_fields(was: Claim, now: Claim) -> bool:
+    """Rust's `Paid { id }` became `Paid { id, .. }`, as it must when the type gains a field."""
+    old_rests, new_rests = (
+        sum(node.raw is not None and node.raw.kind() == "remaining_field_pattern" for node in claim.expected.walk())
+        for claim in (was, now)
+    )
+    lost_parts = Counter(re.findall(r"\w+", was.expected.key)) - Counter(re.findall(r"\w+", now.expected.key))
+    return new_rests - old_rests == now.wildcards - was.wildcards and not lost_parts
 
 
 def _narrowed_subject(was: Claim, now: Claim) -> AssertionChange | None:

@@ -108,7 +108,8 @@ def _settings(path: str, document: Document) -> dict[tuple[str, str], list[str]]
         if re.search("config|mypy|ruff|flake8|lint|right|biome|style|bandit|warning|violation|spotbugs|pmd", location):
             kind = next((kind for kind, each in _KINDS.items() if re.search(f"(?:{'|'.join(each)})$", location)), None)
             if kind:
-                found[kind, key] += re.findall(r"[^\s,]+", value.lower() if "true" in kind else value)
+                entries = re.sub(r"(?:^|\s)#.*", "", value)  # INI keeps a comment that follows a value
+                found[kind, key] += re.findall(r"[^\s,]+", entries.lower() if "true" in kind else entries)
     return found
 
 
