@@ -16,7 +16,7 @@ from textual.types import CSSPathType
 from boundtui.errors import BoundError
 from boundtui.text import visible
 from boundtui.tui import settings
-from boundtui.tui.common.compat import QuietApp
+from boundtui.tui.common.compat import QuietApp, start_in_theme
 from boundtui.tui.common.jobs import Jobs
 from boundtui.tui.common.keys import bind
 from boundtui.tui.common.messages import say
@@ -58,7 +58,8 @@ class BoundApp(QuietApp):
         self._user_keys = self._load_keys(root)
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        self.theme = self._last_theme = self._first_theme()
+        self._last_theme = self._first_theme()
+        start_in_theme(self, self._last_theme)
 
     def _load_keys(self, root: Path) -> dict[str, str]:
         try:

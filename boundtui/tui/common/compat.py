@@ -30,6 +30,14 @@ def forget_cached_size(widget: Widget) -> None:
     widget._layout_updates += 1
 
 
+def start_in_theme(app: App[Any], name: str) -> None:
+    """Set the theme of an app that has not read its styles yet. Textual would parse them all twice more."""
+    waiting = list(app._next_callbacks)
+    app.theme = name
+    app._next_callbacks[:] = waiting
+    app.stylesheet.set_variables(app.get_css_variables())
+
+
 class QuietApp(App[None]):
     """An app that keeps the exception that ended it in `failure`, for the command line to report.
 
