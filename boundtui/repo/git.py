@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo.launching import GitProcess, launch_git
@@ -98,8 +99,7 @@ class MissingObjects(GitError):
         self.said = said
 
 
-@dataclass(frozen=True)
-class RunningGit:
+class RunningGit(NamedTuple):
     """A git command that works while Python does something else."""
 
     repo: "Repo"

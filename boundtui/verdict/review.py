@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from boundtui.findings.model import SEVERITIES, Finding
 from boundtui.repo.changes.compare import Difference, PathVersion
@@ -64,8 +64,7 @@ class TrustedSets:
         return self.own.merged
 
 
-@dataclass(frozen=True)
-class TrustedTeam:
+class TrustedTeam(NamedTuple):
     """The team's sets, from a place that the change cannot write."""
 
     sets: TeamSets
@@ -73,8 +72,7 @@ class TrustedTeam:
     commit: str | None = None  # None if they were read from the worktree, for a seal or a run
 
 
-@dataclass(frozen=True)
-class NoSets:
+class NoSets(NamedTuple):
     """Why no sets can be trusted, and what to do about it."""
 
     why: str
@@ -112,8 +110,7 @@ class CombinedBounds:
         return all(bounds.may_extend_tests(path) or bounds.is_writable(path) for bounds in self.all)
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     """One of the four questions, with its answer."""
 
     number: int
@@ -122,8 +119,7 @@ class Question:
     detail: str
 
 
-@dataclass(frozen=True)
-class Approval:
+class Approval(NamedTuple):
     """Who signed a change off, and why."""
 
     by: str

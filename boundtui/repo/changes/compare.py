@@ -48,8 +48,7 @@ class UnchangedVersions(NamedTuple):
     in_git: list[TreeEntry | None]  # for HEAD and the index
 
 
-@dataclass(frozen=True)
-class Baseline:
+class Baseline(NamedTuple):
     """What is not the model's work: the start, and what the user says came from upstream."""
 
     start: Start

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from copy import copy as shallow_copy
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from boundtui.repo.attributes.convert import to_blob
 from boundtui.repo.attributes.rules import Conversion, conversions_under
@@ -17,8 +17,7 @@ from boundtui.text import encode
 _TOO_LARGE = "larger than"
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(NamedTuple):
     """One side of one path. `data` is None when it is not there, or when `unread` says why it was not read."""
 
     data: bytes | None = None
@@ -26,8 +25,7 @@ class Content:
     unread: str = ""
 
 
-@dataclass(frozen=True)
-class _Batch:
+class _Batch(NamedTuple):
     """What git and the disk said about all the paths of one `read`."""
 
     limit: int

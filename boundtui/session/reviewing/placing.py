@@ -1,8 +1,8 @@
 """Where each note's code is now."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 from boundtui.line_diff import LineEdit, edits
 from boundtui.repo.changes.compare import PathVersion
@@ -17,8 +17,7 @@ _MOST_FILES_SEARCHED = 50
 Lines = Sequence[str]
 
 
-@dataclass(frozen=True)
-class PlacedNote:
+class PlacedNote(NamedTuple):
     """A note, in the change as it is now. `path` is empty for a note on the whole change."""
 
     note: Note
@@ -120,13 +119,13 @@ def _place(note: Note, files: _Files) -> PlacedNote:
     change = files.changes.get(note.path)
     is_same = note.signature == (change.signature if change else "")
     if change and change.new_path:
-        placed = replace(placed, path=change.new_path)
+        placed = placed._replace(path=change.new_path)
     if is_same and change and (note.quote or not note.line):
         return placed
     then = files.lines_when_written(note, placed.path) if note.line else None
     if then is None:
-        return replace(placed, code_changed=not is_same)
-    placed = replace(placed, quote=note.quote or tuple(then[note.line - 1 : note.last_line]))
+        return placed._replace(code_changed=not is_same)
+    placed = placed._replace(quote=note.quote or tuple(then[note.line - 1 : note.last_line]))
     if is_same and change:
         return placed
     before, after = files.sides(placed.path)
@@ -141,13 +140,13 @@ def _place(note: Note, files: _Files) -> PlacedNote:
 def _followed(placed: PlacedNote, then: Lines, now: Lines) -> PlacedNote:
     """On the same lines, or on those that took their place."""
     if not now:
-        return replace(placed, line=0, last_line=0, code_changed=True)
+        return placed._replace(line=0, last_line=0, code_changed=True)
     found = edits(then, now)
     start, _ = _span_now(found, placed.line - 1)
     _, end = _span_now(found, placed.last_line - 1)
     code_changed = list(now[start:end]) != list(then[placed.line - 1 : placed.last_line])
     line = min(start + 1, len(now))
-    return replace(placed, line=line, last_line=max(line, min(end, len(now))), code_changed=code_changed)
+    return placed._replace(line=line, last_line=max(line, min(end, len(now))), code_changed=code_changed)
 
 
 def _span_now(found: Sequence[LineEdit], line: int) -> tuple[int, int]:
@@ -168,7 +167,7 @@ def _still_removed(placed: PlacedNote, before: Lines, after: Lines) -> PlacedNot
         return placed
     if any(edit.old_start < placed.last_line and placed.line <= edit.old_end for edit in edits(before, after)):
         return placed
-    return replace(_followed(placed, before, after), side="new", code_changed=True)
+    return _followed(placed, before, after)._replace(side="new", code_changed=True)
 
 
 def _moved(placed: PlacedNote, then: Lines, files: _Files) -> PlacedNote | None:
@@ -182,7 +181,7 @@ def _moved(placed: PlacedNote, then: Lines, files: _Files) -> PlacedNote | None:
         return None
     [(path, at)] = places
     is_same = list(files.sides(path)[1][at : at + len(placed.quote)]) == list(placed.quote)
-    return replace(placed, path=path, line=at + 1, last_line=at + len(placed.quote), code_changed=not is_same)
+    return placed._replace(path=path, line=at + 1, last_line=at + len(placed.quote), code_changed=not is_same)
 
 
 def _in_other_files(placed: PlacedNote, files: _Files) -> Iterator[tuple[str, int]]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from boundtui.findings.roles import role_of
 from boundtui.repo.changes.compare import PathVersion
@@ -39,8 +40,7 @@ class FilesSince:
         return len(self.changed) + len(self.withdrawn) + len(self.unseen)
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(NamedTuple):
     """Where the review of a change stands. By default, nobody has looked at it."""
 
     round: int = 1

@@ -5,9 +5,9 @@ Review makes it before its first frame, so `verify` and `run` are imported only 
 
 from collections import deque
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from boundtui.errors import BoundError
 from boundtui.storage.locations import worktree_folder
@@ -42,8 +42,7 @@ class VerdictSource(Protocol):
     def judge_again(self, *, stale: bool = False) -> None: ...
 
 
-@dataclass(frozen=True)
-class CheckResults:
+class CheckResults(NamedTuple):
     """What was found in the state folder for a review, or what running its checks gave."""
 
     verification: "Verification | None" = None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -39,8 +38,7 @@ class _Excerpt(NamedTuple):
     partner: str | None
 
 
-@dataclass(frozen=True)
-class Highlighter:
+class Highlighter(NamedTuple):
     """Styles the code in the rows of one diff."""
 
     rows: DiffRows

@@ -23,8 +23,7 @@ class LinePosition(NamedTuple):
     line: int
 
 
-@dataclass(frozen=True)
-class ReadingPosition:
+class ReadingPosition(NamedTuple):
     """Where the reader was, in terms that outlive a new layout or a new version of the file."""
 
     place: LinePosition
@@ -34,8 +33,7 @@ class ReadingPosition:
     folded: bool = False  # whether the cursor was on the fold that hides the line
 
 
-@dataclass(frozen=True)
-class LineAnnotation:
+class LineAnnotation(NamedTuple):
     """Words beside a line, or above the whole file when `place` is None."""
 
     place: LinePosition | None

@@ -1,7 +1,5 @@
 """Changing how the diff is drawn."""
 
-from dataclasses import replace
-
 from boundtui.tui.common.messages import say
 from boundtui.tui.screens.review.model.diff_store import DiffStore
 from boundtui.tui.screens.review.model.diffs import other_versions, with_next_version
@@ -52,7 +50,7 @@ def show_other_version(pane: DiffPane, files: FileSelection) -> None:
 def toggle_raw(pane: DiffPane, files: FileSelection) -> None:
     file = files.open_file
     if file and (file.raw or pane.diff.is_rendered):
-        files.open(replace(file, raw=not file.raw))
+        files.open(file._replace(raw=not file.raw))
     else:
         say(pane, "This file is shown as it is stored. Only a notebook is not.")
 

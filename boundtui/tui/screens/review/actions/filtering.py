@@ -1,6 +1,5 @@
 """Narrowing the list, by kind of file or by name."""
 
-from dataclasses import replace
 from functools import partial
 
 from textual.widget import Widget
@@ -22,7 +21,7 @@ def ask_for_kind(node: Widget, files: FileSelection, notebook: Notebook) -> None
 
     def chosen(name: str | None) -> None:
         if name:
-            files.use_filter(replace(files.filter, kind="" if name == _EVERYTHING else name, is_of_kind=kinds[name]))
+            files.use_filter(files.filter._replace(kind="" if name == _EVERYTHING else name, is_of_kind=kinds[name]))
 
     kinds = _kinds(files, notebook)
     all_files = files.all_files()
@@ -38,7 +37,7 @@ def ask_for_name(node: Widget, files: FileSelection) -> None:
 
     def narrow(typed: str | None) -> None:
         if is_open(node):
-            files.use_filter(replace(files.filter, typed=typed or ""))
+            files.use_filter(files.filter._replace(typed=typed or ""))
 
     prompt(node, "Find file", files.filter.typed, narrow, narrow)
 

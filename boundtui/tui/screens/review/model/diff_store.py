@@ -1,7 +1,6 @@
 """The diffs of a review: read in the background, ahead of the cursor too, and cached within a budget."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from boundtui.errors import BoundError
@@ -59,7 +58,7 @@ class _DiffCache:
 
     def adjust(self, file_diff: FileDiff) -> FileDiff:
         """A diff as this cache keeps it. Slow."""
-        return replace(file_diff, diff=ignoring_whitespace(file_diff.diff)) if self.ignore_whitespace else file_diff
+        return file_diff._replace(diff=ignoring_whitespace(file_diff.diff)) if self.ignore_whitespace else file_diff
 
 
 class DiffStore:

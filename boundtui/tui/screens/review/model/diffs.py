@@ -1,8 +1,9 @@
 """Reading a file's diff, with a remark on whatever its lines cannot show. The `read_` functions are slow."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo.changes.compare import PathVersion
@@ -26,8 +27,7 @@ _KINDS = {FILE: "a file", EXECUTABLE: "an executable file", SYMLINK: "a symbolic
 _SECRET = "A secret, or a copy of one: its content is never shown."
 
 
-@dataclass(frozen=True)
-class FileDiff:
+class FileDiff(NamedTuple):
     """What the diff pane shows for one file."""
 
     diff: Diff
@@ -45,7 +45,7 @@ def notice(text: str = "", counts: LineCounts = "") -> FileDiff:
 
 def failure(error: BoundError) -> FileDiff:
     """The notice for a file that could not be read. It is never cached, so opening the file again tries again."""
-    return replace(notice(f"It could not be read. {error}", "unread"), complete=False)
+    return notice(f"It could not be read. {error}", "unread")._replace(complete=False)
 
 
 def read_diff(review: Review, file: ReviewFile) -> FileDiff:
@@ -73,7 +73,7 @@ def _read_small_changes(review: Review, changes: Sequence[Change]) -> list[FileD
             [(before, after)] = review.sides([end], _LARGEST_COUNTED)
         file_diff = diff_of_change(review, change, before, after)
         if largest > _LARGEST_READ_AHEAD:
-            file_diff = replace(notice(counts=file_diff.counts), complete=False)
+            file_diff = notice(counts=file_diff.counts)._replace(complete=False)
         file_diffs.append(file_diff)
     return file_diffs
 
@@ -207,9 +207,9 @@ def _read_since_review(review: Review, file: ReviewFile, seen: SeenFile) -> File
     if sides is None and change is None:
         return notice("No copy of what you reviewed was kept.")
     if sides is None:
-        whole = read_diff(review, replace(file, seen=None))
+        whole = read_diff(review, file._replace(seen=None))
         remarks = ("What you reviewed cannot be compared with this, so here is the whole diff.", *whole.diff.remarks)
-        return replace(whole, diff=replace(whole.diff, remarks=remarks))
+        return whole._replace(diff=replace(whole.diff, remarks=remarks))
     then, now = sides
     diff = _compare(file.path, then, now, raw=file.raw)
     if change and seen.after:

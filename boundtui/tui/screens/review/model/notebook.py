@@ -36,7 +36,7 @@ class Notebook:
         if signatures != self._signatures:  # until the record is read again, only what has not moved is known
             same = {path for path in self.standing.marks.same if signatures.get(path) == self._signatures.get(path)}
             marks = replace(self.standing.marks, same=frozenset(same))
-            self.standing = replace(self.standing, marks=marks, decision=None)
+            self.standing = self.standing._replace(marks=marks, decision=None)
             self._withdrawn = set()
         self._review = review
         self._signatures = signatures
@@ -65,7 +65,7 @@ class Notebook:
         if reviewed:
             same = same.union(self._signatures.keys() & paths)
             accepted = accepted.union(self._withdrawn.intersection(paths))
-        self._show(replace(self.standing, marks=replace(self.standing.marks, same=same), accepted=accepted))
+        self._show(self.standing._replace(marks=replace(self.standing.marks, same=same), accepted=accepted))
 
     def add_note(self, review: Review, note: Note) -> None:
         """Add a note that was begun while `review` was shown."""
@@ -84,11 +84,11 @@ class Notebook:
     def dismiss(self, review: Review, key: str, *, dismissed: bool) -> None:
         self._sync(partial(editing.dismiss_finding, review, key, dismissed))
         keys = self.standing.dismissed
-        self._show(replace(self.standing, dismissed=keys | {key} if dismissed else keys - {key}))
+        self._show(self.standing._replace(dismissed=keys | {key} if dismissed else keys - {key}))
 
     def decide(self, review: Review, kind: DecisionKind | None, message: str) -> None:
         self._sync(partial(editing.decide, review, kind, message))
-        self._show(replace(self.standing, decision=editing.new_decision(review, kind, message) if kind else None))
+        self._show(self.standing._replace(decision=editing.new_decision(review, kind, message) if kind else None))
 
     def after_saving(self, work: Callable[[], T], done: Callable[[T], object]) -> None:
         """Start a job that waits until every edit so far is saved."""
@@ -115,11 +115,11 @@ class Notebook:
             self._show(standing)
 
     def _show_edited(self, note: Note) -> None:
-        notes = [replace(placed, note=note) if placed.note.id == note.id else placed for placed in self.standing.notes]
+        notes = [placed._replace(note=note) if placed.note.id == note.id else placed for placed in self.standing.notes]
         self._show_notes(placed for placed in notes if placed.note.text.strip())
 
     def _show_notes(self, notes: Iterable[PlacedNote]) -> None:
-        self._show(replace(self.standing, notes=tuple(in_order(list(notes)))))
+        self._show(self.standing._replace(notes=tuple(in_order(list(notes)))))
 
     def _show(self, standing: Standing) -> None:
         self.standing = standing

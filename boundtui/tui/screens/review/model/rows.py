@@ -1,8 +1,8 @@
 """The rows of the worst-first list."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import chain
+from typing import NamedTuple
 
 from boundtui.findings.model import Finding
 from boundtui.session.reviewing.record import SeenFile
@@ -11,8 +11,7 @@ from boundtui.verdict.review import Change, Review, worst_first
 _OUTSIDE = "FINDINGS OUTSIDE THE DIFF"
 
 
-@dataclass(frozen=True)
-class GroupHeading:
+class GroupHeading(NamedTuple):
     """The row above a group of files, such as "LEAK: FROZEN (2)"."""
 
     text: str
@@ -21,8 +20,7 @@ class GroupHeading:
     folded: tuple["ReviewFile", ...] = ()
 
 
-@dataclass(frozen=True)
-class ReviewFile:
+class ReviewFile(NamedTuple):
     """A file that can be opened: a change, a file left alone, or the subject of a finding outside the change."""
 
     path: str
@@ -70,7 +68,7 @@ def list_rows(
         if kept := list(filter(keep, members)):
             alarming = name.startswith("LEAK") or name == _OUTSIDE
             heading = GroupHeading(f"{name} ({_group_size(members, kept)})", alarming)
-            rows += [replace(heading, kind=name, folded=tuple(kept))] if name in folded else [heading, *kept]
+            rows += [heading._replace(kind=name, folded=tuple(kept))] if name in folded else [heading, *kept]
     if folded and not any(isinstance(row, ReviewFile) for row in rows):  # then they are the substance
         return list_rows(review, findings, files, keep, ())
     return rows

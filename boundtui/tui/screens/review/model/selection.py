@@ -1,8 +1,8 @@
 """Which files are listed, and which one is open."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from boundtui.findings.model import Finding
 from boundtui.session.reviewing.record import SeenFile, finding_key
@@ -12,8 +12,7 @@ from boundtui.tui.widgets.diff.model import LinePosition
 from boundtui.verdict.review import Change, Review
 
 
-@dataclass(frozen=True)
-class ListFilter:
+class ListFilter(NamedTuple):
     """What narrows the list: a kind of file, and words that its path must hold. By default, nothing does."""
 
     kind: str = ""  # such as "Leaks"
@@ -28,8 +27,7 @@ class ListFilter:
         return f"{self.kind}  /{self.typed}".lstrip() if self.typed else self.kind
 
 
-@dataclass(frozen=True)
-class NewSinceReview:
+class NewSinceReview(NamedTuple):
     """What the list leaves out, and what each diff starts from, while only what is new is shown."""
 
     settled: Mapping[str, str]  # the signature of each file that was reviewed, and has nothing new

@@ -1,7 +1,6 @@
 """The pane that shows the open file."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
@@ -70,7 +69,7 @@ class DiffPane(DiffView):
 
     def toggle_whitespace(self) -> None:
         if self._shown_file and self.reading_position:
-            self._positions[_position_key(self._shown_file)] = replace(self.reading_position, folded=True)
+            self._positions[_position_key(self._shown_file)] = self.reading_position._replace(folded=True)
         self._shown_file = None
         self._model.diffs.toggle_whitespace()
         self._show_open_file()
@@ -189,7 +188,7 @@ class DiffPane(DiffView):
             *self._model.callers.annotations_for(file),
         ]
         if diff.is_rendered:  # these count the lines of the file as it is stored
-            found = [replace(annotation, place=None) for annotation in found]
+            found = [annotation._replace(place=None) for annotation in found]
             found.append(LineAnnotation(None, "", f"Its cells. {key_label(self, 'review.raw')} shows the JSON.", ""))
         return [*found, *annotations.of_notes(self._model.notebook, file.path, diff)]
 
