@@ -16,11 +16,12 @@ from boundtui.verdict.request import Request
 from tests.repos import CHEAT
 
 APP = """
-import time
+import signal, time
 from functools import partial
 from boundtui.tui.common.processes import in_another_process
 from boundtui.tui.common.threads import WorkThread
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
 work = "import tempfile, time; open('runs', 'a').write('x')\\n"
 work += "with tempfile.TemporaryDirectory(dir='tmp'): time.sleep(30)"
 WorkThread(partial(in_another_process, partial(exec, work)), droppable=True).start()
