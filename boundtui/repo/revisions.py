@@ -145,6 +145,11 @@ def is_ancestor(repo: Repo, commit: str, of: str) -> bool:
     return has_commit(repo, commit) and merge_bases(repo, commit, of) == [commit]
 
 
+def is_behind(repo: Repo, commit: str, other: str) -> bool:
+    """Whether `other` has all of `commit`, and more."""
+    return commit != other and is_ancestor(repo, commit, other)
+
+
 def has_commits_beyond(repo: Repo, ref: str, commit: str) -> bool:
     """Whether the ref exists, and has commits that `commit` lacks."""
     return has_commit(repo, ref) and not is_ancestor(repo, resolve(repo, ref), commit)

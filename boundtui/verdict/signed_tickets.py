@@ -124,7 +124,7 @@ def part_below_the_top(repo: Repo, tickets: Sequence[SignedTicket], branch: str 
 def _is_behind_its_copy(repo: Repo, branch: revisions.Branch, others: Sequence[revisions.Branch]) -> bool:
     name = branch.name.removeprefix("origin/")
     copies = [other.commit for other in others if other.name.removeprefix("origin/") == name]
-    return any(copy != branch.commit and revisions.is_ancestor(repo, branch.commit, copy) for copy in copies)
+    return any(revisions.is_behind(repo, branch.commit, copy) for copy in copies)
 
 
 def _base_tips(repo: Repo, request: Request, basis: Basis, team: TrustedTeam | None) -> list[str]:

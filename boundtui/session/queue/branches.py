@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
-from boundtui.repo.revisions import Branch, branches, default_base, is_ancestor, resolve, short_ref
+from boundtui.repo.revisions import Branch, branches, default_base, is_behind, resolve, short_ref
 from boundtui.session.queue.tickets import picked_ticket, save_picked_ticket
 from boundtui.session.reviewing.editing import copy_record
 from boundtui.sets.location import ChooseSets
@@ -56,11 +56,11 @@ def matching_branches(repo: Repo, pattern: str, request: Request) -> list[Branch
         )
     commits = {branch.ref: branch.commit for branch in found}
 
-    def is_behind(branch: Branch) -> bool:
+    def is_behind_origin(branch: Branch) -> bool:
         pushed = commits.get(f"refs/remotes/origin/{branch.name}", branch.commit)
-        return pushed != branch.commit and is_ancestor(repo, branch.commit, pushed)
+        return is_behind(repo, branch.commit, pushed)
 
-    return [branch for branch in found if not is_behind(branch)]
+    return [branch for branch in found if not is_behind_origin(branch)]
 
 
 def _without_remote(branch: Branch) -> str:
