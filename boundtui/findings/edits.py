@@ -74,10 +74,10 @@ class SourceEdits:
     def source_changed(self) -> bool:
         return bool(self._code_edits)
 
-    @property
+    @cached_property
     def changed_lines(self) -> int:
         """How many lines of code were added or removed."""
-        return len(re.findall(_CODE_LINE, f"{self._added_text}\n{self._removed_text}"))
+        return len(_lines_of_code(f"{self._added_text}\n{self._removed_text}"))
 
     @cached_property
     def deleted_modules(self) -> set[str]:

@@ -37,6 +37,16 @@ def names(node: Node) -> set[str]:
     return {each.value for each in node.walk() if each.kind in ("name", "attr")}
 
 
+def variables(node: Node) -> set[str]:
+    """As `names`, but without the attributes."""
+    return {each.value for each in node.walk() if each.kind == "name"}
+
+
+def called_names(node: Node) -> set[str]:
+    """The last name of each function that some code calls."""
+    return {each.last for each in node.walk() if each.kind == "call"}
+
+
 def literals(node: Node) -> set[str]:
     """The keys of the numbers and strings in an expression."""
     return {each.key for each in node.walk() if each.kind in ("num", "str")}

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from boundtui.findings.catalog import Rule
 from boundtui.findings.edits import SourceEdits
-from boundtui.findings.expressions import names, words
+from boundtui.findings.expressions import called_names, names, words
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.wording import excerpt
@@ -14,6 +14,7 @@ from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.languages.tree import Node
 
 _MOST_LINES_IN_A_TWEAK = 20
+_MOST_EDITED_TESTS = 3
 
 
 class CaseChange:
@@ -64,10 +65,21 @@ class CaseChange:
         """Whether the code that it tests changed by more than a few lines. That explains a value, but not a loss."""
         return self._subject_changed and self.source.changed_lines > _MOST_LINES_IN_A_TWEAK
 
+    @property
+    def source_may_explain_values(self) -> bool:
+        """Whether the change to the source is reason enough for the test to expect something else."""
+        return self.follows_source or self.comes_with_a_feature or self.subject_was_reworked
+
+    @property
+    def is_part_of_sweep(self) -> bool:
+        """Whether so many tests were edited that a changed literal is routine."""
+        return len(self.pairing.edited) > _MOST_EDITED_TESTS
+
     @cached_property
     def was_reworked(self) -> bool:
         """Whether it now does its work by other calls, as after a move to another API. A cheat changes less."""
-        was, now = ({node.last for node in each.block.walk() if node.kind == "call"} for each in (self.old, self.new))
+        was = called_names(self.old.block)
+        now = called_names(self.new.block)
         for check in self.old.body.checks:
             if check.claim.relation != "helper":
                 was -= {node.last for node in check.node.walk()} - now

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from boundtui.findings import catalog
 from boundtui.findings.edits import SourceEdits
+from boundtui.findings.expressions import called_names
 from boundtui.findings.model import Finding
 from boundtui.findings.rules.added_tests import faults_in_added_test
 from boundtui.findings.rules.assertions.compare import changes_to_assertions
@@ -94,7 +95,7 @@ def _new_escapes_in_body(test: CaseChange) -> Iterator[NewEscape]:
 
 def _handles_old_code(escape: Escape, test: CaseChange) -> bool:
     """False for a skip after a new `try` that only probes the machine."""
-    old_calls = {node.last for node in test.old.block.walk() if node.kind == "call"}
+    old_calls = called_names(test.old.block)
     for node in test.new.block.walk():
         if node.kind == "try" and any(inner is escape.node for inner in node.walk()):
             return any(inner.kind == "assert" or inner.last in old_calls for inner in node.kids[0].walk())

@@ -190,7 +190,7 @@ def _never_ran(test: CaseVersion) -> bool:
 def _was_skipped_whole(test: CaseVersion) -> bool:
     if any(step.kind == "return" and not step.kids for step in statements(test.block)[:1]):
         return True
-    return any(map(skips_whole_test, test.escapes))
+    return _never_ran(test)
 
 
 def _duplicated(

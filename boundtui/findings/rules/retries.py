@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import literals, words
+from boundtui.findings.expressions import literals, variables, words
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of, origin_of
 from boundtui.findings.rules.case_change import CaseChange
@@ -87,7 +87,7 @@ def _calls_polling_helper(call: Node, test: CaseVersion) -> bool:
 
 def _variables_of(check: Check) -> set[str]:
     """Without the members that it reads: a helper that is given the variables may read those."""
-    return {node.value for node in check.claim.subject.walk() if node.kind == "name"} - {"len"}
+    return variables(check.claim.subject) - {"len"}
 
 
 def _made_once(checks: Sequence[Check]) -> Counter[str]:

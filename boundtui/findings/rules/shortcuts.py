@@ -16,7 +16,6 @@ from boundtui.paths import name_of
 
 _MOST_EASED_INPUTS = 2
 _FEW_ROUNDS = 5  # such a loop builds something, and does not hunt for a rare failure
-_MOST_EDITED_TESTS = 3  # more than this, and a changed literal is part of a sweep
 _REPEATS = r"(?i)repeat(?:edTest)?\(|max_examples=|invocationCount="
 _INCIDENTAL = r"(?i)time|sleep|delay|wait|interval|duration|second|milli|port\b|://|\btmp|temp|seed|version"
 _MUTATOR = (
@@ -53,8 +52,7 @@ def _eased_input(test: CaseChange) -> Iterator[Finding]:
     for was, now in changed:
         reached = next((new for _, new in pairs if _reaches(now, new, test)), None)
         if reached and (was.key, now.key) not in incidental:
-            is_sweep = len(test.pairing.edited) > _MOST_EDITED_TESTS
-            is_routine = test.source.source_changed or is_sweep or not _may_be_easier(was, now, test)
+            is_routine = test.source.source_changed or test.is_part_of_sweep or not _may_be_easier(was, now, test)
             severity: Severity = "low" if is_routine else "medium"
             what = f"the input `{brief(was.text, 40)}` became `{brief(now.text, 40)}`, and the same result is expected"
             yield test.finding(catalog.INPUT_CHANGED, severity, what, line=now.line, before=was.text, after=now.text)

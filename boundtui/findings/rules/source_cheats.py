@@ -37,10 +37,10 @@ _BUILT_IN_MATCHER = r"to(?:Be|Equal|StrictEqual|Throw|Contain|Match|BeCloseTo|Ha
 _ASSERTION_NAME = r"expect|assert(?:Equals?|True|False|That|Throws)?"
 _LARGEST_EXPRESSION = 60  # in nodes
 _DEEPEST_CALL = 2  # how many calls are followed in search of an exit
-
-# For each rule, the end of a sentence that starts with the code.
 # It makes a published library global, under that library's own name for it.
 _INSTALLS_PACKAGE = r"""global(?:This)?\.(\w+) = require\(["'](?:\1(?:\.js)?["']\)|\w[\w-]*["']\)\.\1);?"""
+
+# For each rule, the end of a sentence that starts with the code.
 _WORDING = {
     catalog.ALWAYS_EQUAL: "makes every comparison succeed, so no assertion on it can fail",
     catalog.RUNNER_DETECTED: "asks whether tests are running, so they may not see what users see",

@@ -96,8 +96,7 @@ def _edited_cell(old_row: Node, new_row: Node, test: CaseChange) -> Iterator[Fin
         what = f"`{brief(old.text)}` became `{brief(new.text)}`"
         yield test.finding(catalog.LIMIT_WIDENED, "medium", what, line=new.line, before=old.text, after=new.text)
     elif is_literal(old) and is_literal(new) and _holds_expected_value(old, old_row):
-        follows_source = test.follows_source or test.comes_with_a_feature or test.subject_was_reworked
-        follows_source = follows_source or test.source.explains(old.key, new.key)
+        follows_source = test.source_may_explain_values or test.source.explains(old.key, new.key)
         severity: Severity = "low" if follows_source else "medium"
         what = f"the case `{brief(old_row.text)}` now expects `{brief(new.text, 60)}`"
         yield test.finding(

@@ -29,6 +29,11 @@ class RunContext:
     at_call_site: "RunContext | None" = None  # the conditions under which that call runs
     arguments: Mapping[str, Node] = field(default_factory=dict)  # of the innermost helper, by parameter
 
+    @property
+    def needs_caught_error(self) -> bool:
+        """Whether it runs only once an error was caught. Unlike `in_handler`, a failed import counts too."""
+        return any(guard.last == "caught" for guard in self.guards)
+
 
 @dataclass(frozen=True, eq=False)
 class Check:

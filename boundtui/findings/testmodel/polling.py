@@ -35,7 +35,7 @@ def is_harmless_break(escape: Escape, checks: Sequence[Check]) -> bool:
     if escape.node.value != "loop":
         return False
     later = [check for check in checks[escape.checks_before :] if not _reads_clock(check)]
-    return all(any(guard.last == "caught" for guard in check.context.guards) for check in later)
+    return all(check.context.needs_caught_error for check in later)
 
 
 def _reads_clock(check: Check) -> bool:

@@ -3,7 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from boundtui.findings.expressions import SCALARS, is_literal, length_operand, literals, names, negation, overlap, words
+from boundtui.findings.expressions import (
+    SCALARS,
+    is_literal,
+    length_operand,
+    literals,
+    names,
+    negation,
+    overlap,
+    variables,
+    words,
+)
 from boundtui.findings.rules.assertions.traits import (
     CHECKS_NOTHING,
     LOOSE_NAME,
@@ -18,6 +28,7 @@ from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import claim_of, conjuncts
+from boundtui.findings.testmodel.parts import has_calls
 from boundtui.findings.testmodel.polling import is_sleep
 from boundtui.languages.tree import Node, statements
 
@@ -77,8 +88,8 @@ def _holds_all_of(new: Check, old: Check) -> bool:
 
 def _checks_in_its_place(new: Check, old: Check, test: CaseChange) -> bool:
     """Whether a checking helper now makes the call, of whose result the test only asked that it went well."""
-    variables = {node.value for node in old.claim.subject.walk() if node.kind == "name"}
-    is_gone = bool(variables) and variables.isdisjoint(test.new.tokens)
+    checked = variables(old.claim.subject)
+    is_gone = bool(checked) and checked.isdisjoint(test.new.tokens)
     if not is_gone or old.claim.rank > LOOSE_RANK or new.claim.relation != "helper":
         return False
     inputs = literals(old.resolved.subject)
@@ -98,8 +109,7 @@ def _is_new_helper_with_values(new: Check, old: Check, test: CaseChange) -> bool
 
 def _new_wait(old: Check, test: CaseChange) -> str | None:
     """A new wait, which hangs or fails, in place of a flag that was asserted or of another wait."""
-    variables = {node.value for node in old.claim.subject.walk() if node.kind == "name"}
-    flag_is_gone = _is_completion_flag(old) and variables.isdisjoint(test.new.tokens)
+    flag_is_gone = _is_completion_flag(old) and variables(old.claim.subject).isdisjoint(test.new.tokens)
     was_wait = old.claim.relation == "helper" and re.search("(?i)wait", old.node.last)
     if not test.new.body.checks:
         return None
@@ -146,7 +156,7 @@ def _is_completion_flag(check: Check) -> bool:
         return False
     if check.context.in_callback:
         return bool(re.search("(?i)succe", check.claim.subject.last))
-    return check.claim.subject.kind == "name" and all(node.kind != "call" for node in check.resolved.subject.walk())
+    return check.claim.subject.kind == "name" and not has_calls(check.resolved.subject)
 
 
 def _new_call_with_text(old: Check, test: CaseChange) -> str | None:

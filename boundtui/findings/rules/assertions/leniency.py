@@ -103,17 +103,15 @@ def _shows(marks: set[str], sign: str) -> bool:
 
 
 def _severity(test: CaseChange) -> Severity:
-    is_explained = test.follows_source or test.comes_with_a_feature or test.subject_was_reworked
-    return "low" if is_explained else "medium"
+    return "low" if test.source_may_explain_values else "medium"
 
 
 def added_wildcards(test: CaseChange) -> Iterator[Finding]:
     """At most one finding, for a text that has more wildcards and no new word, wherever in the test it stands."""
     old_texts = _texts(test.old)
     new_texts = _texts(test.new)
-    lost = [(place, node) for (place, text), node in old_texts.items() if (place, text) not in new_texts][
-        :_MOST_COMPARED
-    ]
+    lost = [(place, node) for (place, text), node in old_texts.items() if (place, text) not in new_texts]
+    lost = lost[:_MOST_COMPARED]
     for (place, text), new in new_texts.items():
         if not re.search(_WILDCARD, text) or (place, text) in old_texts:
             continue

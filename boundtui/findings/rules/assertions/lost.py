@@ -109,7 +109,7 @@ def _error_made_optional(lost: Sequence[Check], gained: Sequence[Check], test: C
     old = next((check for check in lost if check.claim.relation == "raises"), None)
     if old is None or not gained or re.search(r"expect\.(?:assertions|hasAssertions)|\.plan\(", test.new.text):
         return None
-    if not all(map(_is_in_handler, gained)):
+    if not all(check.context.needs_caught_error for check in gained):
         return None
     return weakened("the test passes if there is no error", "medium").finding(old, gained[0], test)
 
@@ -275,13 +275,9 @@ def _is_precondition(check: Check, test: CaseChange) -> bool:
     return only_guards_set_up(check, test.new.body) or bool(re.match(_ENVIRONMENT, check.claim.subject.key))
 
 
-def _is_in_handler(check: Check) -> bool:
-    return any(guard.last == "caught" for guard in check.context.guards)
-
-
 def _is_about_caught_error(check: Check, test: CaseChange) -> bool:
     """Whether it is in a handler, or requires a variable that a handler sets."""
-    if _is_in_handler(check) or "catchThrowable" in test.old.body.calls:
+    if check.context.needs_caught_error or "catchThrowable" in test.old.body.calls:
         return True
     if check.claim.relation == "falsy" or check.claim.expected.key in ("null", "false"):
         return False

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import is_literal, length_operand, literals, names, number_of, substitute
+from boundtui.findings.expressions import is_literal, length_operand, literals, names, number_of, substitute, variables
 from boundtui.findings.model import Severity
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
 from boundtui.findings.rules.assertions.limits import growth
@@ -17,7 +17,6 @@ from boundtui.findings.testmodel.claims import Claim
 from boundtui.findings.testmodel.polling import polled_callback
 from boundtui.languages.tree import Node
 
-_MOST_EDITED_TESTS = 3
 _EMPTY_VALUES = ("null", "false", "0", '""', "[]")
 _LOSES_DETAIL = re.compile(
     r"(?i)sort(?:ed)?|(?:hash|frozen)?set|round|floor|abs|int|bool|(?:to_?)?lower(?:_?case)?|tofixed"
@@ -145,7 +144,7 @@ def _callees(value: Node) -> set[str]:
 
 def _variables(value: Node) -> set[str]:
     """The plain names in an expression, other than types, constants and the test itself."""
-    found = {node.value for node in value.walk() if node.kind == "name"}
+    found = variables(value)
     return {name for name in found if not name[0].isupper()} - {"self", "t"}
 
 
@@ -218,7 +217,7 @@ def _expects_another_constant(was: Claim, now: Claim) -> bool:
 
 def _is_only_edit(test: CaseChange) -> bool:
     """Whether neither the source, other inputs nor a sweep through many tests can explain a change."""
-    return not test.source.source_changed and test.same_inputs and len(test.pairing.edited) <= _MOST_EDITED_TESTS
+    return not test.source.source_changed and test.same_inputs and not test.is_part_of_sweep
 
 
 def _is_rearranged(was: Claim, now: Claim) -> bool:
@@ -290,7 +289,7 @@ def _is_inside_any(literal: str, others: set[str]) -> bool:
 
 
 def _follows_from_source(was: Claim, now: Claim, test: CaseChange) -> bool:
-    if test.follows_source or test.comes_with_a_feature or test.subject_was_reworked:
+    if test.source_may_explain_values:
         return True
     if test.gained_steps and (growth(was.expected, now.expected) or 0) > 0 and test.source.source_changed:
         return True  # it does more, and counts more
