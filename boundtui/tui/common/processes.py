@@ -11,8 +11,8 @@ import subprocess
 import sys
 import threading
 import weakref
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from subprocess import DEVNULL, PIPE
 from typing import TypeVar
 
@@ -51,9 +51,28 @@ def _ask_another_process(work: Callable[[], T]) -> T:
 
 def answer() -> None:
     """All that the second process does."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # unwinding ends its git, and removes its temporary folders
     gc.set_threshold(100_000)
-    work = pickle.load(sys.stdin.buffer)
-    pickle.dump(work(), sys.stdout.buffer)
-    sys.stdout.flush()
+    with _stoppable():
+        work = pickle.load(sys.stdin.buffer)
+        pickle.dump(work(), sys.stdout.buffer)
+        sys.stdout.flush()
     os._exit(0)  # the screen waits for this, and nothing is left to clean up
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """Let SIGTERM unwind the work, which ends its git.
+
+    The signal may come while the work makes or removes a temporary folder. So they all go inside one more, and
+    nothing interrupts the making or removing of that one.
+    """
+    import tempfile  # the screen's process starts sooner without it
+
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    with tempfile.TemporaryDirectory(prefix="boundtui-", ignore_cleanup_errors=True) as scratch:
+        tempfile.tempdir = scratch
+        try:
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+            yield
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)

@@ -2,7 +2,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from functools import partial
 
 import pytest
@@ -14,6 +13,7 @@ from boundtui.verdict.findings import with_findings
 from boundtui.verdict.judge import rejudge
 from boundtui.verdict.request import Request
 from tests.repos import CHEAT
+from tests.trials import until
 
 APP = """
 import signal, time
@@ -22,18 +22,11 @@ from boundtui.tui.common.processes import in_another_process
 from boundtui.tui.common.threads import WorkThread
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
-work = "import tempfile, time; open('runs', 'a').write('x')\\n"
-work += "with tempfile.TemporaryDirectory(dir='tmp'): time.sleep(30)"
+# Nothing here removes the folder, as when the work is stopped while it makes one or removes one.
+work = "import tempfile, time; tempfile.mkdtemp(); open('runs', 'a').write('x'); time.sleep(90)"
 WorkThread(partial(in_another_process, partial(exec, work)), droppable=True).start()
-time.sleep(30)
+time.sleep(90)
 """
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_the_work_runs_elsewhere():
@@ -76,12 +69,15 @@ def test_work_that_cannot_be_sent_is_done_here(monkeypatch):
     assert in_another_process(os.getpid) == os.getpid()
 
 
-def test_ctrl_c_ends_the_work_for_good_and_leaves_no_folder(tmp_path):
+def test_ctrl_c_ends_the_work_for_good_and_leaves_no_folder(tmp_path, monkeypatch):
     temporary = tmp_path / "tmp"
     temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    runs = tmp_path / "runs"
     with subprocess.Popen([sys.executable, "-c", APP], cwd=tmp_path, stderr=subprocess.DEVNULL, process_group=0) as app:
-        wait_until(lambda: any(temporary.iterdir()))
+        until(lambda: runs.exists() and runs.read_text())
+        assert any(temporary.iterdir())
         os.killpg(app.pid, signal.SIGINT)
-        app.wait(10)
-    wait_until(lambda: not any(temporary.iterdir()))
-    assert (tmp_path / "runs").read_text() == "x"
+        app.wait(60)
+    until(lambda: not any(temporary.iterdir()))
+    assert runs.read_text() == "x"
