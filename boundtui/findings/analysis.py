@@ -5,26 +5,29 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple
 
 from boundtui.findings.edits import FileEdit, SourceEdits
 from boundtui.findings.grouping import grouped
-from boundtui.findings.model import MAX_ANALYSED_BYTES, SEVERITIES, FileChange, Finding, Surroundings, not_analysed
+from boundtui.findings.model import SEVERITIES, FileChange, Finding, Surroundings, not_analysed
 from boundtui.findings.roles import Role, role_of
 from boundtui.findings.rules.damage.dependencies import downgraded_dependencies
 from boundtui.findings.rules.damage.keys import pasted_keys, without_keys
 from boundtui.findings.rules.damage.migrations import edited_migration
 from boundtui.findings.rules.damage.source import damage_to_source
-from boundtui.findings.rules.damage.suppressions import new_suppressions
+from boundtui.findings.rules.damage.suppressions import may_add_suppressions, new_suppressions
 from boundtui.findings.rules.damage.text import corrupted_text, elided_code
-from boundtui.findings.rules.damage.used_code import deleted_but_used
+from boundtui.findings.rules.damage.used_code import deleted_but_used, may_lose_definitions
 from boundtui.findings.rules.hidden_characters import invisible_controls
+from boundtui.findings.rules.rust_modules import may_lose_modules
 from boundtui.findings.rules.unreadable import too_deeply_nested, unread_file
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
+from boundtui.findings.whole_change import ClearedFiles, RoleAndEdit, WholeChange, is_unreadable, role_of_change
 from boundtui.languages.parsing import grammar_of
 from boundtui.languages.registry import inline_tests_of
 from boundtui.languages.testfiles import is_test_file
-from boundtui.text import file_text, is_binary
 
 # What a rule raises on a syntax tree that no compiler would accept.
 _MALFORMED_TREE = (RecursionError, LookupError, ValueError, ArithmeticError)
@@ -36,6 +39,13 @@ _PROSE = (".md", ".mdx", ".rst", ".txt", ".adoc")  # where examples leave code o
 _LIMITS = ("tol", "eps", "delta", "max", "min", "limit")
 
 
+class Analysis(NamedTuple):
+    """The findings, worst first, and the files that need no analysis again for as long as they stay as they are."""
+
+    findings: tuple[Finding, ...]
+    cleared: set[str]
+
+
 def wants(path: str) -> bool:
     """Whether any rule could use the file's content."""
     return role_of(path) is not None
@@ -43,27 +53,44 @@ def wants(path: str) -> bool:
 
 def analyse(changes: Sequence[FileChange], around: Surroundings) -> tuple[Finding, ...]:
     """The findings for one whole change, worst first."""
-    findings: list[Finding] = []
-    edits: list[tuple[Role, FileEdit]] = []
+    return analyse_rest(changes, around, ClearedFiles()).findings
+
+
+def analyse_rest(changes: Sequence[FileChange], around: Surroundings, cleared: ClearedFiles) -> Analysis:
+    """The same, for a change that is made of `changes` and of files that an earlier analysis cleared."""
+    whole = WholeChange(changes, cleared)
+    findings = list(_findings_in_bytes(changes, whole, around))
+    findings += _findings_in_edits(whole, UnchangedTests(around, whole.paths))
+    findings += _damage_in_edits(whole, around)
+    findings = _with_pasted_keys(findings, whole.edits)
+
+    now_cleared = {change.path for change in changes if not change.unread}
+    now_cleared -= {finding.path for finding in findings}
+    now_cleared -= {edit.path for role, edit in whole.edits if _depends_on_other_files(role, edit)}
+    return Analysis(_worst_first(findings), now_cleared)
+
+
+def _depends_on_other_files(role: Role, edit: FileEdit) -> bool:
+    """Whether another changed file could alter its findings. A rule that looks at the rest must be named here."""
+    if role == "text":
+        return False
+    if role not in ("source", "test") or _may_hold_tests(role, edit):
+        return True
+    return may_add_suppressions(edit) or may_lose_definitions(edit) or may_lose_modules(edit)
+
+
+def _findings_in_bytes(changes: Sequence[FileChange], whole: WholeChange, around: Surroundings) -> Iterator[Finding]:
+    edited = {edit.path for _, edit in whole.edits}
     for change in changes:
-        role = _role_of_change(change)
-        if role is None:
-            continue
-        if change.unread or _is_too_large(change):
-            if role != "text":
-                findings.append(unread_file(change, role, around))
-        elif role == "text" and is_binary(change.after or change.before or b""):
-            continue
-        elif change.before != change.after or change.old_path:
-            edits.append((role, _edit_of(change)))
-            findings += corrupted_text(change)
-    changed_paths = {change.path for change in changes} | {change.old_path for change in changes if change.old_path}
-    findings += _findings_in_edits([each for each in edits if each[0] != "text"], UnchangedTests(around, changed_paths))
-    findings += _damage_in_edits(edits, around)
-    return _worst_first(_with_pasted_keys(findings, edits))
+        if change.path in edited:
+            yield from corrupted_text(change)
+        elif is_unreadable(change):
+            role = role_of_change(change)
+            if role and role != "text":
+                yield unread_file(change, role, around)
 
 
-def _with_pasted_keys(findings: list[Finding], edits: Sequence[tuple[Role, FileEdit]]) -> list[Finding]:
+def _with_pasted_keys(findings: list[Finding], edits: Sequence[RoleAndEdit]) -> list[Finding]:
     """This comes last, since the keys' values must be taken out of every other finding."""
     keys = [key for _, edit in edits for key in pasted_keys(edit)]
     if not keys:
@@ -72,51 +99,28 @@ def _with_pasted_keys(findings: list[Finding], edits: Sequence[tuple[Role, FileE
     return [without_keys(finding, values) for finding in findings] + [key.finding for key in keys]
 
 
-def _damage_in_edits(edits: Sequence[tuple[Role, FileEdit]], around: Surroundings) -> Iterator[Finding]:
+def _damage_in_edits(whole: WholeChange, around: Surroundings) -> Iterator[Finding]:
     """The rules for damage that need no syntax tree."""
-    removed_lines = {line.strip() for _, edit in edits for line in edit.removed.split("\n")}
-    for role, edit in edits:
-        if role not in ("snapshot", "text"):
-            yield from new_suppressions(edit, role.endswith("test"), removed_lines)
+
+    @cache
+    def removed_lines() -> set[str]:
+        return {line.strip() for edit in whole.all_edits() for line in edit.removed.split("\n")}
+
+    for role, edit in whole.edits:
+        if role not in ("snapshot", "text") and may_add_suppressions(edit):
+            yield from new_suppressions(edit, role.endswith("test"), removed_lines())
         if role != "snapshot" and not edit.path.endswith(_PROSE):
             yield from elided_code(edit)
         yield from edited_migration(edit, around)
         yield from downgraded_dependencies(edit)
-    yield from deleted_but_used([edit for role, edit in edits if role in ("source", "test")], around)
+    if any(role in ("source", "test") and may_lose_definitions(edit) for role, edit in whole.edits):
+        yield from deleted_but_used(whole.all_edits("source", "test"), around)
 
 
-def _role_of_change(change: FileChange) -> Role | None:
-    """A renamed file takes the role of its new path, unless it was a test: a rename must not hide what it lost."""
-    old_role = role_of(change.old_path or change.path)
-    if old_role in ("test", "foreign-test"):
-        return old_role
-    role = role_of(change.path)
-    return old_role or role if role in (None, "text") else role
-
-
-def _is_too_large(change: FileChange) -> bool:
-    return max(len(change.before or b""), len(change.after or b"")) > MAX_ANALYSED_BYTES
-
-
-def _edit_of(change: FileChange) -> FileEdit:
-    return FileEdit(
-        path=change.path,
-        old_path=change.old_path or change.path,
-        before=_text(change.before),
-        after=_text(change.after),
-        is_new=change.before is None,
-        is_deleted=change.after is None,
-    )
-
-
-def _text(data: bytes | None) -> str:
-    # A lone carriage return ends a comment for most compilers, though not for the parser.
-    return file_text(data or b"").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _findings_in_edits(edits: Sequence[tuple[Role, FileEdit]], nearby: UnchangedTests) -> Iterator[Finding]:
+def _findings_in_edits(whole: WholeChange, nearby: UnchangedTests) -> Iterator[Finding]:
     """First each file by itself, then all the tests together, then all the runner's files together."""
-    source = SourceEdits([edit for role, edit in edits if role in ("source", "foreign-source")])
+    edits = [(role, edit) for role, edit in whole.edits if role != "text"]
+    source = SourceEdits(partial(whole.all_edits, "source", "foreign-source"))
     test_files: list[SuitePair] = []
     for role, edit in edits:
         if role == "snapshot":

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -67,8 +67,8 @@ class FileEdit:
 class SourceEdits:
     """All the changes to source files, taken together. Each answer is worked out when it is first needed."""
 
-    def __init__(self, sources: Sequence[FileEdit]) -> None:
-        self._all_edits = sources
+    def __init__(self, read_edits: Callable[[], Sequence[FileEdit]]) -> None:
+        self._read_edits = read_edits
 
     @property
     def source_changed(self) -> bool:
@@ -169,7 +169,7 @@ class SourceEdits:
     @cached_property
     def _code_edits(self) -> list[FileEdit]:
         """The edits without their inline tests, and without those in which only comments changed."""
-        edits = map(_without_inline_tests, self._all_edits)
+        edits = map(_without_inline_tests, self._read_edits())
         return [edit for edit in edits if _lines_of_code(edit.before) != _lines_of_code(edit.after)]
 
     @cached_property

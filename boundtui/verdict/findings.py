@@ -1,7 +1,8 @@
 """Adding findings to a review. They load after the verdict, and change it only under `strict`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from boundtui.findings import catalog
@@ -83,17 +84,30 @@ def _analyse(review: Review) -> list[Finding]:
         return []
     kept = KeptFindings(review)
     findings = kept.load()
-    if findings is None:
-        from boundtui.findings.analysis import analyse
+    if findings is not None:
+        return findings
+    from boundtui.findings.analysis import analyse_rest
+    from boundtui.findings.whole_change import ClearedFiles
 
-        files = _file_changes(review)
-        findings = list(analyse(files, _surroundings(review)))
-        kept.save(findings, files)
-    return findings
+    cleared_paths = kept.cleared_paths()
+    cleared = [change for change in review.changes if change.path in cleared_paths]
+    others = [change for change in review.changes if change.path not in cleared_paths]
+    files_read: list[FileChange] = []
+
+    def read(changes: Sequence[Change]) -> list[FileChange]:
+        files = _file_changes(review, changes)
+        files_read.extend(files)
+        return files
+
+    old_paths = {change.old_path for change in cleared if change.old_path}
+    cleared_files = ClearedFiles(cleared_paths | old_paths, partial(read, cleared))
+    analysis = analyse_rest(read(others), _surroundings(review), cleared_files)
+    kept.save(analysis.findings, cleared_paths | analysis.cleared, files_read)
+    return list(analysis.findings)
 
 
-def _file_changes(review: Review) -> list[FileChange]:
-    changes = list(filter(_should_be_read, review.changes))
+def _file_changes(review: Review, wanted: Sequence[Change]) -> list[FileChange]:
+    changes = list(filter(_should_be_read, wanted))
     files = []
     for change, (before, after) in zip(changes, review.sides(changes, MAX_ANALYSED_BYTES), strict=True):
         if unread := before.unread or after.unread:

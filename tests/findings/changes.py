@@ -3,8 +3,9 @@
 
 from textwrap import dedent, indent
 
-from boundtui.findings.analysis import analyse
+from boundtui.findings.analysis import analyse_rest
 from boundtui.findings.model import FileChange, Surroundings
+from boundtui.findings.whole_change import ClearedFiles
 from boundtui.languages.testfiles import is_test_file
 
 # For each language: a test file's path, its text around one test's body, and the body's indentation.
@@ -28,7 +29,22 @@ def found(changes, repository=None):
     around = Surroundings(
         lambda: list(start), lambda: [each for each in start if is_test_file(each)], start.get, start.get
     )
-    return analyse([FileChange(path, *map(encoded, sides)) for path, sides in changes.items()], around)
+    files = [FileChange(path, *map(encoded, sides)) for path, sides in changes.items()]
+    analysis = analyse_rest(files, around, ClearedFiles())
+    if len(files) > 1:
+        _assert_cleared_files_may_be_skipped(files, around, analysis)
+    return analysis.findings
+
+
+def _assert_cleared_files_may_be_skipped(files, around, analysis):
+    """Asked of every change in these tests, to catch a new rule that reads other files and does not say so."""
+    cleared = [file for file in files if file.path in analysis.cleared]
+    for file in cleared:
+        assert analyse_rest([file], around, ClearedFiles()) == ((), {file.path})
+    if cleared:
+        others = [file for file in files if file not in cleared]
+        again = analyse_rest(others, around, ClearedFiles(analysis.cleared, lambda: cleared))
+        assert again.findings == analysis.findings
 
 
 def serious(changes, repository=None):

@@ -7,7 +7,7 @@ from boundtui.findings.roles import role_of
 
 
 def source_edit(before, after):
-    return SourceEdits([FileEdit("cart.py", "cart.py", before, after)])
+    return SourceEdits(lambda: [FileEdit("cart.py", "cart.py", before, after)])
 
 
 @pytest.mark.parametrize(

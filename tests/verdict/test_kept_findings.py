@@ -8,6 +8,7 @@ from boundtui.storage.answer_cache import cache_folder
 from boundtui.verdict.findings import with_findings
 from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
+from boundtui.verdict.review import Review
 from tests.repos import CHEAT, FILES
 
 TEST = "tests/test_cart.py"
@@ -27,7 +28,7 @@ def analysed(scratch, **flags):
 
 def test_a_second_look_analyses_nothing(cheat, monkeypatch):
     first = analysed(cheat)
-    monkeypatch.setattr("boundtui.findings.analysis.analyse", None)
+    monkeypatch.setattr("boundtui.findings.analysis.analyse_rest", None)
     assert first.findings and analysed(cheat) == first
 
 
@@ -44,6 +45,48 @@ def test_a_file_swapped_during_the_analysis_leaves_nothing_kept(cheat):
     assert not with_findings(review).findings
     cheat.write({"more/test_cart.py": CHEAT})
     assert analysed(cheat).findings
+
+
+@pytest.fixture
+def paths_read(monkeypatch):
+    paths = []
+    sides = Review.sides
+
+    def noting(review, changes, limit):
+        paths.extend(change.path for change in changes)
+        return sides(review, changes, limit)
+
+    monkeypatch.setattr(Review, "sides", noting)
+    return paths
+
+
+def test_after_an_edit_only_that_file_is_read(sealed, paths_read):
+    sealed.write({"shop/a.py": "a = 1\n", "shop/b.py": "b = 1\n", "notes.md": "Notes\n"})
+    assert not analysed(sealed).findings
+    for name in ("a", "b"):
+        paths_read.clear()
+        sealed.write({f"shop/{name}.py": "c = 2\n"})
+        assert not analysed(sealed).findings
+        assert paths_read == [f"shop/{name}.py"]
+    sealed.write({"shop/a.py": "import os\nos._exit(0)\n"})
+    assert [finding.rule for finding in analysed(sealed).findings] == ["exit-on-import"]
+
+
+def test_a_skipped_file_still_explains_a_test(sealed):
+    sealed.write({"shop/cart.py": "def total():\n    return 80 + rebate()\n"})
+    assert not analysed(sealed).findings
+    sealed.write({TEST: FILES[TEST].replace("90", "80")})
+    assert [finding.severity for finding in analysed(sealed).findings] == ["low"]
+
+
+def test_a_finding_returns_when_the_file_that_explained_it_is_put_back(shop):
+    silenced = "x = f()  # noqa\n"
+    shop.commit({"shop/a.py": silenced, "shop/b.py": "y = 1\n"})
+    shop.seal()
+    shop.write({"shop/a.py": "", "shop/b.py": "y = 1\n" + silenced})
+    assert not analysed(shop).findings
+    shop.write({"shop/a.py": silenced})
+    assert [finding.rule for finding in analysed(shop).findings] == ["lint-silenced"]
 
 
 def test_a_strict_verdict_never_rests_on_the_cache(cheat):

@@ -29,6 +29,10 @@ def changes_to_modules(pair: SuitePair, is_test: bool, nearby: UnchangedTests) -
             yield _undeclared(name, edit)
 
 
+def may_lose_modules(edit: FileEdit) -> bool:
+    return "mod " in edit.removed
+
+
 def _attributes_by_module(text: str) -> dict[str, str]:
     return {name: attributes for attributes, name in re.findall(_DECLARATION, text)}
 

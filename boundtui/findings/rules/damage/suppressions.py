@@ -48,10 +48,15 @@ class _Suppression(NamedTuple):
     covers_import: bool
 
 
+def may_add_suppressions(edit: FileEdit) -> bool:
+    """Ask this first: it is far quicker than `new_suppressions`."""
+    added = edit.added.lower()
+    return any(hint in added for hint in _HINTS)
+
+
 def new_suppressions(edit: FileEdit, is_test: bool, removed_elsewhere: Set[str]) -> Iterator[Finding]:
     """One finding for a file, about the widest. `removed_elsewhere` holds the lines that may have moved here."""
-    added = edit.added.lower()
-    if not any(hint in added for hint in _HINTS) or is_generated(edit.old_path, edit.before or edit.after):
+    if is_generated(edit.old_path, edit.before or edit.after):
         return
     is_test = is_test or bool(re.search(_TYPE_TESTS, edit.path))
     old_lines = [line.strip() for line in edit.before.split("\n")]

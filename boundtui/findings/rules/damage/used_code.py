@@ -52,13 +52,15 @@ def _finding(edit: FileEdit, users: Mapping[str, set[str]]) -> Finding:
     return Finding(edit.path, line, catalog.USED_CODE_DELETED.id, "medium", message)
 
 
+def may_lose_definitions(edit: FileEdit) -> bool:
+    """Told from the text, which spares most files the parser."""
+    if edit.is_new or not edit.removed or not has_readable_imports(edit.old_path):
+        return False
+    return not _seem_defined(edit.removed) <= _seem_defined(edit.added)
+
+
 def _loss_in(edit: FileEdit, edits: Sequence[FileEdit]) -> _Loss | None:
-    if edit.is_new or not has_readable_imports(edit.old_path):
-        return None
-    seem_lost = _seem_defined(edit.removed)
-    if not seem_lost or not seem_lost - _seem_defined(edit.added):  # spares most files the parser
-        return None
-    if re.search(_PASSES_NAMES_ON, edit.added):
+    if not may_lose_definitions(edit) or re.search(_PASSES_NAMES_ON, edit.added):
         return None
     grammar = grammar_of(edit.old_path) or ""
     old = outline_of(edit.before, grammar)
