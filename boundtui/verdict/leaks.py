@@ -69,7 +69,7 @@ def classify_changes(
             change = replace(change, leak=False, group="CHANGED", reason=NO_SETS, scoring=False)
         elif not change.leak:
             change = _leak_if_it_links_out(change, contents, by_path, bounds)
-        elif bounds.may_gain_tests(path):
+        elif change.set == "frozen" and bounds.may_gain_tests(path):
             rule = _rule_for(path, bounds, old_files, changed_files)
             change, new_tests = _no_leak_if_it_only_gained_tests(change, contents, rule)
             findings += new_tests
