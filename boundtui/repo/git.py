@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from boundtui.errors import BoundError
 from boundtui.repo.launching import GitProcess, launch_git
+from boundtui.storage.locations import common_folder_of, git_folder_of
 from boundtui.text import decode, encode
 
 # Nothing in a repository's settings may run a program, reach a network or swap one object for another.
@@ -228,18 +229,9 @@ def worktree_root(folder: str | os.PathLike[str] = ".") -> Path:
 def open_repo(folder: str | os.PathLike[str] = ".") -> Repo:
     """The repository whose worktree holds `folder`."""
     root = worktree_root(folder)
-    git_dir = _pointed_to(root / ".git", "gitdir: ") or root / ".git"
-    common_dir = _pointed_to(git_dir / "commondir", "") or git_dir
-    repo = Repo(root, git_dir, common_dir, _index_under_review(git_dir))
+    git_dir = git_folder_of(root)
+    repo = Repo(root, git_dir, common_folder_of(git_dir), _index_under_review(git_dir))
     return replace(repo, object_format=repo.line("rev-parse", "--show-object-format"))
-
-
-def _pointed_to(file: Path, prefix: str) -> Path | None:
-    """The folder named in one of git's pointer files, such as the `.git` of a linked worktree."""
-    if not file.is_file():
-        return None
-    target = decode(file.read_bytes()).removeprefix(prefix).rstrip("\r\n")
-    return Path(os.path.realpath(file.parent / target))
 
 
 def _index_under_review(git_dir: Path) -> Path:

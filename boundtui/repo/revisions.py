@@ -60,6 +60,11 @@ def short_ref(ref: str) -> str:
     return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else ref.removeprefix("refs/remotes/")
 
 
+def local_name(branch: str) -> str:
+    """`main` for `main`, `origin/main`, and the full ref of either."""
+    return short_ref(branch).removeprefix("origin/")
+
+
 def twin_name(branch: str) -> str:
     """The same branch at the other end: `origin/fix` for `fix`, and `fix` for `origin/fix`."""
     return branch.removeprefix("origin/") if branch.startswith("origin/") else f"origin/{branch}"
@@ -107,8 +112,8 @@ def resolve(repo: Repo, revision: str) -> str:
             f"Unknown revision: {revision}. It was never fetched, or `git gc` dropped it after an amend or a rebase.",
             "Fetch it, or name a commit that is still there: `git log --all` lists them.",
         )
-    default = default_base(repo) if revision.removeprefix("origin/") in ("main", "master") else None
-    if default and short_ref(default).removeprefix("origin/") != revision.removeprefix("origin/"):
+    default = default_base(repo) if local_name(revision) in ("main", "master") else None
+    if default and local_name(default) != local_name(revision):
         raise BoundError(f"Unknown revision: {revision}.", f"The default branch here is {short_ref(default)}.")
     fetch = "This is a shallow clone: run `git fetch --unshallow`" if is_shallow(repo) else "Fetch it"
     raise BoundError(f"Unknown revision: {revision}.", f"{fetch}, or check the spelling with `git branch --all`.")

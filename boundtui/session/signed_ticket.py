@@ -173,6 +173,6 @@ def _base_to_remember(repo: Repo, plan: TicketPlan, default: str | None) -> Tick
     if plan.base_ref is None:
         return None
     name = revisions.short_ref(plan.base_ref)
-    if default and name != revisions.short_ref(default).removeprefix("origin/"):
+    if default and name != revisions.local_name(default):
         return None
     return load_ticket_bases(repo).get(name) or TicketBase(plan.base_ref, plan.commit)

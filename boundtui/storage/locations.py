@@ -31,11 +31,20 @@ def is_state_inside(root: Path) -> bool:
 
 def git_folder_of(root: Path) -> Path:
     """Found with no git. In a linked worktree or a submodule, `.git` is a file that names the folder."""
-    dot_git = root / ".git"
-    if not os.path.isfile(dot_git):
-        return dot_git
-    named = dot_git.read_bytes().removeprefix(b"gitdir: ").rstrip(b"\r\n")
-    return root / os.fsdecode(named)
+    return _pointed_to(root / ".git", b"gitdir: ") or root / ".git"
+
+
+def common_folder_of(git_folder: Path) -> Path:
+    """The git folder that all the worktrees of a repository share."""
+    return _pointed_to(git_folder / "commondir", b"") or git_folder
+
+
+def _pointed_to(file: Path, prefix: bytes) -> Path | None:
+    """The folder named in one of git's pointer files."""
+    if not os.path.isfile(file):
+        return None
+    target = file.read_bytes().removeprefix(prefix).rstrip(b"\r\n")
+    return Path(os.path.realpath(file.parent / os.fsdecode(target)))
 
 
 def _xdg_folder(variable: str, default: str) -> Path:

@@ -90,7 +90,7 @@ def implied_base(repo: Repo, request: Request, branch: str | None, head: str) ->
     if request.head is not None:
         return trunk_of(repo, branch if request.head == "HEAD" else revisions.short_ref(request.head), head)
     trunk = trunk_of(repo, branch, head)
-    if trunk and branch == revisions.short_ref(trunk).removeprefix("origin/"):
+    if trunk and branch == revisions.local_name(trunk):
         return None
     return trunk
 

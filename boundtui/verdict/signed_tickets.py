@@ -122,8 +122,8 @@ def part_below_the_top(repo: Repo, tickets: Sequence[SignedTicket], branch: str 
 
 
 def _is_behind_its_copy(repo: Repo, branch: revisions.Branch, others: Sequence[revisions.Branch]) -> bool:
-    name = branch.name.removeprefix("origin/")
-    copies = [other.commit for other in others if other.name.removeprefix("origin/") == name]
+    name = revisions.local_name(branch.ref)
+    copies = [other.commit for other in others if revisions.local_name(other.ref) == name]
     return any(revisions.is_behind(repo, branch.commit, copy) for copy in copies)
 
 
@@ -139,7 +139,7 @@ def _base_tips(repo: Repo, request: Request, basis: Basis, team: TrustedTeam | N
         tips.append(revisions.resolve(repo, request.upstream))
     sealed_on = basis.seal.branch
     if trunk := trunk_of(repo, sealed_on, basis.base):
-        if revisions.short_ref(trunk).removeprefix("origin/") == sealed_on:
+        if revisions.local_name(trunk) == sealed_on:
             tips.append(basis.base)
         if trunk != f"refs/heads/{sealed_on}":  # that one moves with the session's own commits
             tips.append(revisions.resolve(repo, trunk))

@@ -51,7 +51,7 @@ def _trunks(repo: Repo) -> list[str]:
     default = revisions.default_base(repo)
     if default is None:
         return []
-    local = "refs/heads/" + revisions.short_ref(default).removeprefix("origin/")
+    local = "refs/heads/" + revisions.local_name(default)
     return [local, default] if local != default and revisions.has_commit(repo, local) else [default]
 
 
