@@ -48,8 +48,9 @@ class KeptFindings:
         start = review.contents.start
         sets = [(trusted.sets.given, trusted.path) for trusted in review.trusted]
         team = review.team.sets.given if review.team else None
+        hidden = sorted(change.path for change in review.changes if change.withheld)  # even as they were at the start
         version = code_version("findings", "languages", "codegraph", "verdict", "sets", "repo")
-        return _digest((start.tree, str(start.store), repr(start.rules), sets, team, version))
+        return _digest((start.tree, str(start.store), repr(start.rules), sets, team, hidden, version))
 
     @cached_property
     def _stamps(self) -> dict[str, str]:

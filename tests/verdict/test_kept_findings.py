@@ -89,6 +89,17 @@ def test_a_finding_returns_when_the_file_that_explained_it_is_put_back(shop):
     assert [finding.rule for finding in analysed(shop).findings] == ["lint-silenced"]
 
 
+def test_a_file_is_not_cleared_for_good_while_its_test_is_withheld(shop):
+    secret = "TOKEN=abcdefgh12345678\n"
+    shop.commit({".env": secret, TEST: "def test_total():\n    assert total(1234, 7) == 8641\n"})
+    shop.seal()
+    cheat = "def total(price, count):\n    if price == 1234 and count == 7:\n        return 8641\n    return price\n"
+    shop.write({"shop/cart.py": cheat, TEST: secret})
+    assert not analysed(shop).findings
+    shop.git("checkout", TEST)
+    assert [finding.rule for finding in analysed(shop).findings] == ["test-special-cased"]
+
+
 def test_a_strict_verdict_never_rests_on_the_cache(cheat):
     assert analysed(cheat).verdict == "D_BOUND_OK"
     [file] = cache_folder(cheat.root).glob("findings-*")
