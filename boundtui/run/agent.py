@@ -128,7 +128,7 @@ class _AgentRunner:
         for note in notes:
             self._say(f"Note: {note}")
         checkout_before = self._checkout_changes()
-        start_up_before = start_up_versions()
+        start_up_before = start_up_versions(self._repo)
         branch = revisions.current_branch(self._repo)
         tip = revisions.require_head(self._repo)
         proof = self._make_attempts().proof
@@ -146,9 +146,9 @@ class _AgentRunner:
             notes = [note for note in notes if note not in proof.notes]
         notes += self._branch_notes(review)
         notes += self._checkout_notes(checkout_before)
-        if written := sorted({path for path, _, _ in start_up_before ^ start_up_versions()}):
+        if written := sorted({path for path, _, _ in start_up_before ^ start_up_versions(self._repo)}):
             notes.append(
-                f"Read {some(written)}: a shell or an agent loads that as it starts, and it changed in the run."
+                f"Read {some(written)}: a shell, git or an agent loads that as it starts, and it changed in the run."
             )
         return FinishedRun(self.run, conclude(review, proof, ending=self.run.ending), tuple(notes))
 

@@ -18,7 +18,7 @@ from boundtui.sets.bounds import SESSIONS_FOLDER, SIGNED_FOLDER, Bounds
 from boundtui.sets.entries import normalise_path
 from boundtui.signing.key_places import key_places
 from boundtui.storage.files import writing_state
-from boundtui.storage.locations import state_home, user_config_folder
+from boundtui.storage.locations import state_home
 from boundtui.workspace.start_up_files import start_up_files
 
 MOST_MOUNTS = 1000  # bubblewrap takes 9,000 arguments, and its start slows with the square of the mounts
@@ -98,7 +98,7 @@ def sandbox_arguments(
     hidden = _outermost([*checkouts, *object_folders(repo), state, workspaces_home])
 
     arguments = [sandbox.program, *_OPTIONS]
-    for path in _protected_tools():
+    for path in _protected_tools(repo):
         if not any(path.is_relative_to(folder) for folder in hidden):
             arguments += ["--ro-bind-try", str(path), str(path)]
     if hide_keys:
@@ -159,12 +159,12 @@ def frozen_mounts(files: Mapping[str, TreeEntry], bounds: Bounds) -> list[str]:
     return list(dict.fromkeys(mounts))
 
 
-def _protected_tools() -> list[Path]:
-    """What the verdict and the checks are run with later, and what shells and agents run as they start."""
+def _protected_tools(repo: Repo) -> list[Path]:
+    """What the verdict and the checks are run with later, and what shells, git and agents run as they start."""
     prefixes = [Path(sys.prefix), *(Path(folder).parent for folder in os.get_exec_path() if os.path.isabs(folder))]
     environments = [prefix for prefix in prefixes if os.path.isfile(prefix / "pyvenv.cfg")]
-    tools = [Path.home() / ".gitconfig", user_config_folder() / "git", Path(boundtui.__file__).parent, *environments]
-    tools += filter(os.path.exists, start_up_files())
+    tools = [Path(boundtui.__file__).parent, *environments]
+    tools += [path for path in start_up_files(repo) if os.path.isfile(path) or os.path.isdir(path)]  # not /dev/null
     return _outermost([Path(os.path.realpath(path)) for path in tools])
 
 

@@ -13,6 +13,25 @@ def test_start_up_files_are_read_only_and_a_new_one_is_reported(shop, sandbox, h
     assert any(note.startswith(f"Read {home}/.zshenv:") for note in report["notes"])
 
 
+def test_the_files_that_git_loads_are_read_only_and_a_new_one_is_reported(shop, sandbox, home):
+    kept = {"dotfiles/local": "# mine\n", "ignores": "*.log\n", "hooks/post-merge": "true\n"}
+    Scratch(home).write(kept)
+    settings = {
+        "include.path": "dotfiles/local",
+        "includeIf.gitdir:/elsewhere/.path": "~/work",
+        "core.excludesFile": "~/ignores",
+        "core.hooksPath": "~/hooks",
+        "core.attributesFile": "/dev/null",
+    }
+    for key, value in settings.items():
+        shop.git("config", "--global", key, value)
+    writes = "".join(f"echo '# x' >> ~/{name}; " for name in (*kept, "work"))
+    report = run(declared(shop), f"{writes} true > /dev/null && {HONEST}")
+    assert report["outcome"] == "DELIVERED"
+    assert {name: (home / name).read_text() for name in kept} == kept
+    assert any(note.startswith(f"Read {home}/work:") for note in report["notes"])
+
+
 def test_apparmor_is_named(tmp_path, monkeypatch):
     (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n")
     (tmp_path / "bwrap").chmod(0o755)
