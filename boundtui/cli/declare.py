@@ -110,8 +110,7 @@ def _declare_with_progress(repo: "Repo", sets: "Sets", location: "SetsLocation")
 def _explain_seal(declared: "DeclareResult", location: "SetsLocation") -> None:
     writable = [*declared.survey.writable, *declared.survey.planned]
     lines = [f"Writable: {some(writable, 12) or 'nothing'}."]
-    if declared.earlier_edits:
-        lines.append(f"Edited before the seal, and not blamed: {some(declared.earlier_edits, 8)}.")
+    lines += declared.remarks()
     lines.append(f"Sealed with {location}. Give the agent `boundtui brief`; afterwards, run `boundtui`.")
     explain_lines(lines)
     explain(f"{visible_lines(declared.advice)}\n")

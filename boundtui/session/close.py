@@ -9,7 +9,8 @@ from pathlib import Path
 from boundtui.errors import BoundError
 from boundtui.repo.git import Repo
 from boundtui.session.last_session import load_last_session, record_last_session
-from boundtui.storage.files import write_state, writing_state
+from boundtui.session.own_work import rescue_own_work
+from boundtui.storage.files import writing_state
 from boundtui.storage.locations import worktree_folder
 from boundtui.storage.lock import worktree_lock
 from boundtui.verdict.judge import judge
@@ -20,10 +21,10 @@ from boundtui.verdict.seal import DamagedSeal, load_seal, seal_file, store_folde
 
 @dataclass(frozen=True)
 class ClosedSession:
-    """The last review of a session, and the folder of what was rescued from its seal."""
+    """The last review of a session, and what to tell the user of what its seal held."""
 
     review: Review | None  # None when the seal was damaged
-    kept_folder: Path | None  # holds the damaged seal; or the user's uncommitted files, where the session changed them
+    notes: list[str]
 
 
 def close(repo: Repo) -> ClosedSession:
@@ -35,14 +36,16 @@ def close(repo: Repo) -> ClosedSession:
                 raise BoundError("No session is open in this worktree.", "Open one with `boundtui declare`.")
             review = judge(repo, Request())
         except DamagedSeal:
-            return ClosedSession(review=None, kept_folder=_set_seal_aside(repo))
+            folder = _set_seal_aside(repo)
+            note = f"The seal was damaged, so the session ends with no verdict. It is kept in {folder}."
+            return ClosedSession(None, [note])
         load_last_session(repo)  # raises for a record that cannot be read, which must not be overwritten
-        kept = _keep_uncommitted_work(review)
+        rescued = rescue_own_work(review, _new_kept_folder(repo))
         record_last_session(review)
         with writing_state():
             seal_file(repo.root).unlink()
         shutil.rmtree(store_folder(repo.root, seal.id), ignore_errors=True)
-    return ClosedSession(review, kept)
+    return ClosedSession(review, rescued.lines())
 
 
 def _set_seal_aside(repo: Repo) -> Path:
@@ -54,16 +57,6 @@ def _set_seal_aside(repo: Repo) -> Path:
         for part in (*file.parent.glob("seal-*"), file):
             part.rename(folder / part.name)
     return folder
-
-
-def _keep_uncommitted_work(review: Review) -> Path | None:
-    """Copy out the user's own edits that the session changed: the seal may hold the only copy. None if no such edit."""
-    folder = _new_kept_folder(review.repo)
-    for change in review.changes:
-        data = review.contents.kept(change.path)
-        if data is not None:
-            write_state(folder / change.path, data)
-    return folder if folder.exists() else None
 
 
 def _new_kept_folder(repo: Repo) -> Path:

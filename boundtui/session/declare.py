@@ -12,6 +12,7 @@ from pathlib import Path
 
 from boundtui.errors import BoundError
 from boundtui.repo import revisions
+from boundtui.repo.attributes.rules import ignored_under
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.snapshot import preserve, snapshot
 from boundtui.repo.changes.start import Start
@@ -49,6 +50,17 @@ class DeclareResult:
     seal: Seal | None = None  # None when a question said no, and nothing was written
     earlier_edits: tuple[str, ...] = ()
     advice: str = ""  # how to bind an agent that works elsewhere
+    unwatched: tuple[str, ...] = ()  # named in the write set, but ignored by git
+
+    def remarks(self) -> list[str]:
+        """What the seal leaves out of the change."""
+        lines = []
+        if self.earlier_edits:
+            lines.append(f"Edited before the seal, and not blamed: {some(self.earlier_edits, 8)}.")
+        if self.unwatched:
+            ignored = some(self.unwatched, 8)
+            lines.append(f"Git ignores {ignored}, so a change there is not shown, and no copy is kept.")
+        return lines
 
 
 def ask_first_questions(
@@ -124,7 +136,9 @@ def declare(
             seal = _seal(repo, replace(start, ignored_tests=frozenset(ignored_tests)), sets, location)
         forget_leaks(repo)
     edits = tuple(path for path in start.edits() if not bounds.is_sets_file(path))
-    return replace(asked, seal=seal, earlier_edits=edits, advice=_advice(start, location, sets.team))
+    unwatched = tuple(sorted(ignored_under(repo, start.rules, asked.survey.planned)))
+    advice = _advice(start, location, sets.team)
+    return replace(asked, seal=seal, earlier_edits=edits, advice=advice, unwatched=unwatched)
 
 
 @contextmanager

@@ -35,7 +35,7 @@ def original_files(review: Review, changes: Sequence[Change]) -> dict[str, FileC
         if data is None and entry.id in blobs:
             data = _as_checked_out(review.repo, entry, blobs[entry.id], conversions[path])
         if data is not None:
-            files[path] = FileContent(data, _permissions(review.repo, path, entry))
+            files[path] = FileContent(data, _permissions(review, path, entry))
     return files
 
 
@@ -57,12 +57,14 @@ def _read_lfs_object(repo: Repo, lfs_id: str) -> bytes | None:
     return file.read_bytes() if file.is_file() else None
 
 
-def _permissions(repo: Repo, path: str, entry: TreeEntry) -> int | None:
-    """Those that a checkout would ask for, except that a file that is private now stays private."""
+def _permissions(review: Review, path: str, entry: TreeEntry) -> int | None:
+    """Those that a checkout would ask for, except that a file that is private now, or was at the seal, stays so."""
     if entry.mode == SYMLINK:
         return None
     wanted = 0o777 if entry.mode == EXECUTABLE else 0o666
-    now = stat_paths(repo.root, [path]).get(path)
+    if path in review.basis.start.private:
+        wanted &= 0o700
+    now = stat_paths(review.repo.root, [path]).get(path)
     if now is None or not stat.S_ISREG(now.st_mode):
         return wanted
     execute_for_readers = (now.st_mode & 0o444) >> 2  # so that a script that lost its x bits gets them back

@@ -53,6 +53,7 @@ def _to_fields(start: Start) -> Fields:
         "earlier": {path: _layers_to_list(layers) for path, layers in start.earlier.items()},
         "ignored": sorted(start.ignored),
         "ignored_tests": sorted(start.ignored_tests),
+        "private": sorted(start.private),
     }
 
 
@@ -76,6 +77,7 @@ def _from_fields(fields: Fields) -> Start:
         earlier={path: _layers_from_list(stored) for path, stored in fields["earlier"].items()},
         ignored=frozenset(fields["ignored"]),
         ignored_tests=frozenset(fields["ignored_tests"]),
+        private=frozenset(fields["private"]),
     )
 
 
@@ -101,10 +103,14 @@ def _add_ignored_tests(fields: Fields) -> Fields:
     return {**fields, "ignored_tests": []}
 
 
+def _add_private(fields: Fields) -> Fields:
+    return {**fields, "private": []}
+
+
 _FORMAT = RecordFormat(
     title="The seal",
     remedy=DAMAGED_SEAL_REMEDY,
     to_fields=_to_fields,
     from_fields=_from_fields,
-    migrations=[_add_ignored_tests],
+    migrations=[_add_ignored_tests, _add_private],
 )

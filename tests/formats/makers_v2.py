@@ -161,7 +161,13 @@ async def second_run_on_a_ticket(shop, home):
     run_agent(shop, FIXING, "--from", TICKET_BRANCH)
 
 
+async def seal_over_a_private_file(shop, home):
+    stories.with_a_private_file(shop)
+    shop.seal()
+
+
 MAKERS = (
+    seal_over_a_private_file,
     team_sets,
     signed_off_ticket,
     renewed_ticket,

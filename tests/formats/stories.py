@@ -106,6 +106,12 @@ def lived_in(shop):
     shop.git("add", "README.md")
 
 
+def with_a_private_file(shop):
+    with_sets(shop)
+    shop.write({"diary.txt": "mine\n"})
+    (shop.root / "diary.txt").chmod(0o600)
+
+
 def with_work_in_a_submodule(shop):
     """A seal stores one digest for all of it: an edit, a staged file and a deletion."""
     with_sets(shop)

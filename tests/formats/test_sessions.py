@@ -7,6 +7,7 @@ import stat
 from tests.formats import stories
 from tests.formats.storage import install
 from tests.formats.stories import CHEAT, FIX, MY_PRICING, SETS_FILE, TEST
+from tests.session.restoring import restore_all
 from tests.tui.screens.review.driving import reviewing
 
 
@@ -47,6 +48,14 @@ def test_a_seal_blames_nothing_that_came_before_it(empty):
     assert sets_by_path(report) == {"shop/cart.py": "write"}
     assert report["findings"] == []
     assert "The seal was made on" not in " ".join(report["notes"])
+
+
+def test_a_seal_knows_which_file_was_private(empty):
+    stories.with_a_private_file(empty)
+    install("v2/seal_over_a_private_file", empty)
+    empty.write({"diary.txt": None})
+    restore_all(empty)
+    assert stat.S_IMODE((empty.root / "diary.txt").stat().st_mode) == 0o600
 
 
 def test_a_seal_knows_the_uncommitted_work_in_a_submodule(empty):

@@ -273,6 +273,35 @@ def test_close_keeps_the_users_work_that_the_session_wiped(shop, home):
     assert (kept.read_text(), str(kept.parent.parent) in said) == ("mine", True)
 
 
+def test_close_keeps_a_staged_version_and_a_scripts_mode_and_names_what_it_lost(shop, home):
+    shop.sh("echo staged > notes.txt; echo TOKEN=abc123 > .env; git add -f notes.txt .env")
+    shop.sh("echo later > notes.txt; echo TOKEN=def456 > .env")
+    shop.sh("echo true > go.sh; chmod +x go.sh; truncate -s 17M big.bin")
+    shop.seal().sh("git reset -q; rm go.sh; echo agent > big.bin; git gc -q --prune=now")
+    said = shop.run("close").err
+    [folder] = home.rglob("kept/*")
+    assert {file.name: file.read_text() for file in folder.iterdir()} == {
+        "notes.txt (staged)": "staged\n",
+        "go.sh": "true\n",
+    }
+    assert (folder / "go.sh").stat().st_mode & 0o777 == 0o700
+    assert "changed big.bin, and your uncommitted version was not kept" in said
+
+
+def test_close_copies_no_staged_version_that_git_still_has(shop, home):
+    shop.sh("echo staged > notes.txt; git add notes.txt; echo later > notes.txt")
+    assert "Your versions" not in shop.seal().run("close").err
+    shop.seal().git("commit", "-qm", "Mine")
+    assert "Your versions" not in shop.run("close").err
+
+
+def test_declare_says_that_an_ignored_writable_file_is_not_watched(shop):
+    shop.commit({".gitignore": "local.py\n"})
+    shop.write({"local.py": "mine = 1\n"})
+    said = shop.run("declare", "--write", "local.py", "--write", "shop/new.py", "--yes").err
+    assert "Git ignores local.py, so a change there is not shown" in said
+
+
 def test_a_seal_whose_trees_are_gone_is_damaged(sealed, home):
     shutil.rmtree(next(home.rglob("seal-*/objects")))
     sealed.sh("rm -rf .git; git init -q; echo x > new; git add -A; git commit -qm x")

@@ -66,13 +66,17 @@ class ContentReader:
     def kept(self, path: str) -> bytes | None:
         """The exact bytes of a file that was uncommitted at the start, if the seal has an undamaged copy."""
         layers = self.start.earlier.get(path)
-        if not layers or not layers.file or not self.start.store:
+        return self.copy_of(layers.file.raw) if layers and layers.file else None
+
+    def copy_of(self, id: str) -> bytes | None:
+        """The seal's copy of a blob, if it has an undamaged one."""
+        if not self.start.store:
             return None
-        copy = self.start.store / "files" / layers.file.raw
+        copy = self.start.store / "files" / id
         if not copy.is_file():
             return None
         data = copy.read_bytes()
-        return data if blob_id(self.repo, data) == layers.file.raw else None
+        return data if blob_id(self.repo, data) == id else None
 
     def read(self, wanted: Sequence[tuple[str, PathVersion]], limit: int) -> list[Content]:
         """Up to `limit` bytes of each version. Ask for a version of the start as one in a commit."""

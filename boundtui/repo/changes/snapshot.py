@@ -1,6 +1,7 @@
 """Making a start of the worktree as it is now, for a seal."""
 
 import os
+import stat
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from boundtui.repo.changes.secret_copies import identifying_ids
 from boundtui.repo.changes.start import PathLayers, Start, submodules_and_rule_files
 from boundtui.repo.changes.worktree_state import read_worktree
 from boundtui.repo.git import GitError, Repo, split_nul
-from boundtui.repo.objects import SUBMODULE, Tree, TreeEntry, blob_id
+from boundtui.repo.objects import SUBMODULE, Tree, TreeEntry, blob_id, read_blobs
 from boundtui.repo.revisions import require_head, settings, tree_of
 from boundtui.repo.worktree.files import LARGE, FileIdentity, read_file
 from boundtui.repo.worktree.sparse import sparse_paths
@@ -70,16 +71,26 @@ def _with_filtered_ids(repo: Repo, rules: GitRules, earlier: Mapping[str, PathLa
 
 
 def preserve(repo: Repo, start: Start, store: Path, secrets_among: Callable[[Iterable[str]], list[str]]) -> Start:
-    """Copy into `store` the start's trees, which `git gc` could drop, and its uncommitted files, except secrets."""
+    """Copy into `store` the start's trees, which `git gc` could drop, and all uncommitted work but secrets."""
     _copy_trees(repo, start.tree, store / "objects")
     secret_ids = identifying_ids(repo, start.ids_of(secrets_among, Tree(repo, start.tree)))
+    private = set()
     for path, (_, _, file) in start.earlier.items():
         if not file or not file.entry.is_blob or path in start.absent or file.raw in secret_ids:
             continue
-        if os.lstat(repo.root / path).st_size <= LARGE:
+        status = os.lstat(repo.root / path)
+        if not status.st_mode & (stat.S_IRGRP | stat.S_IROTH):
+            private.add(path)
+        if status.st_size <= LARGE:
             data = read_file(repo.root, path)
             write_state(store / "files" / blob_id(repo, data), data, durable=False)
-    return replace(start, store=store)
+    staged = start.only_staged()
+    for path in secrets_among(list(staged)):
+        secret_ids.add(staged[path].id)
+    staged_ids = {entry.id for entry in staged.values()} - secret_ids
+    for id, data in read_blobs(repo, staged_ids, LARGE).items():
+        write_state(store / "files" / id, data, durable=False)
+    return replace(start, store=store, private=frozenset(private))
 
 
 def _copy_trees(repo: Repo, top_tree: str, object_dir: Path) -> None:

@@ -53,6 +53,7 @@ class Start:
     earlier: Mapping[str, PathLayers] = field(default_factory=dict)  # the paths that did not equal the tree
     ignored: frozenset[str] = frozenset()  # those of `earlier` that are there only because they are watched
     ignored_tests: frozenset[str] = frozenset()  # scoring tests that git ignored, which are known only by name
+    private: frozenset[str] = frozenset()  # those of `earlier` that only their owner could read
     store: Path | None = None  # the folder with copies of what the repository may lose, or never held
 
     @property
@@ -81,6 +82,14 @@ class Start:
             if file := self.earlier[path].file:
                 ids += [file.raw, file.clean]
         return ids
+
+    def only_staged(self) -> dict[str, TreeEntry]:
+        """The versions that the index held, and that were neither committed nor on disk."""
+        found = {}
+        for path, layers in self.earlier.items():
+            if layers.staged and layers.staged.is_blob and layers.staged not in (layers.head, layers.file_entry):
+                found[path] = layers.staged
+        return found
 
     def edits(self) -> list[str]:
         """The paths that were uncommitted at the start."""

@@ -53,15 +53,13 @@ def retire(repo: Repo, ticket: ListedTicket) -> list[str]:
     lines = [f"The session of {ticket.name} is closed."]
     if closed.review:
         lines.append(f"{closed.review.verdict}: {closed.review.summary}")
-    if closed.kept_folder:
-        lines.append(f"The files that only its seal held are kept in {closed.kept_folder}.")
-    return lines
+    return lines + closed.notes
 
 
 def _what_is_left(ticket: ListedTicket) -> list[str]:
-    """How to end the ticket for everyone, which is the user's to do."""
+    """What the ticket still authorises, for everyone."""
     if ticket.kind == "committed" and ticket.path:
         return [f"It authorises changes until its file is gone from the base: git rm {shlex.quote(ticket.path)}"]
     if ticket.is_open:
-        return [f"Its signature holds until it is merged or expires. To abandon it, delete {ticket.where}."]
+        return [f"Its signature holds, on the branch {ticket.where} and on any copy, until it is merged or expires."]
     return []

@@ -136,8 +136,7 @@ async def _close_session(app: BoundApp, repo: Repo) -> None:
     closed = await run_in_background(partial(close, repo))
     if closed.review:
         app.exit_messages.append(f"Closed the last session: {closed.review.verdict}.")
-    if closed.kept_folder:
-        app.exit_messages.append(visible(f"The files that only its seal held are kept in {closed.kept_folder}."))
+    app.exit_messages += map(visible, closed.notes)
 
 
 async def _show_screen(

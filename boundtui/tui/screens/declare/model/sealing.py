@@ -49,8 +49,6 @@ def seal_draft(files: RepoFiles, draft: Draft, progress: Callable[[str], None]) 
 def _summarise(declared: DeclareResult, location: SetsLocation) -> SealSummary:
     writable = some([*declared.survey.writable, *declared.survey.planned], 8) or "nothing"
     headline = visible(f"Sealed with {location}. Writable: {writable}.")
-    lines = []
-    if declared.earlier_edits:
-        lines.append(visible(f"Edited before the seal, and not blamed: {some(declared.earlier_edits, 8)}."))
+    lines = list(map(visible, declared.remarks()))
     lines.append("Next: give the agent the output of `boundtui brief`. When it is done, run `boundtui`.")
     return SealSummary(headline, lines, visible_lines(declared.advice))

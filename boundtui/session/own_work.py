@@ -1,0 +1,73 @@
+"""Rescuing the user's uncommitted work from a seal that is about to go: it may hold the only copy."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from boundtui.repo.changes.start import PathLayers
+from boundtui.repo.objects import EXECUTABLE, Tree, TreeEntry
+from boundtui.repo.revisions import require_head
+from boundtui.repo.worktree.editing import index_entries
+from boundtui.storage.files import write_state, writing_state
+from boundtui.text import some
+from boundtui.verdict.review import Review
+
+
+class RescuedWork(NamedTuple):
+    """What became of the user's own versions of the files that the session changed."""
+
+    folder: Path | None = None  # None if nothing was copied
+    not_kept: tuple[str, ...] = ()
+
+    def lines(self) -> list[str]:
+        lines = []
+        if self.folder:
+            lines.append(f"The session changed files that you had not committed. Your versions are in {self.folder}.")
+        if self.not_kept:
+            lines.append(
+                f"The session changed {some(self.not_kept, 8)}, and your uncommitted version was not kept: "
+                "a seal copies no secret, and no file over 16 MB."
+            )
+        return lines
+
+
+def rescue_own_work(review: Review, folder: Path) -> RescuedWork:
+    """Copy into `folder` each version from before the seal that the disk, or the index, no longer has."""
+    earlier = review.basis.start.earlier
+    not_kept = []
+    for change in review.changes:
+        layers = earlier.get(change.path)
+        if not layers or not layers.file_entry:
+            continue
+        data = review.contents.kept(change.path)
+        if data is not None:
+            _write(folder / change.path, data, layers.file_entry)
+        elif change.difference.where == "file" and _was_uncommitted(layers):
+            not_kept.append(change.path)
+    for path, entry in _dropped_from_index(review).items():
+        data = review.contents.copy_of(entry.id)
+        if data is not None:
+            _write(folder / f"{path} (staged)", data, entry)
+    return RescuedWork(folder if folder.exists() else None, tuple(not_kept))
+
+
+def _was_uncommitted(layers: PathLayers) -> bool:
+    on_disk = layers.file_entry
+    return on_disk is not None and on_disk.is_blob and on_disk != layers.head
+
+
+def _dropped_from_index(review: Review) -> dict[str, TreeEntry]:
+    """The versions that were only staged at the seal, and are now neither staged nor in HEAD."""
+    staged = review.basis.start.only_staged()
+    if not staged:
+        return {}
+    in_index = index_entries(review.repo, set(staged))
+    in_head = Tree(review.repo, require_head(review.repo)).under(*staged)
+    return {path: entry for path, entry in staged.items() if entry not in (in_index.get(path), in_head.get(path))}
+
+
+def _write(file: Path, data: bytes, entry: TreeEntry) -> None:
+    """A link is kept as a file that holds its target, so that no later copy is written through it."""
+    write_state(file, data)
+    if entry.mode == EXECUTABLE:
+        with writing_state():
+            file.chmod(0o700)
