@@ -9,6 +9,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from boundtui.storage.answer_cache import cache_folder
 from tests.bench import monorepo
 from tests.bench.terminal import on_screen
 from tests.bench.timing import BOUNDTUI, finished, medians
@@ -26,6 +27,20 @@ class Empty(App):
         yield Static("Ready")
 
 Empty().run()
+"""
+# The least that any Textual app could do to show one changed file: git works while Textual is imported.
+_STATUS_APP = """
+import subprocess
+git = subprocess.Popen(["git", "status", "--short"], stdout=subprocess.PIPE, text=True)
+
+from textual.app import App
+from textual.widgets import Static
+
+class Status(App):
+    def compose(self):
+        yield Static(git.stdout.read())
+
+Status().run()
 """
 
 
@@ -90,6 +105,8 @@ def small(root):
 def large(root):
     targets = sealed_and_changed(root, 100_000, 23)
     measures = git_status(root) | check_and_launch(root)
+    status_app = [sys.executable, "-c", _STATUS_APP]
+    measures["a Textual app of git status alone"] = partial(on_screen, root, status_app, [monorepo.CHANGED_NAME])
     if shutil.which("lazygit"):
         config = root.with_name("lazygit.yml")
         config.write_text("disableStartupPopups: true\nupdate: {method: never}\ngit: {autoFetch: false}\n")
@@ -124,8 +141,15 @@ def wide(root):
             file.write("total = 1\n")
         return finished(root, BOUNDTUI, "check")
 
+    def for_the_first_time():
+        for kind in ("findings", "cleared"):
+            for file in cache_folder(root).glob(f"{kind}-*"):
+                file.unlink()
+        return finished(root, BOUNDTUI, "check")
+
     compare("20,000 files, 5,000 changed, sealed", git_status(root) | check_and_launch(root), 7)
-    compare("The same, with findings to work out", git_status(root) | {"check, after an edit": after_an_edit}, 5)
+    compare("The same, after an edit", git_status(root) | {"check": after_an_edit}, 7)
+    compare("The same, with all findings to work out", git_status(root) | {"check": for_the_first_time}, 5)
 
 
 def run():
