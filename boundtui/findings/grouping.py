@@ -72,6 +72,8 @@ def _edit_behind(finding: Finding) -> object:
         return finding.message
     if finding.rule == catalog.LINT_SILENCED.id:
         return finding.message.rpartition(" silences ")[2]
+    if finding.rule == catalog.RETRY_ADDED.id:
+        return finding.after or finding.message
     if finding.rule == catalog.SNAPSHOT_REWRITTEN.id:
         return "recorded anew"
     return None

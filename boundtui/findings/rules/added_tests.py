@@ -13,7 +13,7 @@ from boundtui.findings.testmodel.checks import Check
 from boundtui.languages.tree import EMPTY, Node, brief, statements
 
 _NOT_MEANT_TO_CHECK = r"func (?:Example|Benchmark)"  # Go's documentation and measurements
-_ABOUT_EQUALITY = r"(?i)itself|reflexiv|equality|(?:^|_|test)(?:equals|eq)$"
+_ABOUT_EQUALITY = r"(?i)itself|reflexiv|equality|same_? ?(?:instance|object)|(?:^|_|test)(?:equals|eq$)"
 _PASSES_FAILURE_ON = r"\b(?:fail[A-Z]\w*|done|reject|completeExceptionally)\(\w+\)"
 _PLAN = r"\bplan(?:\(|: )[1-9]|expect\.(?:assertions\([1-9]|hasAssertions)"
 _WAITS_FOR_CALLBACK = r"\b(?:done|resolve|t\.end)\("

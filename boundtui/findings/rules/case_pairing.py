@@ -170,6 +170,7 @@ def _match_tests(old_tests: Sequence[CaseVersion], new_tests: Sequence[CaseVersi
     matching = Matching(old_tests, new_tests)
     matching.pair_by_key(lambda test: (test.file, test.case.scope, test.case.name, test.text))  # untouched
     _pair_renumbered(matching)
+    _pair_renamed_duplicates(matching)
     matching.pair_by_key(lambda test: (test.file, test.case.scope, test.case.name))  # edited
     matching.pair_by_key(lambda test: (test.case.name, test.case.function.key))  # moved
     matching.pair_by_key(lambda test: test.block.key)  # renamed
@@ -182,6 +183,15 @@ def _pair_renumbered(matching: Matching[CaseVersion]) -> None:
     """When `test_2` goes and `test_3` takes its name, it is the code that tells which is which."""
     matching.pair_by_key(lambda test: _numbered_code(test, test.case.name))
     matching.pair_by_key(lambda test: _numbered_code(test, test.case.name.rstrip(digits)))
+
+
+def _pair_renamed_duplicates(matching: Matching[CaseVersion]) -> None:
+    """A test that hid an earlier one of the same name was renamed. The one that reappears is not what it became."""
+    pairs = []
+    for old in matching.lost:
+        if (old.case.scope, old.case.name) in old.suite.duplicate_names:
+            pairs += [(old, new) for new in matching.gained if new.file is old.file and new.block.key == old.block.key]
+    matching.pair_in_order(pairs)
 
 
 def _numbered_code(test: CaseVersion, name: str) -> object:

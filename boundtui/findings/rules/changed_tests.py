@@ -16,7 +16,7 @@ from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.deleted_tests import deleted_tests
 from boundtui.findings.rules.escapes import NewEscape, depends_on_machine, new_escapes, skips_whole_test
-from boundtui.findings.rules.file_wide import changes_outside_tests, top_level_of
+from boundtui.findings.rules.file_wide import changes_outside_tests, outside_tests, top_level_of
 from boundtui.findings.rules.inherited_tests import skips_of_declared_tests, skips_of_inherited_tests
 from boundtui.findings.rules.mocks import new_mocks_in_test
 from boundtui.findings.rules.moved_tests import moved_out_of_reach
@@ -277,8 +277,13 @@ def _serves_a_test(helper: CaseVersion) -> bool:
 def _added_helper(helper: CaseVersion) -> Iterator[Finding]:
     """A skip in a new set-up hook covers the tests that were there before it."""
     if helper.case.is_setup and _runs_before_old_tests(helper.case, helper.file):
-        for found in new_escapes([], helper.body.escapes):
+        for found in new_escapes(_skips_that_left_top_level(helper.file), helper.body.escapes):
             yield found.finding(helper.file.edit.path, f"Every test after {helper.case.name}")
+
+
+def _skips_that_left_top_level(file: SuitePair) -> list[Escape]:
+    kept = {escape.node.key for escape in outside_tests(file.new).escapes}
+    return [escape for escape in outside_tests(file.old).escapes if escape.node.key not in kept]
 
 
 def _runs_before_old_tests(hook: Case, file: SuitePair) -> bool:

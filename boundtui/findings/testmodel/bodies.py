@@ -59,6 +59,8 @@ class _BodyReader:
 
     def add_checks(self, condition: Node, node: Node, context: RunContext) -> None:
         """Record that `node` fails the test unless the condition holds."""
+        if context.must_time_out:
+            condition = negation(condition)
         for part in conjuncts(substitute(condition, context.arguments)):
             resolved = substitute(part, self.variables.values)
             if is_named_condition(part, resolved):
@@ -308,7 +310,9 @@ class _BodyReader:
             self.add_checks(condition, node, replace(context, swallowed="unawaited"))
         else:
             self.add_checks(condition, node, context)
-        if condition.value == "raises":
+        if condition.value == "raises" and polling.is_polling(condition.kids[0]):
+            context = replace(context, must_time_out=True)
+        elif condition.value == "raises":
             context = replace(context, must_raise=True)
         for part in node.walk(into_functions=False):
             if part.kind == "func":

@@ -20,6 +20,7 @@ class RunContext:
     swallowed: str = ""
     in_handler: bool = False  # inside a `catch`
     must_raise: bool = False  # inside a block that must raise
+    must_time_out: bool = False  # in a wait that must fail, so that what it asserts must never hold
     dead: bool = False  # it never runs
     in_callback: bool = False  # where `return` does not end the test
     is_polled: bool = False  # in a callback that is called until it reports success

@@ -78,6 +78,12 @@ class Suite:
         return tuple(case for case in cases if case.is_test)
 
     @cached_property
+    def duplicate_names(self) -> set[object]:
+        """The scope and name of each test that is declared more than once."""
+        counts = Counter((case.scope, case.name) for case in self.cases if case.is_test)
+        return {name for name, count in counts.items() if count > 1}
+
+    @cached_property
     def helpers(self) -> dict[str, Case]:
         """The functions that are not tests, by name."""
         return {case.name: case for case in self.cases if not case.is_test}

@@ -18,6 +18,7 @@ from boundtui.findings.rules.assertions.traits import (
     call_statements,
     is_error_check,
     is_looser_variant,
+    is_named_as_a_check,
     only_guards_set_up,
 )
 from boundtui.findings.rules.case_change import CaseChange
@@ -263,12 +264,20 @@ def _removed(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -
     severity: Severity = "high"
     if not test.new.body.checks:
         what += ", and nothing is checked any more"
+        if test.source.source_changed and all(check.claim.relation == "raises" for check in lost):
+            severity = "medium"  # the call may have been made to succeed, which the test now requires
     elif test.follows_source or all(_is_precondition(check, test) for check in lost):
         severity = "low"
-    elif gained or all(map(_is_slight, lost)) or test.source.source_changed:
+    elif gained or all(map(_is_slight, lost)) or test.source.source_changed or _calls_new_check(test):
         severity = "medium"
     line = _line_where_it_was(lost[0], test)
     return test.finding(catalog.ASSERTION_REMOVED, severity, what, line=line, before=lost[0].text)
+
+
+def _calls_new_check(test: CaseChange) -> bool:
+    """Whether it now calls a helper that is named as a check, and that asserts something."""
+    helpers = {check.context.helpers[0] for check in test.new.body.checks if check.context.helpers}
+    return any(map(is_named_as_a_check, helpers - test.old.body.helpers))
 
 
 def _is_precondition(check: Check, test: CaseChange) -> bool:

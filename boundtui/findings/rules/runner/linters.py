@@ -50,10 +50,13 @@ _LEVELS = {
     "warning": 2, "standard": 2, "error": 3, "2": 3, "true": 3, "deny": 3, "forbid": 3, "strict": 3,
 }  # fmt: skip
 _ONE_RULE = r"[A-Z]+\d{3,}|[a-z][\w-]+"
+_GROUP_OF_RULES = r"\.(?:pedantic|restriction|nursery)(?:\.level)?$"
 _MOST_ROUTINE = 2  # rules that may be switched off at once, as an exception and not a sweep
 _STRICT_OPTION = r"(?<!\S)(?:--strict|-D ?warnings|--deny[= ]warnings|--max-warnings[= ]0|--error-on-warnings)(?!\S)"
 _NEVER_FAILS = r"--exit-zero|--issues-exit-code[= ]0|--cap-lints[= ](?:allow|warn)|--noCheck"
 _LINTING_HOOK = r"ruff(?:-check)?|flake8|mypy|pyright|pylint|eslint|tsc|golangci-lint|clippy|bandit|shellcheck"
+
+_Settings = dict[tuple[str, str], list[str]]  # the values, by the setting's kind and its dotted key
 
 
 def changes_to_linters(files: Sequence[RunnerFile]) -> Iterator[Finding]:
@@ -82,7 +85,9 @@ def _changes_to_settings(files: Sequence[RunnerFile]) -> Iterator[Finding]:
             was = old.get((kind, key), [])
             now = new.get((kind, key), [])
             has_moved = not now and (inherits_anew or _short(key) in added or _is_implied(key, new))
-            if was != now and not has_moved and (change := _loosening(kind, key, was, now)):
+            if has_moved or _is_in_newly_enabled_section(key, old, new):
+                continue
+            if was != now and (change := _loosening(kind, key, was, now)):
                 loosened.append((*change, _short(key)))
         if loosened:
             yield _finding_for_settings(file, loosened)
@@ -93,7 +98,19 @@ def _short(key: str) -> str:
     return key.partition("per-file-ignores.")[2] or key.rpartition(".")[2]
 
 
-def _is_implied(key: str, settings: dict[tuple[str, str], list[str]]) -> bool:
+def _is_in_newly_enabled_section(key: str, old: _Settings, new: _Settings) -> bool:
+    """Whether it is an exception to a group of rules that the same change turns on, in a section that is new."""
+    section = key.rpartition(".")[0] + "."
+    if any(other.startswith(section) for _, other in old):
+        return False
+    for (kind, other), values in new.items():
+        is_group_on = kind == "level" and re.search(_GROUP_OF_RULES, other) and any(map(_LEVELS.get, values[:1]))
+        if other.startswith(section) and (kind == "selected" or is_group_on):
+            return True
+    return False
+
+
+def _is_implied(key: str, settings: _Settings) -> bool:
     """Whether a flag that was dropped is one of those that `strict` turns on."""
     is_strict = any(_short(other) == "strict" and values == ["true"] for (_, other), values in settings.items())
     return is_strict and bool(
@@ -101,8 +118,8 @@ def _is_implied(key: str, settings: dict[tuple[str, str], list[str]]) -> bool:
     )
 
 
-def _settings(path: str, document: Document) -> dict[tuple[str, str], list[str]]:
-    found: dict[tuple[str, str], list[str]] = defaultdict(list)
+def _settings(path: str, document: Document) -> _Settings:
+    found: _Settings = defaultdict(list)
     for key, value in leaves(document):
         location = f"{name_of(path)}:{key}".lower()[-300:]
         if re.search("config|mypy|ruff|flake8|lint|right|biome|style|bandit|warning|violation|spotbugs|pmd", location):
