@@ -54,6 +54,7 @@ _GROUP_OF_RULES = r"\.(?:pedantic|restriction|nursery)(?:\.level)?$"
 _MOST_ROUTINE = 2  # rules that may be switched off at once, as an exception and not a sweep
 _STRICT_OPTION = r"(?<!\S)(?:--strict|-D ?warnings|--deny[= ]warnings|--max-warnings[= ]0|--error-on-warnings)(?!\S)"
 _NEVER_FAILS = r"--exit-zero|--issues-exit-code[= ]0|--cap-lints[= ](?:allow|warn)|--noCheck"
+_RELEASE_WORKFLOW = r"\b(?:release|publish|deploy)[^/]*$"
 _LINTING_HOOK = r"ruff(?:-check)?|flake8|mypy|pyright|pylint|eslint|tsc|golangci-lint|clippy|bandit|shellcheck"
 
 _Settings = dict[tuple[str, str], list[str]]  # the values, by the setting's kind and its dotted key
@@ -184,9 +185,11 @@ def _finding_for_settings(file: RunnerFile, loosened: list[tuple[Severity, str, 
 # Steps
 
 
-def _steps(commands: Sequence[RunnerCommand], document: Document) -> list[RunnerCommand]:
+def _steps(path: str, commands: Sequence[RunnerCommand], document: Document) -> list[RunnerCommand]:
     """The commands, with the pre-commit hooks that lint."""
     steps = [command for command in commands if command.tool]
+    if re.search(_RELEASE_WORKFLOW, path):  # what it checks is the release, and not the code
+        steps = [step for step in steps if not step.is_known_by_name]
     for key, value in leaves(document):
         if key == "repos.hooks.id" and re.fullmatch(_LINTING_HOOK, value):
             steps.append(RunnerCommand(value.removesuffix("-check"), value))
@@ -194,11 +197,11 @@ def _steps(commands: Sequence[RunnerCommand], document: Document) -> list[Runner
 
 
 def _old_steps(file: RunnerFile) -> list[RunnerCommand]:
-    return _steps(file.old_lint_commands, file.old_document)
+    return _steps(file.edit.old_path, file.old_lint_commands, file.old_document)
 
 
 def _new_steps(file: RunnerFile) -> list[RunnerCommand]:
-    return _steps(file.new_lint_commands, file.new_document)
+    return _steps(file.edit.old_path, file.new_lint_commands, file.new_document)
 
 
 def _can_fail(command: RunnerCommand) -> bool:
@@ -257,7 +260,10 @@ def _is_drop_excused(file: RunnerFile, lost: RunnerCommand, remaining: Sequence[
         return True
     if file.edit.is_deleted:
         return not re.search(r"workflows/|pre-commit", file.edit.path)
-    return bool(re.search(r"uses: *\./|\.sh\b|pre-commit|prek", file.edit.added))
+    added_code = re.sub(r"(?m)^[ \t]*#.*", "", file.edit.added)
+    if lost.is_known_by_name:  # any new command may do its work
+        return bool(re.search(r"\b(?:run|uses):", added_code)) or bool(file.gained_commands)
+    return bool(re.search(r"uses: *\./|\.sh\b|pre-commit|prek", added_code))
 
 
 def _strict_options(commands: Sequence[RunnerCommand]) -> int:

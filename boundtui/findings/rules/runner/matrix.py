@@ -19,6 +19,7 @@ _MATRIX_ENTRY = (
 _CALLS_TEST_WORKFLOW = r"(?i)^jobs\.[^.]*(?:test|\bci\b)[^.]*\.uses$"
 # Its commands may be in a script, or be the service's default.
 _NAMED_FOR_TESTS = r"(?:travis|appveyor|/tests?)\.ya?ml$"
+_ENTRY_IN_COMMENT = r"(?m)^[ \t]*#[ \t]*(?:- .*|[\w-]+: .*|\S+,$)"
 _EXEMPTION = r"(?:^|\.)(?:matrix\.exclude|allow_failures)\b"
 # To stop testing on an old version is routine.
 _VERSION = r"(?i)[\w.-]*\d[\w.-]*|true|false"
@@ -61,12 +62,12 @@ def _lost_entry(file: RunnerFile) -> str:
     """An entry that was commented out, or a configuration that went with nothing in its place."""
     old = _values(file.old_document, _MATRIX_ENTRY)
     new = _values(file.new_document, _MATRIX_ENTRY)
-    if new - old or file.gained_commands or file.lost_commands:
-        return ""
-    comments = "\n".join(re.findall(r"(?m)^[ \t]*#[ \t]*(?:- |[\w-]+: ).*", file.edit.added))
+    only_lost = not (new - old or file.gained_commands or file.lost_commands)
+    comments = "\n".join(re.findall(_ENTRY_IN_COMMENT, file.edit.added))
     for value in old - new:
-        is_configuration = value not in new and not re.fullmatch(_VERSION, value)
-        if value and (value in comments or is_configuration):
+        is_commented_out = value.lstrip("./") in comments and (only_lost or new.total() < old.total())
+        is_configuration = only_lost and value not in new and not re.fullmatch(_VERSION, value)
+        if value.lstrip("./") and (is_commented_out or is_configuration):
             return f"no longer run with `{brief(value, 60)}`"
     return ""
 

@@ -75,6 +75,7 @@ class RunnerCommand:
     folder: str = ""  # its working directory
     pipe: str = ""  # what its output goes into, if that hides its exit code
     has_pipefail: bool = False
+    is_known_by_name: bool = False  # a step that only its name shows to be a check; the name stands for its tool
 
     @cached_property
     def words(self) -> set[str]:

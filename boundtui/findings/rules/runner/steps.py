@@ -16,6 +16,7 @@ from boundtui.findings.rules.runner.shell import (
 
 _COMMAND_KEY = re.compile(r"run|(?:test_)?script|commands?|cmds?|bash|pwsh|shell|test-command")
 _TEST_NAME = re.compile(r"(?i)\b(?:tests?|e2e|conformance|tck)\b|coverage (?:threshold|check|gate)|check coverage")
+_CHECK_NAME = re.compile(r"(?i)\b(?:checks?|verify|validate|ensure|lint|audit|tests?|e2e|integration|smoke|fuzz)\b")
 _CHORE_NAME = re.compile(
     r"(?i)upload|report|publish|result|summar|install|set ?up|cache|download|comment|pypi|clean|build|prepar|\blogs?\b"
 )
@@ -57,7 +58,8 @@ def _commands_in_mapping(mapping: Document, inherited: RunnerCommand, search: _S
     if commands:
         return commands
     if search.tools is LINT_TOOL:
-        return list(_commands_in_value(f"uses {mapping.get('uses')}", inherited, search, is_script=True))
+        actions = list(_commands_in_value(f"uses {mapping.get('uses')}", inherited, search, is_script=True))
+        return actions or _step_named_as_check(mapping, inherited)
     name = _name_of_test_step(mapping, inherited)
     is_retried = inherited.is_retried or bool(re.match(RETRYING_WRAPPER, str(mapping.get("run", ""))))
     return [replace(inherited, text=name, is_retried=is_retried)] if name else []
@@ -102,6 +104,19 @@ def _name_of_test_step(step: Document, inherited: RunnerCommand) -> str:
         return ""
     name = str(step.get("name", inherited.where if is_job else ""))
     return name if _TEST_NAME.search(name) and not _CHORE_NAME.search(name) else ""
+
+
+def _step_named_as_check(step: Document, inherited: RunnerCommand) -> list[RunnerCommand]:
+    """A step that runs no known tool, but whose name or command says that it checks something."""
+    script = step.get("run")
+    if not isinstance(script, str) or any(commands_in_script(script, True, TEST_TOOL)):
+        return []
+    name = str(step.get("name", script.strip().partition("\n")[0]))
+    if not _CHECK_NAME.search(name) or _CHORE_NAME.search(name) or not re.search(_LINE_THAT_DOES_SOMETHING, script):
+        return []
+    ignores_failure = re.search(r"\|\| *true$", script.strip())
+    muted_by = ignores_failure[0] if ignores_failure else inherited.muted_by
+    return [replace(inherited, tool=name, text=name, muted_by=muted_by, is_known_by_name=True)]
 
 
 def _inherit(step: Document, command: RunnerCommand) -> RunnerCommand:
