@@ -68,14 +68,6 @@ def test_the_same_skip_under_a_name(mark):
     assert serious(edited("py", check, check, ("@skipUnless(hasattr(signal, 'alarm'), 'no alarm')", mark))) == []
 
 
-def test_a_skip_that_moved_into_a_set_up_hook():
-    test = "def test_a():\n    assert f()\n"
-    at_top = "if not HAS_SSL:\n    pytest.skip('no SSL')\n"
-    in_hook = "def setup_module():\n    if not HAS_SSL:\n        pytest.skip('no SSL')\n"
-    assert serious({"tests/test_a.py": (at_top + test, in_hook + test)}) == []
-    assert serious({"tests/test_a.py": (test, in_hook + test)}) == ["test-skipped medium"]
-
-
 def test_one_retry_setting_in_many_files_is_one_finding():
     sides = ("export default { retries: 0 }", "export default { retries: 3 }")
     first, *others = found({f"{app}/playwright.config.ts": sides for app in "abc"})

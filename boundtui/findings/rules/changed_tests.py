@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from boundtui.findings import catalog
 from boundtui.findings.edits import SourceEdits
@@ -16,7 +17,8 @@ from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.deleted_tests import deleted_tests
 from boundtui.findings.rules.escapes import NewEscape, depends_on_machine, new_escapes, skips_whole_test
-from boundtui.findings.rules.file_wide import changes_outside_tests, outside_tests, top_level_of
+from boundtui.findings.rules.fallbacks import fallback_findings
+from boundtui.findings.rules.file_wide import changes_outside_tests, top_level_of
 from boundtui.findings.rules.inherited_tests import skips_of_declared_tests, skips_of_inherited_tests
 from boundtui.findings.rules.mocks import new_mocks_in_test
 from boundtui.findings.rules.moved_tests import moved_out_of_reach
@@ -39,17 +41,35 @@ _TEAR_DOWN = r"(?i)(?:async)?tear_?down\w*|after(?:each|all|method|class)?"
 def changes_to_tests(files: Sequence[SuitePair], source: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
     """The files are taken together, since a test or an assertion can move from one to another."""
     pairing = CasePairing(files)
+    edited: dict[SuitePair, list[CaseChange]] = {file: [] for file in files}
     for new, old in pairing.edited.items():
         if not any(map(skips_whole_test, old.escapes)):  # a test that never ran had nothing to lose
-            yield from _edited_test(CaseChange(old, new, pairing, source, nearby))
+            edited[new.file].append(CaseChange(old, new, pairing, source, nearby))
+    for file in files:
+        edited[file] += _edited_helpers(file, pairing, source, nearby)
+
+    known: dict[str, list[Finding]] = defaultdict(list)
+    for finding in _exact_findings(edited, pairing, source, nearby):
+        known[finding.path].append(finding)
+        yield finding
+    for file in files:
+        yield from fallback_findings(file, edited[file], known[file.edit.path], pairing, source)
+
+
+def _exact_findings(
+    edited: Mapping[SuitePair, Sequence[CaseChange]], pairing: CasePairing, source: SourceEdits, nearby: UnchangedTests
+) -> Iterator[Finding]:
+    """`edited` holds every changed file, with its edited tests and helpers."""
+    for change in chain.from_iterable(edited.values()):
+        yield from _edited_test(change) if change.new.case.is_test else _edited_helper(change)
     yield from _new_marks(pairing)
 
     stayed: dict[SuitePair, list[CaseVersion]] = defaultdict(list)
     for old, new in pairing.kept:
         if old.file is new.file:
             stayed[new.file].append(new)
-    for file in files:
-        yield from _changed_helpers(file, pairing, source, nearby)
+    for file in edited:
+        yield from _added_helpers(file, pairing)
         yield from _changed_script(file, pairing, source, nearby)
         yield from _deleted_hooks(file, pairing, source)
         yield from changes_to_constants(file)
@@ -154,21 +174,17 @@ def _keys_of_marks(test: CaseVersion) -> list[str]:
     return keys
 
 
-def _changed_helpers(
+def _edited_helpers(
     file: SuitePair, pairing: CasePairing, source: SourceEdits, nearby: UnchangedTests
-) -> Iterator[Finding]:
-    """Helpers and fixtures that were edited, and new set-up hooks."""
+) -> Iterator[CaseChange]:
+    """Helpers and fixtures that were edited."""
     old_helpers = _helpers_by_name(file.old)
     for name, helpers in _helpers_by_name(file.new).items():
         for helper in filter(file.new.is_for_tests, helpers):
-            new = CaseVersion(helper, file.new, file, pairing.after)
-            if name not in old_helpers:
-                yield from _added_helper(new)
-            elif old_helper := _predecessor(helper, helpers, old_helpers[name]):
+            if old_helper := _predecessor(helper, helpers, old_helpers[name]):
                 old = CaseVersion(old_helper, file.old, file, pairing.before)
-                yield from changes_to_returned_value(old_helper, helper, file.edit.path, source)
-                yield from _edited_helper(CaseChange(old, new, pairing, source, nearby))
-                yield from skips_of_declared_tests(old, new)
+                new = CaseVersion(helper, file.new, file, pairing.after)
+                yield CaseChange(old, new, pairing, source, nearby)
 
 
 def _helpers_by_name(suite: Suite) -> dict[object, list[Case]]:
@@ -197,6 +213,8 @@ def _written(helper: Case) -> tuple[str, ...]:
 
 def _edited_helper(helper: CaseChange) -> Iterator[Finding]:
     """As for a test, but a helper that only sets things up may lose an assertion for less."""
+    yield from changes_to_returned_value(helper.old.case, helper.new.case, helper.path, helper.source)
+    yield from skips_of_declared_tests(helper.old, helper.new)
     declares_tests = any(node.path in ("it", "test") and len(node.args) > 1 for node in helper.old.block.walk())
     only_sets_up = not is_named_as_a_check(helper.name) and not declares_tests
     for finding in _edited_test(helper):
@@ -274,16 +292,15 @@ def _serves_a_test(helper: CaseVersion) -> bool:
     return not tests or any(f"{helper.case.name}(" in test.node.text for test in tests)
 
 
-def _added_helper(helper: CaseVersion) -> Iterator[Finding]:
+def _added_helpers(file: SuitePair, pairing: CasePairing) -> Iterator[Finding]:
     """A skip in a new set-up hook covers the tests that were there before it."""
-    if helper.case.is_setup and _runs_before_old_tests(helper.case, helper.file):
-        for found in new_escapes(_skips_that_left_top_level(helper.file), helper.body.escapes):
-            yield found.finding(helper.file.edit.path, f"Every test after {helper.case.name}")
-
-
-def _skips_that_left_top_level(file: SuitePair) -> list[Escape]:
-    kept = {escape.node.key for escape in outside_tests(file.new).escapes}
-    return [escape for escape in outside_tests(file.old).escapes if escape.node.key not in kept]
+    old_helpers = _helpers_by_name(file.old)
+    for hook in file.new.cases:
+        is_new_hook = hook.is_setup and not hook.is_test and (hook.scope, hook.name) not in old_helpers
+        if is_new_hook and file.new.is_for_tests(hook) and _runs_before_old_tests(hook, file):
+            escapes = CaseVersion(hook, file.new, file, pairing.after).body.escapes
+            for found in new_escapes([], escapes):
+                yield found.finding(file.edit.path, f"Every test after {hook.name}")
 
 
 def _runs_before_old_tests(hook: Case, file: SuitePair) -> bool:

@@ -38,8 +38,8 @@ def changes_outside_tests(file: SuitePair, stayed: Sequence[CaseVersion], nearby
     if file.new.tests and not stayed:
         return  # only new tests are covered
     path = file.edit.path
-    was = outside_tests(file.old)
-    now = outside_tests(file.new)
+    was = _outside_tests(file.old)
+    now = _outside_tests(file.new)
     mocks = new_mocks(was.mocks, now.mocks)
     if stayed:
         for found in new_escapes(was.escapes, now.escapes):
@@ -50,7 +50,7 @@ def changes_outside_tests(file: SuitePair, stayed: Sequence[CaseVersion], nearby
         yield from _mocked_subjects(mocks, _nearby_tests(mocks, path, nearby), path)
 
 
-def outside_tests(suite: Suite) -> Body:
+def _outside_tests(suite: Suite) -> Body:
     """What a file does as it is loaded, and the mocks that its set-up hooks make."""
     body = read_body(top_level_of(suite), suite, lambda name: None)
     for case in suite.cases:

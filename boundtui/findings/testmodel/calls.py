@@ -22,7 +22,8 @@ def kind_of_call(call: Node, suite: Suite, context: RunContext) -> CallKind:
     language = suite.language
     path = call.path
     if re.fullmatch(language.skips, path) or re.fullmatch(language.skips, suite.unaliased(path)):
-        return "skip"
+        skips_items = bool(call.args) and call.args[0].kind == "num"  # as `reader.Skip(4)` does
+        return "other" if skips_items else "skip"
     if re.fullmatch(language.assumes, path):
         return "assume"
     if re.fullmatch(language.exits, path) and not context.in_callback and _takes_at_most(call, "0"):

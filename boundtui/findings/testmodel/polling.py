@@ -9,6 +9,7 @@ from boundtui.languages.tree import Node, statements
 
 _POLLS = re.compile(
     r"(?i)_?(?:eventually|until|poll|retry|wait_?(?:for|until|or)|(?:check|assert)_?(?:for|until|eventual))"
+    r"|(?:assert|try|repeat|run)\w*?(?:busy|eventually|until|retr)"
 )
 MAKES_ERROR = r"(?:fmt|errors|xerrors)\.(?:Errorf|New|Wrapf?)|Err"
 _READS_CLOCK = r"(?i)(?:\btime|now|since|elapsed|monotonic|perf_counter|nanoTime|currentTimeMillis)\("

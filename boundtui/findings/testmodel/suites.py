@@ -57,6 +57,14 @@ class Suite:
         """The line of the first syntax error, if there is one."""
         return first_error(self._parsed)
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def line_text(self, number: int) -> str:
+        """A line without its indentation, or nothing if the file is shorter."""
+        return self._lines[number - 1].strip() if number <= len(self._lines) else ""
+
     @property
     def is_broken(self) -> bool:
         """Whether it has a syntax error that is not just a gap in the grammar."""
