@@ -37,6 +37,7 @@ DROPPED = ["lint-step-dropped medium"]
         ("py", "assert total", "# pytest.mark.xfail(reason='late')\nassert total", []),
         ("go", "run(Case{\nin: 1,\n})", "run(Case{\nin: 1,\nskip: true,\n})", SKIPPED),
         ("go", "run(Case{\nin: 1,\n})", "run(Case{\nin: 1,\nskip: false,\n})", []),
+        ("ts", "render({\nid: 1,\n});", "render({\nid: 1,\nskipEmptyRows: true,\n});", []),
         ("ts", 'lint.run([\n"a",\n"b = 1",\n]);', 'lint.run([\n"a",\n// "b = 1",\n]);', ["case-removed medium"]),
         ("java", "assertEquals(want, total);", "sameLists(want, total);\n// assertEquals(want, total);", REMOVED),
         ("java", "System.out.println(total);", "// System.out.println(total);", []),

@@ -26,7 +26,8 @@ _SKIP_MARKER = r"""(?mx)
       | test\w+[ ]=[ ]None\b.*                       # hides an inherited test
       | (?:[sS]kip\w*|[fF]laky)(?:\.\w+)?!?\((?:t\b|["')]).*
       | (?![ \t*])[^\n"'`\#/]{0,200}                 # anywhere in a line, before any string or comment
-        (?: \b[sS]kip\w*:[ ]+(?:true|") | \.(?:xfail|Skipf?|skipTest)\((?!\d) | (?:mark|pytest)\.skip ).*
+        (?: \b[sS]kip(?:Test|On\w+|If\w+|Reason)?:[ ]+(?:true|")
+          | \.(?:xfail|Skipf?|skipTest)\((?!\d) | (?:mark|pytest)\.skip ).*
     )
 """
 
