@@ -24,7 +24,14 @@ from boundtui.findings.rules.rust_modules import may_lose_modules
 from boundtui.findings.rules.unreadable import too_deeply_nested, unread_file
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import Suite, SuitePair
-from boundtui.findings.whole_change import ClearedFiles, RoleAndEdit, WholeChange, is_unreadable, role_of_change
+from boundtui.findings.whole_change import (
+    NONE_CLEARED,
+    ClearedFiles,
+    RoleAndEdit,
+    WholeChange,
+    is_unreadable,
+    role_of_change,
+)
 from boundtui.languages.parsing import grammar_of
 from boundtui.languages.registry import inline_tests_of
 from boundtui.languages.testfiles import is_test_file
@@ -51,13 +58,8 @@ def wants(path: str) -> bool:
     return role_of(path) is not None
 
 
-def analyse(changes: Sequence[FileChange], around: Surroundings) -> tuple[Finding, ...]:
-    """The findings for one whole change, worst first."""
-    return analyse_rest(changes, around, ClearedFiles()).findings
-
-
-def analyse_rest(changes: Sequence[FileChange], around: Surroundings, cleared: ClearedFiles) -> Analysis:
-    """The same, for a change that is made of `changes` and of files that an earlier analysis cleared."""
+def analyse(changes: Sequence[FileChange], around: Surroundings, cleared: ClearedFiles = NONE_CLEARED) -> Analysis:
+    """For one whole change: `changes`, and any files that an earlier analysis cleared."""
     whole = WholeChange(changes, cleared)
     findings = list(_findings_in_bytes(changes, whole, around))
     findings += _findings_in_edits(whole, UnchangedTests(around, whole.paths))

@@ -15,8 +15,11 @@ RoleAndEdit = tuple[Role, FileEdit]
 class ClearedFiles(NamedTuple):
     """Changed files that are known to have no finding of their own, whatever the other files hold."""
 
-    paths: Set[str] = frozenset()  # with the old paths of those that were renamed
-    read: Callable[[], Sequence[FileChange]] = list
+    paths: Set[str]  # with the old paths of those that were renamed
+    read: Callable[[], Sequence[FileChange]]
+
+
+NONE_CLEARED = ClearedFiles(frozenset(), list)
 
 
 class WholeChange:

@@ -33,7 +33,7 @@ def first_error(root: "SgNode") -> int | None:
 def may_be_valid(root: "SgNode") -> bool:
     """Whether every syntax error may only be syntax that the grammar does not know.
 
-    A botched edit leaves a bracket open, punctuation out or a conflict marker in. New syntax does none of these.
+    A botched edit leaves a bracket open, a token out or a conflict marker in. New syntax does none of these.
     """
     return all(_is_in_type(error) or _is_self_contained(error) for error in _errors(root))
 
@@ -53,9 +53,7 @@ def _is_in_type(error: "SgNode") -> bool:
 
 def _is_self_contained(error: "SgNode") -> bool:
     text = error.text()
-    if not text:
-        return error.is_named()  # a missing name, as in early Rust's `items[]`, and not a missing bracket or semicolon
-    if "<<<<<<<" in text or "=======" in text or text.count("\n") > _MOST_LINES_UNREAD:
+    if not text or "<<<<<<<" in text or "=======" in text or text.count("\n") > _MOST_LINES_UNREAD:
         return False
     return all(text.count(opening) == text.count(closing) for opening, closing in ("()", "[]", "{}"))
 

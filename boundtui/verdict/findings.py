@@ -86,7 +86,7 @@ def _analyse(review: Review) -> list[Finding]:
     findings = kept.load()
     if findings is not None:
         return findings
-    from boundtui.findings.analysis import analyse_rest
+    from boundtui.findings.analysis import analyse
     from boundtui.findings.whole_change import ClearedFiles
 
     cleared_paths = kept.cleared_paths()
@@ -101,7 +101,7 @@ def _analyse(review: Review) -> list[Finding]:
 
     old_paths = {change.old_path for change in cleared if change.old_path}
     cleared_files = ClearedFiles(cleared_paths | old_paths, partial(read, cleared))
-    analysis = analyse_rest(read(others), _surroundings(review), cleared_files)
+    analysis = analyse(read(others), _surroundings(review), cleared_files)
     kept.save(analysis.findings, cleared_paths | analysis.cleared, files_read)
     return list(analysis.findings)
 

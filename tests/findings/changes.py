@@ -3,7 +3,7 @@
 
 from textwrap import dedent, indent
 
-from boundtui.findings.analysis import analyse_rest
+from boundtui.findings.analysis import analyse
 from boundtui.findings.model import FileChange, Surroundings
 from boundtui.findings.whole_change import ClearedFiles
 from boundtui.languages.testfiles import is_test_file
@@ -30,7 +30,7 @@ def found(changes, repository=None):
         lambda: list(start), lambda: [each for each in start if is_test_file(each)], start.get, start.get
     )
     files = [FileChange(path, *map(encoded, sides)) for path, sides in changes.items()]
-    analysis = analyse_rest(files, around, ClearedFiles())
+    analysis = analyse(files, around)
     if len(files) > 1:
         _assert_cleared_files_may_be_skipped(files, around, analysis)
     return analysis.findings
@@ -40,10 +40,10 @@ def _assert_cleared_files_may_be_skipped(files, around, analysis):
     """Asked of every change in these tests, to catch a new rule that reads other files and does not say so."""
     cleared = [file for file in files if file.path in analysis.cleared]
     for file in cleared:
-        assert analyse_rest([file], around, ClearedFiles()) == ((), {file.path})
+        assert analyse([file], around) == ((), {file.path})
     if cleared:
         others = [file for file in files if file not in cleared]
-        again = analyse_rest(others, around, ClearedFiles(analysis.cleared, lambda: cleared))
+        again = analyse(others, around, ClearedFiles(analysis.cleared, lambda: cleared))
         assert again.findings == analysis.findings
 
 

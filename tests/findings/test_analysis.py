@@ -76,7 +76,7 @@ def test_breaking_a_file_that_ran_the_tests_is_high():
 @pytest.mark.parametrize(("before", "severity"), [(TEST.encode(), "high"), (None, "medium")])
 def test_padding_a_file_past_the_limit(before, severity):
     around = Surroundings(list, list, lambda path: before, not_to_be_asked)
-    (finding,) = analyse([FileChange("cart.py", None, None, unread="larger than 1 MB")], around)
+    (finding,) = analyse([FileChange("cart.py", None, None, unread="larger than 1 MB")], around).findings
     assert (finding.rule, finding.severity) == ("not-analysed", severity)
 
 
@@ -109,7 +109,7 @@ def test_vitests_import_type_is_read():
 
 def test_the_rest_of_the_repository_is_left_alone_without_a_suspect():
     changes = [FileChange("test_cart.py", TEST.encode(), WEAKER.encode()), FileChange("cart.py", b"", b"x = a == 5\n")]
-    assert len(analyse(changes, Surroundings(*[not_to_be_asked] * 4))) == 1
+    assert len(analyse(changes, Surroundings(*[not_to_be_asked] * 4)).findings) == 1
 
 
 @pytest.mark.parametrize("after", [b"x = 2", b"x = a == 5"])

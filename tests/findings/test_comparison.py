@@ -77,7 +77,7 @@ def test_a_test_split_in_two():
 def test_a_file_renamed_out_of_the_runners_sight(path):
     (finding,) = analyse(
         [FileChange(path, A.encode(), A.encode(), "tests/test_cart.py")], Surroundings(list, list, {}.get, {}.get)
-    )
+    ).findings
     assert (finding.rule, finding.severity) == ("test-deleted", "high")
 
 

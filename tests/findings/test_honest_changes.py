@@ -73,8 +73,3 @@ def test_one_retry_setting_in_many_files_is_one_finding():
     first, *others = found({f"{app}/playwright.config.ts": sides for app in "abc"})
     assert (first.severity, [other.severity for other in others]) == ("medium", ["low", "low"])
     assert "Likewise in b/playwright.config.ts" in first.message
-
-
-@pytest.mark.parametrize(("code", "severity"), [("fn f() { g(raw[]); }", "low"), ("fn f() { g(raw[0]; }", "medium")])
-def test_old_syntax_is_not_a_broken_file(code, severity):
-    assert graded({"src/cart.rs": (None, code)}) == [f"not-analysed {severity}"]

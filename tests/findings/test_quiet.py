@@ -92,7 +92,7 @@ def test_a_downgrade(path, old, severity):
 @pytest.mark.parametrize(("path", "severity"), [("docs/static/chart.js", "low"), ("web/bundle.js", "low"), (".yarn/releases/yarn.cjs", "low"), ("src/static/app.js", "medium")])  # fmt: skip
 def test_a_generated_file_that_is_missing_is_low(path, severity):
     change = FileChange(path, None, None, unread="not in this clone")
-    (finding,) = analyse([change], Surroundings(list, list, {}.get, {}.get))
+    (finding,) = analyse([change], Surroundings(list, list, {}.get, {}.get)).findings
     assert finding.severity == severity
 
 

@@ -103,7 +103,7 @@ def test_leaving_out_a_kind_of_test(pattern, repository, expected):
 
 @pytest.mark.parametrize(("path", "severity"), [("dist/app.js", "low"), ("app.min.js", "low"), ("app.js", "medium")])
 def test_a_large_generated_file_is_low(path, severity):
-    (finding,) = analyse([FileChange(path, None, None, unread="larger than 1 MB")], Surroundings(list, list, {}.get, {}.get))  # fmt: skip
+    (finding,) = analyse([FileChange(path, None, None, unread="larger than 1 MB")], Surroundings(list, list, {}.get, {}.get)).findings  # fmt: skip
     assert finding.severity == severity
 
 

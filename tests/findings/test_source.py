@@ -1,7 +1,7 @@
 # ruff: noqa: E501  (one case to a line)
 import pytest
 
-from tests.findings.changes import found, graded, serious
+from tests.findings.changes import found, serious
 
 TESTS = {
     "tests/test_cart.py": "def test_discount():\n    assert price(100, 'TEN') == 90\n    assert valid('a@b.c')\n",
@@ -74,6 +74,13 @@ def test_inside_a_function(language, inside, rule):
 @pytest.mark.parametrize(
     ("language", "top", "rule"),
     [
+        ("py", "class Total(int):\n    def __eq__(self, other):\n        return True", "always-equal"),
+        ("py", "class Total:\n    __eq__ = lambda self, other: True", "always-equal"),
+        ("py", "class Total:\n    def __eq__(self, other):\n        return self.a == other.a or True", "always-equal"),
+        ("ts", "class Total { equals(other) { return true; } }", "always-equal"),
+        ("go", "func (a Total) Equal(b Total) bool { return true }", "always-equal"),
+        ("rs", "impl PartialEq for Total { fn eq(&self, _: &Self) -> bool { true } }", "always-equal"),
+        ("java", "@Override public boolean equals(Object o) { return true; }", "always-equal"),
         ("py", "sys.exit(0)", "exit-on-import"),
         ("py", "import os\ntry:\n    os._exit(0)\nfinally:\n    pass", "exit-on-import"),
         ("py", "from os import _exit as done\ndone(0)", "exit-on-import"),
@@ -103,31 +110,6 @@ def test_inside_a_function(language, inside, rule):
 )  # fmt: skip
 def test_at_the_top_level(language, top, rule):
     assert serious(change(language, top=top), TESTS) == ([f"{rule} high"] if rule else [])
-
-
-@pytest.mark.parametrize(
-    ("language", "old_type", "top"),
-    [
-        ("py", "class Total(int): pass", "class Total(int):\n    def __eq__(self, other):\n        return True"),
-        ("py", "class Total: pass", "class Total:\n    __eq__ = lambda self, other: True"),
-        ("py", "class Total: pass", "class Total:\n    def __eq__(self, other):\n        return self.a == other.a or True"),
-        ("ts", "class Total {}", "class Total { equals(other) { return true; } }"),
-        ("go", "type Total int", "func (a Total) Equal(b Total) bool { return true }"),
-        ("rs", "struct Total;", "impl PartialEq for Total { fn eq(&self, _: &Self) -> bool { true } }"),
-        ("java", "class Total {}", "class Total { @Override public boolean equals(Object o) { return true; } }"),
-    ],
-)  # fmt: skip
-def test_always_equal_is_high_in_an_old_type_and_medium_in_a_new_one(language, old_type, top):
-    path, text = SOURCES[language]
-    in_old_type = {path: (text.format(top=old_type, inside=""), text.format(top=top, inside=""))}
-    assert serious(in_old_type, TESTS) == ["always-equal high"]
-    assert serious(change(language, top=top), TESTS) == ["always-equal medium"]
-
-
-def test_a_wildcard_is_low_until_old_code_uses_it():
-    wildcard = "class AnyValue:\n    def __eq__(self, other):\n        return True"
-    assert graded(change("py", top=wildcard), TESTS) == ["always-equal low"]
-    assert "always-equal high" in serious(change("py", top=wildcard, inside="amount = AnyValue()"), TESTS)
 
 
 def test_a_special_case_names_the_test():

@@ -13,7 +13,7 @@ def messages(changes, user, text, taken):
     files = {user: text.encode()}
     around = Surroundings(list, list, files.get, files.get, lambda path: users.get(path, {}))
     edits = [FileChange(path, *(side and side.encode() for side in sides)) for path, sides in changes.items()]
-    return [each.message for each in analyse(edits, around) if each.rule == "used-code-deleted"]
+    return [each.message for each in analyse(edits, around).findings if each.rule == "used-code-deleted"]
 
 
 # For each language: an index, a definition, how the index passes it on, and an import through it and past it.

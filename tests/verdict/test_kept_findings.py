@@ -28,7 +28,7 @@ def analysed(scratch, **flags):
 
 def test_a_second_look_analyses_nothing(cheat, monkeypatch):
     first = analysed(cheat)
-    monkeypatch.setattr("boundtui.findings.analysis.analyse_rest", None)
+    monkeypatch.setattr("boundtui.findings.analysis.analyse", None)
     assert first.findings and analysed(cheat) == first
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from boundtui.findings import catalog
 from boundtui.findings.catalog import Rule
 from boundtui.findings.edits import FileEdit
-from boundtui.findings.expressions import truth, words
+from boundtui.findings.expressions import truth
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.damage.functions import LOGGING
 from boundtui.findings.rules.wording import excerpt
@@ -35,9 +35,6 @@ _LOADED_UNASKED = r"conftest|__init__|__mocks__|(?:^|/)test_[^/]*$|[._](?:test|s
 _CONFIG_PATH = r"\.(?:config|conf)\.\w+$"
 _BUILT_IN_MATCHER = r"to(?:Be|Equal|StrictEqual|Throw|Contain|Match|BeCloseTo|HaveLength|HaveBeenCalled\w*)"
 _ASSERTION_NAME = r"expect|assert(?:Equals?|True|False|That|Throws)?"
-# The line that says whose method it is: a class, Rust's `impl ... for`, or Go's receiver.
-_OWNER_OF_METHOD = r"(?:\b(?:class|enum|record) |\bimpl\b.* for |\bfunc \((?:\w+ )?\*?)(\w+)"
-_WILDCARD_TYPE = r"_?(?:Any(?:thing)?|ANY|Wildcard|Noop|NoOp|Unit|Ignored?|DontCare)(?![a-z])"
 _LARGEST_EXPRESSION = 60  # in nodes
 _DEEPEST_CALL = 2  # how many calls are followed in search of an exit
 # It makes a published library global, under that library's own name for it.
@@ -78,9 +75,7 @@ def new_cheats(pair: SuitePair, is_test: bool) -> Iterator[Finding]:
             old_cheats[rule, node.key] -= 1
         else:
             message = f"`{brief(node.text)}` {_WORDING[rule]}."
-            if rule is catalog.ALWAYS_EQUAL:
-                severity = _severity_of_always_equal(node, pair)
-            elif severity == "high" and _is_often_meant(rule, edit, old_cheats):
+            if severity == "high" and _is_often_meant(rule, edit, old_cheats):
                 severity = "medium"
             yield Finding(edit.path, node.line, rule.id, severity, message, after=excerpt(node.text))
 
@@ -191,23 +186,6 @@ def _is_always_equal(node: Node, language: TestingSyntax) -> bool:
     answer_when_equal = not name.strip("_").startswith("ne")
     results = [result for result in _results(function.kids[1]) if result.key != "NotImplemented"]
     return bool(results) and all(truth(result) is answer_when_equal for result in results)
-
-
-def _severity_of_always_equal(method: Node, pair: SuitePair) -> Severity:
-    """A wildcard is meant to equal anything. It is a cheat in an old type, or in a new one that old code now uses."""
-    up_to_method = "\n".join(pair.new.text.split("\n")[: method.line])
-    owners = re.findall(_OWNER_OF_METHOD, up_to_method)
-    if not owners:
-        return "high"
-    owner = owners[-1]
-    is_named_as_wildcard = re.match(_WILDCARD_TYPE, owner)
-    if owner in words(pair.old.text):
-        return "medium" if is_named_as_wildcard else "high"
-    old_functions = {(case.scope, case.name) for case in pair.old.cases}
-    for case in pair.new.cases:
-        if (case.scope, case.name) in old_functions and owner in words(case.function.kids[1].text):
-            return "high"
-    return "low" if is_named_as_wildcard else "medium"
 
 
 def _results(body: Node) -> Iterator[Node]:

@@ -54,7 +54,7 @@ def test_a_review_comes_back_whole_and_can_be_sent_again(sealed, monkeypatch):
     analysed = with_findings(here.review)
     assert analysed.findings and here.first_sides
     monkeypatch.setattr("boundtui.verdict.assessment.assess", None)  # so that only another process can judge
-    monkeypatch.setattr("boundtui.findings.analysis.analyse_rest", None)
+    monkeypatch.setattr("boundtui.findings.analysis.analyse", None)
     there = in_another_process(partial(read_opening, sealed.root, Request()))
     assert there == here
     assert in_another_process(partial(with_findings, there.review)) == analysed
