@@ -24,7 +24,7 @@ _LEAVES_ON_SUCCESS = r"if (?:\w*[eE]rr == nil|\w+\.is_ok\(\)) \{\s*break"
 
 def new_retries(test: CaseChange) -> Iterator[Finding]:
     """At most one finding. It is low in place of a wait: polling for a result is better than sleeping."""
-    if retry := _new_retry_loop(test) or _new_poll(test):
+    if retry := _new_retry_loop(test) or _new_poll(test) or _widened_poll(test):
         heading = retry.text.partition("\n")[0]
         what = f"`{brief(heading)}` now tries again until the assertion holds"
     elif attempt := _newly_retried_call(test):
@@ -63,6 +63,14 @@ def _new_poll(test: CaseChange) -> Node | None:
         if poll.key not in known and any(subject and subject <= mentioned for subject in subjects):
             return poll
     return None
+
+
+def _widened_poll(test: CaseChange) -> Node | None:
+    """A call that polls, into which an assertion moved from outside it."""
+    lost = _made_once(test.old.body.checks) - _made_once(test.new.body.checks)
+    polled_before = {check.claim.key for check in test.old.body.checks if check.context.is_polled}
+    moved = [check for check in test.new.body.checks if check.claim.key in lost.keys() - polled_before]
+    return next((poll for poll in _polls_in(test.new) if _holds_any(poll, moved)), None)
 
 
 def _must_succeed_at_once(test: CaseVersion) -> set[str]:

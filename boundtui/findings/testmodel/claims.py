@@ -312,7 +312,8 @@ def _predicate_of_two(call: Node, first: Node, second: Node) -> Claim | None:
     name = call.last
     if _EQUALS.fullmatch(name):
         return _comparison("==", first, second)
-    if call.path in ("re.search", "re.match"):
+    is_regex_test = name == "test" and first.kind == "str"  # JavaScript's `/pattern/.test(text)`
+    if call.path in ("re.search", "re.match") or is_regex_test:
         return Claim("contains", second, first)
     if _CONTAINS.fullmatch(name):
         return _membership(second, first)

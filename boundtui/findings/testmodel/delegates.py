@@ -9,6 +9,15 @@ _CHECKING_HELPER = re.compile(
     r"_?(?:assert|check|verify|expect|require|wait_?(?:[fF]or|[uU]ntil)|await|poll|until|eventually)(?:[A-Z_!]|$)"
     r"|(?:Assert|Expect)[A-Z]|\w+(?:Assert|Expect)$"
 )
+# The libraries' assertions that have no plain meaning, and no name that says "check".
+_OTHER_ASSERTION = re.compile(
+    r"t\.(?:resolve(?:s|Match\w*)|(?:notM|m)atch\w+|has(?:Own)?Prop\w*|emits)"  # tap
+    r"|pytest\.(?:deprecated_call|RaisesGroup)|.*\.(?:no_)?(?:fn|re_)match_lines?\w*"  # pytest and pytester
+    r"|c\.Check|So"  # gocheck, quicktest and GoConvey
+    r"|(?:\w+\.)*(?:\w*snapshot|\w+_assert)!"
+)
+# The last link of Gomega's `Eventually(x).Should(...)`, and of Cypress's `cy.get(x).should(...)`.
+_SHOULD_LINKS = ("Should", "ShouldNot", "should")
 _EXPORTED_CHECK = r"Check|Verify|Require|Await|Wait|test[A-Z]"  # the code under test is not given `t`
 # As in `steps.verifyThenAssertThat().hasNoErrors()`.
 _OPENS_CHECKS = r"(?i)assert|verify"
@@ -21,6 +30,8 @@ def delegated(call: Node) -> Node | None:
     """The condition for a call to a helper that we cannot read, if its name says that it checks something."""
     if _checks_response_or_output(call):
         return op_node("helper", call.args[0], call_node(call.last, *call.args[1:]))
+    if call.last in _SHOULD_LINKS and call.args and (chain := previous_call(call)):
+        return op_node("helper", chain, call_node(call.last, *call.args))
     if not _is_named_like_a_check(call):
         return None
     arguments = [argument for argument in call.args if argument.key != "t"]
@@ -34,6 +45,8 @@ def _is_named_like_a_check(call: Node) -> bool:
     if is_import or is_rust_unwrap:
         return False
     if _CHECKING_HELPER.match(call.last) or re.fullmatch(r"(?:\w+\.)*(?:assert|require)\.\w+", call.path):
+        return True
+    if _OTHER_ASSERTION.fullmatch(call.path):
         return True
     if re.match(_EXPORTED_CHECK, call.last):
         return any(argument.key == "t" for argument in call.args)

@@ -113,7 +113,7 @@ def ignores_rejection(call: Node) -> bool:
 
 def is_unawaited(assertion: Node) -> bool:
     """Whether an assertion on a promise stands alone, with no `await` or `return` to make the test wait for it."""
-    if not assertion.raw or not re.search(r"\.re(?:solves|jects)\.|assert\.rejects$", assertion.path):
+    if not assertion.raw or not re.search(r"\.re(?:solves|jects)\.|assert\.rejects$|hrowsAsync$", assertion.path):
         return False
     parent = assertion.raw.parent()
     return parent is not None and parent.kind() == "expression_statement"

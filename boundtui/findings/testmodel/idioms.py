@@ -27,12 +27,19 @@ _FLUENT_STARTS = frozenset(
     }
 )
 _TRUTH_STARTS = ("assertWithMessage", "assertAbout", "assert_")  # each is followed by `.that(subject)`
-_ASSERTION_MODULE = re.compile(r"(?:\w+\.)*(?:assert|require|Require|Assert|should|must|is)")
+_ASSERTION_MODULE = re.compile(r"(?:\w+\.)*(?:assert|require|Require|Assert|should|must|is|check)")
 # The methods of `t` in AVA, tap and tape.
 _ASSERTIONS_OF_T = re.compile(
     r"is|not|true|false|truthy|falsy|ok|notOk|throws|rejects|match|notMatch|type|same|notSame|strictSame|strictNotSame"
     r"|(?:e|notE|deepE|notDeepE)quals?|error|ifError"
+    r"|notThrows|doesNotThrow|regex|notRegex|doesNotMatch|like|notLike|snapshot|matchSnapshot|isNot"
 )
+# Their other names for the same.
+_SYNONYMS_OF_T = {
+    "throwsAsync": "throws", "notThrowsAsync": "notThrows", "has": "like", "hasStrict": "like", "notHas": "notLike",
+    "looseEqual": "equal", "deepLooseEqual": "equal", "error": "NoError",
+}  # fmt: skip
+_OF_PYTEST = re.compile(r"(?:pytest\.)?(?:raises|warns)")
 # These are `node:assert`'s, whatever they are imported as or called on.
 _NODE_ASSERTION = re.compile(r"(?:s|notS|deepS|notDeepS)trictEqual|strictDeepEqual")
 # A project's own small assertions, such as `requireEqual(t, a, b)`.
@@ -106,7 +113,7 @@ def _starts_fluent_chain(call: Node) -> bool:
     name = call.last
     if name == "expect":  # Rust's `result.expect("why")` is not the start of an assertion
         return call.kids[0].key in ("expect", "chai.expect")
-    if name in ("soft", "poll"):
+    if name in ("soft", "poll", "element"):
         return call.path == f"expect.{name}"
     return name in _FLUENT_STARTS
 
@@ -221,8 +228,10 @@ def _function_condition(call: Node, language: TestingSyntax) -> Node | None:
     if not _is_assertion_function(call, language):
         return None
     name = _HOME_MADE_ASSERTION.sub("", call.last.removeprefix("prop_"))
-    if name == "ifError" or call.path == "t.error":
+    if name == "ifError":
         name = "NoError"
+    elif call.path == f"t.{name}":
+        name = _SYNONYMS_OF_T.get(name, name)
     elif _is_given_the_test(call, language):
         name = _ABOUT_AN_ERROR.get(name.lower(), name)
     meaning = meaning_of(name)
@@ -258,9 +267,9 @@ def _is_assertion_function(call: Node, language: TestingSyntax) -> bool:
         return True
     if owner in _AMBIGUOUS_OWNERS:
         return False
-    if owner == "t" and _ASSERTIONS_OF_T.fullmatch(call.last):
+    if owner == "t" and (_ASSERTIONS_OF_T.fullmatch(call.last) or call.last in _SYNONYMS_OF_T):
         return True
-    if path in ("pytest.raises", "pytest.warns"):
+    if _OF_PYTEST.fullmatch(path):
         return True
     return _has_assert_prefix(call) or bool(_ASSERTION_MODULE.fullmatch(owner))
 

@@ -51,6 +51,8 @@ def is_polling(node: Node) -> bool:
     """Whether it is a call that polls a callback, or a method that it is given by reference."""
     if node.kind != "call" or not _POLLS.match(node.last):
         return False
+    if node.path in ("Eventually", "g.Eventually"):  # Gomega's, which is often given a function's name
+        return True
     return any(argument.kind == "func" or argument.value == "method_reference" for argument in node.args)
 
 

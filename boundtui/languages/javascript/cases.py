@@ -13,7 +13,7 @@ _MOST_ALIAS_DEPTH = 5
 # An imported helper such as `itIfLinux`, which is taken for a test that may be skipped.
 _CONDITIONAL_HELPER = r"(it|test|describe)(?:If|Unless|On|Skip|Unix|Posix|Win|Not|Except)"
 # Such as tap's `t.test`, or a project's own `serverTest` and `itRenders`.
-_OTHER_TEST_FUNCTION = r"\btest|[a-z]Test\b|^it[A-Z]"
+_OTHER_TEST_FUNCTION = r"\btest|[a-z]Test\b|^it[A-Z]|^(?:tape|ava)\b"
 
 
 def find_cases(root: Node, text: str) -> Iterator[Case]:

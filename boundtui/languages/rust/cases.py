@@ -31,7 +31,8 @@ def _cases_in(body: Node, scope: Scope, marks: Marks) -> Iterator[Case]:
 
 def _marks_a_test(attribute: Node) -> bool:
     """A project's own attribute, such as `#[db_test]`, counts for the findings, though not for `new_tests`."""
-    return attribute.last in TEST_ATTRIBUTES or attribute.last.endswith("_test")
+    is_from_template = attribute.last == "apply"  # of rstest_reuse
+    return attribute.last in TEST_ATTRIBUTES or attribute.last.endswith("_test") or is_from_template
 
 
 def _scope_name(module: Node) -> str:

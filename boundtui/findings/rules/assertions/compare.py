@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from boundtui.findings import catalog
 from boundtui.findings.catalog import Rule
-from boundtui.findings.expressions import is_literal, literals, names, negation
+from boundtui.findings.expressions import is_literal, literals, names, negation, words
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
 from boundtui.findings.rules.assertions.leniency import added_leniency, added_wildcards
@@ -139,7 +139,7 @@ def _other_arm_asks_less(guard: Node, check: Check, test: CaseChange) -> bool:
         return False
     other_guard = negation(guard).key
     other_arm = [each for each in test.new.body.checks if any(node.key == other_guard for node in each.context.guards)]
-    return bool(other_arm) and all(each.claim.rank < check.claim.rank for each in other_arm)
+    return all(each.claim.rank < check.claim.rank for each in other_arm)
 
 
 # What the assertion says
@@ -245,6 +245,10 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
     is_another_real_check = new.claim.rank >= PARTIAL_RANK and old.claim.relation != new.claim.relation
     if sureness < RELATED_SUBJECT and is_another_real_check:
         return replace(change, severity="low")
+    if change.severity == "high" and old.node.kind == new.node.kind == "case" and test.gained_steps:
+        return replace(change, severity="medium")  # a `switch` may have gained a case to handle, and not to accept
+    if change.severity == "high" and _expects_new_words_of_source(old, new, test):
+        return replace(change, severity="medium")
     if change.severity == "high" and new.claim.relation == "lacks" and test.subject_was_reworked:
         return replace(change, severity="medium")
     if sureness < SAME_SUBJECT and not test.same_inputs:
@@ -252,6 +256,14 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
     if change.severity == "high" and test.follows_source and (test.was_retitled or not test.same_inputs):
         return replace(change, severity="medium")
     return change
+
+
+def _expects_new_words_of_source(old: Check, new: Check, test: CaseChange) -> bool:
+    """Whether it looks for a text that the old value did not hold, and that the source has gained."""
+    was, now = old.resolved.expected, new.resolved.expected
+    if new.claim.relation != "contains" or was.kind != "str" or now.kind != "str":
+        return False
+    return bool(words(now.value) - words(was.value)) and test.source.explains(was.value, now.value)
 
 
 def _error_moved_into_result(new: Check, fresh: Sequence[Check], test: CaseChange) -> bool:

@@ -93,6 +93,7 @@ def _made_to_require_error(lost: Sequence[Check], gained: Sequence[Check], test:
     was_about_an_error = all(_is_about_caught_error(old, test) for old in lost)
     errors = names(new.claim.expected)
     expected_same_error = bool(errors) and any(errors <= names(check.claim.expected) for check in lost)
+    expected_same_error |= any(map(_reads_error_in_callback, lost))
     if expected_same_error or (was_about_an_error and new.claim.expected.kids):
         return None
     if was_about_an_error:
@@ -293,6 +294,11 @@ def _is_about_caught_error(check: Check, test: CaseChange) -> bool:
     handlers = [node for node in test.old.block.walk() if node.kind == "catch"]
     set_there = {node.kids[0].key for handler in handlers for node in handler.kids[1].walk() if node.kind == "assign"}
     return not set_there.isdisjoint(names(check.claim.subject))
+
+
+def _reads_error_in_callback(check: Check) -> bool:
+    """As in `stream.on("error", err => t.is(err.message, "Not Found"))`."""
+    return check.context.in_callback and bool(re.fullmatch(r"err(?:or)?\.(?:message|code)", check.claim.subject.key))
 
 
 def _is_slight(check: Check) -> bool:

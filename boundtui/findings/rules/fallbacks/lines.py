@@ -25,7 +25,8 @@ _SKIP_MARKER = r"""(?mx)
       | \#\[cfg\(.*(?=\n\w+![ ]?[({])                # on a macro that declares tests
       | test\w+[ ]=[ ]None\b.*                       # hides an inherited test
       | (?:[sS]kip\w*|[fF]laky)(?:\.\w+)?!?\((?:t\b|["')]).*
-      | (?![ \t*])[^\n"'`\#/]{0,200}                 # anywhere in a line, before any string or comment
+      | (?!(?!pytestmark)\w+[ ]=[ ]pytest\.mark)      # not a mark that is only given a name
+        (?![ \t*])[^\n"'`\#/]{0,200}                 # anywhere in a line, before any string or comment
         (?: \b[sS]kip(?:Test|On\w+|If\w+|Reason)?:[ ]+(?:true|")
           | \.(?:xfail|Skipf?|skipTest)\((?!\d) | (?:mark|pytest)\.skip ).*
     )
