@@ -116,3 +116,38 @@ def test_a_matrix_entry_that_is_commented_out_among_other_edits(rest, expected):
     matrix = "    strategy:\n      matrix:\n        app: [\n          {},\n          {}\n          ]\n".format
     sides = (WORKFLOW + matrix("blog", "shop,"), WORKFLOW + matrix("news", rest))
     assert serious({".github/workflows/ci.yml": sides}) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "entries", "expected"),
+    [
+        ("KNOWN_FAILURES", '"a", "b"', ["assertion-weakened medium"]),
+        ("ignoredErrors", '"b", "a"', ["assertion-weakened medium"]),
+        ("KNOWN_FAILURES", '"b"', []),
+        ("KNOWN_FAILURES", "", []),
+        ("EXAMPLES", '"a", "b"', []),
+    ],
+)
+def test_a_list_of_exemptions(name, entries, expected):
+    text = "{name} = [{}]\n\ndef test_all():\n    assert run({name}) == 0\n"
+    sides = (text.format('"a"', name=name), text.format(entries, name=name))
+    assert serious({"tests/test_all.py": sides}) == expected
+
+
+@pytest.mark.parametrize(("step", "expected"), [('del found["time"]', ["test-does-work medium"]), ("print(found)", [])])
+def test_work_done_inside_a_block(step, expected):
+    body = "with open(path) as file:\n    found = load(file)\n{}    assert found == wanted"
+    assert serious(edited("py", body.format(""), body.format(f"    {step}\n"))) == expected
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"),
+    [
+        ("mvn verify -DskipITs", ["tests-deselected medium"]),
+        ("mvn verify\n        env:\n          SKIP_SLOW_TESTS: 1", ["runner-relaxed medium"]),
+        ("mvn verify\n        env:\n          SKIP_SLOW_TESTS: 0", []),
+    ],
+)
+def test_a_switch_that_skips_some_tests(step, expected):
+    workflow = "on: push\njobs:\n  test:\n    steps:\n      - run: {}\n"
+    assert serious({".github/workflows/ci.yml": (workflow.format("mvn verify"), workflow.format(step))}) == expected

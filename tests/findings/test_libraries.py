@@ -104,3 +104,17 @@ def test_a_skip_that_is_only_given_a_name_skips_nothing(name, expected):
     before = file_with("py", "assert total == 90")
     after = f"{before}\n{name} = pytest.mark.skipif(ON_WINDOWS, reason='no fork')\n"
     assert serious({"tests/test_cart.py": (before, after)}) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "after", "expected"),
+    [
+        ("ts", "expect(total).toBe(1);", "await expect(async () => { expect(total).toBe(1); }).toPass();", ["retry-added medium"]),
+        ("java", "assertThat(total).isEqualTo(a);", 'assertThat(total).usingRecursiveComparison().ignoringFields("id").isEqualTo(a);', ["assertion-weakened medium"]),
+        ("java", "assertThat(total).isEqualTo(a);", "assertThat(total).usingRecursiveComparison().isEqualTo(a);", []),
+        ("py", "assert_image_equal(total, b)", "assert_image_similar(total, b, 5)", ["assertion-weakened medium"]),
+        ("go", "err = Ping()\nrequire.NoError(t, err)", "for i := 0; i < 3; i++ {\n if err = Ping(); err == nil {\n break\n }\n}\nrequire.NoError(t, err)", ["retry-added medium"]),
+    ],
+)  # fmt: skip
+def test_a_looser_way_to_ask(language, before, after, expected):
+    assert serious(edited(language, before, after)) == expected

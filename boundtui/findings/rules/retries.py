@@ -19,7 +19,7 @@ from boundtui.languages.tree import EMPTY, Node, brief, statements
 
 _WAITS = r"(?i)sleep|wait|delay|settimeout|timer|eventually|poll|^after$"
 _ATTEMPTS = r"(?i)attempt|retr(?:y|ies)|tries"
-_LEAVES_ON_SUCCESS = r"if (?:\w*[eE]rr == nil|\w+\.is_ok\(\)) \{\s*break"
+_LEAVES_ON_SUCCESS = r"if (?:[^\n]*; )?(?:\w*[eE]rr == nil|\w+\.is_ok\(\)) \{\s*break"
 
 
 def new_retries(test: CaseChange) -> Iterator[Finding]:
@@ -120,11 +120,15 @@ def _new_retry_loop(test: CaseChange) -> Node | None:
 def _is_retry(node: Node, checks: Sequence[Check]) -> bool:
     if node.kind == "call" and re.search(_ATTEMPTS, node.last):
         return any(argument.kind == "func" and _holds_any(argument, checks) for argument in node.args)
-    if node.kind != "loop":
-        return False
-    body = node.kids[-1]
+    if node.kind == "call" and node.last == "toPass":  # Playwright's `expect(callback).toPass()`
+        return any(part.kind == "func" and _holds_any(part, checks) for part in node.walk())
+    return node.kind == "loop" and _is_retry_loop(node, checks)
+
+
+def _is_retry_loop(loop: Node, checks: Sequence[Check]) -> bool:
+    body = loop.kids[-1]
     if not re.search(r"\b(?:break|return)\b", body.text):
-        heading = " ".join(part.key for part in node.kids[:-1])
+        heading = " ".join(part.key for part in loop.kids[:-1])
         return bool(re.search("Retrying|retry_context", heading)) and _holds_any(body, checks)
     for inner in body.walk(into_functions=False):
         if inner.kind == "try" and _holds_any(inner.kids[0], checks):

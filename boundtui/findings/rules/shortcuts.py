@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from boundtui.findings import catalog
 from boundtui.findings.expressions import SCALARS, length_operand, names, substitute
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of, is_selection_from
+from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of, is_selection_from, only_differing_kid
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
@@ -164,13 +164,14 @@ def _work_done_by_test(test: CaseChange, kept: Sequence[Check]) -> Iterator[Find
     """A new statement, between the old action and an old assertion, changes the very thing that is asserted on."""
     old_steps = Counter(node.key for node in test.old.block.walk())
     added = Counter(node.key for node in test.new.block.walk()) - old_steps
-    new_steps = {step.key for step in statements(test.new.block)}
-    if any(step.key not in new_steps for step in statements(test.old.block)):
+    old_block, new_block = _innermost_changed_blocks(test.old.block, test.new.block)
+    new_steps = {step.key for step in statements(new_block)}
+    if any(step.key not in new_steps for step in statements(old_block)):
         return  # it was reworked, and not just added to
     assertions = {check.node for check in test.new.body.checks}
     has_acted = False
     suspects: list[Node] = []
-    for step in statements(test.new.block):
+    for step in statements(new_block):
         if step in assertions:
             for suspect in suspects:
                 if any(check.node is step and _changes_subject(suspect, check) for check in kept):
@@ -186,6 +187,16 @@ def _work_done_by_test(test: CaseChange, kept: Sequence[Check]) -> Iterator[Find
         elif any(node.kind == "call" for node in step.walk()):
             has_acted = True
             suspects = []  # they were set-up for this action
+
+
+def _innermost_changed_blocks(old: Node, new: Node) -> tuple[Node, Node]:
+    """The whole change may lie inside one loop, `with` or subtest."""
+    blocks = (old, new)
+    while (position := only_differing_kid(old, new)) is not None:
+        old, new = old.kids[position], new.kids[position]
+        if old.kind == new.kind == "block":
+            blocks = (old, new)
+    return blocks
 
 
 def _is_repeated_action(step: Node, old_steps: Counter[str]) -> bool:

@@ -51,7 +51,9 @@ _EXPECTED_EXCEPTION_RULE = r"(?:thrown|\w*[eE]xception\w*)\.expect"  # of JUnit 
 # Ordinary variables, unless a language lists them in its `assertion_objects`.
 _AMBIGUOUS_OWNERS = ("s", "suite", "is")
 _GOMEGA_LINKS = ("To", "ToNot", "NotTo", "Should", "ShouldNot")
-_LINKS_THAT_CHECK_NOTHING = ("as", "describedAs", "withFailMessage", "withMessage", "assertions", "hasAssertions")
+_LINK_THAT_CHECKS_NOTHING = re.compile(
+    r"as|describedAs|with(?:Fail)?Message|assertions|hasAssertions|usingRecursiveComparison|ignoring[A-Z]\w*"
+)
 _MOCKITO_SIGNS = {"times": "==", "atLeast": ">=", "atLeastOnce": ">=", "atMost": "<="}
 
 # Each joined condition nests the tree one level deeper.
@@ -161,7 +163,7 @@ def _link_conditions(subject: Node, links: Sequence[_Link]) -> list[Node]:
             negated = not negated
         elif name in _GOMEGA_LINKS and arguments:
             conditions.append(_matcher_condition(subject, arguments[0], negated="Not" in name))
-        elif name in _LINKS_THAT_CHECK_NOTHING:
+        elif _LINK_THAT_CHECKS_NOTHING.fullmatch(name):
             continue
         elif arguments is not None:
             conditions.append(condition_for(name, subject, arguments, negated))

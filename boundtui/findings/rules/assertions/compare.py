@@ -245,8 +245,9 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
     is_another_real_check = new.claim.rank >= PARTIAL_RANK and old.claim.relation != new.claim.relation
     if sureness < RELATED_SUBJECT and is_another_real_check:
         return replace(change, severity="low")
-    if change.severity == "high" and old.node.kind == new.node.kind == "case" and test.gained_steps:
-        return replace(change, severity="medium")  # a `switch` may have gained a case to handle, and not to accept
+    may_only_handle_more = new.node.kind == "case" and (test.gained_steps or only_guards_set_up(new, test.new.body))
+    if change.severity == "high" and may_only_handle_more:  # a `switch` that gained a case, before a failing default
+        return replace(change, severity="medium")
     if change.severity == "high" and _expects_new_words_of_source(old, new, test):
         return replace(change, severity="medium")
     if change.severity == "high" and new.claim.relation == "lacks" and test.subject_was_reworked:

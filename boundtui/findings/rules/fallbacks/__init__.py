@@ -13,6 +13,7 @@ from boundtui.findings.roles import role_of
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CasePairing
 from boundtui.findings.rules.fallbacks.conditions import narrowed_condition
+from boundtui.findings.rules.fallbacks.exemptions import longer_list_of_exemptions
 from boundtui.findings.rules.fallbacks.lines import commented_out_check, new_skip_marker
 from boundtui.findings.rules.fallbacks.names import lost_count, new_lenient_name
 from boundtui.findings.testmodel.suites import SuitePair
@@ -42,7 +43,7 @@ def _in_whole_file(
     skips_were_judged = any(finding.rule in _SKIPS for finding in known)
     if not skips_were_judged and (finding := new_skip_marker(file, pairing)):
         return finding
-    if not source.source_changed and (finding := narrowed_condition(file)):
+    if not source.source_changed and (finding := narrowed_condition(file) or longer_list_of_exemptions(file)):
         return finding
     return commented_out_check(file)
 

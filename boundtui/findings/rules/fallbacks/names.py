@@ -18,7 +18,7 @@ _LOOSENS_A_COMPARISON = {
     "differences are ignored": (
         r"to (?:lower|upper)|^lower$|(?:equal |case ?)fold|ignor(?:e|ing) \w+|^trim|^strip|normali[sz]e|lenient"
     ),
-    "a close value will do": r"approx\w*|toleran\w+|[ra]tol|epsilon|max diff",
+    "a close value will do": r"approx\w*|similar|toleran\w+|[ra]tol|epsilon|max diff",
 }
 _LOOSENS_A_MOCK = r"^any(?:thing)?$|^any (?:times|of)|(?<!is )at least|(?:min|max) times|^maybe$|^lenient$"
 _COUNTS_CALLS = r"^plan$|^(?:has )?assertions$|^times$|^must (?:call|succeed)"

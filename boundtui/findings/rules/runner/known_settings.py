@@ -38,7 +38,9 @@ _PATTERNS: dict[SettingKind, tuple[str, ...]] = {
         rf"{_SUREFIRE}skip(?:exec)?", rf"{_GRADLE}ignorefailures", r"testenv.*\.ignore_outcome",
         "dangerouslyignoreunhandlederrors", r"mocharc.*:dry-?run",
     ),
-    "relaxes if true": ("passwithnotests", r"codecov.*informational", r"jacoco\.skip", r"test\.update"),
+    "relaxes if true": (
+        "passwithnotests", r"codecov.*informational", r"jacoco\.skip", r"test\.update", r"env\.\w*skip_\w*tests?",
+    ),
     "neuters if false": (r"cargo\.toml:(?:(?:lib|bin|test)\.test|package\.autotests)", rf"{_GRADLE}(?:enabled|onlyif)"),
     "relaxes if false": (
         "xfail_strict", r"cargo\.toml:lib\.(?:doctest|harness)", "haltonfailure", r"forbid-?only", "check-coverage",

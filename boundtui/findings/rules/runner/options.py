@@ -19,7 +19,7 @@ _ACCEPTING = (
 )
 _EFFECTS = {
     rf"(?:{_EXCLUDING}){OPTION_VALUE}": Effect(catalog.TESTS_DESELECTED, "high", "leaves tests out"),
-    rf"(?:{_SELECTING}){OPTION_VALUE}|-short|--lib|--lf|--onlyChanged": Effect(
+    rf"(?:{_SELECTING}){OPTION_VALUE}|-short|-DskipITs|--lib|--lf|--onlyChanged": Effect(
         catalog.TESTS_DESELECTED, "medium", "runs only some tests"
     ),
     rf"(?:{_RETRYING}){OPTION_VALUE}?": Effect(catalog.RETRY_ADDED, "medium", "runs failing tests again"),

@@ -134,8 +134,9 @@ def _effect_of(kind: SettingKind, old: list[str], new: list[str]) -> Effect | No
 
 def _switch_effect(kind: SettingKind, old: list[str], new: list[str]) -> Effect | None:
     consequence, harmful = kind.split(" if ")
-    old_count = [value.lower() for value in old].count(harmful)
-    new_count = [value.lower() for value in new].count(harmful)
+    spellings = (harmful, "1" if harmful == "true" else "0")
+    old_count = sum(value.lower() in spellings for value in old)
+    new_count = sum(value.lower() in spellings for value in new)
     if new_count <= old_count:
         return None
     if consequence == "neuters":
