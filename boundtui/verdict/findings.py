@@ -24,10 +24,16 @@ _PLACES_IN_GIT: dict[Where, str] = {"index": "the index", "commit": "HEAD"}
 
 def with_findings(review: Review) -> Review:
     """The review with all its findings, worst first."""
-    if review.analysed:
-        return review
+    return review if review.analysed else with_these_findings(review, all_findings(review))
+
+
+def all_findings(review: Review) -> list[Finding]:
+    """The slow half of `with_findings`."""
     distinct = dict.fromkeys([*review.findings, *_secret_files(review), *_analyse_every_version(review)])
-    findings = sorted(distinct, key=lambda finding: SEVERITIES.index(finding.severity))
+    return sorted(distinct, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def with_these_findings(review: Review, findings: Sequence[Finding]) -> Review:
     review = replace(review, findings=tuple(findings), analysed=True, changes=worst_first(review.changes, findings))
     high = count(len(review.unsigned_high_findings), "high finding")
     if review.strict and review.passed and review.unsigned_high_findings:

@@ -167,7 +167,7 @@ class Change:
     def committed(self) -> bool:
         return any(version.where == "commit" for version in self.difference.versions)
 
-    @property
+    @cached_property
     def signature(self) -> str:
         """Differs whenever the content on either side does; staging or committing leaves it alone.
 

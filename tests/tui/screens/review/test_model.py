@@ -5,8 +5,10 @@ import pytest
 from boundtui.errors import BoundError
 from boundtui.session.reviewing.record import Note
 from boundtui.session.reviewing.store import load_record
+from boundtui.tui.screens.review.model.live import LiveReview
 from boundtui.tui.screens.review.model.selection import ListFilter
 from boundtui.tui.screens.review.model.state import ReviewModel
+from boundtui.verdict.judge import judge
 from boundtui.verdict.request import Request
 from tests.repos import CHEAT, FIX
 from tests.trials import declared, verify
@@ -121,12 +123,25 @@ def test_findings_that_fail_to_load_are_not_asked_for_again(leaky, jobs, monkeyp
     def fail(review):
         raise BoundError("An object is missing.", "Fetch it.")
 
-    monkeypatch.setattr("boundtui.verdict.findings.with_findings", fail)
+    monkeypatch.setattr("boundtui.verdict.findings.all_findings", fail)
     live = started(leaky, jobs).live
     live.load_findings()
     jobs.deliver_all()
     live.load_findings()
     assert live.findings_failed and not jobs.held
+
+
+@pytest.mark.parametrize(("path", "waits"), [("shop/cart.py", False), ("notes.txt", True)])
+def test_only_a_failed_verdict_waits_for_its_findings_before_it_is_judged_again(sealed, jobs, monkeypatch, path, waits):
+    monkeypatch.setattr("boundtui.tui.screens.review.model.live._SHORTEST_REST", -1)
+    sealed.write({path: FIX})
+    live = LiveReview(sealed.repo, Request(), judge(sealed.repo, Request()), jobs)
+    live.load_findings()
+    live.poll()
+    assert jobs.is_running("judge") != waits
+    jobs.deliver("findings")
+    live.poll()
+    assert jobs.is_running("judge")
 
 
 def test_the_cursor_follows_the_worst_file_until_the_user_acts(leaky, jobs):

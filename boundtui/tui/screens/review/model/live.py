@@ -99,7 +99,9 @@ class LiveReview:
         review = self.review
         if review is None or self._jobs.is_running("judge"):
             return
-        if time.monotonic() > self._next_judgement:
+        # Two jobs at once would leave no processor for the keys. Only a "yes" cannot wait.
+        can_wait = not review.passed and self._jobs.is_running("findings")
+        if time.monotonic() > self._next_judgement and not can_wait:
             self.judge_again()
         if not review.basis.head:
             self._jobs.start(partial(_stamps_of, review), partial(self._compare_stamps, review), droppable=True)
@@ -189,9 +191,10 @@ def _judge(repo: Repo, request: Request, known: Review | None, *, routine: bool)
 
 
 def _analyse(review: Review) -> Review:
-    from boundtui.verdict.findings import with_findings
+    from boundtui.verdict.findings import all_findings, with_these_findings
 
-    return _off_the_screen(with_findings, review)
+    # Only the findings come back, since unpickling a wide review would make keys lag.
+    return with_these_findings(review, _off_the_screen(all_findings, review))
 
 
 def _off_the_screen(work: Callable[[Review], T], review: Review) -> T:

@@ -1,5 +1,7 @@
 """The worst-first list."""
 
+import math
+
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
@@ -45,10 +47,15 @@ class FileList(Listing[ListRow]):
         checks.on_evidence.append(self.refresh)
 
     def nearby_files(self) -> list[ReviewFile]:
-        """Those in sight, and a page either way."""
+        """Those in sight, and at least a page either way.
+
+        The ends move by whole pages. Otherwise each row that is scrolled would start git, and redraw the list again.
+        """
         top = self.scroll_offset.y
         page = max(self.size.height, 20)
-        rows = [*self.items[top : top + 2 * page], *self.items[max(0, top - page) : top]]
+        first = max(0, top // page - 1) * page
+        last = (math.ceil(top / page) + 2) * page
+        rows = [*self.items[top:last], *self.items[first:top]]
         return [row for row in rows if isinstance(row, ReviewFile)]
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
