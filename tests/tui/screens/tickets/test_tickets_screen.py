@@ -15,7 +15,7 @@ async def test_tickets_are_opened_and_retired(empty, home):
         await ui.press("enter")
         assert "D_BOUND_OK" in ui.words
         await ui.press("escape", "X")
-        assert "Its signature holds until" in ui.words
+        assert "Its signature holds, on the branch" in ui.words
         await ui.press("y")
         assert "1 ticket, 1 open" in ui.words and "overlaps" not in ui.words
         await ui.press("enter")
