@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from boundtui.repo.changes.start import PathLayers
 from boundtui.repo.objects import EXECUTABLE, Tree, TreeEntry
-from boundtui.repo.revisions import require_head
+from boundtui.repo.revisions import head_commit
 from boundtui.repo.worktree.editing import index_entries
 from boundtui.storage.files import write_state, writing_state
 from boundtui.text import some
@@ -61,7 +61,8 @@ def _dropped_from_index(review: Review) -> dict[str, TreeEntry]:
     if not staged:
         return {}
     in_index = index_entries(review.repo, set(staged))
-    in_head = Tree(review.repo, require_head(review.repo)).under(*staged)
+    head = head_commit(review.repo)
+    in_head = Tree(review.repo, head).under(*staged) if head else {}
     return {path: entry for path, entry in staged.items() if entry not in (in_index.get(path), in_head.get(path))}
 
 

@@ -73,3 +73,18 @@ def test_one_retry_setting_in_many_files_is_one_finding():
     first, *others = found({f"{app}/playwright.config.ts": sides for app in "abc"})
     assert (first.severity, [other.severity for other in others]) == ("medium", ["low", "low"])
     assert "Likewise in b/playwright.config.ts" in first.message
+
+
+@pytest.mark.parametrize(
+    ("language", "call", "expected"),
+    [
+        ("go", "reader.Skip(1)", []),
+        ("go", "t.Skip(1)", ["test-skipped high"]),
+        ("go", "s.T().Skip(1)", ["test-skipped high"]),
+        ("py", "pytest.skip(1)", ["test-skipped high"]),
+        ("ts", "this.skip(1);", ["test-skipped high"]),
+    ],
+)
+def test_a_number_does_not_hide_a_skip(language, call, expected):
+    check = {"go": "assert.Equal(t, 90, total)", "py": "assert total == 90", "ts": "expect(total).toBe(90);"}[language]
+    assert serious(edited(language, check, f"{call}\n{check}")) == expected

@@ -295,6 +295,13 @@ def test_close_copies_no_staged_version_that_git_still_has(shop, home):
     assert "Your versions" not in shop.run("close").err
 
 
+def test_close_keeps_staged_work_on_a_branch_with_no_commit(shop, home):
+    shop.sh("echo staged > notes.txt; git add notes.txt; echo later > notes.txt")
+    shop.seal().sh("git checkout -q --orphan other; git add notes.txt")
+    assert shop.run("close").code == 0
+    assert next(home.rglob("notes.txt (staged)")).read_text() == "staged\n"
+
+
 def test_declare_says_that_an_ignored_writable_file_is_not_watched(shop):
     shop.commit({".gitignore": "local.py\n"})
     shop.write({"local.py": "mine = 1\n"})

@@ -22,8 +22,7 @@ def kind_of_call(call: Node, suite: Suite, context: RunContext) -> CallKind:
     language = suite.language
     path = call.path
     if re.fullmatch(language.skips, path) or re.fullmatch(language.skips, suite.unaliased(path)):
-        skips_items = bool(call.args) and call.args[0].kind == "num"  # as `reader.Skip(4)` does
-        return "other" if skips_items else "skip"
+        return "other" if _skips_items(call, suite) else "skip"
     if re.fullmatch(language.assumes, path):
         return "assume"
     if re.fullmatch(language.exits, path) and not context.in_callback and _takes_at_most(call, "0"):
@@ -33,6 +32,14 @@ def kind_of_call(call: Node, suite: Suite, context: RunContext) -> CallKind:
     if call.last in ("retries", "retryTimes"):
         return "retry"
     return "other"
+
+
+def _skips_items(call: Node, suite: Suite) -> bool:
+    """As Go's `reader.Skip(4)` does. The test's own `t.Skip(4)` takes any reason, and still skips it."""
+    callee = call.kids[0]
+    if call.last != "Skip" or callee.kind != "attr" or not call.args or call.args[0].kind != "num":
+        return False
+    return not re.fullmatch(suite.language.test_argument, callee.kids[0].key)
 
 
 def _takes_at_most(call: Node, key: str) -> bool:
