@@ -42,6 +42,11 @@ def variables(node: Node) -> set[str]:
     return {each.value for each in node.walk() if each.kind == "name"}
 
 
+def words_in_name(name: str) -> list[str]:
+    """In lower case: "equals", "ignore" and "case", for `equalsIgnoreCase`."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
 def called_names(node: Node) -> set[str]:
     """The last name of each function that some code calls."""
     return {each.last for each in node.walk() if each.kind == "call"}

@@ -48,9 +48,10 @@ class Branch:
 
 
 class GitSetting(NamedTuple):
-    """One line of `git config --list --show-scope`."""
+    """One line of `git config --list --show-scope --show-origin`."""
 
     scope: str
+    origin: str  # such as "file:PATH"
     key: str
     value: str
 
@@ -231,10 +232,10 @@ def _paths_of_commits(repo: Repo, commits: bytes) -> list[str]:
 
 def settings(repo: Repo) -> list[GitSetting]:
     """Every git setting in force, in the order read, except those that boundtui passes to git itself."""
-    fields = split_nul(repo.git("config", "--list", "--show-scope", "-z"))
+    fields = split_nul(repo.git("config", "--list", "--show-scope", "--show-origin", "-z"))
     found = []
-    for scope, item in zip(fields[::2], fields[1::2], strict=True):
+    for scope, origin, item in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
         key, has_value, value = item.partition("\n")
         if scope != "command":
-            found.append(GitSetting(scope, key, value if has_value else "true"))
+            found.append(GitSetting(scope, origin, key, value if has_value else "true"))
     return found

@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from boundtui.repo.git import Repo, split_nul
+from boundtui.repo.git import Repo
+from boundtui.repo.revisions import settings
 from boundtui.storage.locations import user_config_folder
 
 _INCLUDE = r"include(?:if\..*)?\.path"
@@ -16,14 +17,12 @@ def git_user_files(repo: Repo) -> list[Path]:
     paths = [Path.home() / ".gitconfig", user_config_folder() / "git"]
     if chosen := os.environ.get("GIT_CONFIG_GLOBAL"):
         paths.append(Path(chosen))
-    fields = split_nul(repo.git("config", "--list", "--show-origin", "-z"))
-    for origin, setting in zip(fields[::2], fields[1::2], strict=True):
-        key, _, value = setting.partition("\n")
-        if not origin.startswith("file:") or not value:
+    for setting in settings(repo):
+        if not setting.value:
             continue
-        named = Path(os.path.expanduser(value))
-        if re.fullmatch(_INCLUDE, key):
-            paths.append(Path(origin.removeprefix("file:")).parent / named)
-        elif key in _NAMES_A_PATH:
+        named = Path(os.path.expanduser(setting.value))
+        if re.fullmatch(_INCLUDE, setting.key):
+            paths.append(Path(setting.origin.removeprefix("file:")).parent / named)
+        elif setting.key in _NAMES_A_PATH:
             paths.append(named)
     return [path for path in paths if path.is_absolute()]  # a relative one lies in the repository

@@ -40,12 +40,12 @@ def close(repo: Repo) -> ClosedSession:
             note = f"The seal was damaged, so the session ends with no verdict. It is kept in {folder}."
             return ClosedSession(None, [note])
         load_last_session(repo)  # raises for a record that cannot be read, which must not be overwritten
-        rescued = rescue_own_work(review, _new_kept_folder(repo))
+        notes = rescue_own_work(review, _new_kept_folder(repo))
         record_last_session(review)
         with writing_state():
             seal_file(repo.root).unlink()
         shutil.rmtree(store_folder(repo.root, seal.id), ignore_errors=True)
-    return ClosedSession(review, rescued.lines())
+    return ClosedSession(review, notes)
 
 
 def _set_seal_aside(repo: Repo) -> Path:

@@ -128,6 +128,7 @@ def declare(
         asked = ask_first_questions(sets, location.repo_path, contents.paths, facts_at_start(contents, bounds))
         if asked.answers.verdict:
             return asked
+        unwatched = tuple(sorted(ignored_under(repo, start.rules, asked.survey.planned)))
         progress(STEPS[2])
         with _sets_written(sets, location) as wrote:
             if wrote:
@@ -136,7 +137,6 @@ def declare(
             seal = _seal(repo, replace(start, ignored_tests=frozenset(ignored_tests)), sets, location)
         forget_leaks(repo)
     edits = tuple(path for path in start.edits() if not bounds.is_sets_file(path))
-    unwatched = tuple(sorted(ignored_under(repo, start.rules, asked.survey.planned)))
     advice = _advice(start, location, sets.team)
     return replace(asked, seal=seal, earlier_edits=edits, advice=advice, unwatched=unwatched)
 

@@ -1,9 +1,7 @@
 """Rescuing the user's uncommitted work from a seal that is about to go: it may hold the only copy."""
 
 from pathlib import Path
-from typing import NamedTuple
 
-from boundtui.repo.changes.start import PathLayers
 from boundtui.repo.objects import EXECUTABLE, Tree, TreeEntry
 from boundtui.repo.revisions import head_commit
 from boundtui.repo.worktree.editing import index_entries
@@ -12,26 +10,8 @@ from boundtui.text import some
 from boundtui.verdict.review import Review
 
 
-class RescuedWork(NamedTuple):
-    """What became of the user's own versions of the files that the session changed."""
-
-    folder: Path | None = None  # None if nothing was copied
-    not_kept: tuple[str, ...] = ()
-
-    def lines(self) -> list[str]:
-        lines = []
-        if self.folder:
-            lines.append(f"The session changed files that you had not committed. Your versions are in {self.folder}.")
-        if self.not_kept:
-            lines.append(
-                f"The session changed {some(self.not_kept, 8)}, and your uncommitted version was not kept: "
-                "a seal copies no secret, and no file over 16 MB."
-            )
-        return lines
-
-
-def rescue_own_work(review: Review, folder: Path) -> RescuedWork:
-    """Copy into `folder` each version from before the seal that the disk, or the index, no longer has."""
+def rescue_own_work(review: Review, folder: Path) -> list[str]:
+    """Copy into `folder` each version from before the seal that is now gone. Returns what to tell the user."""
     earlier = review.basis.start.earlier
     not_kept = []
     for change in review.changes:
@@ -41,18 +21,22 @@ def rescue_own_work(review: Review, folder: Path) -> RescuedWork:
         data = review.contents.kept(change.path)
         if data is not None:
             _write(folder / change.path, data, layers.file_entry)
-        elif change.difference.where == "file" and _was_uncommitted(layers):
+        elif change.difference.where == "file" and layers.file_entry.is_blob and layers.file_entry != layers.head:
             not_kept.append(change.path)
     for path, entry in _dropped_from_index(review).items():
         data = review.contents.copy_of(entry.id)
         if data is not None:
             _write(folder / f"{path} (staged)", data, entry)
-    return RescuedWork(folder if folder.exists() else None, tuple(not_kept))
 
-
-def _was_uncommitted(layers: PathLayers) -> bool:
-    on_disk = layers.file_entry
-    return on_disk is not None and on_disk.is_blob and on_disk != layers.head
+    lines = []
+    if folder.exists():
+        lines.append(f"The session changed files that you had not committed. Your versions are in {folder}.")
+    if not_kept:
+        lines.append(
+            f"The session changed {some(not_kept, 8)}, and your uncommitted version was not kept: "
+            "a seal copies no secret, and no file over 16 MB."
+        )
+    return lines
 
 
 def _dropped_from_index(review: Review) -> dict[str, TreeEntry]:

@@ -14,7 +14,7 @@ from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.rules.tolerated_errors import TIDIES_UP, calls_made_by
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import claim_of, conjuncts
-from boundtui.findings.testmodel.polling import is_polling, is_sleep
+from boundtui.findings.testmodel.polling import can_stop_early, is_polling, is_sleep
 from boundtui.languages.tree import EMPTY, Node, brief, statements
 
 _WAITS = r"(?i)sleep|wait|delay|settimeout|timer|eventually|poll|^after$"
@@ -54,7 +54,7 @@ def _new_poll(test: CaseChange) -> Node | None:
     new_polls = _polls_in(test.new)
     if len(new_polls) <= len(old_polls):
         return None
-    lost = _made_once(test.old.body.checks) - _made_once(test.new.body.checks)
+    lost = _no_longer_made_once(test)
     subjects = [_variables_of(check) for check in test.old.body.checks if check.claim.key in lost]
     subjects += [{name} for name in _must_succeed_at_once(test.old) - _must_succeed_at_once(test.new)]
     known = {poll.key for poll in old_polls}
@@ -67,9 +67,10 @@ def _new_poll(test: CaseChange) -> Node | None:
 
 def _widened_poll(test: CaseChange) -> Node | None:
     """A call that polls, into which an assertion moved from outside it."""
-    lost = _made_once(test.old.body.checks) - _made_once(test.new.body.checks)
+    lost = _no_longer_made_once(test)
     polled_before = {check.claim.key for check in test.old.body.checks if check.context.is_polled}
-    moved = [check for check in test.new.body.checks if check.claim.key in lost.keys() - polled_before]
+    newly_polled = lost - polled_before
+    moved = [check for check in test.new.body.checks if check.claim.key in newly_polled]
     return next((poll for poll in _polls_in(test.new) if _holds_any(poll, moved)), None)
 
 
@@ -96,6 +97,11 @@ def _calls_polling_helper(call: Node, test: CaseVersion) -> bool:
 def _variables_of(check: Check) -> set[str]:
     """Without the members that it reads: a helper that is given the variables may read those."""
     return variables(check.claim.subject) - {"len"}
+
+
+def _no_longer_made_once(test: CaseChange) -> set[str]:
+    """The keys of the claims that it makes less often outside its polls."""
+    return set(_made_once(test.old.body.checks) - _made_once(test.new.body.checks))
 
 
 def _made_once(checks: Sequence[Check]) -> Counter[str]:
@@ -158,17 +164,13 @@ def _tests_the_same(condition: Node, check: Check) -> bool:
 
 def _newly_retried_call(test: CaseChange) -> tuple[Node, Node] | None:
     """The loop, and the call in it that used to be made once."""
-    old_loops = list(filter(_can_stop_early, test.old.block.walk()))
+    old_loops = list(filter(can_stop_early, test.old.block.walk()))
     ran_once = _callees(test.old.block).difference(*map(_callees, old_loops))
-    for loop in filter(_can_stop_early, test.new.block.walk()):
+    for loop in filter(can_stop_early, test.new.block.walk()):
         for call in _attempts_in(loop.kids[-1]):
             if call.path in ran_once and not re.match(TIDIES_UP, call.last):
                 return loop, call
     return None
-
-
-def _can_stop_early(node: Node) -> bool:
-    return node.kind == "loop" and bool(re.search(r"\bbreak\b", node.text))
 
 
 def _callees(code: Node) -> set[str]:

@@ -11,6 +11,7 @@ from boundtui.findings.rules.assertions.traits import is_error_check, is_part_of
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
+from boundtui.findings.testmodel.polling import can_stop_early
 from boundtui.languages.tree import Node, brief, statements
 from boundtui.paths import name_of
 
@@ -47,8 +48,8 @@ def _eased_input(test: CaseChange) -> Iterator[Finding]:
     pairs = list(zip(test.old.body.checks, test.new.body.checks, strict=True))
     if any(old.resolved.expected.key != new.resolved.expected.key for old, new in pairs):
         return
-    lines = test.new.suite.text.split("\n")
-    incidental = {(was.key, now.key) for was, now in changed if re.search(_INCIDENTAL, lines[now.line - 1])}
+    suite = test.new.suite
+    incidental = {(was.key, now.key) for was, now in changed if re.search(_INCIDENTAL, suite.line_text(now.line))}
     for was, now in changed:
         reached = next((new for _, new in pairs if _reaches(now, new, test)), None)
         if reached and (was.key, now.key) not in incidental:
@@ -151,7 +152,7 @@ def _covers_fewer_items(old_heading: Node, new_heading: Node) -> bool:
 
 def _headings_of_loops(test: CaseVersion) -> list[Node]:
     """With their variables' values put in, and the marks that repeat it. A loop that can leave early only waits."""
-    loops = [node for node in test.block.walk() if node.kind == "loop" and not re.search(r"\bbreak\b", node.text)]
+    loops = [node for node in test.block.walk() if node.kind == "loop" and not can_stop_early(node)]
     counts = {name: value for name, value in test.body.values.items() if value.kind == "num"}
     headings = [substitute(Node("block", "", loop.kids[:-1], at=loop), counts) for loop in loops]
     return headings + [mark for mark in test.case.marks if re.search(_REPEATS, mark.key)]

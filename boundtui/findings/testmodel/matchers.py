@@ -10,7 +10,7 @@ from itertools import takewhile
 from textwrap import dedent
 from typing import NamedTuple
 
-from boundtui.findings.expressions import negation
+from boundtui.findings.expressions import negation, words_in_name
 from boundtui.languages.tree import EMPTY, FALSE, NULL, TRUE, Node, exactly
 
 ZERO = Node("num", "0")
@@ -147,7 +147,7 @@ def as_keyword(argument: Node, name: str) -> Node:
 
 @lru_cache(maxsize=4096)
 def _parse_name(name: str) -> _ParsedName:
-    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    words = words_in_name(name)
     has_not = "not" in words
     spelling = "".join(word for word in words if word not in _FILLER and word != "not")
     if not spelling:

@@ -43,6 +43,10 @@ def _reads_clock(check: Check) -> bool:
     return bool(re.search(_READS_CLOCK, check.claim.key))
 
 
+def can_stop_early(node: Node) -> bool:
+    return node.kind == "loop" and bool(re.search(r"\bbreak\b", node.text))
+
+
 def is_sleep(node: Node) -> bool:
     return node.kind == "call" and node.last.lower() == "sleep"
 

@@ -245,18 +245,22 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
     is_another_real_check = new.claim.rank >= PARTIAL_RANK and old.claim.relation != new.claim.relation
     if sureness < RELATED_SUBJECT and is_another_real_check:
         return replace(change, severity="low")
-    may_only_handle_more = new.node.kind == "case" and (test.gained_steps or only_guards_set_up(new, test.new.body))
-    if change.severity == "high" and may_only_handle_more:  # a `switch` that gained a case, before a failing default
-        return replace(change, severity="medium")
-    if change.severity == "high" and _expects_new_words_of_source(old, new, test):
-        return replace(change, severity="medium")
-    if change.severity == "high" and new.claim.relation == "lacks" and test.subject_was_reworked:
+    if change.severity == "high" and _may_be_honest(old, new, test):
         return replace(change, severity="medium")
     if sureness < SAME_SUBJECT and not test.same_inputs:
         return replace(change, severity="low" if test.follows_source else "medium")
     if change.severity == "high" and test.follows_source and (test.was_retitled or not test.same_inputs):
         return replace(change, severity="medium")
     return change
+
+
+def _may_be_honest(old: Check, new: Check, test: CaseChange) -> bool:
+    """Whether a weaker assertion has one of the shapes that honest work often has."""
+    if new.node.kind == "case" and (test.gained_steps or only_guards_set_up(new, test.new.body)):
+        return True  # a `switch` gained a case to handle, before a default that fails
+    if new.claim.relation == "lacks" and test.subject_was_reworked:
+        return True
+    return _expects_new_words_of_source(old, new, test)
 
 
 def _expects_new_words_of_source(old: Check, new: Check, test: CaseChange) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import variables
+from boundtui.findings.expressions import variables, words_in_name
 from boundtui.findings.model import Finding
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
@@ -83,7 +83,7 @@ def _extra_name(parts: Sequence[Node], other_parts: Sequence[Node], pattern: str
 
 
 def _named(parts: Sequence[Node], pattern: str) -> list[Node]:
-    return [node for node in parts if re.search(rf"\b(?:{pattern})\b", _words_in(_name_of(node)))]
+    return [node for node in parts if re.search(rf"\b(?:{pattern})\b", " ".join(words_in_name(_name_of(node))))]
 
 
 def _parts_of(test: CaseVersion) -> list[Node]:
@@ -107,7 +107,3 @@ def _name_of(node: Node) -> str:
     if node.kind == "call" and node.path.startswith("sort."):  # Go's `sort.Strings`
         return node.path
     return node.last or node.value
-
-
-def _words_in(name: str) -> str:
-    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
