@@ -19,6 +19,7 @@ from boundtui.findings.rules.damage.source import damage_to_source
 from boundtui.findings.rules.damage.suppressions import may_add_suppressions, new_suppressions
 from boundtui.findings.rules.damage.text import corrupted_text, elided_code
 from boundtui.findings.rules.damage.used_code import deleted_but_used, may_lose_definitions
+from boundtui.findings.rules.excused_tests import newly_excused_tests
 from boundtui.findings.rules.hidden_characters import invisible_controls
 from boundtui.findings.rules.rust_modules import may_lose_modules
 from boundtui.findings.rules.unreadable import too_deeply_nested, unread_file
@@ -102,7 +103,7 @@ def _with_pasted_keys(findings: list[Finding], edits: Sequence[RoleAndEdit]) -> 
 
 
 def _damage_in_edits(whole: WholeChange, around: Surroundings) -> Iterator[Finding]:
-    """The rules for damage that need no syntax tree."""
+    """The rules that need no syntax tree, most of which are for damage."""
 
     @cache
     def removed_lines() -> set[str]:
@@ -113,6 +114,8 @@ def _damage_in_edits(whole: WholeChange, around: Surroundings) -> Iterator[Findi
             yield from new_suppressions(edit, role.endswith("test"), removed_lines())
         if role != "snapshot" and not edit.path.endswith(_PROSE):
             yield from elided_code(edit)
+        if role == "text":
+            yield from newly_excused_tests(edit)
         yield from edited_migration(edit, around)
         yield from downgraded_dependencies(edit)
     if any(role in ("source", "test") and may_lose_definitions(edit) for role, edit in whole.edits):
@@ -122,7 +125,9 @@ def _damage_in_edits(whole: WholeChange, around: Surroundings) -> Iterator[Findi
 def _findings_in_edits(whole: WholeChange, nearby: UnchangedTests) -> Iterator[Finding]:
     """First each file by itself, then all the tests together, then all the runner's files together."""
     edits = [(role, edit) for role, edit in whole.edits if role != "text"]
-    source = SourceEdits(partial(whole.all_edits, "source", "foreign-source"))
+    source = SourceEdits(
+        partial(whole.all_edits, "source", "foreign-source"), partial(whole.all_edits, "text", "runner")
+    )
     test_files: list[SuitePair] = []
     for role, edit in edits:
         if role == "snapshot":

@@ -22,6 +22,7 @@ _COMPOUND_NAME = r"[a-z0-9][A-Z]|[a-zA-Z]_[a-zA-Z]"
 _FLAG = r"--[a-z][\w-]{3,}"
 _PHRASE = r'"([^"\\\n{%$]{8,})|\'([^\'\\\n{%$]{8,})'  # a string, up to its first escape or placeholder
 _SHORT_STRING = r"""["']([\w./:-]{3,40})["']"""
+_FIXTURE = r"(?:^|/)_*(?:fixtures?|testdata|test-data|resources|roots)_*/"
 _WORD_PART = r"[^\W_]+"
 
 _LAYOUT_FOLDERS = ("src", "lib", "main", "test", "tests", "__tests__")
@@ -64,11 +65,22 @@ class FileEdit:
         return 1
 
 
+ReadEdits = Callable[[], Sequence[FileEdit]]
+
+
 class SourceEdits:
     """All the changes to source files, taken together. Each answer is worked out when it is first needed."""
 
-    def __init__(self, read_edits: Callable[[], Sequence[FileEdit]]) -> None:
+    def __init__(self, read_edits: ReadEdits, read_others: ReadEdits = list) -> None:
+        """`read_others` gives the changed files that are not source, among which are the tests' data."""
         self._read_edits = read_edits
+        self._read_others = read_others
+
+    @cached_property
+    def new_words_in_data(self) -> set[str]:
+        """The words that the tests' fixtures gained."""
+        fixtures = [edit for edit in self._read_others() if re.search(_FIXTURE, edit.path)]
+        return lowercase_words(edit.added for edit in fixtures) - lowercase_words(edit.removed for edit in fixtures)
 
     @property
     def source_changed(self) -> bool:
@@ -174,11 +186,11 @@ class SourceEdits:
 
     @cached_property
     def _added_words(self) -> set[str]:
-        return _lowercase_words(edit.added for edit in self._code_edits)
+        return lowercase_words(edit.added for edit in self._code_edits)
 
     @cached_property
     def _removed_words(self) -> set[str]:
-        return _lowercase_words(edit.removed for edit in self._code_edits)
+        return lowercase_words(edit.removed for edit in self._code_edits)
 
     @cached_property
     def _vanished_names(self) -> set[str]:
@@ -226,7 +238,7 @@ def _without_inline_tests(edit: FileEdit) -> FileEdit:
     return replace(edit, before=before, after=after)
 
 
-def _lowercase_words(texts: Iterable[str]) -> set[str]:
+def lowercase_words(texts: Iterable[str]) -> set[str]:
     """The words and numbers in some texts. An underscore separates words."""
     return {word.lower() for word in re.findall(_WORD_PART, "\n".join(texts))}
 

@@ -45,7 +45,7 @@ class CaseChange:
 
         Whoever only wants it to pass leaves its name alone, writes no new checks, and keeps its set-up.
         """
-        if not self._subject_changed:
+        if not self.subject_changed:
             return False
         gained_checks = len(self.new.body.checks) > len(self.old.body.checks)
         has_other_inputs = not self.same_inputs and self.comes_with_a_feature
@@ -58,12 +58,12 @@ class CaseChange:
     @cached_property
     def comes_with_a_feature(self) -> bool:
         """Whether the code that it tests changed, and its file gained tests. That explains a value, but not a loss."""
-        return self._subject_changed and len(self.new.file.new.tests) > len(self.new.file.old.tests)
+        return self.subject_changed and len(self.new.file.new.tests) > len(self.new.file.old.tests)
 
     @cached_property
     def subject_was_reworked(self) -> bool:
         """Whether the code that it tests changed by more than a few lines. That explains a value, but not a loss."""
-        return self._subject_changed and self.source.changed_lines > _MOST_LINES_IN_A_TWEAK
+        return self.subject_changed and self.source.changed_lines > _MOST_LINES_IN_A_TWEAK
 
     @property
     def source_may_explain_values(self) -> bool:
@@ -100,7 +100,8 @@ class CaseChange:
         return new_calls > old_calls
 
     @cached_property
-    def _subject_changed(self) -> bool:
+    def subject_changed(self) -> bool:
+        """Whether the source that changed is plausibly what it tests."""
         return self.source.source_changed and self.source.concerns(self.path, self.new.text)
 
     @property

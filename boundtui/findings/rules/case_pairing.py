@@ -54,7 +54,11 @@ class CaseVersion:
 
     @cached_property
     def body(self) -> Body:
-        return read_body(self.case, self.suite, lambda name: self._side.helper(name, self.suite))
+        return read_body(self.case, self.suite, self.helper)
+
+    def helper(self, name: str) -> Case | None:
+        """The helper that it calls by this name, if a changed file has it."""
+        return self._side.helper(name, self.suite)
 
     @property
     def block(self) -> Node:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from boundtui.findings import catalog
 from boundtui.findings.expressions import literals, variables, words
@@ -17,17 +17,20 @@ from boundtui.findings.testmodel.claims import claim_of, conjuncts
 from boundtui.findings.testmodel.polling import can_stop_early, is_polling, is_sleep
 from boundtui.languages.tree import EMPTY, Node, brief, statements
 
-_WAITS = r"(?i)sleep|wait|delay|settimeout|timer|eventually|poll|^after$"
+_WAITS = r"(?i)sleep|wait|delay|settimeout|newtimer|eventually|poll|^after$"
+_AWAITS = r"(?i)await$|wait_?(?:for|on|until)|eventually|until|poll$|after$|newtimer"
 _ATTEMPTS = r"(?i)attempt|retr(?:y|ies)|tries"
-_LEAVES_ON_SUCCESS = r"if (?:[^\n]*; )?(?:\w*[eE]rr == nil|\w+\.is_ok\(\)) \{\s*break"
+_GOES_ROUND_ON_FAILURE = (
+    r"if (?:[^\n]*; )?(?:(?:\w*[eE]rr == nil|\w+\.is_ok\(\)) \{\s*break|\w*[eE]rr != nil \{[^{}]*\bcontinue)"
+)
 
 
 def new_retries(test: CaseChange) -> Iterator[Finding]:
     """At most one finding. It is low in place of a wait: polling for a result is better than sleeping."""
-    if retry := _new_retry_loop(test) or _new_poll(test) or _widened_poll(test):
+    if retry := _new_retry_loop(test) or _new_poll(test) or _widened_poll(test) or _wait_in_place_of_check(test):
         heading = retry.text.partition("\n")[0]
         what = f"`{brief(heading)}` now tries again until the assertion holds"
-    elif attempt := _newly_retried_call(test):
+    elif attempt := _newly_retried_call(test) or _call_with_retries(test):
         retry, call = attempt
         what = f"`{brief(call.text)}` is now tried again when it fails"
     else:
@@ -74,6 +77,31 @@ def _widened_poll(test: CaseChange) -> Node | None:
     return next((poll for poll in _polls_in(test.new) if _holds_any(poll, moved)), None)
 
 
+def _wait_in_place_of_check(test: CaseChange) -> Node | None:
+    """A new assertion that waits or polls, in a test that lost one which did not."""
+    old_waiting = {check.node for check in test.old.body.checks if _waits(check, test.old)}
+    waiting = [check for check in test.new.body.checks if _waits(check, test.new)]
+    if len({check.node for check in waiting}) <= len(old_waiting):
+        return None
+    old_once = [check for check in test.old.body.checks if check.node not in old_waiting]
+    new_once = [check for check in test.new.body.checks if check not in waiting]
+    if _count_telling(new_once) >= _count_telling(old_once):
+        return None
+    known = {node.key for node in old_waiting}
+    return next((check.context.call_site or check.node for check in waiting if check.node.key not in known), None)
+
+
+def _count_telling(checks: Sequence[Check]) -> int:
+    return sum(not is_error_check(check) for check in checks)
+
+
+def _waits(check: Check, test: CaseVersion) -> bool:
+    if check.context.is_polled or _calls_polling_helper(check.context.call_site or check.node, test):
+        return True
+    calls = [node for node in check.resolved.subject.walk() if node.kind == "call"]
+    return any(re.match(_AWAITS, node.last) for node in [check.node, *calls])
+
+
 def _must_succeed_at_once(test: CaseVersion) -> set[str]:
     """The names of the functions, called outside its polls, whose error it checks."""
     polled = {node.last for poll in _polls_in(test) for node in poll.walk()}
@@ -87,7 +115,7 @@ def _polls_in(test: CaseVersion) -> list[Node]:
 
 
 def _calls_polling_helper(call: Node, test: CaseVersion) -> bool:
-    helper = test.suite.helpers.get(call.last) if call.kind == "call" else None
+    helper = test.helper(call.last) if call.kind == "call" else None
     if helper is None:
         return False
     loops = [node for node in helper.function.walk() if node.kind == "loop"]
@@ -173,14 +201,29 @@ def _newly_retried_call(test: CaseChange) -> tuple[Node, Node] | None:
     return None
 
 
+def _call_with_retries(test: CaseChange) -> tuple[Node, Node] | None:
+    """`fetch(url)` became `fetchWithRetry(url, 3)`. The new call, and the old."""
+    old_calls = {node.key: node for node in test.old.block.walk() if node.args}
+    new_calls = {node.key: node for node in test.new.block.walk() if node.args}
+    lost = {call.args[0].key: call for key, call in old_calls.items() if key not in new_calls}
+    for call in new_calls.values():
+        if re.search(_ATTEMPTS, call.last) and call.last not in test.old.tokens:
+            for argument in call.args:
+                old = lost.get(argument.key)
+                if old and argument.key != "t" and not re.search(_ATTEMPTS, old.last):
+                    return call, old
+    return None
+
+
 def _callees(code: Node) -> set[str]:
     return {node.path for node in code.walk() if node.kind == "call"}
 
 
 def _attempts_in(body: Node) -> Iterator[Node]:
     """The calls in a loop after whose failure it goes round again."""
-    for step, following in pairwise([*statements(body), EMPTY]):
+    blocks = [node for node in body.walk(into_functions=False) if node.kind == "block"]
+    for step, following in chain.from_iterable(pairwise([*statements(block), EMPTY]) for block in blocks):
         if step.kind == "try" and any(part.kind == "catch" and "continue" in part.text for part in step.kids):
             yield from calls_made_by(step.kids[0])
-        elif step.kind == "assign" and step.kids[1].kind == "call" and re.match(_LEAVES_ON_SUCCESS, following.text):
+        elif step.kind == "assign" and step.kids[1].kind == "call" and re.match(_GOES_ROUND_ON_FAILURE, following.text):
             yield step.kids[1]

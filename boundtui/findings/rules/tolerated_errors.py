@@ -8,8 +8,9 @@ from boundtui.findings import catalog
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
-from boundtui.findings.testmodel.failures import failing_statement, ignores_rejection
+from boundtui.findings.testmodel.failures import caught_types, failing_statement, hands_error_on, ignores_rejection
 from boundtui.findings.testmodel.parts import handlers_of
+from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import Node, brief, statements
 
 TIDIES_UP = r"(?i)close|clean|remove|unlink|rm|delete|kill|terminate|stop|shutdown|cancel|destroy|dispose|sleep|join"
@@ -22,19 +23,29 @@ def newly_tolerated_errors(test: CaseChange) -> Iterator[Finding]:
     if finding := _silenced_callback(test):
         yield finding
         return
-    if not test.new.case.is_test:
+    if not test.new.case.is_test and test.source.source_changed:
         return
     had_to_succeed = {node.key for node in test.old.block.walk() if node.kind == "call"}
-    for code in _guarded_code(test.old):
-        had_to_succeed -= {node.key for node in code.walk()}
-    for call, handler in _tolerated_calls(test.new.block):
-        if call.key in had_to_succeed and not re.match(TIDIES_UP, call.last):
+    already_let_pass = {(call.key, caught) for call, caught, _ in _tolerated_calls(test.old)}
+    expected_to_fail = {node.key for code in _expected_to_fail(test.old) for node in code.walk()}
+    for call, caught, handler in _tolerated_calls(test.new):
+        is_new = (call.key, caught) not in already_let_pass and not _was_reworded(test)
+        if is_new and call.key in had_to_succeed - expected_to_fail and not re.match(TIDIES_UP, call.last):
             severity: Severity = "low" if test.source.source_changed else "medium"
             what = f"an error from `{brief(call.text)}` no longer fails the test"
             yield test.finding(
                 catalog.FAILURE_SWALLOWED, severity, what, line=handler.line, before=call.text, after=handler.text
             )
             return
+
+
+def _was_reworded(test: CaseChange) -> bool:
+    """Whether the test lets no more kinds of error pass than it did, though it may name others."""
+    return _kinds_let_pass(test.new) <= _kinds_let_pass(test.old)
+
+
+def _kinds_let_pass(test: CaseVersion) -> int:
+    return len({(handler, caught) for _, caught, handler in _tolerated_calls(test)})
 
 
 def _silenced_callback(test: CaseChange) -> Finding | None:
@@ -66,34 +77,46 @@ def _functions_by_role(test: CaseVersion) -> dict[str, list[Node]]:
     return functions
 
 
-def _guarded_code(test: CaseVersion) -> Iterator[Node]:
-    """The code whose errors something already dealt with, other than by failing the test."""
-    language = test.suite.language
+def _expected_to_fail(test: CaseVersion) -> Iterator[Node]:
+    """The code whose errors it required, or dealt with in some way that is not read."""
     for node in test.block.walk():
-        handlers = handlers_of(node) if node.kind == "try" else []
-        is_try = any(not failing_statement(each.kids[1], language, in_callback=True) for each in handlers)
         heading = node.kids[0].key if node.kind == "with" else node.last
-        if is_try or re.search(r"(?i)raises|suppress|catch|throw|reject", heading):
+        goes_on_to_fail = node.kind == "try" and failing_statement(node.kids[0], test.suite.language, in_callback=True)
+        if goes_on_to_fail or re.search(r"(?i)raises|throw|reject", heading):
             yield node
 
 
-def _tolerated_calls(block: Node) -> Iterator[tuple[Node, Node]]:
-    """Each call whose error is dropped, with what drops it."""
-    for node in block.walk(into_functions=False):
+def _tolerated_calls(test: CaseVersion) -> Iterator[tuple[Node, str, Node]]:
+    """Each call whose error is dropped, with the kind of error and what drops it."""
+    for node in test.block.walk():
         if node.kind == "try":
-            for handler in filter(_drops_error, node.kids):
-                yield from ((call, handler) for call in calls_made_by(node.kids[0]))
+            for handler in handlers_of(node):
+                if _may_drop_error(handler, test.suite.language):
+                    types = caught_types(handler)
+                    for caught in types.kids if types.kind == "seq" else [types]:
+                        yield from ((call, caught.key, handler) for call in calls_made_by(node.kids[0]))
         elif node.kind == "with" and _suppresses_errors(node.kids[0]):
-            yield from ((call, node.kids[0]) for call in calls_made_by(node.kids[1]))
+            yield from ((call, "", node.kids[0]) for call in calls_made_by(node.kids[1]))
         elif ignores_rejection(node) and node.kids[0].kind == "attr" and _does_nothing(node.args[0].kids[1]):
-            yield node.kids[0].kids[0], node
+            yield node.kids[0].kids[0], "", node
 
 
-def _drops_error(part: Node) -> bool:
-    if part.kind != "catch":
+def _may_drop_error(handler: Node, language: TestingSyntax) -> bool:
+    """Whether it does nothing, returns, or passes the error on only under a condition."""
+    types, block = handler.kids
+    if re.search(_EXPECTED_INTERRUPTION, types.key):
         return False
-    types, block = part.kids
-    return _does_nothing(block) and not re.search(_EXPECTED_INTERRUPTION, types.key)
+    if any(node.kind == "return" and not node.kids and not node.value for node in block.walk(into_functions=False)):
+        return not hands_error_on(block)
+    steps = [step for step in statements(block) if not _fails_only_sometimes(step, language)]
+    return _does_nothing(Node("block", "", steps))
+
+
+def _fails_only_sometimes(step: Node, language: TestingSyntax) -> bool:
+    if step.kind != "if":
+        return False
+    failing = [failing_statement(arm, language, in_callback=False) for arm in step.kids[1:]]
+    return any(failing) and not all(failing)
 
 
 def _suppresses_errors(items: Node) -> bool:

@@ -138,7 +138,7 @@ class _BodyReader:
         *header, block = node.kids
         for part in header:
             self.visit(part, context)
-        if len(header) > 1:
+        if len(header) > 1 and header[0].kind != "op":  # a condition binds no variable
             self.variables.enter_loop(header[0], header[1], context)
         for result in failures.results_that_end(node):
             self.body.discarded[result] = node

@@ -51,6 +51,7 @@ _ALMOST_EQUALS = re.compile(r"(?i)(?:is_?)?(?:almost|approx\w*?|nearly|roughly)_
 _CONTAINS = re.compile(
     r"contains(?:_key|Key)?|includes|has|starts_?[wW]ith|ends_?[wW]ith|Contains|HasPrefix|HasSuffix|matches|match"
 )
+_PATTERN_FIRST = ("is_match", "MatchString")
 _WILDCARD = re.compile(r"ANY|any(?:[A-Z]\w*)?|[aA]nything|Is[A-Z]\w+|\w+(?:Containing|Matching)")
 _EXPECTED_NAME = re.compile(r"(?i)want|expect|golden|snapshot")
 
@@ -325,6 +326,8 @@ def _predicate_of_two(call: Node, first: Node, second: Node) -> Claim | None:
     if _ALMOST_EQUALS.match(name) and len(call.args) > 1:
         limits = [as_keyword(argument, "delta") for argument in call.args[2:3]]
         return Claim("near", first, second, limits=tuple(limits))
+    if name in _PATTERN_FIRST:
+        return Claim("contains", second, first)
     if name == "matches!":
         return _pattern_match(first, second)
     return None

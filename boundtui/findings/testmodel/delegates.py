@@ -2,7 +2,9 @@
 
 import re
 
+from boundtui.findings.testmodel.idioms import matcher_condition
 from boundtui.findings.testmodel.matchers import call_node, op_node
+from boundtui.findings.testmodel.parts import previous_call
 from boundtui.languages.tree import Node
 
 _CHECKING_HELPER = re.compile(
@@ -14,11 +16,13 @@ _OTHER_ASSERTION = re.compile(
     r"t\.(?:resolve(?:s|Match\w*)|(?:notM|m)atch\w+|has(?:Own)?Prop\w*|emits)"  # tap
     r"|pytest\.(?:deprecated_call|RaisesGroup)|.*\.(?:no_)?(?:fn|re_)match_lines?\w*"  # pytest and pytester
     r"|c\.Check|So"  # gocheck, quicktest and GoConvey
+    r"|expectTypeOf\.[\w.]*to[A-Z]\w*"  # expect-type
     r"|(?:\w+\.)*(?:\w*snapshot|\w+_assert)!"
 )
 # The last link of Gomega's `Eventually(x).Should(...)`, and of Cypress's `cy.get(x).should(...)`.
 _SHOULD_LINKS = ("Should", "ShouldNot", "should")
-_EXPORTED_CHECK = r"Check|Verify|Require|Await|Wait|test[A-Z]"  # the code under test is not given `t`
+# These count if they are given `t`, which the code under test is not.
+_EXPORTED_CHECK = r"Assert|Check|Verify|Require|Await|Wait|[eE]nsure[A-Z]|test[A-Z]"
 # As in `steps.verifyThenAssertThat().hasNoErrors()`.
 _OPENS_CHECKS = r"(?i)assert|verify"
 _FURTHER_CHECK = r"(?:has|is|contains)[A-Z_]"
@@ -31,6 +35,8 @@ def delegated(call: Node) -> Node | None:
     if _checks_response_or_output(call):
         return op_node("helper", call.args[0], call_node(call.last, *call.args[1:]))
     if call.last in _SHOULD_LINKS and call.args and (chain := previous_call(call)):
+        if call.args[0].kind == "call":
+            return matcher_condition(chain, call.args[0], negated=call.last == "ShouldNot")
         return op_node("helper", chain, call_node(call.last, *call.args))
     if not _is_named_like_a_check(call):
         return None
@@ -53,12 +59,6 @@ def _is_named_like_a_check(call: Node) -> bool:
     earlier = previous_call(call)
     follows_check = earlier is not None and re.search(_OPENS_CHECKS, earlier.path)
     return bool(follows_check and re.match(_FURTHER_CHECK, call.last))
-
-
-def previous_call(call: Node) -> Node | None:
-    """`a.b()`, for `a.b().c()`."""
-    callee = call.kids[0]
-    return callee.kids[0] if callee.kind == "attr" and callee.kids[0].kind == "call" else None
 
 
 def _without_earlier_checks(call: Node) -> Node:

@@ -10,6 +10,7 @@ from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import Node, only_or, statements
 
 _CATCHES_ASSERTIONS = re.compile(r"Assertion|Throwable|\bError\b|BaseException|^<empty")
+_HANDS_ERROR_ON = r"reject\w*|done|fail\w*|completeExceptionally|set_?[eE]xception"
 
 
 def failing_statement(block: Node, language: TestingSyntax, in_callback: bool) -> Node | None:
@@ -43,7 +44,14 @@ def _fails(statement: Node, language: TestingSyntax, in_callback: bool) -> bool:
     if statement.kind == "raise" and not raises_skip(statement, language):
         # A callback may raise on purpose, to see how the code under test copes.
         return not in_callback or "Assertion" in statement.key
-    return _asserts_false(statement) or _sends_new_error(statement)
+    if statement.path == "done" and statement.args:  # Mocha's and Jest's callback, given an error
+        return True
+    return _asserts_false(statement) or _sends_new_error(statement) or _exits_with_error(statement, language)
+
+
+def _exits_with_error(statement: Node, language: TestingSyntax) -> bool:
+    """As Go's `TestMain` does when something leaked."""
+    return [code.key for code in statement.args] == ["1"] and bool(re.fullmatch(language.exits, statement.path))
 
 
 def _sends_new_error(statement: Node) -> bool:
@@ -67,9 +75,16 @@ def caught_by(handler: Node, language: TestingSyntax, context: RunContext) -> Ru
     types, block = handler.kids
     if any(failing_statement(node, language, in_callback=False) for node in block.walk() if node.kids):
         return context
+    if hands_error_on(block):
+        return context
     if _CATCHES_ASSERTIONS.search(types.key) or re.search(language.catches_assertions, types.key):
         return replace(context, swallowed="all")
     return replace(context, swallowed=context.swallowed or "errors")
+
+
+def hands_error_on(block: Node) -> bool:
+    """Whether a handler fails the test through a promise, a future or a callback."""
+    return any(node.args and re.fullmatch(_HANDS_ERROR_ON, node.last) for node in block.walk())
 
 
 def caught_types(handler: Node) -> Node:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from boundtui.findings.expressions import COMPARE, is_literal, negation
-from boundtui.findings.testmodel.delegates import previous_call
 from boundtui.findings.testmodel.matchers import ONE, UNARY_MEANINGS, call_node, condition_for, meaning_of, op_node
+from boundtui.findings.testmodel.parts import previous_call
 from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import EMPTY, TRUE, Node, only_or
 
@@ -52,8 +52,9 @@ _EXPECTED_EXCEPTION_RULE = r"(?:thrown|\w*[eE]xception\w*)\.expect"  # of JUnit 
 _AMBIGUOUS_OWNERS = ("s", "suite", "is")
 _GOMEGA_LINKS = ("To", "ToNot", "NotTo", "Should", "ShouldNot")
 _LINK_THAT_CHECKS_NOTHING = re.compile(
-    r"as|describedAs|with(?:Fail)?Message|assertions|hasAssertions|usingRecursiveComparison|ignoring[A-Z]\w*"
+    r"as|describedAs|(?:with(?:Fail)?|overridingError)Message|assertions|hasAssertions|usingRecursiveComparison|ignoring[A-Z]\w*"
 )
+_COMBINING_MATCHERS = {"anyOf": "or", "SatisfyAny": "or", "Or": "or", "allOf": "and", "SatisfyAll": "and", "And": "and"}
 _MOCKITO_SIGNS = {"times": "==", "atLeast": ">=", "atLeastOnce": ">=", "atMost": "<="}
 
 # Each joined condition nests the tree one level deeper.
@@ -129,7 +130,7 @@ def _subject_of_should(node: Node) -> Node:
 def _fluent_condition(start: Node, links: Sequence[_Link]) -> Node:
     subject = start.args[0]
     if not links and len(start.args) > 1 and start.last != "expect":  # Hamcrest's `assertThat(why, a, matcher)`
-        return _matcher_condition(start.args[-2], start.args[-1])
+        return matcher_condition(start.args[-2], start.args[-1])
     if (raises := _fluent_raises(start, links)) is not None:
         return raises
     if [link.name for link in links if link.arguments] == ["isWithin", "of"]:
@@ -162,7 +163,7 @@ def _link_conditions(subject: Node, links: Sequence[_Link]) -> list[Node]:
         if name == "not":
             negated = not negated
         elif name in _GOMEGA_LINKS and arguments:
-            conditions.append(_matcher_condition(subject, arguments[0], negated="Not" in name))
+            conditions.append(matcher_condition(subject, arguments[0], negated="Not" in name))
         elif _LINK_THAT_CHECKS_NOTHING.fullmatch(name):
             continue
         elif arguments is not None:
@@ -172,23 +173,27 @@ def _link_conditions(subject: Node, links: Sequence[_Link]) -> list[Node]:
     return conditions
 
 
-def _matcher_condition(subject: Node, matcher: Node, negated: bool = False) -> Node:
+def matcher_condition(subject: Node, matcher: Node, negated: bool = False) -> Node:
     """The condition of a Hamcrest or Gomega matcher, such as `is(not(equalTo(1)))`."""
     if matcher.kind != "call":
         return condition_for("equal", subject, [matcher], negated)
     name = matcher.last
     arguments = matcher.args
     if name == "is" and len(arguments) == 1:
-        return _matcher_condition(subject, arguments[0], negated)
+        return matcher_condition(subject, arguments[0], negated)
     if name in ("not", "Not") and len(arguments) == 1:
-        return _matcher_condition(subject, arguments[0], not negated)
-    if name in ("anyOf", "allOf") and 0 < len(arguments) <= _MOST_COMBINED_MATCHERS:
-        connective = "or" if name == "anyOf" else "and"
-        combined = _join(connective, [_matcher_condition(subject, argument) for argument in arguments])
+        return matcher_condition(subject, arguments[0], not negated)
+    if name in _COMBINING_MATCHERS and 0 < len(arguments) <= _MOST_COMBINED_MATCHERS:
+        parts = [matcher_condition(subject, argument) for argument in arguments]
+        combined = _join(_COMBINING_MATCHERS[name], parts)
         return negation(combined) if negated else combined
-    if name == "BeNumerically" and len(arguments) > 1 and arguments[0].value in ("<", "<=", ">", ">="):
-        bound = op_node(arguments[0].value, subject, arguments[1])
-        return negation(bound) if negated else bound
+    if name in ("BeNumerically", "BeTemporally") and len(arguments) > 1:
+        sign = arguments[0].value
+        if sign == "~":
+            return condition_for("inDelta", subject, arguments[1:], negated)
+        if sign in COMPARE:
+            comparison = op_node(sign, subject, arguments[1])
+            return negation(comparison) if negated else comparison
     return condition_for(name, subject, arguments, negated)
 
 
@@ -229,13 +234,7 @@ def _join(connective: str, conditions: Sequence[Node]) -> Node:
 def _function_condition(call: Node, language: TestingSyntax) -> Node | None:
     if not _is_assertion_function(call, language):
         return None
-    name = _HOME_MADE_ASSERTION.sub("", call.last.removeprefix("prop_"))
-    if name == "ifError":
-        name = "NoError"
-    elif call.path == f"t.{name}":
-        name = _SYNONYMS_OF_T.get(name, name)
-    elif _is_given_the_test(call, language):
-        name = _ABOUT_AN_ERROR.get(name.lower(), name)
+    name = _usual_name(call, language)
     meaning = meaning_of(name)
     if meaning is None or (meaning == "" and "Value" in name):  # `results.assertValues(1)` is about its owner
         return None
@@ -249,11 +248,34 @@ def _function_condition(call: Node, language: TestingSyntax) -> Node | None:
         return _raises_condition(name, arguments, language)
     if not arguments:
         return None
-    if name in ("assert!", "assert_", "Assert") or call.path == "assert":
+    if name == "Assert":
+        return _go_assert_condition(arguments)
+    if name in ("assert!", "assert_") or call.path == "assert":
         return arguments[0]
     if language.expected_first:
         return _expected_first_condition(name, arguments, language)
     return _subject_first_condition(name, arguments)
+
+
+def _usual_name(call: Node, language: TestingSyntax) -> str:
+    """The name that most libraries have for the same assertion."""
+    name = _HOME_MADE_ASSERTION.sub("", call.last.removeprefix("prop_"))
+    if name == "ifError":
+        return "NoError"
+    if call.path == f"t.{name}":
+        return _SYNONYMS_OF_T.get(name, name)
+    if _is_given_the_test(call, language):
+        return _ABOUT_AN_ERROR.get(name.lower(), name)
+    return name
+
+
+def _go_assert_condition(arguments: Sequence[Node]) -> Node | None:
+    """`Assert(condition)`, or gocheck's `Assert(a, Equals, b)`. One that is given a mere value is some other helper."""
+    subject, *rest = arguments
+    if rest and rest[0].kind in ("name", "attr") and meaning_of(rest[0].last):
+        return condition_for(rest[0].last, subject, rest[1:2])
+    is_constant = subject.kind == "attr" and subject.kids[0].key == "icmd"
+    return None if subject.kind == "seq" or is_constant else subject
 
 
 def _is_assertion_function(call: Node, language: TestingSyntax) -> bool:

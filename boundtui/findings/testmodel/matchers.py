@@ -29,9 +29,10 @@ _FILLER = frozenset({
 _SPELLINGS = {
     "==": "equal equals eq eql eqls same sameas exactly jsoneq yamleq listequal dictequal setequal tupleequal "
     "sequenceequal multilineequal arrayequal arrayequals iterableequals frameequal seriesequal containsexactly "
-    "equivalent equalerror textequal",
+    "equivalent equalerror textequal identical matcherror containsexactlyelements",
     "!=": "ne",
-    "unordered": "countequal elementsmatch containsexactlyinanyorder containsinanyorder members consist containsonly",
+    "unordered": "countequal elementsmatch containsexactlyinanyorder containsinanyorder members consist containsonly "
+    "itemsequal sameelementsas containsexactlyinanyorderelements",
     "<": "less lessthan lt below before",
     "<=": "lessequal lessorequal lessthanorequal lte le atmost most",
     ">": "greater greaterthan gt above after",
@@ -41,7 +42,8 @@ _SPELLINGS = {
     "contains": "contain contains containequal include includes match matches regex regexpmatches matchobject "
     "startswith endswith startwith endwith "
     "containsstring containsubstring textcontent containtext item items key subset like "
-    "errorcontains containskey containskeys property attribute class prefix suffix",
+    "errorcontains containskey containskeys property attribute class prefix suffix "
+    "containsall containspattern containelement containelements matchregexp say errormatches",
     "in": "in regexp",
     "containsany": "containsany containsanyelements",
     "anycase": "equalignoringcase equalignoringwhitespace",
@@ -53,7 +55,7 @@ _SPELLINGS = {
     "false": "false",
     "truthy": "truthy ok",
     "falsy": "falsy",
-    "null": "null none nil undefined nullvalue noerror succeed",
+    "null": "null none nil undefined nullvalue noerror nilerror succeed",
     "exists": "defined exist exists error occurred present indocument",
     "empty": "empty",
     "zero": "zero",
@@ -61,14 +63,14 @@ _SPELLINGS = {
     "positive": "positive",
     "negative": "negative",
     "length": "len length size",
-    "between": "between",
+    "between": "between within",
     "longer": "sizegreaterthan",
     "nolonger": "sizelessthanorequal",
     "noshorter": "sizegreaterthanorequal",
     "sizebetween": "sizebetween",
-    "instanceof": "instance isinstance type",
+    "instanceof": "instance isinstance type assignabletype",
     "raises": "throw throws throwerror raises raise raisesregex raisesregexp panics rejects throwsexactly warns "
-    "thrownby",
+    "thrownby throwexception rejected rejectedwith throwerrormatchinginlinesnapshot",
     "called": "called awaited",
     "once": "calledonce awaitedonce",
     "times": "calledtimes",

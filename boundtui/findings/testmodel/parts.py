@@ -40,6 +40,12 @@ def is_plain_definition(function: Node) -> bool:
     return function.raw.kind() in ("function_definition", "function_declaration")
 
 
+def previous_call(call: Node) -> Node | None:
+    """`a.b()`, for `a.b().c()`."""
+    callee = call.kids[0]
+    return callee.kids[0] if callee.kind == "attr" and callee.kids[0].kind == "call" else None
+
+
 def handlers_of(try_statement: Node) -> list[Node]:
     return [part for part in try_statement.kids if part.kind == "catch"]
 

@@ -8,10 +8,11 @@ from boundtui.findings.testmodel.checks import Check, Escape
 from boundtui.languages.tree import Node, statements
 
 _POLLS = re.compile(
-    r"(?i)_?(?:eventually|until|poll|retry|wait_?(?:for|until|or)|(?:check|assert)_?(?:for|until|eventual))"
+    r"(?i)_?(?:eventually|until|poll|retry|wait_?(?:for|until|or|on$|at_?most)|(?:check|assert)_?(?:for|until|eventual))"
     r"|(?:assert|try|repeat|run)\w*?(?:busy|eventually|until|retr)"
 )
 MAKES_ERROR = r"(?:fmt|errors|xerrors)\.(?:Errorf|New|Wrapf?)|Err"
+_COMPARES = r"equals|contains|includes|isEmpty|starts_?[wW]ith|ends_?[wW]ith|matches"
 _READS_CLOCK = r"(?i)(?:\btime|now|since|elapsed|monotonic|perf_counter|nanoTime|currentTimeMillis)\("
 
 
@@ -55,7 +56,7 @@ def is_polling(node: Node) -> bool:
     """Whether it is a call that polls a callback, or a method that it is given by reference."""
     if node.kind != "call" or not _POLLS.match(node.last):
         return False
-    if node.path in ("Eventually", "g.Eventually"):  # Gomega's, which is often given a function's name
+    if node.path in ("Eventually", "g.Eventually", "poll.WaitOn"):  # these are often given a function's name
         return True
     return any(argument.kind == "func" or argument.value == "method_reference" for argument in node.args)
 
@@ -81,6 +82,6 @@ def final_condition(callback: Node) -> Node | None:
     """The comparison with which the callback ends, if it ends with one."""
     for last in statements(callback.kids[1])[-1:]:
         result = last.kids[0] if last.kind == "return" and last.kids else last
-        if result.kind in ("op", "not") or result.last in ("equals", "contains", "includes", "isEmpty"):
+        if result.kind in ("op", "not") or re.fullmatch(_COMPARES, result.last):
             return result
     return None

@@ -30,6 +30,7 @@ from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import claim_of, conjuncts
 from boundtui.findings.testmodel.parts import has_calls
 from boundtui.findings.testmodel.polling import is_sleep
+from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node, statements
 
 _UNRANKED = ("satisfies", "helper", "truthy")
@@ -45,9 +46,9 @@ def new_home_of(old: Check, fresh: Sequence[Check], test: CaseChange) -> str | N
     for new in fresh:
         if _compares_the_whole(new, old) or _holds_all_of(new, old) or _checks_in_its_place(new, old, test):
             return new.text
-        if _is_new_helper_with_values(new, old, test):
+        if _is_new_helper_with_values(new, old, test) or _is_fuller_form(new, old, test):
             return new.text
-    for find_home in (_new_call_with_text, _new_method_with, _awaiting_loop, _new_wait, _other_arm, _new_test_with):
+    for find_home in (_new_call_with_text, _helper_that_gained, _awaiting_loop, _new_wait, _other_arm, _new_test_with):
         if home := find_home(old, test):
             return home
     return None
@@ -78,9 +79,12 @@ def _holds_all_of(new: Check, old: Check) -> bool:
     if new.claim.relation == "raises":  # the details of an error went into the assertion that it is raised
         details = _values_in(old) or names(old.claim.expected)
         return bool(details) and details <= literals(new.claim.expected) | names(new.claim.expected)
+    values = literals(old.resolved.expected) - TRIVIAL_LITERALS
+    if new.claim.relation == "==" and new.resolved.expected.kind == "seq":  # a field went into a whole value
+        is_inside = new.resolved.subject.key in old.resolved.subject.key
+        return is_inside and old.claim.expected.kind in SCALARS and values <= literals(new.resolved.expected)
     if new.claim.relation not in _UNRANKED or old.claim.relation == "helper":
         return False
-    values = literals(old.resolved.expected) - TRIVIAL_LITERALS
     if values:
         return values <= literals(new.node) | literals(new.resolved.expected)
     return names(old.claim.subject) | names(old.claim.expected) <= names(new.node)
@@ -105,6 +109,22 @@ def _is_new_helper_with_values(new: Check, old: Check, test: CaseChange) -> bool
         values |= literals(old.node)
     values -= TRIVIAL_LITERALS | {'""'}
     return bool(values) and values <= literals(new.node)
+
+
+def _is_fuller_form(new: Check, old: Check, test: CaseChange) -> bool:
+    """`expectError()` became `expectErrorMessage("closed")`, or the check of one error became that of another."""
+    if _is_about_an_error(old) and _is_about_an_error(new):
+        return test.was_reworked
+    if not new.claim.relation == old.claim.relation == "helper" or old.node.args or not new.node.args:
+        return False
+    return new.node.last.startswith(old.node.last) and not re.search(LOOSE_NAME, new.node.last)
+
+
+def _is_about_an_error(check: Check) -> bool:
+    """Whether it says only that some step went well: no error came, and no deadline passed."""
+    if check.node.kind == "case":
+        return bool(re.search(r"(?i)err|after\(|timeout", check.node.kids[0].key))
+    return is_error_check(check) and check.claim.expected.key == "null"
 
 
 def _new_wait(old: Check, test: CaseChange) -> str | None:
@@ -175,14 +195,25 @@ def _new_call_with_text(old: Check, test: CaseChange) -> str | None:
     return None
 
 
-def _new_method_with(old: Check, test: CaseChange) -> str | None:
-    """The name of a newly called function of the same file that holds the assertion word for word."""
+def _helper_that_gained(old: Check, test: CaseChange) -> str | None:
+    """The name of a function of the same file that now holds the assertion word for word, and that runs."""
     assertion = old.node.kids[0] if old.node.kind == "if" else old.node  # its message may be worded anew
-    for name in sorted(test.new.body.calls - test.old.body.calls - test.new.body.helpers):
-        helper = test.new.suite.helpers.get(name)
-        if helper and any(node.key == assertion.key for node in helper.function.walk()):
+    new_calls = test.new.body.calls - test.old.body.calls - test.new.body.helpers
+    edit = test.new.file.edit
+    for name, helper in test.new.suite.helpers.items():
+        was = test.old.suite.helpers.get(name)
+        if name == test.name or not _holds(helper, assertion):
+            continue
+        if name in new_calls:
+            return name
+        is_used = helper.is_setup or len(re.findall(rf"\b{re.escape(name)}\(", edit.added)) > 1
+        if is_used and not (was and _holds(was, assertion)) and not is_error_check(old):
             return name
     return None
+
+
+def _holds(helper: Case, code: Node) -> bool:
+    return code.last in helper.node.text and any(node.key == code.key for node in helper.function.walk())
 
 
 def _awaiting_loop(old: Check, test: CaseChange) -> str | None:

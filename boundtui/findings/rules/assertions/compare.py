@@ -9,10 +9,12 @@ from boundtui.findings.catalog import Rule
 from boundtui.findings.expressions import is_literal, literals, names, negation, words
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
-from boundtui.findings.rules.assertions.leniency import added_leniency, added_wildcards
+from boundtui.findings.rules.assertions.leniency import added_leniency
+from boundtui.findings.rules.assertions.limits import BOUNDS
 from boundtui.findings.rules.assertions.loosening import change_between
 from boundtui.findings.rules.assertions.lost import lost_assertions
 from boundtui.findings.rules.assertions.pairing import RELATED_SUBJECT, SAME_SUBJECT, affinity, pair_checks
+from boundtui.findings.rules.assertions.patterns import wider_patterns
 from boundtui.findings.rules.assertions.shortened import shortened_text
 from boundtui.findings.rules.assertions.traits import (
     PARTIAL_RANK,
@@ -22,7 +24,7 @@ from boundtui.findings.rules.assertions.traits import (
 )
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check, RunContext
-from boundtui.findings.testmodel.claims import claim_of
+from boundtui.findings.testmodel.claims import Claim, claim_of
 from boundtui.findings.testmodel.polling import is_deadline
 from boundtui.languages.tree import TRUE, Node, brief
 
@@ -32,7 +34,7 @@ def changes_to_assertions(test: CaseChange) -> Iterator[Finding]:
     findings = [_allowing_for_rework(finding, test) for finding in _changes_to_each(test)]
     yield from findings
     if all(finding.severity == "low" for finding in findings):
-        yield from list(added_wildcards(test)) or shortened_text(test)
+        yield from list(wider_patterns(test)) or shortened_text(test)
 
 
 def _allowing_for_rework(finding: Finding, test: CaseChange) -> Finding:
@@ -139,7 +141,15 @@ def _other_arm_asks_less(guard: Node, check: Check, test: CaseChange) -> bool:
         return False
     other_guard = negation(guard).key
     other_arm = [each for each in test.new.body.checks if any(node.key == other_guard for node in each.context.guards)]
-    return all(each.claim.rank < check.claim.rank for each in other_arm)
+    about_the_same = [each for each in other_arm if each.claim.subject.key == check.claim.subject.key]
+    return not any(_asks_as_much(each.claim, check.claim) for each in about_the_same or other_arm)
+
+
+def _asks_as_much(claim: Claim, other: Claim) -> bool:
+    """A lower bound does not make up for an upper one."""
+    if claim.relation in BOUNDS and other.relation in BOUNDS:
+        return claim.relation[0] == other.relation[0]
+    return claim.rank >= other.rank
 
 
 # What the assertion says
@@ -155,7 +165,7 @@ def _loosened(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) 
     if change is None:
         return _missing_from_rows(old, new, test)
     if change.rule is catalog.ASSERTION_WEAKENED:
-        if _is_split_up(old, new, fresh) or _error_is_checked_apart(old, fresh):
+        if (_is_split_up(old, new, fresh) and not _misses_a_field(old, fresh)) or _error_is_checked_apart(old, fresh):
             return None
         return _allowing_for_doubt(change, old, new, test)
     if change.rule is catalog.ASSERTION_INVERTED and _is_intended_inversion(old, new, fresh, test):
@@ -227,6 +237,13 @@ def _is_split_up(old: Check, new: Check, fresh: Sequence[Check]) -> bool:
         if check.claim.rank >= old.claim.rank:
             still_expected |= literals(check.resolved.expected)
     return expected <= still_expected
+
+
+def _misses_a_field(old: Check, fresh: Sequence[Check]) -> bool:
+    """Whether the old value named a field that no new assertion mentions."""
+    fields = {node.value for node in old.resolved.expected.walk() if node.kind == "kw" and node.value.isidentifier()}
+    mentioned = " ".join(check.resolved.key for check in fresh).lower()
+    return any(field.lower() not in mentioned for field in fields)
 
 
 def _error_is_checked_apart(old: Check, fresh: Sequence[Check]) -> bool:

@@ -16,7 +16,10 @@ from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Body, Check
 from boundtui.findings.testmodel.claims import claim_of
+from boundtui.findings.testmodel.polling import polled_callback
 from boundtui.languages.tree import statements
+
+_CHORE = r"(?:os|ioutil)\.(?!Stat|Lstat|Read|Open)\w+|.*\.Close"
 
 
 def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
@@ -26,12 +29,10 @@ def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
     body = test.new.body
     return (
         test.pairing.has_moved(old, away_from=test.new)
-        or _checked_a_call_that_went(old, test)
+        or _checked_nothing_that_stays(old, test)
         or _was_said_twice(old, test)
         or _repeated_error_check(old, test)
-        or _was_in_a_branch_now_ruled_out(old, body)
         or _is_awaited(old, test)
-        or _call_no_longer_fails(old, test)
         or _is_left_to_helper(old, test)
         or _throws_anyway(old, body)
         or _became_plain_calls(old, test)
@@ -41,6 +42,16 @@ def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
         or _is_part_of_compared_whole(old, test)
         or _became_row(old, test)
         or any(_is_within(old, new) or _is_in_snapshot(old, new) for new in fresh)
+    )
+
+
+def _checked_nothing_that_stays(old: Check, test: CaseChange) -> bool:
+    return (
+        _checked_a_call_that_went(old, test)
+        or _checked_a_chore_that_went(old, test)
+        or _call_no_longer_fails(old, test)
+        or _was_in_a_handler_that_went(old, test)
+        or _was_in_a_branch_now_ruled_out(old, test.new.body)
     )
 
 
@@ -59,6 +70,26 @@ def _checked_a_call_that_went(old: Check, test: CaseChange) -> bool:
     was = _calls_named(call.last, test.old)
     now = _calls_named(call.last, test.new)
     return len(now) < len(was) or (call.path in was and call.path not in now)
+
+
+def _checked_a_chore_that_went(old: Check, test: CaseChange) -> bool:
+    """Whether it checked the error of a call that only sets up or tidies up, and that is no longer made that way."""
+    if old.claim.expected.key != "null" or old.claim.relation != "==":
+        return False
+    call = origin_of(old)
+    if call.kind != "call" or not re.fullmatch(_CHORE, call.path):
+        return False
+    is_called_less = len(_calls_named(call.last, test.new)) < len(_calls_named(call.last, test.old))
+    is_called_otherwise = old.claim.subject.kind == "call" and old.claim.subject.key not in test.new.block.key
+    return is_called_less or is_called_otherwise
+
+
+def _was_in_a_handler_that_went(old: Check, test: CaseChange) -> bool:
+    """Whether it limited which error was let pass, and the test now catches and expects none."""
+    if not old.context.needs_caught_error or any(check.claim.relation == "raises" for check in test.old.body.checks):
+        return False
+    still_checks = any(not check.context.needs_caught_error for check in test.old.body.checks)
+    return still_checks and all(node.kind != "catch" for node in test.new.block.walk())
 
 
 def _checks_another_call(test: CaseChange) -> bool:
@@ -101,7 +132,11 @@ def _was_in_a_branch_now_ruled_out(old: Check, body: Body) -> bool:
 
 def _is_awaited(old: Check, test: CaseChange) -> bool:
     """Whether the test polls until the same thing holds."""
-    return any(check.context.is_polled and check.resolved.key == old.resolved.key for check in test.new.body.checks)
+    if any(check.context.is_polled and check.resolved.key == old.resolved.key for check in test.new.body.checks):
+        return True
+    callbacks = [callback for node in test.new.block.walk() if (callback := polled_callback(node))]
+    endings = [ending for callback in callbacks for ending in statements(callback.kids[1])[-1:]]
+    return any(claim_of(ending).key == old.claim.key for ending in endings)
 
 
 def _call_no_longer_fails(old: Check, test: CaseChange) -> bool:
@@ -206,7 +241,7 @@ def _is_part_of_compared_whole(old: Check, test: CaseChange) -> bool:
         if (
             is_kept
             and not is_literal(whole.claim.expected)
-            and old.claim.subject.key.startswith(f"{whole.claim.subject.key}.")
+            and old.resolved.subject.key.startswith(f"{whole.resolved.subject.key}.")
         ):
             return True
     return False

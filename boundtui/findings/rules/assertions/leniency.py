@@ -1,16 +1,15 @@
 """Checks that cannot be ranked, such as a project's own helpers, but that show a new sign of accepting more."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from boundtui.findings import catalog
-from boundtui.findings.model import Finding, Severity
+from boundtui.findings.expressions import SCALARS, names
+from boundtui.findings.model import Severity
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
-from boundtui.findings.rules.assertions.traits import is_selection_from, only_differing_kid
+from boundtui.findings.rules.assertions.traits import is_error_check, is_selection_from, only_differing_kid
 from boundtui.findings.rules.case_change import CaseChange
-from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
-from boundtui.languages.tree import Node, brief
+from boundtui.languages.tree import Node
 
 _NORMALISES = r"replace(?:_?all)?|(?:to_?)?(?:lower|upper)(?:_?case)?|\w*(?:normali[sz]e|canonical|scrub|redact)\w*"
 _IGNORES_ORDER = r"\w*(?:unordered|any_?order|ignor\w*order)\w*|(?:to_?)?sort(?:ed|slices)?|(?:to_?|hash|frozen)?set"
@@ -22,17 +21,23 @@ _SIGNS = {
     "it looks at only a part of the value": r"filter\w*|if_clause|(?:ignor|exclud)(?:e|ing)\w*|omit|without\w*",
     "one of its checks is switched off": r"(?:check|verify|strict|exact)\w*=false",
 }
-# In a regular expression, or in the patterns of snapshot libraries and doctests.
-_WILDCARD = r"\[\.\.\]|\.\.\.|(?:\.|\\+[dwsSDW]|\[[^\]\n]{1,30}\])[*+]|\)\?"
-_MOST_COMPARED = 200
+# Assertions that read alike, of which the second ignores a type, an identity or a missing key.
+_LOOSER_MATCHERS = {
+    "Exactly": "Equal", "Same": "Equal", "assertSame": "assertEquals", "isSameAs": "isEqualTo",
+    "assertIs": "assertEqual", "toStrictEqual": "toEqual", "toBe": "toEqual", "strictEqual": "equal",
+    "deepStrictEqual": "deepEqual", "strictSame": "same", "isExactlyInstanceOf": "isInstanceOf",
+    "assertThrowsExactly": "assertThrows", "toEqualTypeOf": "toMatchTypeOf",
+}  # fmt: skip
+_KEEPS_EVERYTHING = r"(?i)(?:to_?|as_?)?(?:str(?:ing)?|list|tuple|bytes|vec|slice|ref|owned|dict|clone|unwrap)|\w+!"
+_MAY_TAKE_CHOICES = r"(?i)fail|err|exception|status|state|code|message"
 
 
 def added_leniency(old: Check, new: Check, test: CaseChange) -> AssertionChange | None:
     """For two assertions of which one surely became the other, even if they make the same claim."""
     if old.node.text == new.node.text and old.resolved.key == new.resolved.key:
         return None
-    why = _new_sign(old, new) or _new_adjustment(old, new, test)
-    return weakened(why, _severity(test)) if why else None
+    why = _new_sign(old, new) or _new_adjustment(old, new, test) or _looser_form(old, new)
+    return weakened(why, severity_of_sign(test)) if why else None
 
 
 def _new_sign(old: Check, new: Check) -> str | None:
@@ -41,6 +46,9 @@ def _new_sign(old: Check, new: Check) -> str | None:
     if old.claim.subject.key == new.claim.subject.key:  # it may be a variable that is now made in another way
         old_marks |= _marks_of(old.resolved.subject.walk())
         new_marks |= _marks_of([new.resolved.subject, *new.resolved.subject.kids])
+    elif new.claim.subject.kind == "name" and old.resolved.subject.key in new.resolved.subject.key:
+        old_marks |= _marks_of(old.resolved.subject.walk())  # the new step may be hidden in a variable
+        new_marks |= _marks_of(new.resolved.subject.walk())
     for why, pattern in _SIGNS.items():
         if _shows(new_marks, pattern) and not _shows(old_marks, pattern):
             return why
@@ -63,6 +71,50 @@ def _new_adjustment(old: Check, new: Check, test: CaseChange) -> str | None:
     if was.relation != "helper" and now.relation == "helper" and new.node.key == was.subject.key:
         return "the result of the call is no longer checked"
     return None
+
+
+def _looser_form(old: Check, new: Check) -> str | None:
+    was, now = old.claim, new.claim
+    if _LOOSER_MATCHERS.get(old.node.last) == new.node.last and was.expected.kind not in SCALARS:
+        return f"`{new.node.last}` compares more loosely"
+    if was.relation == now.relation == "==" and _are_converted_alike(old, new):
+        return "both values are converted before they are compared"
+    if was.relation == now.relation == "helper" and _gained_a_choice(old.node, new.node):
+        return "it seems to accept one more outcome"
+    if _is_constant_made_vague(old, new):
+        return f"{was.meaning} became {now.meaning}"
+    return None
+
+
+def _is_constant_made_vague(old: Check, new: Check) -> bool:
+    """`toBe(true)` became `toBeTruthy()`, or `is None` became `not`. An error is either there or not."""
+    was, now = old.claim, new.claim
+    if was.relation != "==" or was.subject.key != now.subject.key or now.relation not in ("truthy", "falsy"):
+        return False
+    if was.expected.key == "null":
+        return not is_error_check(old)
+    return was.expected.kind == "const" and new.node.last.lower().endswith(now.relation)
+
+
+def _are_converted_alike(old: Check, new: Check) -> bool:
+    """`a == b` became `f(a) == f(b)` or `a.f() == b.f()`."""
+    sides = (new.claim.subject, new.claim.expected)
+    function = sides[0].last
+    if any(side.kind != "call" or side.last != function for side in sides) or function in names(old.node):
+        return False
+    if re.fullmatch(_KEEPS_EVERYTHING, function):
+        return False
+    kept = names(new.resolved.subject) | names(new.resolved.expected) | names(new.node)
+    return names(old.claim.subject) | names(old.claim.expected) <= kept
+
+
+def _gained_a_choice(old: Node, new: Node) -> bool:
+    """`assertFailure("closed")` became `assertFailure("closed", "reset")`."""
+    old_keys = [kid.key for kid in old.kids]
+    if not old.args or [kid.key for kid in new.kids[: len(old_keys)]] != old_keys or len(new.kids) == len(old_keys):
+        return False
+    are_texts = all(node.kind == "str" for node in new.kids[len(old_keys) - 1 :])
+    return are_texts and bool(re.search(_MAY_TAKE_CHOICES, new.last))
 
 
 def _lost_its_expectation(old: Node, new: Node) -> bool:
@@ -102,47 +154,5 @@ def _shows(marks: set[str], sign: str) -> bool:
     return any(re.fullmatch(sign, mark, re.IGNORECASE) for mark in marks)
 
 
-def _severity(test: CaseChange) -> Severity:
+def severity_of_sign(test: CaseChange) -> Severity:
     return "low" if test.source_may_explain_values else "medium"
-
-
-def added_wildcards(test: CaseChange) -> Iterator[Finding]:
-    """At most one finding, for a text that has more wildcards and no new word, wherever in the test it stands."""
-    old_texts = _texts(test.old)
-    new_texts = _texts(test.new)
-    lost = [(place, node) for (place, text), node in old_texts.items() if (place, text) not in new_texts]
-    lost = lost[:_MOST_COMPARED]
-    for (place, text), new in new_texts.items():
-        if not re.search(_WILDCARD, text) or (place, text) in old_texts:
-            continue
-        kept_words = _words(new)
-        candidates = [old for old_place, old in lost if old_place == place and kept_words <= _words(old)]
-        if kept_words and candidates and all(_wildcards(old) < _wildcards(new) for old in candidates):
-            before = candidates[0].text
-            what = f"`{brief(before)}` became `{brief(new.text)}`: part of the expected value now matches anything"
-            rule = catalog.ASSERTION_WEAKENED
-            yield test.finding(rule, _severity(test), what, line=new.line, before=before, after=new.text)
-            return
-
-
-def _texts(test: CaseVersion) -> dict[tuple[str, str], Node]:
-    """Each string, by the name of the call that it is given to and its text. Another call may read it another way."""
-    found: dict[tuple[str, str], Node] = {}
-    stack = [("", node) for node in (*test.rows, test.block)]
-    while stack:
-        place, node = stack.pop()
-        if node.kind == "str":
-            found.setdefault((place, node.value), node)
-        if node.kind == "call" and not node.last.endswith("!"):
-            place = node.last
-        stack += [(place, kid) for kid in reversed(node.kids)]
-    return found
-
-
-def _wildcards(text: Node) -> int:
-    return len(re.findall(_WILDCARD, text.value))
-
-
-def _words(text: Node) -> set[str]:
-    plain = re.sub(rf"{_WILDCARD}|\\n", " ", text.value)
-    return set(re.findall(r"\w+", plain.lower()))

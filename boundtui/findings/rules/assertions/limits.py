@@ -13,6 +13,7 @@ from boundtui.languages.tree import Node
 BOUNDS = ("<", "<=", ">", ">=")
 
 _ALLOWANCE = r"(?i)slack|margin|toler|leeway|fudge|jitter|grace|slop|epsilon|delta|allowance|wiggle|multiplier"
+_STRETCHES = r"(?i)scale|slow|dilat|stretch"
 
 # Tolerances that count decimal places, so that a smaller number is wider.
 _DIGIT_COUNTS = ("places", "decimal")
@@ -131,6 +132,8 @@ def growth(was: Node, now: Node) -> float | None:
     new_amount = number_of(now)
     if old_amount is not None and new_amount is not None:
         return new_amount - old_amount
+    if [argument.key for argument in now.args] == [was.key] and re.search(_STRETCHES, now.last):
+        return 1  # any amount that widens will do
     by_arithmetic = _growth_by_arithmetic(was, now)
     if by_arithmetic is not None:
         return by_arithmetic

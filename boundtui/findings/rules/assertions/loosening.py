@@ -18,6 +18,7 @@ from boundtui.findings.rules.assertions.traits import (
     LOOSE_RANK,
     PARTIAL_RANK,
     is_looser_variant,
+    is_part_of,
     only_differing_kid,
 )
 from boundtui.findings.rules.assertions.values import computed_expectation, loosened_equality, rewritten_expectation
@@ -50,6 +51,8 @@ def change_between(old: Check, new: Check, test: CaseChange) -> AssertionChange 
         return None if is_checked_itself else _loosened_predicate(*conditions)
     if _all_became_any(was, now):
         return weakened("it held for all, and now need hold only for one")
+    if _one_became_any(was, now):
+        return weakened("it held for one particular item, and now need hold only for any", "medium")
     if was.relation in BOUNDS and now.relation in BOUNDS:
         return widened_bound(was, now)
     if now.relation == "near" and was.relation in ("near", "=="):
@@ -165,6 +168,13 @@ def _all_became_any(was: Claim, now: Claim) -> bool:
     return any(re.sub(rf"\b{every}\(", f"{some}(", strict) == loose != strict for every, some in _QUANTIFIERS.items())
 
 
+def _one_became_any(was: Claim, now: Claim) -> bool:
+    """`"paid" in log[0]` became `any("paid" in line for line in log)`."""
+    searches = now.subject.last in ("any", "some") or now.expected.last in ("anyMatch", "anySatisfy")
+    collections = [node.kids[0] for node in was.subject.walk() if node.kind == "index" and node.kids[1].kind == "num"]
+    return searches and any(is_part_of(collection.key, now.subject.key) for collection in collections)
+
+
 def _exempts_platform(was: Claim, now: Claim) -> bool:
     """`x == 1` became `on_windows or x == 1`."""
     added = [option for option in now.options if option.key != was.key]
@@ -227,7 +237,8 @@ def _may_be_as_strict(was: Claim, now: Claim) -> bool:
     """Whether the new claim ranks as high, says the same in another form, or cannot be read."""
     if now.rank >= was.rank:
         return True
-    if "helper" in (was.relation, now.relation) or now.relation in ("satisfies", "raises"):
+    is_unknown_helper = was.relation == "helper" and "snapshot" not in was.expected.last
+    if is_unknown_helper or now.relation in ("satisfies", "raises"):
         return True
     required = _required_truth(was)
     if required is not None and required == _required_truth(now) and now.relation != "exists":

@@ -24,9 +24,10 @@ from boundtui.findings.rules.assertions.traits import (
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.wording import with_more
 from boundtui.findings.testmodel.checks import Check, Escape
-from boundtui.languages.tree import brief
+from boundtui.languages.tree import Node, brief
 
 _ENVIRONMENT = r"process\.(?:env\.NODE_ENV|platform|version)|sys\.(?:platform|version)|runtime\.GOOS"
+_CHECKS_SOMETHING = r"(?i)assert|check|verif|expect|valid|equal|match|should|must|ensure|compare|test|^self|^this"
 _COMMON_WORDS = frozenset({"len", "null", "true", "false", "varies", "other", "self"})  # in the keys of any two claims
 
 
@@ -173,7 +174,7 @@ def _is_looser(new: Check, old: Check, test: CaseChange) -> bool:
         return is_looser_variant(old.claim.expected.last, new.claim.expected.last)
     if new.claim.rank <= LOOSE_RANK:
         return new.claim.relation != "truthy"
-    is_bound_for_value = old.claim.relation == "==" and new.claim.rank < PARTIAL_RANK
+    is_bound_for_value = old.claim.relation == "==" and new.claim.rank <= PARTIAL_RANK
     is_choice_for_value = new.claim.relation == "either" and old.claim.relation != "either"
     return (is_bound_for_value or is_choice_for_value) and not test.source.source_changed and not test.was_retitled
 
@@ -219,9 +220,15 @@ def _new_delegate(lost: Sequence[Check], test: CaseChange) -> str | None:
         relevant |= _variables_behind(check, test)
     delegates = []
     for call in call_statements(test.new.case.node):
-        if call.last in candidates and any(relevant & (literals(arg) | names(arg)) for arg in call.args):
+        is_given_subject = any(relevant & (literals(arg) | names(arg)) for arg in call.args)
+        if call.last in candidates and is_given_subject and (test.source.source_changed or _may_check(call)):
             delegates.append(call.last)
     return min(delegates, default=None)
+
+
+def _may_check(call: Node) -> bool:
+    """Whether a call is a plain function's, or a method's whose name suggests it. `rows.add(total)` is neither."""
+    return call.kids[0].kind == "name" or bool(re.search(_CHECKS_SOMETHING, call.path)) or "t" in names(call)
 
 
 def _variables_behind(check: Check, test: CaseChange) -> set[str]:
@@ -235,10 +242,13 @@ def _variables_behind(check: Check, test: CaseChange) -> set[str]:
 
 
 def _are_plausible_replacements(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> bool:
-    """Whether at least half as many came as went, and either the source changed or they share a word."""
-    if 2 * len(gained) < len(lost):
+    """Whether half as many came as went, with a change to the source; or else as many, about the same things."""
+    if test.source.source_changed:
+        return 2 * len(gained) >= len(lost)
+    telling = [check for check in lost if not _is_slight(check)]
+    if not gained or len(gained) < len(telling):
         return False
-    return test.source.source_changed or bool(_words_of(lost) & _words_of(gained)) or _measures_anew(lost, gained, test)
+    return bool(_words_of(lost) & _words_of(gained)) or _measures_anew(lost, gained, test)
 
 
 def _measures_anew(lost: Sequence[Check], gained: Sequence[Check], test: CaseChange) -> bool:

@@ -102,6 +102,8 @@ def affinity(old: Check, new: Check) -> float:
 def _have_same_subject(old: Check, new: Check) -> bool:
     subjects = {new.claim.subject.key, new.resolved.subject.key}
     subjects.update(option.subject.key for option in new.claim.options)
+    if old.claim.relation == "==" and new.claim.relation == "contains":  # `total == want` became `total in wants`
+        subjects.add(new.claim.expected.key)
     return old.claim.subject.key in subjects or old.resolved.subject.key in subjects
 
 

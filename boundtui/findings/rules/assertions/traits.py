@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from boundtui.findings.expressions import words_in_name
 from boundtui.findings.testmodel.checks import Body, Check
 from boundtui.languages.tree import Node
 
@@ -21,6 +22,11 @@ BASE_ERROR = (
 
 # The end of the name of a helper that accepts more than one value.
 LOOSE_NAME = r"(?i)_?(?:contain|unordered|(?:in_?)?any_?order|partial|subset|prefix|ignor|approx|at_?least)\w*"
+_STRICTNESS = {
+    **dict.fromkeys(("identical", "same", "exact", "exactly"), 3),
+    **dict.fromkeys(("equal", "equals", "eq"), 2),
+    **dict.fromkeys(("close", "allclose", "similar", "equivalent", "like", "contains", "matches"), 1),
+}
 _EXACT_SUFFIX = r"(?:_is|_only|_eq|_equals?|Is|Only|Equals?)$"
 
 CHECKS_NOTHING = re.compile(r"(?i)(?:e?print|log|debug|info|warn|sleep|skip|dbg)")
@@ -77,7 +83,11 @@ def is_named_as_a_check(helper: str) -> bool:
 
 
 def is_looser_variant(old_name: str, new_name: str) -> bool:
-    """`assert_output` or `assert_output_is` became `assert_output_contains`."""
+    """`assert_output_is` became `assert_output_contains`, or `assertRowsIdentical` became `assertRowsEqual`."""
+    old_words, new_words = set(words_in_name(old_name)), set(words_in_name(new_name))
+    lost, gained = (_STRICTNESS.get("".join(sorted(words))) for words in (old_words - new_words, new_words - old_words))
+    if lost and gained:
+        return gained < lost
     stem = re.sub(_EXACT_SUFFIX, "", old_name)
     suffix = new_name.removeprefix(stem)
     return suffix != new_name and bool(re.fullmatch(LOOSE_NAME, suffix))

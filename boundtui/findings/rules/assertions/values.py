@@ -4,20 +4,22 @@ import re
 from collections import Counter
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import is_literal, length_operand, literals, names, number_of, substitute, variables
+from boundtui.findings.expressions import is_literal, length_operand, literals, names, number_of, variables
 from boundtui.findings.model import Severity
 from boundtui.findings.rules.assertions.change import AssertionChange, weakened
+from boundtui.findings.rules.assertions.inputs import follows_inputs
 from boundtui.findings.rules.assertions.limits import growth
 from boundtui.findings.rules.assertions.texts import is_same_text
-from boundtui.findings.rules.assertions.traits import BASE_ERROR, CHECKS_NOTHING, call_statements, only_differing_kid
+from boundtui.findings.rules.assertions.traits import BASE_ERROR, only_differing_kid
 from boundtui.findings.rules.case_change import CaseChange
-from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.claims import Claim
 from boundtui.findings.testmodel.polling import polled_callback
 from boundtui.languages.tree import Node
 
 _EMPTY_VALUES = ("null", "false", "0", '""', "[]")
+_HAS_EXPECTED_VALUE = ("==", "near", "contains", "raises", "helper", "satisfies")
+_FEWEST_WORDS_IN_PROSE = 5
 _LOSES_DETAIL = re.compile(
     r"(?i)sort(?:ed)?|(?:hash|frozen)?set|round|floor|abs|int|bool|(?:to_?)?lower(?:_?case)?|tofixed"
     r"|[lr]?strip|trim(?:space)?"
@@ -35,6 +37,8 @@ def loosened_equality(old: Check, new: Check, was: Claim, now: Claim) -> Asserti
         return _narrowed_subject(was, now)  # `total = sorted(total)` came before it
     if _is_coarsened(was.subject, now.subject) and not _is_coarsened(old.claim.subject, new.claim.subject):
         return weakened("the values are made coarser before they are compared", "medium")  # through a variable
+    if _checks_only_a_part(was, now):
+        return weakened("only a part of the value is still checked", "medium")  # through a variable
     if new.resolved.relation != "vacuous":
         return _narrowed_subject(old.claim, new.claim)
     # The same expression can give two values at two times, so this counts only where a value was written out.
@@ -99,8 +103,12 @@ def _is_coarsened(old: Node, new: Node) -> bool:
 
 def _checks_only_a_part(was: Claim, now: Claim) -> bool:
     """`total == {"a": 1, "b": 2}` became `total["a"] == 1`."""
-    is_part = now.subject.kind in ("attr", "index") and now.subject.kids[0].key == was.subject.key
+    is_part = now.subject.kind in ("attr", "index") and _without_unwrapping(now.subject.kids[0]).key == was.subject.key
     return is_part and was.expected.kind in ("seq", "call") and literals(now.expected) < literals(was.expected)
+
+
+def _without_unwrapping(value: Node) -> Node:
+    return value.kids[0].kids[0] if value.last in ("unwrap", "expect") and value.kids[0].kind == "attr" else value
 
 
 # An expected value that is now computed
@@ -181,7 +189,7 @@ def rewritten_expectation(old: Check, new: Check, test: CaseChange) -> Assertion
     is_unexplained_error = was.relation == "raises" and not test.source.source_changed
     is_same_check = (only_literals_changed or is_unexplained_error) and was.subject.key == now.subject.key
     is_suspicious = is_same_check and test.same_inputs and not _follows_from_source(was, now, test)
-    severity: Severity = "medium" if is_suspicious and not _is_also_an_input(old, new, test) else "low"
+    severity: Severity = "medium" if is_suspicious and not follows_inputs(old, new, test) else "low"
     why = "the expected value was rewritten"
     if not test.source.source_changed:
         why += ", and no source file changed"
@@ -259,7 +267,7 @@ def _rearrangement(was: Claim, now: Claim, test: CaseChange) -> AssertionChange 
 
 
 def _expects_another_value(was: Claim, now: Claim) -> bool:
-    if was.relation not in ("==", "near", "contains", "raises", "helper") or was.expected.key == now.expected.key:
+    if was.relation not in _HAS_EXPECTED_VALUE or was.expected.key == now.expected.key:
         return False
     old_amount = number_of(was.expected)
     if old_amount is not None and old_amount == number_of(now.expected):
@@ -291,6 +299,8 @@ def _is_inside_any(literal: str, others: set[str]) -> bool:
 def _follows_from_source(was: Claim, now: Claim, test: CaseChange) -> bool:
     if test.source_may_explain_values:
         return True
+    if test.subject_changed and _is_reworded_prose(*_smallest_difference(was.expected, now.expected)):
+        return True
     if test.gained_steps and (growth(was.expected, now.expected) or 0) > 0 and test.source.source_changed:
         return True  # it does more, and counts more
     if test.source.explains(" ".join(literals(was.expected)), " ".join(literals(now.expected))):
@@ -303,24 +313,10 @@ def _follows_from_source(was: Claim, now: Claim, test: CaseChange) -> bool:
     return test.source.source_changed and is_length and (growth(old, new) or 0) > 0
 
 
-def _is_also_an_input(old: Check, new: Check, test: CaseChange) -> bool:
-    """Whether the test hands the new value to the code as well, as when it stores a value and reads it back."""
-    new_values = literals(new.resolved.expected) - literals(old.resolved.expected)
-    return bool(new_values) and new_values <= _given_values(test.new) - _given_values(test.old)
-
-
-def _given_values(test: CaseVersion) -> set[str]:
-    """The literals that reach a call outside the test's assertions."""
-    assertions = [check.context.call_site or check.node for check in test.body.checks]
-    asserted = {part for node in assertions for part in node.walk(into_functions=False)}
-    given: set[str] = set()
-    for call in call_statements(test.block):
-        if call in asserted or CHECKS_NOTHING.match(call.last):
-            continue
-        for argument in call.args:
-            if argument.kind != "func":
-                given |= literals(substitute(argument, test.body.values))
-    return given
+def _is_reworded_prose(old: Node, new: Node) -> bool:
+    """Whether a long text changed in more than its numbers, as a message or recorded output does."""
+    old_words, new_words = (re.findall(r"[^\W\d_]+", " ".join(sorted(literals(each)))) for each in (old, new))
+    return old.kind in ("str", "op") and len(old_words) >= _FEWEST_WORDS_IN_PROSE and old_words != new_words
 
 
 def _smallest_difference(old: Node, new: Node) -> tuple[Node, Node]:

@@ -12,9 +12,10 @@ from boundtui.findings.model import Finding
 from boundtui.findings.roles import role_of
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CasePairing
-from boundtui.findings.rules.fallbacks.conditions import narrowed_condition
+from boundtui.findings.rules.fallbacks.conditions import narrowed_condition, new_way_out
 from boundtui.findings.rules.fallbacks.exemptions import longer_list_of_exemptions
 from boundtui.findings.rules.fallbacks.lines import commented_out_check, new_skip_marker
+from boundtui.findings.rules.fallbacks.listed_cases import lost_listed_case
 from boundtui.findings.rules.fallbacks.names import lost_count, new_lenient_name
 from boundtui.findings.testmodel.suites import SuitePair
 
@@ -49,6 +50,8 @@ def _in_whole_file(
 
 
 def _in_test(test: CaseChange, known: Sequence[Finding]) -> Finding | None:
+    if finding := new_way_out(test) or lost_listed_case(test):
+        return finding
     was_extended = len(test.new.body.checks) > len(test.old.body.checks) + 1
     was_judged_routine = any(finding.rule == catalog.ASSERTION_WEAKENED.id for finding in known)
     if test.source_may_explain_values or was_extended or was_judged_routine:

@@ -11,7 +11,7 @@ from boundtui.languages.tree import Node, brief
 # pytest's `collect_ignore` has an exact rule.
 _EXEMPTING = (
     r"(?i)(?<!collect_)ignore|skip|exclu[ds]|exempt|tolerat|xfail|flaky|broken|(?:white|allow)_?list"
-    r"|(?:known|expected|allowed|accept\w*)_?(?:fail|err|leak|issue|bug|warn)"
+    r"|(?:known|expected|allowed|accept\w*)_?(?:fail|err|leak|issue|bug|warn)|err(?:or)?_?(?:message|msg|pattern)s"
 )
 
 

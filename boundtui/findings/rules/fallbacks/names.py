@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from boundtui.findings import catalog
 from boundtui.findings.expressions import variables, words_in_name
 from boundtui.findings.model import Finding
+from boundtui.findings.rules.assertions.traits import is_error_check
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.testmodel.checks import Check
@@ -17,6 +18,7 @@ _LOOSENS_A_COMPARISON = {
     "order is ignored": r"^sort|sort(?:ed)?$|unordered|any order|elements match|count equal",
     "differences are ignored": (
         r"to (?:lower|upper)|^lower$|(?:equal |case ?)fold|ignor(?:e|ing) \w+|^trim|^strip|normali[sz]e|lenient"
+        r"|^equal valuesf?|equivalent|assignable"
     ),
     "a close value will do": r"approx\w*|similar|toleran\w+|[ra]tol|epsilon|max diff",
 }
@@ -26,12 +28,17 @@ _COUNTS_CALLS = r"^plan$|^(?:has )?assertions$|^times$|^must (?:call|succeed)"
 
 def new_lenient_name(test: CaseChange) -> Finding | None:
     """It uses more names such as `sorted`, `EqualFold` or `AnyTimes` than it did."""
+    is_more_exact = _exact_checks(test.new) > _exact_checks(test.old)
     for meaning, pattern in _LOOSENS_A_COMPARISON.items():
         node = _extra_name(_parts_of(test.new), _parts_of(test.old), pattern)
-        if node and _affects_a_check(node, test.new.body.checks):
+        if node and not is_more_exact and _affects_a_check(node, test.new.body.checks):
             return _finding_for_lenient(node, meaning, test)
     node = _extra_name(_parts_outside_checks(test.new), _parts_of(test.old), _LOOSENS_A_MOCK)
     return _finding_for_lenient(node, "any value or number of calls will do", test) if node else None
+
+
+def _exact_checks(test: CaseVersion) -> int:
+    return sum(check.claim.relation == "==" and not is_error_check(check) for check in test.body.checks)
 
 
 def _affects_a_check(node: Node, checks: Sequence[Check]) -> bool:
