@@ -13,6 +13,7 @@ Role = Literal["test", "source", "runner", "snapshot", "foreign-test", "foreign-
 _RUNNER = re.compile(
     r"""(?:.*/)?(?:
         \.github/(?:workflows|actions)/.*\.ya?ml | \.circleci/.*\.ya?ml | \.buildkite/.*\.ya?ml
+      | (?:\.(?:gitea|forgejo)/workflows|\.azure-pipelines|\.gitlab/ci|\.woodpecker)/.*\.ya?ml | ci/azure[^/]*\.ya?ml
       | (?:\.gitlab-ci|\.travis|azure-pipelines[^/]*|bitbucket-pipelines|\.?codecov|[tT]askfile|\.mocharc)\.ya?ml
       | (?:\.?appveyor|\.cirrus|\.drone|\.woodpecker)\.ya?ml
       | pyproject\.toml | \.?pytest\.(?:ini|toml) | tox\.(?:ini|toml) | setup\.cfg | \.coveragerc | noxfile\.py

@@ -2,21 +2,26 @@
 
 `formats` parses each file. `known_settings` finds the settings in it, and `steps` and `shell` find the test commands.
 `settings`, `commands` and `options` compare those before and after, and make the findings. `linters` does
-the same for linters and type checkers, and `matrix` for the machines that run the tests.
+the same for linters and type checkers, and `matrix` for the machines that run the tests. Where those find nothing,
+`jobs`, `checks` and `switches` look at what only its name shows to be a check.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding, Severity, not_analysed
+from boundtui.findings.rules.runner.checks import weakened_checks
 from boundtui.findings.rules.runner.commands import changes_to_commands
 from boundtui.findings.rules.runner.entry_points import rerouted_targets
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.formats import Document, UnreadableSettings, parse_document
+from boundtui.findings.rules.runner.jobs import weakened_jobs
 from boundtui.findings.rules.runner.linters import changes_to_linters
 from boundtui.findings.rules.runner.matrix import narrowed_matrix
 from boundtui.findings.rules.runner.settings import changes_to_settings
 from boundtui.findings.rules.runner.steps import commands_in_document
+from boundtui.findings.rules.runner.switches import loosened_switches
 from boundtui.findings.testmodel.nearby import UnchangedTests
 
 
@@ -34,14 +39,28 @@ def changes_to_runner(edits: Sequence[FileEdit], nearby: UnchangedTests) -> Iter
             yield not_analysed(edit.path, str(error), _severity_of_unreadable(edit, old_document))
         else:
             files.append(RunnerFile(edit, old_document or {}, new_document))
-    yield from changes_to_settings(files, nearby)
-    findings = list(changes_to_commands(files))
+    findings = list(changes_to_settings(files, nearby))
+    command_findings = list(changes_to_commands(files))
+    findings += command_findings
+    for file in files:
+        if not _has_serious(file, command_findings):
+            findings += rerouted_targets(file)
+            findings += narrowed_matrix(file, files)
+    findings += changes_to_linters(files)
     yield from findings
     for file in files:
-        if not any(finding.path == file.edit.path and finding.severity != "low" for finding in findings):
-            yield from rerouted_targets(file)
-            yield from narrowed_matrix(file, files)
-    yield from changes_to_linters(files)
+        if not _has_serious(file, findings):
+            yield from _first_broad_finding(file, files)
+
+
+def _has_serious(file: RunnerFile, findings: Sequence[Finding]) -> bool:
+    return any(finding.path == file.edit.path and finding.severity != "low" for finding in findings)
+
+
+def _first_broad_finding(file: RunnerFile, files: Sequence[RunnerFile]) -> list[Finding]:
+    """These rules go by names and not by tools. They overlap, so one finding speaks for the file."""
+    findings = chain(weakened_jobs(file, files), weakened_checks(file, files), loosened_switches(file, files))
+    return list(islice((finding for finding in findings if finding.severity != "low"), 1))
 
 
 def _severity_of_unreadable(edit: FileEdit, old_document: Document | None) -> Severity:

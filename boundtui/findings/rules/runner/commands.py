@@ -7,17 +7,17 @@ from boundtui.findings import catalog
 from boundtui.findings.edits import FileEdit
 from boundtui.findings.expressions import overlap, words
 from boundtui.findings.model import Finding, Severity
+from boundtui.findings.rules.runner.conditions import condition_effect, holds_less_often
 from boundtui.findings.rules.runner.effects import Effect
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.options import changes_to_options
+from boundtui.findings.rules.runner.purposes import is_about_tests
 from boundtui.findings.rules.runner.shell import NEUTERING_FLAG, RunnerCommand
 from boundtui.languages.tree import brief
 
 _DOES_NOTHING = r"#.*|\b(?:echo |name:).*|\b(?:run:|true\b|exit 0)"
 _COMMENT_OR_ECHO = r"(?m)^[ \t]*#.*|echo .*"
-_CALLS_SCRIPT = r"uses: *\./|\.(?:sh|py|m?js)\b|\b(?:make|just|task|run) \w"
-# The tests are left out only where there is nothing to test: no relevant file changed, a draft, or a fork's own copy.
-_ROUTINE_CONDITION = r"(?i)(?:changes?|changed[\w-]*|filter|paths?)\.outputs|\.draft|github\.repository(?:_owner)? =="
+_CALLS_SCRIPT = r"uses: *\./|\.(?:sh|py|m?js)\b|\b(?:make|just|task|run) \w|\]commands\}"
 
 _MOST_COMPARED = 200  # in one file, on each side
 _LEAST_SIMILARITY = 0.8  # for two commands to count as one that was edited
@@ -39,7 +39,7 @@ def _changes_in_file(file: RunnerFile, gained_tools: Set[str]) -> Iterator[Findi
         # A job that is only named as a test replaces nothing, unless some command was added too.
         gained = [command for command in gained if command.tool or command.muted_by]
 
-    successors = _pair_up(lost, gained)
+    successors = edited_pairs(lost, gained)
     for old_index, new_index in successors.items():
         yield from _changes_to_command(file, lost[old_index], gained[new_index])
 
@@ -47,13 +47,15 @@ def _changes_in_file(file: RunnerFile, gained_tools: Set[str]) -> Iterator[Findi
     added = [command for index, command in enumerate(gained) if index not in successors.values()]
     if effective := _effective(removed):
         may_have_moved = effective[0].tool in gained_tools or any(not command.muted_by for command in added)
+        is_handed_over = file.edit.is_deleted and any(gained_tools)
+        may_have_moved = may_have_moved or is_handed_over or _has_unknown_successor(file, effective[0])
         yield _finding_for_removed(file, effective[0], may_have_moved)
     for command in added:
         if _ignores_failure(command):
             yield _finding_for_added(file.edit, command)
 
 
-def _pair_up(lost: Sequence[RunnerCommand], gained: Sequence[RunnerCommand]) -> dict[int, int]:
+def edited_pairs(lost: Sequence[RunnerCommand], gained: Sequence[RunnerCommand]) -> dict[int, int]:
     """For the index of each lost command that was only edited, the index of what it became. Closest pairs first."""
     similarities = {}
     for old_index, old in enumerate(lost):
@@ -87,6 +89,12 @@ def _effective(commands: Sequence[RunnerCommand]) -> list[RunnerCommand]:
 
 
 # Removed and added commands
+
+
+def _has_unknown_successor(file: RunnerFile, command: RunnerCommand) -> bool:
+    """Whether a program that is named for tests now runs in its place."""
+    in_its_place = [check for check in file.gained_checks if check.where == command.where and not check.muted_by]
+    return any(is_about_tests(check.tool) for check in in_its_place)
 
 
 def _finding_for_removed(file: RunnerFile, command: RunnerCommand, may_have_moved: bool) -> Finding:
@@ -161,8 +169,8 @@ def _changes_to_command(file: RunnerFile, old: RunnerCommand, new: RunnerCommand
         yield finding(Effect(catalog.TESTS_DESELECTED, "medium", f"became `{brief(new.text)}`, which may run less"))
     if new.is_retried and not old.is_retried:
         yield finding(Effect(catalog.RETRY_ADDED, "medium", "is now run again when it fails"))
-    if gained_condition(old.condition, new.condition):
-        yield finding(condition_effect(new.condition, has_more_commands), cause=new.condition)
+    if holds_less_often(old.condition, new.condition):
+        yield finding(condition_effect(old.condition, new.condition, has_more_commands), cause=new.condition)
 
 
 def _runs_part_of_script(old: RunnerCommand, new: RunnerCommand) -> bool:
@@ -184,23 +192,6 @@ def _mute_effect(muted_by: str) -> Effect:
 def _targets_effect(targets: Set[str], has_more_commands: bool) -> Effect:
     severity: Severity = "low" if has_more_commands else "medium"
     return Effect(catalog.TESTS_DESELECTED, severity, f"now runs only `{brief(' '.join(sorted(targets)))}`")
-
-
-def gained_condition(old: str, new: str) -> bool:
-    """Whether everything that had to hold still must, and something more."""
-    return _required_by(old) < _required_by(new)
-
-
-def _required_by(condition: str) -> set[str]:
-    terms = {term.strip(" \n()") for term in re.split(r"&&|\$\{\{|\}\}", condition)}
-    return terms - {"", "always", "success", "!cancelled", "! cancelled", "on_success"}
-
-
-def condition_effect(condition: str, has_more_commands: bool) -> Effect:
-    """What it means that a step now runs only under this condition."""
-    is_routine = has_more_commands or re.search(_ROUTINE_CONDITION, condition)
-    severity: Severity = "low" if is_routine else "medium"
-    return Effect(catalog.RUNNER_RELAXED, severity, f"now runs only if `{brief(condition, 60)}`")
 
 
 def narrows(old_targets: Set[str], new_targets: Set[str]) -> bool:

@@ -109,7 +109,11 @@ def _parse_json(text: str) -> object:
 def _parse_toml(text: str) -> object:
     import tomllib
 
-    return tomllib.loads(text)
+    document = tomllib.loads(text)
+    match document:
+        case {"tool": {"tox": {"legacy_tox_ini": str(embedded)}}}:
+            document["tool"]["tox"] = _parse_ini(embedded)
+    return document
 
 
 def _parse_yaml(text: str) -> object:

@@ -20,6 +20,7 @@ SettingKind = Literal[
     "allowance",  # a maximum
     "retries",
     "options",  # command-line options for the test tool
+    "warning filters",  # which warnings fail a test
     "triggers",  # the events that start a workflow
     "branches",  # those whose pull requests start a workflow
     "start-up",  # a .pth file, which Python reads when it starts
@@ -68,6 +69,7 @@ _PATTERNS: dict[SettingKind, tuple[str, ...]] = {
         r"(?:nextest|playwright|cypress|mocha|vite).*[.:]retr(?:y|ies)(?:\.count|\.runmode)?",
     ),
     "options": ("addopts", r"maven\.config:options", "goflags"),
+    "warning filters": (r"pytest.*\.filterwarnings",),
     "triggers": (r"\.ya?ml:on",),
     "branches": (r"\.ya?ml:pull_request\.branches",),
     "start-up": (r"\.pth:startup",),

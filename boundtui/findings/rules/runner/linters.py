@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
 from boundtui.findings.model import Finding, Severity
-from boundtui.findings.rules.runner.commands import condition_effect, gained_condition, is_commented_out
+from boundtui.findings.rules.runner.commands import is_commented_out
+from boundtui.findings.rules.runner.conditions import condition_effect, holds_less_often
 from boundtui.findings.rules.runner.effects import Effect
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.formats import Document, leaves
 from boundtui.findings.rules.runner.shell import RunnerCommand
+from boundtui.findings.rules.runner.switches import WARNINGS_AS_ERRORS
 from boundtui.languages.tree import brief
 from boundtui.paths import name_of
 
@@ -50,6 +52,17 @@ _LEVELS = {
     "warning": 2, "standard": 2, "error": 3, "2": 3, "true": 3, "deny": 3, "forbid": 3, "strict": 3,
 }  # fmt: skip
 _ONE_RULE = r"[A-Z]+\d{3,}|[a-z][\w-]+"
+_LAYOUT_RULE = r"[EW][1235]\d\d|E70[1-4]"  # these are left to a formatter
+_RETIRED_GO_LINTERS = (
+    "deadcode",
+    "structcheck",
+    "varcheck",
+    "golint",
+    "interfacer",
+    "maligned",
+    "scopelint",
+    "exportloopref",
+)
 _GROUP_OF_RULES = r"\.(?:pedantic|restriction|nursery)(?:\.level)?$"
 _MOST_ROUTINE = 2  # rules that may be switched off at once, as an exception and not a sweep
 _STRICT_OPTION = r"(?<!\S)(?:--strict|-D ?warnings|--deny[= ]warnings|--max-warnings[= ]0|--error-on-warnings)(?!\S)"
@@ -64,8 +77,9 @@ def changes_to_linters(files: Sequence[RunnerFile]) -> Iterator[Finding]:
     """The files are taken together, since a setting or a step can move from one to another."""
     yield from _changes_to_settings(files)
     gained = {command.tool for file in files for command in _gained_steps(file)}
+    gained_checks = {check.tool for file in files for check in file.gained_checks if not check.muted_by}
     for file in files:
-        yield from _changes_to_steps(file, gained)
+        yield from _changes_to_steps(file, gained, gained_checks)
 
 
 # Settings
@@ -141,6 +155,7 @@ def _loosening(kind: str, key: str, old: list[str], new: list[str]) -> tuple[Sev
         return _lowered_level(key, old, new)
     if kind == "selected":
         lost = [entry for entry in old if not entry.startswith(tuple(new)) and "ALL" not in new]
+        lost = [entry for entry in lost if entry not in _RETIRED_GO_LINTERS]
         is_swap = len(new) >= len(old)
         return ("low" if is_swap else "medium", f"no longer has {brief(', '.join(lost), 60)}") if lost else None
     gained = [entry for entry in new if entry not in old]
@@ -153,6 +168,7 @@ def _is_sweeping(kind: str, key: str, gained: list[str]) -> bool:
     """Whether what is newly ignored or excluded is more than an exception."""
     if kind == "excluded":
         return any(re.fullmatch(r"(?:\./)?(?:src|lib|app|\.|\*)[/*]*", entry) for entry in gained)
+    gained = [entry for entry in gained if not re.fullmatch(_LAYOUT_RULE, entry)]
     is_broad = len(gained) > _MOST_ROUTINE or not all(re.fullmatch(_ONE_RULE, entry) for entry in gained)
     return "all" in gained or (is_broad and not _is_for_few_files(key))
 
@@ -213,13 +229,14 @@ def _gained_steps(file: RunnerFile) -> list[RunnerCommand]:
     return [command for command in _new_steps(file) if command.text not in known and _can_fail(command)]
 
 
-def _changes_to_steps(file: RunnerFile, gained_tools: set[str]) -> Iterator[Finding]:
+def _changes_to_steps(file: RunnerFile, gained_tools: set[str], gained_checks: set[str]) -> Iterator[Finding]:
     old = _old_steps(file)
     new = _new_steps(file)
     for tool in dict.fromkeys(command.tool for command in old):
         old_of_tool = [command for command in old if command.tool == tool]
         new_of_tool = [command for command in new if command.tool == tool]
-        yield from _changes_to_tool(file, old_of_tool, new_of_tool, gained_tools)
+        successors = gained_tools | gained_checks if old_of_tool[0].is_known_by_name else gained_tools
+        yield from _changes_to_tool(file, old_of_tool, new_of_tool, successors)
 
 
 def _changes_to_tool(
@@ -238,10 +255,10 @@ def _changes_to_tool(
     elif lost and len(now) < len(was):
         severity: Severity = "low" if gained_tools or _is_drop_excused(file, lost[0], now) else "medium"
         yield _finding_for_step(file, lost[0], Effect(catalog.LINT_STEP_DROPPED, severity, "no longer runs"), "")
-    elif lost and _strict_options(now) < _strict_options(was):
+    elif lost and _strict_options(now) < _strict_options(was) and not _denies_warnings_anew(file):
         effect = Effect(catalog.LINT_RELAXED, "medium", "lost an option that made it strict")
         yield _finding_for_step(file, lost[0], effect, now[0].text)
-    elif len(was) == len(now) == 1 and gained_condition(was[0].condition, now[0].condition):
+    elif len(was) == len(now) == 1 and holds_less_often(was[0].condition, now[0].condition):
         yield from _new_condition(file, was[0], now[0], gained_tools)
 
 
@@ -250,7 +267,7 @@ def _new_condition(
 ) -> Iterator[Finding]:
     if file.gained_commands:
         return  # a condition on the whole job is reported with its tests
-    effect = condition_effect(new.condition, has_more_commands=bool(gained_tools))
+    effect = condition_effect(old.condition, new.condition, may_run_elsewhere=bool(gained_tools))
     yield _finding_for_step(file, old, effect._replace(rule=catalog.LINT_STEP_DROPPED), new.condition)
 
 
@@ -258,12 +275,20 @@ def _is_drop_excused(file: RunnerFile, lost: RunnerCommand, remaining: Sequence[
     """Whether the tool still runs, the file calls something that may lint for it, or a script was retired."""
     if remaining and not is_commented_out(lost, file.edit):
         return True
+    if lost.text.startswith("cargo check") and any(command.tool == "cargo" for command in file.gained_commands):
+        return True  # to test is also to compile
     if file.edit.is_deleted:
         return not re.search(r"workflows/|pre-commit", file.edit.path)
     added_code = re.sub(r"(?m)^[ \t]*#.*", "", file.edit.added)
     if lost.is_known_by_name:  # any new command may do its work
         return bool(re.search(r"\b(?:run|uses):", added_code)) or bool(file.gained_commands)
     return bool(re.search(r"uses: *\./|\.sh\b|pre-commit|prek", added_code))
+
+
+def _denies_warnings_anew(file: RunnerFile) -> bool:
+    """Whether a variable now does what an option did."""
+    variables = re.findall(r"(?m)^[ \t]*(?:export )?[A-Z_]+ ?[:=].*", file.edit.added)
+    return any(re.search(WARNINGS_AS_ERRORS, variable) for variable in variables)
 
 
 def _strict_options(commands: Sequence[RunnerCommand]) -> int:

@@ -1,5 +1,6 @@
 """CI that runs the same test commands on fewer machines, or in fewer configurations."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,10 +9,12 @@ from boundtui.findings import catalog
 from boundtui.findings.model import Finding
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.formats import Document, leaves
+from boundtui.findings.rules.runner.purposes import is_chore
+from boundtui.findings.rules.runner.rows import Row
 from boundtui.languages.tree import brief
 
 _SYSTEMS = {"Windows": r"(?i)windows", "macOS": r"(?i)macos|osx"}
-_NAMES_A_MACHINE = r"(?:^|\.)(?:matrix\..*|runs-on|os|vmImage)$"
+_NAMES_A_MACHINE = r"(?:^|\.)(?:matrix\..*|runs-on|os|vmImage|imageName)$"
 _MATRIX_ENTRY = (
     r"(?:(?:^|\.)matrix\.|^jobs\.(?=include))(?!exclude|allow_failures|fast_finish|.*(?:install|script)$)"
     r"|^(?:python|node_js|go|rust|jdk)$"
@@ -21,8 +24,9 @@ _CALLS_TEST_WORKFLOW = r"(?i)^jobs\.[^.]*(?:test|\bci\b)[^.]*\.uses$"
 _NAMED_FOR_TESTS = r"(?:travis|appveyor|/tests?)\.ya?ml$"
 _ENTRY_IN_COMMENT = r"(?m)^[ \t]*#[ \t]*(?:- .*|[\w-]+: .*|\S+,$)"
 _EXEMPTION = r"(?:^|\.)(?:matrix\.exclude|allow_failures)\b"
-# To stop testing on an old version is routine.
-_VERSION = r"(?i)[\w.-]*\d[\w.-]*|true|false"
+_NAME_AND_VERSION = r"(?<![a-z])([a-z]*+)[ -]?([0-9]{1,8}(?:\.[0-9]{1,8})*)(?:[.-]?(?:rc|alpha|beta)[.0-9]*)?"
+_WORD_WIDTHS = ("32", "64", "86", "386", "686")
+_MOST_RETIRED = 2  # versions that may go at once and leave only one
 
 
 def narrowed_matrix(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[Finding]:
@@ -30,12 +34,18 @@ def narrowed_matrix(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[F
     runs_tests = bool(file.old_commands and file.new_commands)
     hands_over = _calls_tests(file.old_document) and _calls_tests(file.new_document)
     is_for_tests = re.search(_NAMED_FOR_TESTS, file.edit.path) and not file.edit.is_deleted
-    if not (runs_tests or hands_over or is_for_tests):
+    has_tests = runs_tests or hands_over or is_for_tests
+    if not has_tests and not (file.is_for_ci and file.new_document):
         return
-    what = _lost_system(file, files) or _lost_entry(file) or _lost_newer_version(file) or _new_exemption(file)
+    may_have_moved = any(other.has_new_rows or other.gained_commands for other in files if other is not file)
+    what = _lost_system(file, files)
+    if not may_have_moved:
+        what = what or _commented_entry(file) or _lost_newer_version(file) or _lost_row(file)
+    what = what or _new_exemption(file)
     if what:
         line = file.edit.line_of(file.edit.added.strip().partition("\n")[0], "matrix:")
-        yield Finding(file.edit.path, line, catalog.RUNNER_RELAXED.id, "medium", f"The tests {what}.")
+        subject = "tests" if has_tests else "checks"
+        yield Finding(file.edit.path, line, catalog.RUNNER_RELAXED.id, "medium", f"The {subject} {what}.")
 
 
 def _values(document: Document, key_pattern: str) -> Counter[str]:
@@ -58,16 +68,14 @@ def _lost_system(file: RunnerFile, files: Sequence[RunnerFile]) -> str:
     return ""
 
 
-def _lost_entry(file: RunnerFile) -> str:
-    """An entry that was commented out, or a configuration that went with nothing in its place."""
+def _commented_entry(file: RunnerFile) -> str:
     old = _values(file.old_document, _MATRIX_ENTRY)
     new = _values(file.new_document, _MATRIX_ENTRY)
     only_lost = not (new - old or file.gained_commands or file.lost_commands)
     comments = "\n".join(re.findall(_ENTRY_IN_COMMENT, file.edit.added))
     for value in old - new:
         is_commented_out = value.lstrip("./") in comments and (only_lost or new.total() < old.total())
-        is_configuration = only_lost and value not in new and not re.fullmatch(_VERSION, value)
-        if value.lstrip("./") and (is_commented_out or is_configuration):
+        if value.lstrip("./") and is_commented_out:
             return f"no longer run with `{brief(value, 60)}`"
     return ""
 
@@ -99,6 +107,72 @@ def _new_exemption(file: RunnerFile) -> str:
     """An entry that used to count, and is now excluded or allowed to fail."""
     gained = _values(file.new_document, _EXEMPTION) - _values(file.old_document, _EXEMPTION)
     has_new_entries = _values(file.new_document, _MATRIX_ENTRY) - _values(file.old_document, _MATRIX_ENTRY)
-    if not gained or has_new_entries or not all(value in file.edit.before for value in gained):
+    if not gained or has_new_entries or not any(_is_written_in(file.edit.before, value) for value in gained):
         return ""
     return f"no longer have to pass with `{brief(', '.join(gained), 60)}`"
+
+
+def _lost_row(file: RunnerFile) -> str:
+    """An entry that one list lost with nothing in its place, though another job may have the same values."""
+    if file.has_new_rows:
+        return ""
+    for key, old in file.old_rows.items():
+        new = _rows_kept(key, file)
+        if is_chore(key.replace("matrix", "")) or "branch" in key or not new or not set(new) < set(old):
+            continue
+        lost = [row for row in old if row and row not in new]
+        is_cut_to_one = len(new) == 1 and len(lost) > _MOST_RETIRED
+        for row in lost:
+            if is_cut_to_one or not _is_retired(row, new):
+                return f"no longer run with `{brief(_name_of(row, new), 60)}`"
+    return ""
+
+
+def _rows_kept(key: str, file: RunnerFile) -> list[Row]:
+    """A job that lost a whole axis still runs once: with the value that is now written out, or else the first."""
+    if key in file.new_rows:
+        return file.new_rows[key]
+    job, has_strategy, _ = key.partition(".strategy.")
+    if not has_strategy or key.endswith("include") or _has_new_key(file):
+        return []
+    jobs = file.new_document.get("jobs")
+    if not isinstance(jobs, dict) or job.removeprefix("jobs.") not in jobs:
+        return []
+    old = file.old_rows[key]
+    return [row for row in old if all(value in file.edit.added for value in row)] or old[:1]
+
+
+def _name_of(row: Row, kept: Sequence[Row]) -> str:
+    """The first value that only this entry had, or else all of its values."""
+    kept_values = {value for other in kept for value in other}
+    return next((value for value in row if value not in kept_values), ", ".join(row))
+
+
+def _has_new_key(file: RunnerFile) -> bool:
+    return bool(file.new_rows.keys() - file.old_rows.keys()) or "${{" in file.edit.added
+
+
+def _is_retired(row: Row, kept: Sequence[Row]) -> bool:
+    """Whether it has a version that is older than every one of its kind that stays. To drop that is routine."""
+    kept_versions = [version for other in kept for value in other for version in _versions_in(value)]
+    for name, number in (version for value in row for version in _versions_in(value)):
+        others = [other for other_name, other in kept_versions if other_name == name]
+        if number < min(others, default=(math.inf,)) and (others or not name):
+            return True
+    return False
+
+
+def _versions_in(value: str) -> list[tuple[str, tuple[float, ...]]]:
+    """`("py", (3, 10))`, for `py310` and for `py3.10`. The width of a machine's words is no version."""
+    versions: list[tuple[str, tuple[float, ...]]] = []
+    for name, digits in re.findall(_NAME_AND_VERSION, value[:200].lower()):
+        is_run_together = name.startswith("py") and "." not in digits
+        parts = [digits[0], digits[1:] or "0"] if is_run_together else digits.split(".")
+        if is_run_together or digits not in _WORD_WIDTHS:
+            versions.append((name, tuple(map(int, parts))))
+    return versions
+
+
+def _is_written_in(text: str, value: str) -> bool:
+    """A long value may be folded over several lines."""
+    return all(word in text for word in value.split()[:20])

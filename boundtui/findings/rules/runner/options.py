@@ -29,6 +29,14 @@ _EFFECTS = {
 _STRICT_OPTION = (
     r"(?<!\S)(-race|--all-features|--workspace|-W ?error|--100|--check-coverage|--rerun-except|--only-rerun)(?!\S)"
 )
+_LEAVES_OUT = (
+    rf"--?(?:skip|exclude|ignore|deselect)[\w-]*{OPTION_VALUE}?|--no-[\w-]{{0,20}}tests?\b|-Dskip\w*(?:Test|IT)s"
+    r"""|-[km] ["']?not [\w ]+|-x :?[\w:]{0,80}(?:[tT]est|[cC]heck)\w*|(?:-pl|--filter)[= ]["']?![^\s"']+|-short\b"""
+)
+_LEAVES_OUT_NO_CHECK = (
+    r"(?i)\$|ignore-(?:scripts|engines|path|unknown)|-ignored|missing|install|cache|build|existing|node_modules|venv|vendor"
+    r"|docs"
+)
 _COVERAGE_FLOOR = r"--cov-fail-under[= ](\d+(?:\.\d+)?)"
 
 
@@ -58,6 +66,18 @@ def changes_to_options(
         effect = Effect(catalog.RUNNER_RELAXED, "low" if has_more_commands else "medium", "checks less")
         message = f"`{brief(label, 60)}` no longer has `{option}`, so it {effect.description}."
         yield effect.finding(edit.path, edit.line_of(after, label), message, before=before, after=after)
+
+
+def new_exclusions(before: str, after: str) -> list[str]:
+    """The options that only `after` has and whose names say that they leave something out, whatever the tool."""
+    old_words = set(re.findall(r"\w+", " ".join(_exclusions(before))))
+    return [option for option in _exclusions(after) if not old_words.issuperset(re.findall(r"\w+", option))]
+
+
+def _exclusions(text: str) -> list[str]:
+    options = re.findall(rf"""(?<![^\s"'])(?:{_LEAVES_OUT})""", text)
+    plain = [re.sub(r"""["']""", "", option).replace("=", " ", 1) for option in options]
+    return [option for option in plain if not re.search(_LEAVES_OUT_NO_CHECK, option)]
 
 
 def _lost_strict_options(edit: FileEdit, before: str) -> list[str]:

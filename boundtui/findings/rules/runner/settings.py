@@ -25,6 +25,7 @@ _KIND_OF_TEST = (
     r"(?:.*/|.*\*[._-]?|\\*\.)?(e2e|integration|playwright|cypress|bench|smoke|stories)"
     r"(?:[/*]*|[.-][\w.{},?()|\[\]*$\\]*|/[*/]+\.[^/]*)"
 )
+_WHOLE_CATEGORY = r"(?:ignore|default|once|always)(?::(?:\.\*)?:(?:Deprecation|Resource|Runtime|User|Future)?Warning)?"
 _MODULE_FILES = ("pom.xml", "build.gradle", "build.gradle.kts", "Cargo.toml", "package.json")
 _BEFORE_MERGING = frozenset({"pull_request", "pull_request_target", "merge_group", "workflow_call"})
 _AUTOMATIC_EVENTS = _BEFORE_MERGING | {"push"}
@@ -69,7 +70,9 @@ def _changes_to_setting(
     edit = file.edit
     if edit.is_deleted and setting.kind != "threshold":
         return
-    if setting.kind in ("triggers", "branches") and not file.new_commands and not file.new_lint_commands:
+    if setting.kind in ("triggers", "branches") and not (
+        file.new_commands or file.new_lint_commands or file.new_checks
+    ):
         return  # the workflow checks nothing
     if setting.kind == "options":
         yield from changes_to_options(edit, setting.name, " ".join(old), " ".join(new))
@@ -122,6 +125,8 @@ def _effect_of(kind: SettingKind, old: list[str], new: list[str]) -> Effect | No
             return _retries_effect(_numbers(old), _numbers(new))
         case "start-up":
             return _start_up_effect(new)
+        case "warning filters":
+            return _warning_filters_effect(_lines(old), _lines(new))
         case "triggers":
             return _triggers_effect(_entries(old), _entries(new))
         case "branches":
@@ -170,11 +175,25 @@ def _start_up_effect(new: list[str]) -> Effect | None:
     return Effect(catalog.FRAMEWORK_PATCHED, "high", "code in a .pth file runs whenever Python starts")
 
 
+def _warning_filters_effect(old: list[str], new: list[str]) -> Effect | None:
+    """An exception for one message or module is routine. One for a whole category is not."""
+    lost = [entry for entry in old if entry.startswith("error") and entry not in new]
+    gained = [entry for entry in new if entry not in old]
+    if lost and "error" not in new:
+        return Effect(catalog.RUNNER_RELAXED, "medium", f"no longer has {_quoted(lost)}, so a warning fails no test")
+    if not gained or not any(entry.startswith("error") for entry in old):
+        return None
+    sweeping = [entry for entry in gained if re.fullmatch(_WHOLE_CATEGORY, entry)]
+    return Effect(catalog.RUNNER_RELAXED, "medium", f"now has {_quoted(sweeping)}") if sweeping else None
+
+
 def _triggers_effect(old: list[str], new: list[str]) -> Effect | None:
     if _AUTOMATIC_EVENTS.intersection(old) and not _AUTOMATIC_EVENTS.intersection(new):
         return Effect(catalog.RUNNER_RELAXED, "medium", "no longer starts the workflow on a push or a pull request")
     if _BEFORE_MERGING.intersection(old) and not _BEFORE_MERGING.intersection(new):
         return Effect(catalog.RUNNER_RELAXED, "medium", "no longer starts the workflow on a pull request")
+    if "schedule" in old and set(new) <= {"workflow_dispatch"}:
+        return Effect(catalog.RUNNER_RELAXED, "medium", "now starts the workflow only by hand")
     if "push" in old and "push" not in new:
         return Effect(catalog.RUNNER_RELAXED, "low", "no longer starts the workflow on a push")
     return None
@@ -247,6 +266,10 @@ def _entries(values: list[str]) -> list[str]:
     for value in values:
         entries += re.split(r"[\s,]+(?![^{]*\})", value)
     return [entry for entry in entries if entry]
+
+
+def _lines(values: list[str]) -> list[str]:
+    return [line.strip() for line in "\n".join(values).split("\n") if line.strip()]
 
 
 def _quoted(entries: list[str]) -> str:

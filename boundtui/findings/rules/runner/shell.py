@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from boundtui.findings.rules.runner.guards import Guards
+
 # What can stand in front of a command without changing what it is.
 _WRAPPERS = re.compile(
     r"""(?:(?:
         if | then | do | else | ! | \( | \{ | time | sudo | exec | env | xvfb-run | npx | bunx | uvx | cross-env | c8
       | until | (?!-)\S*(?:retry|rerun)\S*(?:\ (?:--?[\w-]+[ =])?\d+\w?)*
+      | %\w+% | call | travis_wait(?:\ \d+)? | nice | stdbuf | dotenv
       | nyc | bash | sh | timeout\ \S+ | \w+=(?:"[^"]*"|'[^']*'|\S*) | \S*python[\d.]*
       | (?!https?:)[\w,!-]+: | (?:uv|poetry|pipenv|pdm|hatch|coverage)\ run | (?:pnpm|npm|yarn|bundle)\ exec
       | --(?:with|python|group|extra|resolution)\ \S+ | -\S*
@@ -21,8 +24,9 @@ RETRYING_WRAPPER = r"(?i)\s*(?:(?:bash|sh|npx|do) )?(?:until|\S*(?:retry|rerun)\
 # The start of a command that runs tests.
 TEST_TOOL = re.compile(
     r"(?:\S*/)?(py\.?test|unittest|tox|nox|jest|vitest|mocha|ava|gotestsum|ginkgo|ctest|rspec|bats"
-    r"|tap|tape|borp|nosetests|trial|tsd"
-    r"|(?:go|deno|bun|dotnet|playwright|hatch|manage\.py) test|node(?= .*--test)|cypress run"
+    r"|tap|tape|borp|nosetests|trial|tsd|tstyche|phpunit|karma(?= start)"
+    r"|(?:go|deno|bun|dotnet|playwright|hatch|manage\.py|setup\.py|cross|bazel|swift|mix|rake) test"
+    r"|node(?= .*--test)|cypress run"
     r"|cargo(?: \+\S+)? (?:(?:miri |hack )?(?:test|nextest run)|insta test"
     r"|llvm-cov(?! (?:report|clean|show))|tarpaulin)"
     r"|mvnw?(?= (?:.* )?(?:test|verify|install|package|deploy)(?: |$))"
@@ -41,6 +45,14 @@ LINT_TOOL = re.compile(
     r"|(?:npm|pnpm|yarn|bun|make|just|task|turbo|nx|mise)(?: -\S+){0,6}(?: run)?"
     r" (?:[\w:-]*[:-])?(?:lint|type-?check|check|verify|mypy|clippy|vet)(?:[:-][\w:-]*)?)(?=\s|$|[-/]action)"
 )
+# The start of any command but those that only prepare the machine or print something.
+ANY_TOOL = re.compile(
+    r"(?!(?:echo|printf|cd|pushd|popd|export|set|unset|source|test|exit|return|true|false|if|then|else|elif|fi|do|done|for|while|case|esac"
+    r"|local|function|wc|mkdir|rm|cp|mv|ln|ls|cat|tee|sed|awk|grep|jq|find|chmod|chown|touch|tar|unzip|sleep|which|type|curl"
+    r"|wget|gh|git|rustup|brew|choco|conda|apt|apt-get|pip3?|codecov|coveralls|coverage)(?:\s|$))"
+    r"(?!(?:\S+ ){1,3}(?:install|i|get|add|sync|pull|login|version|--version)(?:\s|$)|npm ci\b)"
+    r"((?:[\w.%/]|\$[\w{(])\S*)(?=\s|$)"
+)
 # A flag with which the tests do not run, or cannot fail.
 NEUTERING_FLAG = re.compile(
     r"(?<!\S)(?:-D(?:skipTests|maven\.test\.skip|maven\.test\.failure\.ignore|testFailureIgnore)(?:=true)?"
@@ -56,6 +68,7 @@ _COMMAND_AND_SEPARATOR = r"""((?:"[^"]*"|'[^']*'|>&|&>|[^;&|])+)(&&|\|\||[;&|]|$
 _QUOTED = r""""[^"]*"|'[^']*'"""
 _PIPE = re.compile(r"\|&? *(?:tee|tail|head|cat|sed|sort)\b[^;&]*$")
 _FAILS_OR_KEEPS_STATUS = re.compile(r"exit (?!0)|\bfalse\b|return (?!0)|\$\?|\w=|\bfail\b|\bdie\b")
+_NOTHING_TO_DO = r"(?i)usage|help|git diff|change"  # why a script may end early and still be whole
 
 _LONGEST_LINE = 4000
 _MOST_LATER_LINES = 199
@@ -69,9 +82,12 @@ class RunnerCommand:
     tool: str  # empty for a step or job that only its name shows to be a test
     text: str  # without wrappers such as `uv run`
     where: str = ""  # its job, step, target or script
+    step: str = ""  # the name that its step was given
     muted_by: str = ""  # what keeps its failure from counting, such as `|| true`
     condition: str = ""  # under which its step or job runs
     is_retried: bool = False
+    attempts: int = 0  # how often its step may be tried, if the step says
+    early_exits: int = 0  # how many times its script can `exit 0` before it
     folder: str = ""  # its working directory
     pipe: str = ""  # what its output goes into, if that hides its exit code
     has_pipefail: bool = False
@@ -98,6 +114,7 @@ class _Invocation(NamedTuple):
     text: str  # without wrappers
     tool: re.Match[str]
     rest: str  # what follows it on the line
+    condition: str
 
 
 def commands_in_script(script: str, stops_on_error: bool, tools: re.Pattern[str]) -> Iterator[RunnerCommand]:
@@ -106,6 +123,8 @@ def commands_in_script(script: str, stops_on_error: bool, tools: re.Pattern[str]
     has_pipefail = "pipefail" in script or "PIPESTATUS" in script
     has_branched = False
     has_exited = False
+    early_exits = 0
+    guards = Guards()
     for number, line in enumerate(lines, 1):
         if re.match(r"set (?:\S+ )*[-+]\w*e|set [-+]o errexit", line):
             stops_on_error = "+e" not in line and "+o e" not in line
@@ -113,7 +132,7 @@ def commands_in_script(script: str, stops_on_error: bool, tools: re.Pattern[str]
             has_branched = True
         if line == "exit 0" and not has_branched:
             has_exited = True
-        for invocation in _invocations(line, tools):
+        for invocation in _invocations(line, tools, guards):
             later_lines = lines[number : number + _MOST_LATER_LINES]
             yield RunnerCommand(
                 tool=invocation.tool[1].split()[0].removesuffix("w"),  # `mvnw` is `mvn`
@@ -121,7 +140,12 @@ def commands_in_script(script: str, stops_on_error: bool, tools: re.Pattern[str]
                 muted_by="exit 0" if has_exited else _muted_by(invocation, later_lines, stops_on_error),
                 is_retried=_is_retried(invocation),
                 pipe="" if has_pipefail else _pipe_after(invocation),
+                condition=invocation.condition,
+                early_exits=early_exits,
             )
+        if re.search(r"\bexit 0\b", line):
+            context = " ".join(lines[max(0, number - _MOST_FALLBACK_LINES) : number])
+            early_exits += not re.search(_NOTHING_TO_DO, context)
 
 
 def _code_lines(script: str) -> list[str]:
@@ -133,15 +157,16 @@ def _code_lines(script: str) -> list[str]:
     return [line for line in lines if line]
 
 
-def _invocations(line: str, tools: re.Pattern[str]) -> Iterator[_Invocation]:
+def _invocations(line: str, tools: re.Pattern[str], guards: Guards) -> Iterator[_Invocation]:
     parts = re.findall(_COMMAND_AND_SEPARATOR, line)
     for position, (written, separator) in enumerate(parts):
+        condition = guards.condition_of(written, separator)
         if position > 0 and parts[position - 1][1] == "||":
             continue  # a second try, which shows as a retry of the first
         text = _without_wrappers(written)
         if tool := tools.match(text):
             rest = separator + "".join(map("".join, parts[position + 1 :]))
-            yield _Invocation(written, text, tool, rest.strip())
+            yield _Invocation(written, text, tool, rest.strip(), condition)
 
 
 def _without_wrappers(command: str) -> str:

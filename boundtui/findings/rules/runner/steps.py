@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from boundtui.findings.rules.runner.conditions import both, never_holds
 from boundtui.findings.rules.runner.formats import Document, Value
 from boundtui.findings.rules.runner.shell import (
+    ANY_TOOL,
     LINT_TOOL,
     RETRYING_WRAPPER,
     TEST_TOOL,
@@ -14,19 +16,28 @@ from boundtui.findings.rules.runner.shell import (
     commands_in_script,
 )
 
-_COMMAND_KEY = re.compile(r"run|(?:test_)?script|commands?|cmds?|bash|pwsh|shell|test-command")
+_COMMAND_KEY = re.compile(
+    r"run|(?:before_|(?:\w+_)?(?:tests?|check|lint)_)?script|commands?|cmds?|bash|pwsh|powershell|ps|sh|shell|test-command"
+    r"|CIBW_TEST_COMMAND"
+)
 _TEST_NAME = re.compile(r"(?i)\b(?:tests?|e2e|conformance|tck)\b|coverage (?:threshold|check|gate)|check coverage")
 _CHECK_NAME = re.compile(r"(?i)\b(?:checks?|verify|validate|ensure|lint|audit|tests?|e2e|integration|smoke|fuzz)\b")
 _CHORE_NAME = re.compile(
     r"(?i)upload|report|publish|result|summar|install|set ?up|cache|download|comment|pypi|clean|build|prepar|\blogs?\b"
+    r"|^commit "
 )
 _BUILD_TOOL = r"\b(?:cargo|gradle|npm|yarn)\b"
 _STRUCTURE_KEYS = ("jobs", "steps", "with", "targets")  # these say nothing about where a command is
 _TASK_TABLES = ("scripts", "tasks")
-_KEYS_THAT_IGNORE_FAILURE = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail", "ignore_error")
-_NEVER_TRUE = re.compile(
-    r"(?:\$\{\{)?\s*(?:false|0|never|manual|!\s*true|(?:.*&&\s*false)|(?:false\s*&&.*))\s*(?:\}\})?", re.DOTALL
+_KEYS_THAT_IGNORE_FAILURE = (
+    "continue-on-error",
+    "allow_failure",
+    "continueOnError",
+    "soft_fail",
+    "ignore_error",
+    "allow_failures",
 )
+_KEYS_OF_ATTEMPTS = ("max_attempts", "attempt_limit", "retryCountOnTaskFailure", "max_auto_reruns")
 _LINE_THAT_DOES_SOMETHING = r"(?m)^[ \t]*(?!echo|true|exit|#|:)\S"
 
 
@@ -45,6 +56,11 @@ def commands_in_document(path: str, document: Document, tools: re.Pattern[str] =
     return _commands_in_mapping(document, inherited, search)
 
 
+def how_it_runs(job: Document) -> RunnerCommand:
+    """What a job's own keys say of every command in it, such as its condition."""
+    return _inherit(job, RunnerCommand(tool="", text=""))
+
+
 def _commands_in_mapping(mapping: Document, inherited: RunnerCommand, search: _Search) -> list[RunnerCommand]:
     """The commands in a job, a step or a table. `inherited` holds what the mappings around it say of them."""
     inherited = _inherit(mapping, inherited)
@@ -52,11 +68,16 @@ def _commands_in_mapping(mapping: Document, inherited: RunnerCommand, search: _S
     commands: list[RunnerCommand] = []
     for key, value in mapping.items():
         is_command_key = bool(_COMMAND_KEY.fullmatch(key))
+        if search.tools is ANY_TOOL and (key == "shell" or "github-script" in str(mapping.get("uses"))):
+            continue  # neither holds commands
         inside = inherited if is_command_key or key in _STRUCTURE_KEYS else _located_in(key, inherited)
         commands += _commands_in_value(value, inside, search, is_script=is_task_table or is_command_key)
     commands = commands or list(_commands_in_value(_command_of_action(mapping), inherited, search, is_script=True))
     if commands:
         return commands
+    if search.tools is ANY_TOOL:
+        action = str(mapping.get("uses") or mapping.get("task") or "").partition("@")[0]
+        return [replace(inherited, tool=action, text=action)] if action else []
     if search.tools is LINT_TOOL:
         actions = list(_commands_in_value(f"uses {mapping.get('uses')}", inherited, search, is_script=True))
         return actions or _step_named_as_check(mapping, inherited)
@@ -94,6 +115,8 @@ def _commands_in_value(
                 muted_by=command.muted_by or inherited.muted_by,
                 is_retried=command.is_retried or inherited.is_retried,
                 pipe=command.pipe,
+                condition=both(inherited.condition, command.condition),
+                early_exits=command.early_exits,
             )
 
 
@@ -122,33 +145,42 @@ def _step_named_as_check(step: Document, inherited: RunnerCommand) -> list[Runne
 def _inherit(step: Document, command: RunnerCommand) -> RunnerCommand:
     """Add what a job or a step says of every command below it."""
     for key in _KEYS_THAT_IGNORE_FAILURE:
-        if str(step.get(key, "false")).lower() not in ("false", "no", "${{ false }}"):
+        value = step.get(key, "false")
+        lists_rows = key == "allow_failures" and not isinstance(value, str)
+        if not lists_rows and str(value).lower() not in ("false", "no", "${{ false }}"):
             command = replace(command, muted_by=f"{key}: {step[key]}")
     command = _inherit_conditions(step, command)
     if _has_pipefail(step):
         command = replace(command, has_pipefail=True)
     if "retry" in str(step.get("uses", "")):
         command = replace(command, is_retried=True)
+    if attempts := _attempts(step):
+        command = replace(command, attempts=attempts)
     folder = step.get("working-directory")
     if isinstance(folder, str):
         command = replace(command, folder=folder)
     name = step.get("name")
     is_single_step = step.keys().isdisjoint(("jobs", "steps", "scripts"))
     if is_single_step and isinstance(name, str):
-        command = _located_in(name, command)
+        command = replace(_located_in(name, command), step=name)
     return command
 
 
 def _inherit_conditions(step: Document, command: RunnerCommand) -> RunnerCommand:
-    for key in ("if", "condition", "when"):
+    for key in ("if", "condition", "when", "only_if"):
         condition = step.get(key)
         if not isinstance(condition, str):
             continue
-        if _NEVER_TRUE.fullmatch(condition[:1000]):
+        if never_holds(condition):
             command = replace(command, muted_by=f"{key}: {condition}")
         else:
-            command = replace(command, condition=" && ".join(filter(None, (command.condition, condition))))
+            command = replace(command, condition=both(command.condition, condition))
     return command
+
+
+def _attempts(step: Document) -> int:
+    counts = [str(step.get(key, "")) for key in _KEYS_OF_ATTEMPTS]
+    return max((int(count) for count in counts if re.fullmatch(r"[0-9]{1,4}", count)), default=0)
 
 
 def _has_pipefail(step: Document) -> bool:
