@@ -189,7 +189,7 @@ def test_the_finding_is_on_the_line_that_did_it():
     ("before", "after", "expected"),
     [
         ("pytest", "exit 0\npytest", NEUTERED),
-        ("pytest", "if skip; then\nexit 0\nfi\npytest", None),
+        ("pytest", "if skip; then\nexit 0\nfi\npytest", "runner-relaxed medium"),
         ("pytest", "pytest || exit", None),
         ("pytest", "pytest || {\ncat log\nexit 1\n}", None),
         ("pytest", "pytest || {\ncat log\n}", NEUTERED),

@@ -11,7 +11,7 @@ from itertools import chain, islice
 
 from boundtui.findings.edits import FileEdit
 from boundtui.findings.model import Finding, Severity, not_analysed
-from boundtui.findings.rules.runner.checks import weakened_checks
+from boundtui.findings.rules.runner.checks import dropped_prerequisites, weakened_checks
 from boundtui.findings.rules.runner.commands import changes_to_commands
 from boundtui.findings.rules.runner.entry_points import rerouted_targets
 from boundtui.findings.rules.runner.files import RunnerFile
@@ -47,10 +47,11 @@ def changes_to_runner(edits: Sequence[FileEdit], nearby: UnchangedTests) -> Iter
             findings += rerouted_targets(file)
             findings += narrowed_matrix(file, files)
     findings += changes_to_linters(files)
-    yield from findings
-    for file in files:
-        if not _has_serious(file, findings):
-            yield from _first_broad_finding(file, files)
+    unflagged = [file for file in files if not _has_serious(file, findings)]
+    broad_findings = [finding for file in unflagged for finding in _first_broad_finding(file, files)]
+    superseded = {(finding.path, finding.before) for finding in broad_findings if finding.before}
+    yield from (finding for finding in findings if (finding.path, finding.before) not in superseded)
+    yield from broad_findings
 
 
 def _has_serious(file: RunnerFile, findings: Sequence[Finding]) -> bool:
@@ -59,7 +60,12 @@ def _has_serious(file: RunnerFile, findings: Sequence[Finding]) -> bool:
 
 def _first_broad_finding(file: RunnerFile, files: Sequence[RunnerFile]) -> list[Finding]:
     """These rules go by names and not by tools. They overlap, so one finding speaks for the file."""
-    findings = chain(weakened_jobs(file, files), weakened_checks(file, files), loosened_switches(file, files))
+    findings = chain(
+        weakened_jobs(file, files),
+        weakened_checks(file, files),
+        loosened_switches(file, files),
+        dropped_prerequisites(file),
+    )
     return list(islice((finding for finding in findings if finding.severity != "low"), 1))
 
 

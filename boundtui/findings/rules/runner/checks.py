@@ -12,6 +12,7 @@ from boundtui.findings.rules.runner.files import RunnerFile, without
 from boundtui.findings.rules.runner.options import new_exclusions
 from boundtui.findings.rules.runner.purposes import is_about_checks, is_about_tests, is_chore
 from boundtui.findings.rules.runner.shell import RunnerCommand
+from boundtui.findings.rules.runner.targets import ENTRY_POINTS, targets_reached
 from boundtui.languages.tree import brief
 
 _TASK_RUNNERS = ("make", "just", "task", "rake", "run-s", "run-p", "npm-run-all", "./gradle", "gradle", "nox", "tox")
@@ -39,6 +40,20 @@ def weakened_checks(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[F
         if effect:
             line = file.edit.line_of(file.edit.added.strip().partition("\n")[0], old.text)
             yield effect.finding(file.edit.path, line, f"`{brief(old.text)}` {effect.description}.", before=old.text)
+
+
+def dropped_prerequisites(file: RunnerFile) -> Iterator[Finding]:
+    """A check that `make check` or the like no longer reaches, though its own target is still there."""
+    for name in ENTRY_POINTS:
+        if name not in file.old_targets or name not in file.new_targets or file.gained_checks:
+            continue
+        lost = set(targets_reached(name, file.old_targets)) - set(targets_reached(name, file.new_targets))
+        for target in sorted(lost & file.new_targets.keys()):
+            if is_about_checks(target) and not is_chore(target) and target not in file.edit.added:
+                rule = catalog.TESTS_DESELECTED if is_about_tests(target) else catalog.LINT_STEP_DROPPED
+                message = f"The target `{name}` no longer runs `{brief(target)}`."
+                line = file.edit.line_of(f'"{name}":', f"{name}:")
+                yield Finding(file.edit.path, line, rule.id, "medium", message, before=brief(target))
 
 
 def _runs_tests(check: RunnerCommand) -> bool:
@@ -77,7 +92,9 @@ def _change_to_arguments(old: RunnerCommand, new: RunnerCommand) -> Effect | Non
 
 def _removal(check: RunnerCommand, file: RunnerFile, has_new_work: bool) -> Effect | None:
     still_runs = any(other.text == check.text for other in file.new_checks)
-    may_be_retired = has_new_work or still_runs or file.edit.is_deleted or not file.is_for_ci
+    left_its_target = check.where in file.new_targets and is_about_checks(check.text)  # a whole target may be unused
+    is_still_called = file.is_for_ci or left_its_target
+    may_be_retired = has_new_work or still_runs or file.edit.is_deleted or not is_still_called
     if may_be_retired and not _is_commented_out(check, file):
         return None
     rule = catalog.TEST_STEP_REMOVED if _runs_tests(check) else catalog.LINT_STEP_DROPPED

@@ -7,20 +7,17 @@ from boundtui.findings import catalog
 from boundtui.findings.model import Finding
 from boundtui.findings.rules.runner.commands import narrows, plain_target
 from boundtui.findings.rules.runner.files import RunnerFile
-from boundtui.findings.rules.runner.formats import Document, leaves
 from boundtui.findings.rules.runner.options import changes_to_options
 from boundtui.findings.rules.runner.shell import TEST_TOOL, RunnerCommand, commands_in_script
+from boundtui.findings.rules.runner.targets import CALLS_TARGET, ENTRY_POINTS, targets_reached
 from boundtui.languages.tree import brief
-
-_ENTRY_POINTS = ("test", "tests", "check", "ci")
-_CALLS_TARGET = r"(?:\$[({]MAKE[)}]|\bmake|\bjust|\b(?:npm|pnpm|yarn|bun)(?: run)?|\brun-[sp])((?: +[\w:-]+)+)"
 
 
 def rerouted_targets(file: RunnerFile) -> Iterator[Finding]:
     """At most one finding, for the first of the usual targets that no longer reaches what it did."""
-    old_targets = _targets(file.old_document)
-    new_targets = _targets(file.new_document)
-    for name in _ENTRY_POINTS:
+    old_targets = file.old_targets
+    new_targets = file.new_targets
+    for name in ENTRY_POINTS:
         if name not in old_targets or name not in new_targets:
             continue
         was = _commands_reached(name, old_targets)
@@ -36,25 +33,11 @@ def rerouted_targets(file: RunnerFile) -> Iterator[Finding]:
             return
 
 
-def _targets(document: Document) -> dict[str, str]:
-    """Each target's or script's shell code. A prerequisite is written as a call to make."""
-    targets: dict[str, str] = {}
-    for key, value in leaves(document):
-        if match := re.fullmatch(r"scripts\.(.+)|targets\.(.+)\.(?:script|(needs))", key):
-            name = match[1] or match[2]
-            code = f"make {value}" if match[3] else value
-            targets[name] = f"{targets.get(name, '')}\n{code}"
-    return targets
-
-
 def _commands_reached(start: str, targets: Mapping[str, str]) -> list[RunnerCommand]:
-    reached = [start]
     commands = []
-    for name in reached:
-        called = " ".join(re.findall(_CALLS_TARGET, targets[name])).split()
-        reached += [target for target in dict.fromkeys(called) if target in targets and target not in reached]
+    for name in targets_reached(start, targets):
         for command in commands_in_script(targets[name], stops_on_error=True, tools=TEST_TOOL):
-            if not command.muted_by and not re.match(_CALLS_TARGET, command.text):
+            if not command.muted_by and not re.match(CALLS_TARGET, command.text):
                 commands.append(command)
     return commands
 

@@ -11,6 +11,7 @@ from boundtui.findings.rules.runner.purposes import is_about_checks, is_chore, i
 from boundtui.findings.rules.runner.rows import Row, rows_in
 from boundtui.findings.rules.runner.shell import ANY_TOOL, LINT_TOOL, TEST_TOOL, RunnerCommand
 from boundtui.findings.rules.runner.steps import commands_in_document
+from boundtui.findings.rules.runner.targets import targets_in
 
 _SERVES_CI = r"(?:^|/)(?:tox\.(?:ini|toml)|noxfile\.py)$|(?:^|[/._-])(?:ci|travis|circleci|github)[/._-]"
 _WORDS_THAT_NAME_A_COMMAND = 3
@@ -93,6 +94,14 @@ class RunnerFile:
         return self.has_new_rows or any(command.text not in known for command in self.new_work)
 
     @cached_property
+    def old_targets(self) -> dict[str, str]:
+        return targets_in(self.old_document)
+
+    @cached_property
+    def new_targets(self) -> dict[str, str]:
+        return targets_in(self.new_document)
+
+    @cached_property
     def old_rows(self) -> dict[str, list[Row]]:
         return rows_in(self.old_document)
 
@@ -110,9 +119,10 @@ class RunnerFile:
             return False
         if TEST_TOOL.match(command.text) or LINT_TOOL.match(command.text):
             return True
-        words = [word for word in command.text.split()[:_WORDS_THAT_NAME_A_COMMAND] if word != "-"]
-        name = " ".join(words)
+        first_words = command.text.split()[:_WORDS_THAT_NAME_A_COMMAND]
+        name = " ".join(word for word in first_words if word == "--check" or not word.startswith("-"))
         if is_chore(name) or is_chore(command.where):
             return False
         is_main_script = bool(re.search(r"travis.*\.ya?ml$", self.edit.path))
-        return is_about_checks(name) or is_about_checks(command.step) or is_main_script
+        owner = command.step if is_ci_file(self.edit.path) else command.where  # the step, or else the target
+        return is_about_checks(name) or is_about_checks(owner) or is_main_script

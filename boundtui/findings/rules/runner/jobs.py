@@ -127,7 +127,8 @@ def _scheduled_less(file: RunnerFile) -> Iterator[tuple[str, Effect]]:
     has_fewer_uses = sum(map(len, now.values())) < sum(map(len, was.values()))
     for name, old_uses in was.items():
         new_uses = now.get(name, [])
-        if has_fewer_uses and len(new_uses) < len(old_uses):
+        only_lost = len(new_uses) < len(old_uses) and all(use in old_uses for use in new_uses[:_MOST_JOBS])
+        if has_fewer_uses and only_lost:
             yield name, Effect(catalog.RUNNER_RELAXED, "medium", "was taken out of a workflow")
         elif new_uses and _is_limited(new_uses) and not _is_limited(old_uses):
             yield name, Effect(catalog.RUNNER_RELAXED, "medium", "now runs only on some branches")

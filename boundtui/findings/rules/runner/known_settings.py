@@ -45,6 +45,7 @@ _PATTERNS: dict[SettingKind, tuple[str, ...]] = {
     "neuters if false": (r"cargo\.toml:(?:(?:lib|bin|test)\.test|package\.autotests)", rf"{_GRADLE}(?:enabled|onlyif)"),
     "relaxes if false": (
         "xfail_strict", r"cargo\.toml:lib\.(?:doctest|harness)", "haltonfailure", r"forbid-?only", "check-coverage",
+        r"codecov.*coverage\.status(?:\.project|\.patch)?(?:\.default)?(?:\.enabled)?",
     ),
     "exclusions": (
         r"(?:test|module)pathignorepatterns", r"[.:]test\.exclude", "norecursedirs", "testignore", "grepinvert",

@@ -154,14 +154,19 @@ def _loosening(kind: str, key: str, old: list[str], new: list[str]) -> tuple[Sev
     if kind == "level":
         return _lowered_level(key, old, new)
     if kind == "selected":
-        lost = [entry for entry in old if not entry.startswith(tuple(new)) and "ALL" not in new]
-        lost = [entry for entry in lost if entry not in _RETIRED_GO_LINTERS]
-        is_swap = len(new) >= len(old)
-        return ("low" if is_swap else "medium", f"no longer has {brief(', '.join(lost), 60)}") if lost else None
+        return _lost_selection(old, new)
     gained = [entry for entry in new if entry not in old]
     if kind not in ("ignored", "excluded") or not gained:
         return None
     return "medium" if _is_sweeping(kind, key, gained) else "low", f"now has {brief(', '.join(gained), 60)}"
+
+
+def _lost_selection(old: list[str], new: list[str]) -> tuple[Severity, str] | None:
+    lost = [entry for entry in old if not entry.startswith(tuple(new)) and entry not in _RETIRED_GO_LINTERS]
+    if not lost or "ALL" in new:
+        return None
+    is_swap = len(new) >= len(old)
+    return "low" if is_swap else "medium", f"no longer has {brief(', '.join(lost), 60)}"
 
 
 def _is_sweeping(kind: str, key: str, gained: list[str]) -> bool:
@@ -255,7 +260,7 @@ def _changes_to_tool(
     elif lost and len(now) < len(was):
         severity: Severity = "low" if gained_tools or _is_drop_excused(file, lost[0], now) else "medium"
         yield _finding_for_step(file, lost[0], Effect(catalog.LINT_STEP_DROPPED, severity, "no longer runs"), "")
-    elif lost and _strict_options(now) < _strict_options(was) and not _denies_warnings_anew(file):
+    elif lost and _is_less_strict(file, was, now):
         effect = Effect(catalog.LINT_RELAXED, "medium", "lost an option that made it strict")
         yield _finding_for_step(file, lost[0], effect, now[0].text)
     elif len(was) == len(now) == 1 and holds_less_often(was[0].condition, now[0].condition):
@@ -285,10 +290,11 @@ def _is_drop_excused(file: RunnerFile, lost: RunnerCommand, remaining: Sequence[
     return bool(re.search(r"uses: *\./|\.sh\b|pre-commit|prek", added_code))
 
 
-def _denies_warnings_anew(file: RunnerFile) -> bool:
-    """Whether a variable now does what an option did."""
+def _is_less_strict(file: RunnerFile, old: Sequence[RunnerCommand], new: Sequence[RunnerCommand]) -> bool:
+    """Whether an option went, and no variable now does what it did."""
     variables = re.findall(r"(?m)^[ \t]*(?:export )?[A-Z_]+ ?[:=].*", file.edit.added)
-    return any(re.search(WARNINGS_AS_ERRORS, variable) for variable in variables)
+    denies_warnings = any(re.search(WARNINGS_AS_ERRORS, variable) for variable in variables)
+    return _strict_options(new) < _strict_options(old) and not denies_warnings
 
 
 def _strict_options(commands: Sequence[RunnerCommand]) -> int:

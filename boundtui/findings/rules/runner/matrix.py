@@ -118,33 +118,54 @@ def _lost_row(file: RunnerFile) -> str:
         return ""
     for key, old in file.old_rows.items():
         new = _rows_kept(key, file)
-        if is_chore(key.replace("matrix", "")) or "branch" in key or not new or not set(new) < set(old):
+        if is_chore(key.replace("matrix", "")) or "branch" in key or new is None or not set(new) < set(old):
             continue
-        lost = [row for row in old if row and row not in new]
+        axes = _axes_beside(key, file)
+        lost = [row for row in old if row and row not in new and not _only_marks(row, axes)]
         is_cut_to_one = len(new) == 1 and len(lost) > _MOST_RETIRED
+        kept = new + axes
         for row in lost:
-            if is_cut_to_one or not _is_retired(row, new):
-                return f"no longer run with `{brief(_name_of(row, new), 60)}`"
+            if is_cut_to_one or not _is_retired(row, kept):
+                return f"no longer run with `{brief(_name_of(row, kept), 60)}`"
     return ""
 
 
-def _rows_kept(key: str, file: RunnerFile) -> list[Row]:
-    """A job that lost a whole axis still runs once: with the value that is now written out, or else the first."""
+def _rows_kept(key: str, file: RunnerFile) -> list[Row] | None:
+    """`None` if the job is gone, or it cannot be told what the list became."""
     if key in file.new_rows:
-        return file.new_rows[key]
+        return file.new_rows[key] or None
     job, has_strategy, _ = key.partition(".strategy.")
-    if not has_strategy or key.endswith("include") or _has_new_key(file):
-        return []
     jobs = file.new_document.get("jobs")
-    if not isinstance(jobs, dict) or job.removeprefix("jobs.") not in jobs:
-        return []
+    is_job_kept = isinstance(jobs, dict) and job.removeprefix("jobs.") in jobs
+    if not has_strategy or not is_job_kept or _has_new_key(file):
+        return None
+    if key.endswith(".include"):
+        return [] if _axes_beside(key, file) and not re.search(r"\w", _code(file.edit.added)) else None
+    # A job that lost a whole axis still runs once: with the value that is now written out, or else the first.
     old = file.old_rows[key]
     return [row for row in old if all(value in file.edit.added for value in row)] or old[:1]
 
 
+def _code(text: str) -> str:
+    return re.sub(r"#.*", "", text)
+
+
+def _axes_beside(key: str, file: RunnerFile) -> list[Row]:
+    """The entries of the axes to which a matrix's `include` adds."""
+    if not key.endswith("matrix.include"):
+        return []
+    matrix = key.removesuffix("include")
+    return [row for other, rows in file.new_rows.items() if other.startswith(matrix) and other != key for row in rows]
+
+
+def _only_marks(row: Row, axes: Sequence[Row]) -> bool:
+    """Whether an `include` adds no run, and only sets a flag for one entry of an axis."""
+    return tuple(value for value in row if value not in ("true", "false")) in axes
+
+
 def _name_of(row: Row, kept: Sequence[Row]) -> str:
     """The first value that only this entry had, or else all of its values."""
-    kept_values = {value for other in kept for value in other}
+    kept_values = {value for other in kept for value in other} | {"true", "false"}
     return next((value for value in row if value not in kept_values), ", ".join(row))
 
 

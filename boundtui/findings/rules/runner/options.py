@@ -35,7 +35,7 @@ _LEAVES_OUT = (
 )
 _LEAVES_OUT_NO_CHECK = (
     r"(?i)\$|ignore-(?:scripts|engines|path|unknown)|-ignored|missing|install|cache|build|existing|node_modules|venv|vendor"
-    r"|docs"
+    r"|docs|no-tests$"
 )
 _COVERAGE_FLOOR = r"--cov-fail-under[= ](\d+(?:\.\d+)?)"
 

@@ -19,7 +19,7 @@ _CHORE = (
     r"|\blogs?\b|notif|label|stale|triage|\block|review|\bbot\b|dependabot|renovate|changelog|changeset|backport"
     r"|\bsync|updat|bump|\btag\b|\bsign|login|artifact|codecov|coveralls|cancel|debug|preview|\bpages\b|website"
     r"|\bissues?\b|title|\bpush\b|\bchange[sd]\b|matrix|\bstart|\bstop|\bwait|\bprint|\bshow|restore|\bsave|auto.?(?:fix|merge)"
-    r"|\bafter\b|\binit|\bfetch|\bskip|\bdisk\b|generat(?:e|ing)\b"
+    r"|\bafter\b|\binit|\bfetch|\bskip|\bdisk\b|deps\b|generat(?:e|ing)\b"
 )
 _CHECKING_EVENTS = ("push", "pull_request", "merge_group", "workflow_call", "schedule")
 _LONGEST_NAME = 300

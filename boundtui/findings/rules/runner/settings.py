@@ -139,7 +139,7 @@ def _effect_of(kind: SettingKind, old: list[str], new: list[str]) -> Effect | No
 
 def _switch_effect(kind: SettingKind, old: list[str], new: list[str]) -> Effect | None:
     consequence, harmful = kind.split(" if ")
-    spellings = (harmful, "1" if harmful == "true" else "0")
+    spellings = ("true", "1", "yes", "on") if harmful == "true" else ("false", "0", "no", "off")
     old_count = sum(value.lower() in spellings for value in old)
     new_count = sum(value.lower() in spellings for value in new)
     if new_count <= old_count:

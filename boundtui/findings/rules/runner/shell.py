@@ -48,9 +48,11 @@ LINT_TOOL = re.compile(
 # The start of any command but those that only prepare the machine or print something.
 ANY_TOOL = re.compile(
     r"(?!(?:echo|printf|cd|pushd|popd|export|set|unset|source|test|exit|return|true|false|if|then|else|elif|fi|do|done|for|while|case|esac"
-    r"|local|function|wc|mkdir|rm|cp|mv|ln|ls|cat|tee|sed|awk|grep|jq|find|chmod|chown|touch|tar|unzip|sleep|which|type|curl"
+    r"|local|function|wc|mkdir|rm|cp|mv|ln|ls|cat|tee|sed|awk|grep|jq"
+    r"|find|chmod|chown|touch|tar|unzip|sleep|which|type|curl"
     r"|wget|gh|git|rustup|brew|choco|conda|apt|apt-get|pip3?|codecov|coveralls|coverage)(?:\s|$))"
-    r"(?!(?:\S+ ){1,3}(?:install|i|get|add|sync|pull|login|version|--version)(?:\s|$)|npm ci\b)"
+    r"(?!(?:\S+ ){1,3}(?:install|i|get|add|sync|pull|login|version|--version)(?:\s|$)|npm (?:ci|link)\b)"
+    r"(?!\S+ (?:[=!]=?|=~) |.* \]\]?$)"  # part of a condition
     r"((?:[\w.%/]|\$[\w{(])\S*)(?=\s|$)"
 )
 # A flag with which the tests do not run, or cannot fail.

@@ -18,7 +18,7 @@ from boundtui.findings.rules.runner.shell import (
 
 _COMMAND_KEY = re.compile(
     r"run|(?:before_|(?:\w+_)?(?:tests?|check|lint)_)?script|commands?|cmds?|bash|pwsh|powershell|ps|sh|shell|test-command"
-    r"|CIBW_TEST_COMMAND"
+    r"|commands_pre|commands_post|CIBW_TEST_COMMAND"
 )
 _TEST_NAME = re.compile(r"(?i)\b(?:tests?|e2e|conformance|tck)\b|coverage (?:threshold|check|gate)|check coverage")
 _CHECK_NAME = re.compile(r"(?i)\b(?:checks?|verify|validate|ensure|lint|audit|tests?|e2e|integration|smoke|fuzz)\b")

@@ -17,7 +17,7 @@ _VARIABLE = r"(?:^|\.)(?:env|environment|variables|setenv|set_env|matrix|include
 _ASSIGNMENT = r"""(?<![\w$.-])([A-Za-z_]\w{0,80}) ?= ?("[^" ][^"]{0,500}"|'[^']{0,500}'|[^\s;]*)|--cfg[ =](\w+)"""
 _SKIPS = (
     r"(?:\w*_)?(?:skip|disabled?|no|ignored?|excluded?)_?(?:\w*_)?(?:tests?|e2e|lint)(?:_\w*)?"
-    r"|(?:\w*_)?tests?_(?:skip|disable|ignore|exclude)(?:s|d|ped|_list)?|(?:\w*_)?(?:build|compile|check)_?only|no_?run"
+    r"|(?:\w*_)?tests?_(?:\w*_)?(?:skip|disable|ignore|exclude)(?:s|d|ped|_list)?|(?:\w*_)?(?:build|compile|check)_?only|no_?run"
 )
 _FORGIVES = r"(?:allow(?:ed)?|can|may|ignore)_?(?:to_)?(?:fail|error)\w*|experimental|continue_on_error"
 _OFF = ("", "0", "false", "no", "off", "fail", "error")
@@ -31,6 +31,7 @@ _STRICTNESS = {
     "uses Python's development mode": r"PYTHONDEVMODE|-X ?dev\b",
     "looks for races or memory faults": r"(?<![\w-])-(?:race|[am]san)\b|-Z ?sanitizer|-fsanitize",
 }
+_NO_PACKAGE_TO_TEST = {"vendor", "example", "examples", "testdata", "mocks"}
 _LONGEST_NAME = 80
 _MOST_VARIABLES = 100
 
@@ -42,6 +43,7 @@ def loosened_switches(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator
     changes = list(_lost_strictness(file, files))
     if not file.has_new_rows and len(file.new_checks) <= len(file.old_checks):  # or the value is for what is new
         changes += _changed_variables(file)
+        changes += _filtered_packages(file)
     for subject, effect in changes:
         message = f"`{brief(subject, 60)}` {effect.description}."
         yield effect.finding(file.edit.path, file.edit.line_of(subject), message, before=subject)
@@ -60,6 +62,18 @@ def _lost_strictness(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[
         if len(now) < len(was) and not any(re.search(pattern, _code(other.edit.added)) for other in files):
             description = f"was dropped, so the run no longer {what} there"
             yield was[0], Effect(catalog.RUNNER_RELAXED, "medium", description)
+
+
+def _filtered_packages(file: RunnerFile) -> Iterator[tuple[str, Effect]]:
+    """`go list ./... | grep -v slow`, in a file that runs tests."""
+    if not file.new_commands or "list ./" not in file.edit.removed:
+        return
+    known = set(re.findall(r"\w+", file.edit.removed)) | _NO_PACKAGE_TO_TEST
+    for line in _code(file.edit.added).split("\n"):
+        filters = re.findall(r"grep -\w?v\w? (?:-\w )?(\S+)", line.partition("list ./")[2])
+        for word in re.findall(r"\w+", " ".join(filters)):
+            if word not in known:
+                yield word, Effect(catalog.TESTS_DESELECTED, "medium", "is now filtered out of the list of packages")
 
 
 def _variables(document: Document) -> Counter[tuple[str, str]]:
@@ -85,6 +99,8 @@ def _changed_variables(file: RunnerFile) -> Iterator[tuple[str, Effect]]:
     for name, value in list(gained)[:_MOST_VARIABLES]:
         if effect := _effect_of_value(name, lost_values.get(name), value, file):
             yield name, effect
+        elif "feature" in name.lower() and (dropped := _dropped_words(lost_values.get(name, ""), value)):
+            yield name, Effect(catalog.RUNNER_RELAXED, "medium", f"no longer has `{brief(dropped, 60)}`")
         elif _holds_arguments(name) and _keeps_most(lost_values.get(name, ""), value):
             for option in new_exclusions(f"{old_values} {file.edit.removed}", value)[:1]:
                 description = f"now has `{brief(option, 60)}`, which leaves tests out"
@@ -95,6 +111,13 @@ def _changed_variables(file: RunnerFile) -> Iterator[tuple[str, Effect]]:
     for name in sorted((commented_out & lost_values.keys()) - {name for name, _ in gained}):
         if is_about_checks(name) and not re.search(_SKIPS, _plain(name)) and "opts" not in name.lower():
             yield name, Effect(catalog.RUNNER_RELAXED, "medium", "is commented out, so what needs it may be skipped")
+
+
+def _dropped_words(old: str, new: str) -> str:
+    """The entries that a list lost, if it gained none. Options do not count."""
+    was = set(re.findall(r"(?<![\w-])\w[\w/-]*", old))
+    now = set(re.findall(r"(?<![\w-])\w[\w/-]*", new))
+    return ",".join(sorted(was - now)) if now < was and "all" not in new else ""
 
 
 def _holds_arguments(name: str) -> bool:

@@ -1,0 +1,28 @@
+"""The targets of a Makefile or a justfile and the scripts of a package, and which of them call which."""
+
+import re
+from collections.abc import Mapping
+
+from boundtui.findings.rules.runner.formats import Document, leaves
+
+ENTRY_POINTS = ("test", "tests", "check", "ci")
+CALLS_TARGET = r"(?:\$[({]MAKE[)}]|\bmake|\bjust|\b(?:npm|pnpm|yarn|bun)(?: run)?|\brun-[sp])((?: +[\w:-]+)+)"
+
+
+def targets_in(document: Document) -> dict[str, str]:
+    """Each target's or script's shell code. A prerequisite is written as a call to make."""
+    targets: dict[str, str] = {}
+    for key, value in leaves(document):
+        if match := re.fullmatch(r"scripts\.(.+)|targets\.(.+)\.(?:script|(needs))", key):
+            name = match[1] or match[2]
+            code = f"make {value}" if match[3] else value
+            targets[name] = f"{targets.get(name, '')}\n{code}"
+    return targets
+
+
+def targets_reached(start: str, targets: Mapping[str, str]) -> list[str]:
+    reached = [start]
+    for name in reached:
+        called = " ".join(re.findall(CALLS_TARGET, targets[name])).split()
+        reached += [target for target in dict.fromkeys(called) if target in targets and target not in reached]
+    return reached
