@@ -20,6 +20,7 @@ SettingKind = Literal[
     "allowance",  # a maximum
     "retries",
     "options",  # command-line options for the test tool
+    "warning filters",  # which warnings fail a test
     "triggers",  # the events that start a workflow
     "branches",  # those whose pull requests start a workflow
     "start-up",  # a .pth file, which Python reads when it starts
@@ -44,6 +45,7 @@ _PATTERNS: dict[SettingKind, tuple[str, ...]] = {
     "neuters if false": (r"cargo\.toml:(?:(?:lib|bin|test)\.test|package\.autotests)", rf"{_GRADLE}(?:enabled|onlyif)"),
     "relaxes if false": (
         "xfail_strict", r"cargo\.toml:lib\.(?:doctest|harness)", "haltonfailure", r"forbid-?only", "check-coverage",
+        r"codecov.*coverage\.status(?:\.project|\.patch)?(?:\.default)?(?:\.enabled)?",
     ),
     "exclusions": (
         r"(?:test|module)pathignorepatterns", r"[.:]test\.exclude", "norecursedirs", "testignore", "grepinvert",
@@ -68,6 +70,7 @@ _PATTERNS: dict[SettingKind, tuple[str, ...]] = {
         r"(?:nextest|playwright|cypress|mocha|vite).*[.:]retr(?:y|ies)(?:\.count|\.runmode)?",
     ),
     "options": ("addopts", r"maven\.config:options", "goflags"),
+    "warning filters": (r"pytest.*\.filterwarnings",),
     "triggers": (r"\.ya?ml:on",),
     "branches": (r"\.ya?ml:pull_request\.branches",),
     "start-up": (r"\.pth:startup",),
