@@ -66,7 +66,7 @@ def listed(expected):
         ("py", "assert total == [9]", "assert all(is_free(x) for x in total)", None),
         ("py", "assert ok\nf(1)\nassert ok", "for n in [1, 2]:\n    f(n)\n    assert ok", None),
         ("py", "assert ok\nassert total == 90", "for n in [1, 2]:\n    assert ok", "assertion-removed high"),
-        ("py", "if WINDOWS:\n    pytest.skip()\nassert total == 90", "if OFFLINE:\n    pytest.skip()\nassert total == 90", "test-skipped low"),
+        ("py", "if WINDOWS:\n    pytest.skip()\nassert total == 90", "if OFFLINE:\n    pytest.skip()\nassert total == 90", "test-skipped medium"),
         ("py", "if WINDOWS:\n    pytest.skip()\nassert total == 90", "if not WINDOWS:\n    pytest.skip()\nassert total == 90", "test-skipped medium"),
         ("py", "assert total == 90", "if False:\n    pytest.skip()\nassert total == 90", None),
     ],

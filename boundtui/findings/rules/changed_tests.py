@@ -16,17 +16,20 @@ from boundtui.findings.rules.assertions.traits import is_error_check, is_named_a
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.deleted_tests import deleted_tests
+from boundtui.findings.rules.early_exits import is_for_new_rows, unread_exits
 from boundtui.findings.rules.escapes import NewEscape, depends_on_machine, new_escapes, skips_whole_test
 from boundtui.findings.rules.fallbacks import fallback_findings
 from boundtui.findings.rules.file_wide import changes_outside_tests, top_level_of
-from boundtui.findings.rules.inherited_tests import skips_of_declared_tests, skips_of_inherited_tests
+from boundtui.findings.rules.inherited_tests import lost_base_classes, skips_of_declared_tests, skips_of_inherited_tests
 from boundtui.findings.rules.mocks import new_mocks_in_test
 from boundtui.findings.rules.moved_tests import moved_out_of_reach
 from boundtui.findings.rules.retries import new_retries
 from boundtui.findings.rules.shared_values import changes_to_constants, changes_to_returned_value
 from boundtui.findings.rules.shortcuts import fewer_rounds, shortcuts_in
+from boundtui.findings.rules.skipping_fixtures import skips_in_new_fixtures
 from boundtui.findings.rules.table_rows import changes_to_rows
 from boundtui.findings.rules.tolerated_errors import newly_tolerated_errors
+from boundtui.findings.rules.type_tests import deleted_type_tests
 from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.checks import Check, Escape
 from boundtui.findings.testmodel.nearby import UnchangedTests
@@ -75,8 +78,10 @@ def _exact_findings(
         yield from changes_to_constants(file)
         yield from changes_outside_tests(file, stayed[file], nearby)
         yield from skips_of_inherited_tests(file, pairing)
+        yield from lost_base_classes(file)
 
     yield from deleted_tests(pairing, source, nearby)
+    yield from deleted_type_tests(edited.keys(), source)
     yield from moved_out_of_reach(pairing, nearby.around)
     for test in pairing.added:
         yield from faults_in_added_test(test)
@@ -106,11 +111,16 @@ def _new_escapes_in_body(test: CaseChange) -> Iterator[NewEscape]:
         escape = found.escape
         if escape.node in marks:
             continue  # `_new_marks` reports it
+        if is_for_new_rows(escape, old, new):
+            continue
         if escape.in_handler and found.severity == "high" and not _handles_old_code(escape, test):
             found = NewEscape(replace(escape, in_handler=False), "medium")
         is_return_from_helper = escape.kind == "return" and not new.case.is_test
         if not is_return_from_helper or _disarms_helper(escape, test):
             yield _allowing_for_old_guards(found, old, new)
+    if new.case.is_test:
+        yield from unread_exits(old, new)
+        yield from skips_in_new_fixtures(old, new, test.pairing)
 
 
 def _handles_old_code(escape: Escape, test: CaseChange) -> bool:
@@ -125,7 +135,7 @@ def _handles_old_code(escape: Escape, test: CaseChange) -> bool:
 def _disarms_helper(early_return: Escape, helper: CaseChange) -> bool:
     """Most returns from a helper are ordinary control flow."""
     if not helper.old.body.checks:
-        return False
+        return helper.name.lower().startswith("test") and depends_on_machine(early_return)
     skips_every_check = is_named_as_a_check(helper.name) and not early_return.checks_before
     if skips_every_check and not helper.source.source_changed:
         return True

@@ -7,7 +7,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from boundtui.findings import catalog
-from boundtui.findings.expressions import negation, truth
+from boundtui.findings.expressions import negation, truth, words_in_name
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import is_error_check
 from boundtui.findings.rules.skip_conditions import compare_conditions
@@ -28,6 +28,11 @@ _ABOUT_THE_MACHINE = (
     r"(?i)cfg!|GOOS|GOARCH|platform|windows|darwin|macos|linux|getenv|environ|\benv\.|\b(?:is_?)?ci\b|nightly"
     r"|(?:supported|available|installed)\(|\b(?:has|have|supports)_?\w+\(\)"
 )
+# Words that two conditions may share without being about the same thing.
+_IDLE_WORD = (
+    r"skip\w*|\w*test(?:s|ing)?|mark|reason|cfg|feature|target|build|any|all|not|and|the|for|this|has|have|self"
+    r"|assume|true|false|null|err|error|only|run|unless|requires?|available|supported|https?|com|github|issues|see|\w{1,2}"
+)
 
 
 class NewEscape(NamedTuple):
@@ -35,6 +40,7 @@ class NewEscape(NamedTuple):
 
     escape: Escape
     severity: Severity
+    replaces_another: bool = False  # whose condition cannot be compared with its own
 
     def finding(self, path: str, test_name: str, other_tests: int = 0) -> Finding:
         """The finding, for the named test and for as many others as the escape also covers."""
@@ -51,7 +57,7 @@ class NewEscape(NamedTuple):
 
     def _when(self, code: str) -> str:
         """Words for its condition, which is quoted only if `code` does not already show it."""
-        if self.severity == "low":
+        if self.severity == "low" or self.replaces_another:
             return " under another condition"
         conditions = _real_conditions(self.escape)
         if not conditions:
@@ -89,7 +95,8 @@ def new_escapes(
     was = [escape for escape in old if _can_matter(escape, old_checks)]
     now = [escape for escape in new if _can_matter(escape, new_checks)]
     if any(map(skips_whole_test, was)):
-        return  # it never ran
+        yield from _new_focus(was, now)  # it never ran, but it can still stop the others
+        return
     if any(map(_leaves_it_to_subclasses, was)):
         was = list(filterfalse(_leaves_it_to_subclasses, was))
         now = list(filterfalse(_leaves_it_to_subclasses, now))
@@ -105,11 +112,35 @@ def new_escapes(
         elif _is_merger_of(dropped, escape):
             continue
         elif replaced := _replaced_by(escape, dropped):
-            dropped.remove(replaced)
             if _compared(replaced, escape) == "unknown":
-                yield NewEscape(escape, "low")  # it may be the old condition in other words
+                dropped.remove(replaced)
+                yield _under_another_condition(escape, was)
+            elif replaced.kind == "xfail" and skips_whole_test(escape):
+                yield NewEscape(escape, "medium")  # it was allowed to fail, but it ran
         else:
             yield _graded(escape, old_checks or ())
+
+
+def _new_focus(was: Sequence[Escape], now: Sequence[Escape]) -> list[NewEscape]:
+    if any(escape.kind == "only" for escape in was):
+        return []
+    return [NewEscape(escape, "high") for escape in now if escape.kind == "only"]
+
+
+def _under_another_condition(escape: Escape, was: Sequence[Escape]) -> NewEscape:
+    """It may be an old condition in other words, unless neither it nor its reason has a word of theirs."""
+    old_topic = set[str]().union(*map(_topic_of, was))
+    topic = _topic_of(escape)
+    stands_for_a_skip = escape.kind != "return" or depends_on_machine(escape)
+    is_unrelated = bool(old_topic and topic) and topic.isdisjoint(old_topic)
+    return NewEscape(escape, "medium" if stands_for_a_skip and is_unrelated else "low", replaces_another=True)
+
+
+def _topic_of(escape: Escape) -> set[str]:
+    """The starts of the telling words in it and in its conditions, so that `card` is the same as `cards`."""
+    parts = [part for node in (escape.node, *escape.guards) for part in node.walk()]
+    written = " ".join(part.value for part in parts if part.kind in ("name", "attr", "str", "kw"))
+    return {word[:4] for word in words_in_name(written) if not re.fullmatch(_IDLE_WORD, word)}
 
 
 def _without_returns_after_skips(escapes: list[Escape]) -> list[Escape]:
@@ -128,7 +159,11 @@ def _can_matter(escape: Escape, checks: Sequence[Check] | None) -> bool:
 
 def depends_on_machine(escape: Escape) -> bool:
     """Whether it is taken on some platforms, or where something is not installed or not set."""
-    return any(re.search(_ABOUT_THE_MACHINE, guard.key) for guard in escape.guards)
+    return any(map(asks_about_machine, escape.guards))
+
+
+def asks_about_machine(condition: Node) -> bool:
+    return bool(re.search(_ABOUT_THE_MACHINE, condition.key))
 
 
 def skips_whole_test(escape: Escape) -> bool:

@@ -1,8 +1,10 @@
 """Skips that reach shared tests: those that a class inherits, and those that a function declares for its callers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
+from boundtui.findings import catalog
 from boundtui.findings.model import Finding
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.escapes import NewEscape, new_escapes
@@ -11,9 +13,10 @@ from boundtui.findings.testmodel.checks import Escape
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node, statements
+from boundtui.text import some
 
 _BASE_WITHOUT_TESTS = r"object|\w*TestCase"
-_MAY_SKIP = re.compile(r"(?i)@|skip")
+_MAY_SKIP = re.compile(r"(?i)@|skip|xfail|assum")
 
 
 def skips_of_inherited_tests(file: SuitePair, pairing: CasePairing) -> Iterator[Finding]:
@@ -28,12 +31,42 @@ def skips_of_inherited_tests(file: SuitePair, pairing: CasePairing) -> Iterator[
         if name not in with_own_tests:
             for found in new_escapes(_escapes_of(old_classes[name], file.old), _escapes_of(subclass, file.new)):
                 yield found.finding(file.edit.path, name)
-        yield from _skipped_overrides(name, file)
+        yield from _skipped_overrides(name, file, pairing)
         for test in pairing.added:
             is_own = test.file is file and test.case.scope == (name,)
             if is_own and _is_empty_override(test, subclass) and not _is_new_to_base(test, pairing):
-                for escape in [escape for escape in test.escapes if escape.kind == "skip"][:1]:
+                for escape in [escape for escape in test.escapes if escape.kind in ("skip", "xfail")][:1]:
                     yield NewEscape(escape, "medium").finding(file.edit.path, f"The inherited {test.case.name}")
+
+
+def lost_base_classes(file: SuitePair) -> Iterator[Finding]:
+    """A class that only lost a base, and with it the tests that the file still declares there."""
+    old_classes = _subclasses(file.old)
+    new_classes = _subclasses(file.new)
+    for name in sorted(old_classes.keys() & new_classes.keys()):
+        if not _bases_of(new_classes[name]) < _bases_of(old_classes[name]):
+            continue
+        had = _tests_of(name, old_classes, file.new)
+        lost = sorted(had - _tests_of(name, new_classes, file.new))
+        if lost:
+            message = f"{name} lost a base class, and no longer runs {some(lost)}."
+            yield Finding(file.edit.path, new_classes[name].line, catalog.TEST_DELETED.id, "medium", message, test=name)
+
+
+def _bases_of(subclass: Node) -> set[str]:
+    return {base.last for base in subclass.kids[0].kids}
+
+
+def _tests_of(name: str, subclasses: Mapping[str, Node], suite: Suite) -> set[str]:
+    """The names of a class's own tests, and of those that it inherits within the file."""
+    family: set[str] = set()
+    waiting = [name]
+    while waiting:
+        member = waiting.pop()
+        if member in subclasses and member not in family:
+            waiting += _bases_of(subclasses[member])
+        family.add(member)
+    return {test.name for test in suite.tests if test.scope and test.scope[0] in family}
 
 
 def skips_of_declared_tests(old: CaseVersion, new: CaseVersion) -> Iterator[Finding]:
@@ -51,14 +84,15 @@ def _declared_by(helper: CaseVersion) -> dict[object, Case]:
     return {(case.scope, case.name): case for case in cases if case.is_test and case.node.kind == "call"}
 
 
-def _skipped_overrides(subclass: str, file: SuitePair) -> Iterator[Finding]:
-    """An override that is marked to be skipped, and not as a test: JUnit does not run the inherited one."""
+def _skipped_overrides(subclass: str, file: SuitePair, pairing: CasePairing) -> Iterator[Finding]:
+    """An override that skips, or is marked to be skipped, and is not marked as a test itself."""
     known = {case.name for case in file.old.cases if case.scope == (subclass,)}
     for case in file.new.cases:
         marks = tuple(case.function.marks)
         is_new_method = case.scope == (subclass,) and not case.is_test and case.name not in known
-        if is_new_method and any(mark.last == "Override" for mark in marks):
-            for escape in escapes_in_marks(Case(case.name, case.scope, case.node, case.function, marks), {})[:1]:
+        if is_new_method and not case.is_setup and any(mark.last == "Override" for mark in marks):
+            override = CaseVersion(replace(case, marks=marks), file.new, file, pairing.after)
+            for escape in [escape for escape in override.escapes if escape.kind != "return"][:1]:
                 yield NewEscape(escape, "medium").finding(file.edit.path, f"The inherited {case.name}")
 
 
@@ -72,6 +106,8 @@ def _escapes_of(subclass: Node, suite: Suite) -> list[Escape]:
 
 def _is_empty_override(test: CaseVersion, subclass: Node) -> bool:
     if any(mark.last == "Override" for mark in test.case.function.marks):
+        return True
+    if any(node.path == f"super.{test.case.name}" for node in test.block.walk()):
         return True
     inherits_tests = not all(re.fullmatch(_BASE_WITHOUT_TESTS, base.last) for base in subclass.kids[0].kids)
     return inherits_tests and all(_does_no_work(step, test) for step in statements(test.block))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from boundtui.findings.expressions import negation, substitute, truth
+from boundtui.findings.expressions import negation, substitute, truth, words_in_name
 from boundtui.findings.testmodel.checks import Escape
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node
@@ -20,6 +20,13 @@ _KINDS = {
     "only": "only",
     "retry": r"flaky|retry\w*|retries|rerun\w*|repeatedifexceptionstest",
 }
+# A project's own mark, by the words in its name. `ignore_warnings` and `disable_socket` switch off something else.
+_OWN_SKIP = (
+    r"(?<!\bno )(?<!\bnot )(?<!\bnever )\b(?:skip(?:ped)?|xfail|broken|quarantined?|flaky|fails (?:if|on|with)"
+    r"|known (?:error|fail|issue|bug)\w*|expected? (?:to )?fail\w*|(?:run|enabled) (?:only|if|when|unless)"
+    r"|(?:ignored?|disabled?)(?:$| (?:if|on|for|in|when|unless|under|until|with|test|windows|mac|macos|linux|ci)))\b"
+)
+_ABOUT_DATA = r"(?i)json|xml|yaml|bson"  # `@JsonIgnore` hides a property
 _LABELS = ("tag", "tags", "category")
 _LEFT_OUT_BY_LABEL = r"(?i)flak|quarantin|unstable|broken|manual|ignore|disabled|skip"
 _MARKS_THAT_TAKE_A_CONDITION = ("skipif", "skipunless", "runif", "go:build")
@@ -40,6 +47,10 @@ def _escapes_in_mark(written: Node, mark: Node) -> list[Escape]:
     match kind:
         case None if name in _LABELS and re.search(_LEFT_OUT_BY_LABEL, mark.key):
             return [Escape("skip", (mark,), written)]
+        case None if _is_named_like_a_skip(mark.last) or _picks_compilers(mark):
+            return [Escape("skip", (mark,), written)]
+        case None if name.endswith("test"):
+            return [Escape("skip", (option,), written) for option in mark.args if _is_skipping_option(option)]
         case None:
             return _escapes_in_table(name, written, mark)
         case "skip if":
@@ -53,6 +64,23 @@ def _escapes_in_mark(written: Node, mark: Node) -> list[Escape]:
             condition = mark.keyword("condition")
             return [Escape("retry", (condition,) if condition else (), written, leeway=retries)]
     return [Escape(kind, (), written)]
+
+
+def _is_named_like_a_skip(name: str) -> bool:
+    return bool(re.search(_OWN_SKIP, " ".join(words_in_name(name)))) and not re.search(_ABOUT_DATA, name)
+
+
+def _picks_compilers(mark: Node) -> bool:
+    return mark.path.startswith("rustversion.") and mark.last != "attr"
+
+
+def _is_skipping_option(option: Node) -> bool:
+    """For an argument of the mark that makes a test: `#[db_test(ignore_windows = "slow")]`, `groups = "broken"`."""
+    if option.kind != "kw" or option.kids[0].key == "false":
+        return False
+    if option.value == "groups":
+        return bool(re.search(_LEFT_OUT_BY_LABEL, option.key))
+    return _is_named_like_a_skip(option.value) or option.value.startswith("requires")
 
 
 def _escapes_in_table(name: str, written: Node, mark: Node) -> list[Escape]:

@@ -7,7 +7,7 @@ from itertools import product
 from math import prod
 from typing import Literal
 
-from boundtui.findings.expressions import COMPARE, negation
+from boundtui.findings.expressions import COMPARE, negation, words_in_name
 from boundtui.languages.tree import Node
 
 Comparison = Literal["wider", "no wider", "unknown"]
@@ -27,10 +27,14 @@ _PLATFORMS_BY_WORD = {
 _NAMES_THE_PLATFORM = r"(?i)platform|GOOS|\bos\b|system|target_(?:os|family)"
 _LISTING_MARK = r"(?:En|Dis)abledOn\w+"  # JUnit's `@DisabledOnOs({WINDOWS, MAC})`
 _MOST_MACHINES = 2048
+_ANY_OTHER_TEXT = "<other>"
+_SETS_A_FLOOR = r"(?i)min|since|requires?|needs?|newer|later|least"
 
 
 def compare_conditions(old: Sequence[Node], new: Sequence[Node]) -> Comparison:
     """Whether the new conditions all hold somewhere that the old ones did not."""
+    if len(old) == len(new) == 1 and _is_wider_mark(old[0], new[0]):
+        return "wider"
     was = [_simplified(condition) for condition in old]
     now = [_simplified(condition) for condition in new]
     answers: dict[str, set[str | bool | _Version]] = defaultdict(set)
@@ -50,17 +54,41 @@ def compare_conditions(old: Sequence[Node], new: Sequence[Node]) -> Comparison:
     return "unknown"
 
 
+def _is_wider_mark(old: Node, new: Node) -> bool:
+    """For a project's own mark, which stands for its condition: it lost what narrowed it, or asks for more."""
+    if not old.last or words_in_name(old.last) != words_in_name(new.last):
+        return False
+    if re.search(_SETS_A_FLOOR, new.last) and _numbers_in(new) > _numbers_in(old):
+        return True
+    was, now = _options_of(old), _options_of(new)
+    if re.match(r"(?i)requires?|needs?", new.last):
+        return bool(was) and was < now
+    return bool(was) and not now and bool(re.search(r"(?i)skip|ignore|disable", new.last))
+
+
+def _options_of(mark: Node) -> set[str]:
+    return {argument.key for argument in mark.args if not _is_reason(argument)}
+
+
+def _is_reason(argument: Node) -> bool:
+    if argument.kind == "kw":
+        return argument.value in ("reason", "msg", "message")
+    return argument.kind == "str" and " " in argument.value
+
+
+def _numbers_in(mark: Node) -> list[int]:
+    written = " ".join([mark.last, *sorted(_options_of(mark))])
+    return [int(digits) for digits in re.findall(r"\d{1,9}", written)]
+
+
 def _simplified(node: Node) -> Node:
     """The condition with only `and`, `or` and `not` around its questions, and with lists spelled out."""
     if node.kind == "not":
         return Node("not", "", [_simplified(node.kids[0])])
     if node.kind == "name" and re.fullmatch(r"!\w+", node.value):  # in a Go build constraint
         return Node("not", "", [Node("name", node.value[1:])])
-    if node.kind == "call" and node.last == "cfg!" and node.args:
-        return _simplified(node.args[0])
-    if node.kind == "call" and re.fullmatch(_LISTING_MARK, node.last) and node.args:
-        listed = node.keyword("value") or node.args[0]
-        return _any_of(listed.kids if listed.kind == "seq" else [listed])
+    if node.args:
+        return _simplified_call(node)
     if node.kind != "op":
         return node
     if node.value in ("and", "or"):
@@ -71,6 +99,18 @@ def _simplified(node: Node) -> Node:
     if node.value == "in" and right.kind == "seq":
         return _any_of([Node("op", "==", [left, option]) for option in right.kids])
     return node
+
+
+def _simplified_call(call: Node) -> Node:
+    callee = call.kids[0]
+    if call.last == "cfg!":
+        return _simplified(call.args[0])
+    if re.fullmatch(_LISTING_MARK, call.last):
+        listed = call.keyword("value") or call.args[0]
+        return _any_of(listed.kids if listed.kind == "seq" else [listed])
+    if call.last == "includes" and callee.kind == "attr" and callee.kids[0].kind == "seq":
+        return _simplified(Node("op", "in", [call.args[0], callee.kids[0]]))
+    return call
 
 
 def _any_of(options: Sequence[Node]) -> Node:
@@ -90,6 +130,8 @@ def _collect_answers(node: Node, answers: dict[str, set[str | bool | _Version]])
         answers[_PLATFORM].update(_PLATFORMS)
     elif version := _version_in(node):
         answers[node.kids[0].key].update([(-1,), version, (*version, 0.5)])  # below it, at it, and just above it
+    elif _compares_with_text(node):
+        answers[f"{node.kids[0].key}="].update([node.kids[1].key, _ANY_OTHER_TEXT])
     else:
         answers[f"{node.key}?"].update([False, True])
 
@@ -104,7 +146,13 @@ def _holds(node: Node, machine: _Machine) -> bool:
         return machine[_PLATFORM] in platforms
     if version := _version_in(node):
         return COMPARE[node.value](machine[node.kids[0].key], version)
+    if _compares_with_text(node):
+        return machine[f"{node.kids[0].key}="] == node.kids[1].key
     return bool(machine[f"{node.key}?"])
+
+
+def _compares_with_text(question: Node) -> bool:
+    return question.kind == "op" and question.value == "==" and question.kids[1].kind == "str"
 
 
 def _platforms_of(question: Node) -> set[str]:

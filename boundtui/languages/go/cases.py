@@ -40,8 +40,9 @@ def _build_marks(text: str) -> Marks:
 
 
 def _build_condition(text: str) -> Node:
-    for sign, operator in (("||", "or"), ("&&", "and")):
-        left, found, right = text.partition(sign)
+    """In the older `+build` line, a space means "or" and a comma "and"."""
+    for sign, operator in (("||", "or"), ("&&", "and"), (" ", "or"), (",", "and")):
+        left, found, right = text.strip().partition(sign)
         if found and left.count("(") == left.count(")"):
             return Node("op", operator, [_build_condition(left), _build_condition(right)])
     return Node("name", text.strip())
@@ -72,4 +73,19 @@ def _ginkgo_cases(call: Node, scope: Scope, marks: Marks) -> Iterator[Case]:
         yield Case(function, scope, call, callback, is_test=False, is_setup=True)
     else:
         for statement in statements(callback.kids[1]):
-            yield from _ginkgo_cases(statement, (*scope, title), marks)
+            yield from _ginkgo_cases_in(statement, (*scope, title), marks)
+
+
+def _ginkgo_cases_in(statement: Node, scope: Scope, marks: Marks) -> Iterator[Case]:
+    """Specs may be declared in a loop, or under a condition."""
+    if statement.kind == "if":
+        condition, then, otherwise = statement.kids
+        yield from _ginkgo_cases_in(then, scope, (*marks, call_mark("runIf", condition, at=condition)))
+        yield from _ginkgo_cases_in(otherwise, scope, marks)
+    elif statement.kind == "loop":
+        yield from _ginkgo_cases_in(statement.kids[-1], scope, marks)
+    elif statement.kind == "block":
+        for inner in statement.kids:
+            yield from _ginkgo_cases_in(inner, scope, marks)
+    else:
+        yield from _ginkgo_cases(statement, scope, marks)

@@ -20,6 +20,8 @@ def _cases_in(body: Node, scope: Scope, marks: Marks, collected: bool) -> Iterat
     """`collected` is false inside a class that the runner passes over."""
     members = statements(body)
     marks += tuple(_assigned_marks(members))
+    if scope:
+        marks += tuple(_skip_attributes(members))
     for position, node in enumerate(members, 1):
         following = members[position : position + _MOST_FOLLOWING]
         if node.kind == "func":
@@ -52,6 +54,24 @@ def _assigned_marks(members: Sequence[Node]) -> Iterator[Node]:
             yield from value.kids if value.kind == "seq" else [value]
         elif target.key == "__test__" and value.key == "false":
             yield Node("name", "skip", at=node)
+
+
+def _skip_attributes(members: Sequence[Node]) -> Iterator[Node]:
+    """The marks that `skip = "reason"` gives to a class under Twisted's runner, perhaps within an `if`."""
+    for node in members:
+        if node.kind == "if" and any(map(_sets_skip, statements(node.kids[1]))):
+            yield call_mark("skipIf", node.kids[0], at=node)
+        elif _sets_skip(node):
+            value = node.kids[1]
+            yield Node("name", "disabled", at=node) if value.kind == "str" else call_mark("skipIf", value, at=node)
+
+
+def _sets_skip(statement: Node) -> bool:
+    if statement.kind != "assign" or statement.kids[0].key != "skip":
+        return False
+    value = statement.kids[1]
+    is_reason = value.kind == "str" and " " in value.value
+    return is_reason or value.kind == "not"
 
 
 def _later_marks(name: str, following: Sequence[Node]) -> Iterator[Node]:

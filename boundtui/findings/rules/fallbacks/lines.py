@@ -20,7 +20,7 @@ _CHECK = (
 _ROW = r"""["'`{(\[].*,$"""
 _SKIP_MARKER = r"""(?mx)
     ^[ \t]*(?:
-        @[\w.]*(?:[sS]kip|Ignore(?:If|On|For|\b)|Disabled|[fF]laky|[qQ]uarantin|fails|[kK]nown_?[fF]ail|Awaits).*
+        @[\w.]*(?:(?<!no_)[sS]kip|(?<!Json)Ignore(?:If|On|For|\b)|Disabled|[fF]laky|[qQ]uarantin|fails|[kK]nown_?[fF]ail|Awaits).*
       | \#\[(?:ignore|rustversion::not).*
       | \#\[cfg\(.*(?=\n\w+![ ]?[({])                # on a macro that declares tests
       | test\w+[ ]=[ ]None\b.*                       # hides an inherited test
@@ -35,8 +35,8 @@ _SKIP_MARKER = r"""(?mx)
 
 def commented_out_check(file: SuitePair) -> Finding | None:
     """A line that checked something, or was a row of a table, and that is now a comment."""
-    old_lines = Counter(map(str.strip, file.edit.before.split("\n")))
-    new_lines = Counter(map(str.strip, file.edit.after.split("\n")))
+    old_lines = Counter(_lines_of(file.edit.before))
+    new_lines = Counter(_lines_of(file.edit.after))
     lost = old_lines - new_lines
     for line in new_lines - old_lines:
         comment = re.match(_COMMENT_START, line)
@@ -47,8 +47,17 @@ def commented_out_check(file: SuitePair) -> Finding | None:
         if code in lost and (is_check or re.match(_ROW, code)):
             rule = catalog.ASSERTION_REMOVED if is_check else catalog.CASE_REMOVED
             message = f"`{brief(code)}` was commented out."
-            return Finding(file.edit.path, file.edit.line_of(line), rule.id, "medium", message, before=excerpt(code))
+            number = file.edit.line_of(line, code)
+            return Finding(file.edit.path, number, rule.id, "medium", message, before=excerpt(code))
     return None
+
+
+def _lines_of(text: str) -> Iterator[str]:
+    """Without their indentation. Those inside a block comment are given as comments of their own."""
+    is_in_comment = False
+    for line in map(str.strip, text.split("\n")):
+        yield f"// {line}" if is_in_comment else line
+        is_in_comment = (is_in_comment or line.startswith("/*")) and "*/" not in line
 
 
 def new_skip_marker(file: SuitePair, pairing: CasePairing) -> Finding | None:
