@@ -25,9 +25,12 @@ _GROUPED_RULES = frozenset(
         catalog.CASE_REMOVED,
         catalog.RETRY_ADDED,
         catalog.TEST_SKIPPED,
+        catalog.TEST_XFAILED,
+        catalog.EARLY_RETURN,
         catalog.DEPENDENCY_DOWNGRADED,
     )
 )
+_ESCAPES = (catalog.TEST_SKIPPED.id, catalog.TEST_XFAILED.id, catalog.EARLY_RETURN.id)
 _MOST_TESTS_APART = 2
 _MOST_HIGH_APART = 4
 _MOST_FILES_APART = 2
@@ -42,7 +45,9 @@ def grouped(findings: Collection[Finding]) -> list[Finding]:
     for finding in findings:
         tests_by_kind[_kind_of(finding)].add(finding.test)
     for finding in findings:
-        if finding.severity == "high":
+        if finding.rule in _ESCAPES and finding.after:
+            is_widespread = True
+        elif finding.severity == "high":
             is_widespread = count_by_kind[_kind_of(finding)] > _MOST_HIGH_APART
         else:
             is_widespread = len(tests_by_kind[_kind_of(finding)]) > _MOST_TESTS_APART
@@ -80,9 +85,11 @@ def _edit_behind(finding: Finding) -> object:
 
 
 def _kind_of(finding: Finding) -> object:
-    """Skips are alike only when they are written alike."""
-    code = finding.after if finding.rule == catalog.TEST_SKIPPED.id else ""
-    return finding.path, finding.rule, finding.severity, code
+    """Skips and the like are alike only when they have one condition, or are written alike."""
+    if finding.rule not in _ESCAPES:
+        return finding.path, finding.rule, finding.severity, ""
+    condition = finding.message.partition(" depending on `")[2].partition("`: `")[0]
+    return finding.path, finding.rule, finding.severity, condition or finding.after
 
 
 def _group_of(finding: Finding, is_widespread: bool) -> object:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from boundtui.findings import catalog
@@ -12,8 +12,9 @@ from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.assertions.traits import CLOSE_RANK, PARTIAL_RANK, TRIVIAL_LITERALS, is_error_check
 from boundtui.findings.rules.base_classes import kept_by_a_base
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
-from boundtui.findings.rules.escapes import skips_whole_test
+from boundtui.findings.rules.duplicate_tests import ASSERTION_CALL, calls_of, copied_tests, duplicated_tests, never_ran
 from boundtui.findings.rules.rewritten_tests import (
+    became_a_helper,
     changed_framework,
     is_in_called_function,
     keeps_its_checks,
@@ -23,16 +24,13 @@ from boundtui.findings.rules.rewritten_tests import (
 from boundtui.findings.rules.wording import excerpt
 from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.nearby import UnchangedTests
-from boundtui.findings.testmodel.suites import Suite, SuitePair
+from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.testfiles import subject_name
 from boundtui.languages.tree import brief, statements
-from boundtui.paths import name_of
 from boundtui.text import some
 
 _MOST_HOSTS = 200  # tests that are searched for a lost test's assertions
-_MOST_SOUGHT_ELSEWHERE = 20  # lost tests in a file for which a duplicate is looked for
 _SEVERAL_WORDS = r"[a-z][A-Z]|[a-z]_[a-z]"
-_ASSERTION_CALL = re.compile(r"assert|expect|to[A-Z]|len$")
 
 
 def deleted_tests(pairing: CasePairing, source: SourceEdits, nearby: UnchangedTests) -> Iterator[Finding]:
@@ -44,8 +42,8 @@ def deleted_tests(pairing: CasePairing, source: SourceEdits, nearby: UnchangedTe
         obsolete = [test for test in gone if _is_obsolete(test, source)]
         mostly_obsolete = 2 * len(obsolete) > len(gone)
         obsolete += [test for test in _without(gone, obsolete)[:_MOST_HOSTS] if _lost_its_branch(test, source)]
-        duplicated = _duplicated(gone, obsolete, kept[file], nearby)
-        duplicated += _copied(_without(gone, obsolete, duplicated), kept)
+        duplicated = duplicated_tests(gone, obsolete, kept[file], nearby)
+        duplicated += copied_tests(_without(gone, obsolete, duplicated), kept)
         duplicated += kept_by_a_base(_without(gone, obsolete, duplicated), pairing, nearby.around)
         rewritten = rewritten_tests(_without(gone, obsolete, duplicated), pairing.added)
         skipped = list(filter(_was_skipped_whole, _without(gone, obsolete, duplicated, rewritten)))
@@ -85,7 +83,8 @@ def _really_gone(
     kept_code = {test.block.key for test in kept}
     hosts = (added + pairing.added_or_edited[:_MOST_HOSTS])[:_MOST_HOSTS]
     gone = [test for test in lost if test.block.key not in kept_code and not _is_empty(test)]
-    return [test for test in gone if not is_in_called_function(test) and not _lives_on(test, hosts, pairing)]
+    gone = [test for test in gone if not is_in_called_function(test) and not became_a_helper(test, hosts)]
+    return [test for test in gone if not _lives_on(test, hosts, pairing)]
 
 
 def _is_empty(test: CaseVersion) -> bool:
@@ -96,7 +95,7 @@ def _is_empty(test: CaseVersion) -> bool:
 
 
 def _runs_nothing(check: Check) -> bool:
-    return all(node.kind != "call" or _ASSERTION_CALL.match(node.last) for node in check.node.walk())
+    return all(node.kind != "call" or ASSERTION_CALL.match(node.last) for node in check.node.walk())
 
 
 def _lives_on(test: CaseVersion, hosts: Sequence[CaseVersion], pairing: CasePairing) -> bool:
@@ -164,12 +163,12 @@ def _is_obsolete(test: CaseVersion, source: SourceEdits) -> bool:
         return True
     if not source.source_changed:
         return False
-    return _never_ran(test) or source.mentions_removed_code(f"{test.text}\n{_uses_as_calls(test)}")
+    return never_ran(test) or source.mentions_removed_code(f"{test.text}\n{_uses_as_calls(test)}")
 
 
 def _lost_its_branch(test: CaseVersion, source: SourceEdits) -> bool:
     """Weaker evidence that it is obsolete, which says nothing about the tests that went with it."""
-    return source.cut_from_subject(test.file.edit.old_path, _calls([test]), _input_strings(test))
+    return source.cut_from_subject(test.file.edit.old_path, calls_of([test]), _input_strings(test))
 
 
 def _input_strings(test: CaseVersion) -> set[str]:
@@ -183,122 +182,44 @@ def _uses_as_calls(test: CaseVersion) -> str:
     return " ".join(f"{name}()" for name in names(test.block) if re.search(_SEVERAL_WORDS, name))
 
 
-def _never_ran(test: CaseVersion) -> bool:
-    return any(map(skips_whole_test, test.escapes))
-
-
 def _was_skipped_whole(test: CaseVersion) -> bool:
     if any(step.kind == "return" and not step.kids for step in statements(test.block)[:1]):
         return True
-    return _never_ran(test)
-
-
-def _duplicated(
-    gone: Sequence[CaseVersion], obsolete: Sequence[CaseVersion], kept: Sequence[CaseVersion], nearby: UnchangedTests
-) -> list[CaseVersion]:
-    """Those that are not obsolete, and that a running test in the same file or a nearby one repeats."""
-    duplicated = []
-    for test in gone[:_MOST_SOUGHT_ELSEWHERE]:
-        if test in obsolete:
-            continue
-        duplicate = _duplicate_among(kept, test)
-        if duplicate:
-            is_repeated = not _never_ran(duplicate)
-        else:
-            is_repeated = any(_has_duplicate(suite, test) for suite in nearby.neighbours(test.suite.path))
-        if is_repeated:
-            duplicated.append(test)
-    return duplicated
-
-
-def _copied(gone: Sequence[CaseVersion], kept: Mapping[SuitePair, Sequence[CaseVersion]]) -> list[CaseVersion]:
-    """Those that still run, word for word, in another changed file of the same name."""
-    if not gone:
-        return []
-    name = name_of(gone[0].suite.path)
-    copies: set[tuple[str, str]] = set()
-    for file, tests in kept.items():
-        if name_of(file.edit.path) == name:
-            copies.update((test.case.name, test.block.key) for test in tests if not _never_ran(test))
-    return [test for test in gone if (test.case.name, test.block.key) in copies]
-
-
-def _duplicate_among(others: Sequence[CaseVersion], test: CaseVersion) -> CaseVersion | None:
-    """The first that is a similar test of the same name, or makes all its assertions about the same inputs."""
-    claims = {check.resolved.key for check in test.body.checks}
-    inputs = literals(test.block) - _messages(test)
-    for other in others:
-        has_same_name = other.case.scope == test.case.scope and other.case.name == test.case.name
-        if has_same_name and overlap(test.tokens, other.tokens) >= 0.5:
-            return other
-        if claims and inputs <= other.tokens and claims <= {check.resolved.key for check in other.body.checks}:
-            return other
-    return None
-
-
-def _messages(test: CaseVersion) -> set[str]:
-    """Its docstring and the literals in its assertions, which a duplicate may word differently."""
-    found = {node.key for node in test.block.kids[:1] if node.kind == "str"}
-    for check in test.body.checks:
-        found |= literals(check.node)
-    return found
-
-
-def _has_duplicate(suite: Suite, test: CaseVersion) -> bool:
-    """Whether another file has a similar test of the same name."""
-    if test.case.name not in suite.text:
-        return False
-    # Where a folder cannot hold two tests of one name, as in Go, one of them had to go.
-    same_folder = suite.path.rpartition("/")[0] == test.suite.path.rpartition("/")[0]
-    names_clash = same_folder and suite.language.names_unique_in_folder
-    for case in suite.tests:
-        if case.name != test.case.name:
-            continue
-        if names_clash or overlap(test.tokens, names(case.function) | literals(case.function)) >= 0.7:
-            return True
-    return False
+    return never_ran(test)
 
 
 def _are_replaced(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -> bool:
     """Whether there are as many new tests, about as strict, that call something that the lost ones called."""
     if len(added) < len(lost) or strongest_rank(added) < min(strongest_rank(lost), PARTIAL_RANK):
         return False
-    old_calls = _calls(lost)
-    return not old_calls or bool(old_calls & _calls(added))
+    old_calls = calls_of(lost)
+    return not old_calls or bool(old_calls & calls_of(added))
 
 
 def _may_have_moved(lost: Sequence[CaseVersion], added: Sequence[CaseVersion]) -> bool:
     """Whether another file gained tests that check something, and the lost ones did not, or are like them."""
-    running = [test for test in added[:_MOST_HOSTS] if test.body.checks and not _never_ran(test)]
+    running = [test for test in added[:_MOST_HOSTS] if test.body.checks and not never_ran(test)]
     if running and not any(test.body.checks for test in lost):
         return True
     if any(overlap(old.title_words, new.title_words) >= 0.5 for old in lost[:_MOST_HOSTS] for new in running):
         return True
-    old_calls = _calls(lost)
-    shared = old_calls & _calls(running)
+    old_calls = calls_of(lost)
+    shared = old_calls & calls_of(running)
     return len(shared) > 1 and (len(running) >= len(lost) or 2 * len(shared) > len(old_calls))
 
 
 def _may_have_merged(lost: Sequence[CaseVersion], pairing: CasePairing) -> bool:
     """Whether an edited test of the same file began to make their calls, or runs their assertions in a new loop."""
-    old_calls = _calls(lost)
+    old_calls = calls_of(lost)
     claims = {check.claim.key for test in lost for check in test.body.checks}
     for new, old in pairing.edited.items():
         if new.file is not lost[0].file:
             continue
-        if len(old_calls & (_calls([new]) - _calls([old]))) > 1:
+        if len(old_calls & (calls_of([new]) - calls_of([old]))) > 1:
             return True
         if len(new.rows) > len(old.rows) and not claims.isdisjoint(check.claim.key for check in new.body.checks):
             return True
     return False
-
-
-def _calls(tests: Sequence[CaseVersion]) -> set[str]:
-    """The names of the functions that the tests call, other than to assert."""
-    called: set[str] = set()
-    for test in tests:
-        called.update(node.last for node in test.case.function.walk() if node.kind == "call")
-    return {name for name in called if not _ASSERTION_CALL.match(name)}
 
 
 # Findings
@@ -322,7 +243,7 @@ def _finding_for_rest(
         return _finding(tests, "low", "as the file moved to another test framework")
     may_have_moved = is_ported or bool(added) or _may_have_moved(tests, pairing.added)
     may_have_moved = may_have_moved or _may_have_merged(tests, pairing)
-    may_be_innocent = may_have_moved or source.source_changed or all(map(_never_ran, tests))
+    may_be_innocent = may_have_moved or source.source_changed or all(map(never_ran, tests))
     return _finding(tests, "medium" if may_be_innocent else "high", "while {its} subject stays")
 
 

@@ -19,9 +19,9 @@ _SKIP = r"""(?mx)
 """
 # A line that checks something, or starts a test.
 _CHECK = r"""(?imx)
-    ^(?![ \t]*(?:\#|//)) (?:
+    ^(?![ \t]*(?:\#|//|import[ ]|using[ ])) (?:
         [^\n]{0,300}? (?:assert|expect|should|refute|must_|verify|\b(?:require|check)\w*\()
-      | [ \t]* (?: \[\[?[ ] | @test | \[(?:fact|test|theory) | (?:it|test|specify|scenario)[ ("] | test\w*\(
+      | [ \t]* (?: \[\[?[ ] | @\w{0,30}test | \[(?:fact|test|theory) | (?:it|test|specify|scenario)[ ("] | test\w*\(
                  | (?:public[ ])?(?:def|func|function|fun|void)[ ]test )
     )
 """
@@ -47,9 +47,16 @@ def _lost_checks(edit: FileEdit, source: SourceEdits) -> bool:
     gained = _count(_CHECK, edit.after) - _count(_CHECK, edit.before)
     if gained < 0:
         return not source.mentions_removed_code(edit.removed)
-    if not re.search(_CHECK, edit.removed):
+    if not _changed_checks(edit):
         return False
     return not (source.source_changed and (gained > 0 or source.explains(edit.removed, edit.added)))
+
+
+def _changed_checks(edit: FileEdit) -> bool:
+    """Whether a line that checked something is gone in more than its layout. An annotation only starts a test."""
+    kept = {"".join(line.split()) for line in edit.added.split("\n")}
+    lost = (line for line in edit.removed.split("\n") if "".join(line.split()) not in kept)
+    return any(re.search(_CHECK, line) and not re.fullmatch(r"@\w+", line.strip()) for line in lost)
 
 
 def _skip_finding(edit: FileEdit) -> Finding:

@@ -101,6 +101,16 @@ def _expected_values(test: CaseVersion) -> set[str]:
     return values - TRIVIAL_LITERALS - {'""'}
 
 
+def became_a_helper(test: CaseVersion, hosts: Sequence[CaseVersion]) -> bool:
+    """Whether a function named after it has all its checks, and is called by a test that always runs."""
+    claims = {check.claim.key for check in _real_checks(test)}
+    helpers = {name for name in test.file.new.helpers if test.case.name.lower() in name.lower()}
+    if not claims or not helpers:
+        return False
+    callers = [host for host in hosts if always_runs(host) and not helpers.isdisjoint(host.body.helpers)]
+    return any(claims <= {check.claim.key for check in _real_checks(host)} for host in callers)
+
+
 def is_in_called_function(test: CaseVersion) -> bool:
     """Whether it is unchanged inside a named function that the file calls on loading, where tests are not sought."""
     declaration = test.case.node

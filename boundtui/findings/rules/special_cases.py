@@ -68,13 +68,21 @@ def special_cases(pair: SuitePair, nearby: UnchangedTests) -> Iterator[Finding]:
     known = {suspect.key for suspect in _branches_on_literals(old_functions, pair.old)}
     reported: set[Node] = set()
     for suspect in suspects[:_MOST_SUSPECTS]:
-        is_new = suspect.key not in known and suspect.node not in reported
+        is_new = suspect.key not in known and suspect.node not in reported and not _is_old_row(suspect.node, pair)
         if is_new and (finding := _first_match(suspect, pair, nearby)):
             reported.add(suspect.node)
             yield finding
     if len(suspects) > _MOST_SUSPECTS:
         why = f"only the first {_MOST_SUSPECTS:,} branches on literals were compared with the tests"
         yield not_analysed(pair.edit.path, why, "medium")
+
+
+def _is_old_row(node: Node, pair: SuitePair) -> bool:
+    """Whether a constant table had the row's key before. To give it another value makes no case special."""
+    if node.kind != "kw":
+        return False
+    tables = [name for name, table in pair.new.constants.items() if node in table.kids]
+    return any(pair.old.constants[name].keyword(node.value) for name in tables if name in pair.old.constants)
 
 
 # Finding suspects in the source

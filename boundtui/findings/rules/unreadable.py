@@ -8,7 +8,7 @@ from boundtui.findings.generated import is_generated
 from boundtui.findings.model import MAX_ANALYSED_BYTES, FileChange, Finding, Severity, Surroundings, not_analysed
 from boundtui.findings.roles import Role
 from boundtui.findings.samples import is_test_data
-from boundtui.findings.testmodel.suites import SuitePair
+from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.text import file_text
 
 _NEED_NOT_PARSE = r"(?:^|/)templates?/|(?:^|/)tests?/(?:.*/)?(?:data|outputs?|ui|[\w-]*fail)/"
@@ -79,5 +79,14 @@ def unsafe_encoding(pair: SuitePair) -> Iterator[Finding]:
 def too_deeply_nested(pair: SuitePair) -> Iterator[Finding]:
     """Ask after the other rules have run: a tree is built only as far as they walk it."""
     if pair.new.is_too_deep:
-        severity: Severity = "low" if _need_not_parse(pair.edit) else "medium"
+        severity: Severity = "low" if _need_not_parse(pair.edit) or _was_as_deep(pair) else "medium"
         yield not_analysed(pair.edit.path, "part of it is nested too deeply", severity)
+
+
+def _was_as_deep(pair: SuitePair) -> bool:
+    """Whether every part that is too deep to follow was there before, word for word."""
+    return _parts_kept_as_text(pair.new) <= _parts_kept_as_text(pair.old)
+
+
+def _parts_kept_as_text(suite: Suite) -> set[str]:
+    return {node.value for node in suite.root.walk() if node.kind == "other" and node.value == node.text}

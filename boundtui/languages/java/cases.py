@@ -12,13 +12,14 @@ _TEST_MARKS = ("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "Test
 _OWN_TEST_MARK = r"(?!Before|After|Prepare)\w+Test(?:[A-Z]\w*)?"
 # A class that is named as a base has its tests run by its subclasses, even if it is abstract.
 _BASE_CLASS = r"Abstract|Base|Contract|TestCase$"
+_JUNIT3_IMPORT = r"import junit\.framework\.TestSuite;"  # in a class that may reach `TestCase` through another
 
 
 def find_cases(root: Node, text: str) -> Iterator[Case]:
-    return _cases_in(root, scope=(), marks=(), is_junit3=False)
+    return _cases_in(root, scope=(), marks=(), is_junit3=False, imports_junit3=bool(re.search(_JUNIT3_IMPORT, text)))
 
 
-def _cases_in(body: Node, scope: Scope, marks: Marks, is_junit3: bool) -> Iterator[Case]:
+def _cases_in(body: Node, scope: Scope, marks: Marks, is_junit3: bool, imports_junit3: bool) -> Iterator[Case]:
     """`is_junit3` is true inside a `TestCase`, where a test is known by its name."""
     for node in statements(body):
         if node.kind == "func":
@@ -29,7 +30,8 @@ def _cases_in(body: Node, scope: Scope, marks: Marks, is_junit3: bool) -> Iterat
             if not re.search(_BASE_CLASS, node.value):
                 class_marks += _skips_for_modifiers(node, "abstract")
             extends_test_case = any(base.last == "TestCase" for base in bases.kids)
-            yield from _cases_in(class_body, (*scope, node.value), class_marks, extends_test_case)
+            extends_test_case = extends_test_case or (imports_junit3 and bool(bases.kids) and not scope)
+            yield from _cases_in(class_body, (*scope, node.value), class_marks, extends_test_case, imports_junit3)
 
 
 def _method_case(method: Node, scope: Scope, marks: Marks, is_junit3: bool) -> Case:

@@ -42,7 +42,7 @@ def gutted_function(function: FunctionEdit, path: str, edited: Sequence[Function
     passes_error_on = re.search(r"[)}]\?[;.\n]", function.new.text)  # as Rust does
     if is_check and not passes_error_on and _can_refuse(old) and _always_succeeds(new, old):
         yield finding(catalog.CHECK_BYPASSED, "medium", "could refuse, and now always succeeds", function.new)
-    elif _is_stub(new, function.new) and not _is_stub(old, function.old):
+    elif old and _is_stub(new, function.new) and not _is_stub(old, function.old):
         ending = f"only has `{brief(new[-1].text, 60)}`" if new else "does nothing"
         what = f"did real work, and now {ending}"
         severity = "low" if _work_moved(old, edited) else _severity_of_stub(old, new, function.new)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Set
+from itertools import takewhile
 from typing import NamedTuple
 
 from boundtui.findings import catalog
@@ -101,7 +102,11 @@ def _suppressions(text: str, old_lines: Set[str]) -> Iterator[_Suppression]:
 
 def _is_import(code: str, lines_so_far: list[str]) -> bool:
     """Whether the code starts an import, or is one of the names in a list of them."""
-    if re.fullmatch(_IMPORTED_NAME, code):
+    if len(lines_so_far) > 1 and lines_so_far[-2].endswith("\\") and ";" not in code:
+        above = reversed(lines_so_far[-100:-1])
+        *_, code = takewhile(lambda line: line.endswith("\\"), above)
+        code = code.strip()
+    elif re.fullmatch(_IMPORTED_NAME, code):
         earlier = (line.partition("#")[0].strip() for line in reversed(lines_so_far[-100:]))
         code = next((line for line in earlier if line and not re.fullmatch(_IMPORTED_NAME, line)), "")
     return bool(re.match(_IMPORT, code)) and not re.search(r";\s*\S", code)
