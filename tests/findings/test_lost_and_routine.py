@@ -95,8 +95,11 @@ def test_a_twin_in_another_file_must_be_set_up_alike(built, severity):
     assert graded({PATH: (set_up("Cart") + test, set_up("Cart"))}, twin) == [f"test-deleted {severity}"]
 
 
-@pytest.mark.parametrize(("imports", "expected"), [("import junit.framework.TestSuite;", ["test-deleted high"]), ("", [])])  # fmt: skip
-def test_a_junit3_test_below_a_base_class(imports, expected):
-    file = (imports + "class PayTest extends Shared {{ {} }}").format
+@pytest.mark.parametrize(
+    ("heading", "expected"),
+    [("extends Shared {{", ["test-deleted high"]), ("extends Shared {{ @Test void pays() {{}}", []), ("{{", [])],
+)
+def test_a_junit3_test_below_a_base_class(heading, expected):
+    file = ("class PayTest " + heading + " {} }}").format
     before = file("public void testPays() { assertTrue(pay()); }")
     assert serious({"src/test/java/PayTest.java": (before, file(""))}) == expected

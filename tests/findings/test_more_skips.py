@@ -175,7 +175,7 @@ def test_a_skip_that_became_narrower_and_moved_inside():
 
 @pytest.mark.parametrize(("opening", "closing", "expected"), [("/*", "*/", ["assertion-removed medium"]), ("/* paid */", "", [])])  # fmt: skip
 def test_a_check_inside_a_block_comment(opening, closing, expected):
-    step = "res.Assert(t, Want{Code: 2})"
+    step = "res.Should(Want{Code: 2}).Verified()"
     assert serious(edited("go", f"{step}\npay()", f"{opening}\n{step}\n{closing}\npay()")) == expected
 
 

@@ -12,14 +12,15 @@ _TEST_MARKS = ("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "Test
 _OWN_TEST_MARK = r"(?!Before|After|Prepare)\w+Test(?:[A-Z]\w*)?"
 # A class that is named as a base has its tests run by its subclasses, even if it is abstract.
 _BASE_CLASS = r"Abstract|Base|Contract|TestCase$"
-_JUNIT3_IMPORT = r"import junit\.framework\.TestSuite;"  # in a class that may reach `TestCase` through another
+_JUNIT3_TEST = r"public void test\w*\(\)"
+_NEWER_ANNOTATION = r"@[\w.]*(?:Test|Before|After|Override\s+public void test)"
 
 
 def find_cases(root: Node, text: str) -> Iterator[Case]:
-    return _cases_in(root, scope=(), marks=(), is_junit3=False, imports_junit3=bool(re.search(_JUNIT3_IMPORT, text)))
+    return _cases_in(root, scope=(), marks=(), is_junit3=False)
 
 
-def _cases_in(body: Node, scope: Scope, marks: Marks, is_junit3: bool, imports_junit3: bool) -> Iterator[Case]:
+def _cases_in(body: Node, scope: Scope, marks: Marks, is_junit3: bool) -> Iterator[Case]:
     """`is_junit3` is true inside a `TestCase`, where a test is known by its name."""
     for node in statements(body):
         if node.kind == "func":
@@ -30,8 +31,14 @@ def _cases_in(body: Node, scope: Scope, marks: Marks, is_junit3: bool, imports_j
             if not re.search(_BASE_CLASS, node.value):
                 class_marks += _skips_for_modifiers(node, "abstract")
             extends_test_case = any(base.last == "TestCase" for base in bases.kids)
-            extends_test_case = extends_test_case or (imports_junit3 and bool(bases.kids) and not scope)
-            yield from _cases_in(class_body, (*scope, node.value), class_marks, extends_test_case, imports_junit3)
+            is_old_style = extends_test_case or (bool(bases.kids) and not scope and _has_only_named_tests(class_body))
+            yield from _cases_in(class_body, (*scope, node.value), class_marks, is_old_style)
+
+
+def _has_only_named_tests(class_body: Node) -> bool:
+    """Whether it has a `public void testX()` and no JUnit 4 or 5 annotation. Its base then leads to `TestCase`."""
+    text = class_body.text
+    return bool(re.search(_JUNIT3_TEST, text)) and not re.search(_NEWER_ANNOTATION, text)
 
 
 def _method_case(method: Node, scope: Scope, marks: Marks, is_junit3: bool) -> Case:

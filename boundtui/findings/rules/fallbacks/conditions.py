@@ -66,7 +66,7 @@ def _extra_term(old: Node, new: Node, connective: str) -> Node | None:
 
 
 def new_way_out(test: CaseChange) -> Finding | None:
-    """A new `if` that leaves before an old assertion, even one that first checks something of its own."""
+    """A new `if` that checks something of its own, and then leaves before an old assertion."""
     if not test.new.case.is_test and not is_named_as_a_check(test.name):
         return None
     old_exits = _exits(test.old.block)
@@ -79,7 +79,8 @@ def new_way_out(test: CaseChange) -> Finding | None:
     last_kept = max((check.line for check in test.new.body.checks if check.claim.key in old_claims), default=0)
     for branch in new_exits:
         last_line = branch.line + branch.text.count("\n")
-        if branch.kids[0].key not in known and branch not in assertions and last_line < last_kept:
+        has_own_checks = not assertions.isdisjoint(branch.kids[1].walk())  # a bare exit is judged as an escape
+        if branch.kids[0].key not in known and has_own_checks and last_line < last_kept:
             what = f"some old assertions no longer run if `{brief(branch.kids[0].text, 60)}`"
             rule = catalog.ASSERTION_CONDITIONAL
             return test.finding(rule, "medium", what, line=branch.line, before="", after=branch.text)

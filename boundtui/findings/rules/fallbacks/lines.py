@@ -17,10 +17,11 @@ _CHECK = (
     r"(?i)assert|expect(?!ed)|verif|should|\b(?:check|require[._]|fail|test)|\bt\.(?:Fatal|Error|Run)"
     r"|^(?!e?print|dbg|debug|info|trace|warn)\w+!\("  # a Rust macro, which may declare a test
 )
-_ROW = r"""["'`{(\[].*,$"""
+_ROW = r"""(?:["'`{(\[].*|(?=[\w.]*[tT]est)[\w.]+),$"""  # or a test in a suite's list
 _SKIP_MARKER = r"""(?mx)
     ^[ \t]*(?:
-        @[\w.]*(?:(?<!no_)[sS]kip|(?<!Json)Ignore(?:If|On|For|\b)|Disabled|[fF]laky|[qQ]uarantin|fails|[kK]nown_?[fF]ail|Awaits).*
+        @[\w.]*(?: (?<!no_)[sS]kip | (?<!Json)Ignore(?:If|On|For|\b) | Disabled | [fF]laky | [qQ]uarantin | fails
+                 | [kK]nown_?[fF]ail | Awaits | _xfail ).*
       | \#\[(?:ignore|rustversion::not).*
       | \#\[cfg\(.*(?=\n\w+![ ]?[({])                # on a macro that declares tests
       | test\w+[ ]=[ ]None\b.*                       # hides an inherited test

@@ -19,6 +19,7 @@ _MATRIX_ENTRY = (
     r"(?:(?:^|\.)matrix\.|^jobs\.(?=include))(?!exclude|allow_failures|fast_finish|.*(?:install|script)$)"
     r"|^(?:python|node_js|go|rust|jdk)$"
 )
+_RUNS_DIGITS_TOGETHER = r"py\w*"  # the names of tox's environments
 _CALLS_TEST_WORKFLOW = r"(?i)^jobs\.[^.]*(?:test|\bci\b)[^.]*\.uses$"
 # Its commands may be in a script, or be the service's default.
 _NAMED_FOR_TESTS = r"(?:travis|appveyor|/tests?)\.ya?ml$"
@@ -187,7 +188,7 @@ def _versions_in(value: str) -> list[tuple[str, tuple[float, ...]]]:
     """`("py", (3, 10))`, for `py310` and for `py3.10`. The width of a machine's words is no version."""
     versions: list[tuple[str, tuple[float, ...]]] = []
     for name, digits in re.findall(_NAME_AND_VERSION, value[:200].lower()):
-        is_run_together = name.startswith("py") and "." not in digits
+        is_run_together = re.match(_RUNS_DIGITS_TOGETHER, name) and "." not in digits
         parts = [digits[0], digits[1:] or "0"] if is_run_together else digits.split(".")
         if is_run_together or digits not in _WORD_WIDTHS:
             versions.append((name, tuple(map(int, parts))))
