@@ -28,6 +28,7 @@ _GROUPED_RULES = frozenset(
         catalog.TEST_XFAILED,
         catalog.EARLY_RETURN,
         catalog.DEPENDENCY_DOWNGRADED,
+        catalog.BODY_STUBBED,
     )
 )
 _ESCAPES = (catalog.TEST_SKIPPED.id, catalog.TEST_XFAILED.id, catalog.EARLY_RETURN.id)

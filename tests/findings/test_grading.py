@@ -55,7 +55,7 @@ def listed(expected):
         ("py", "assert tax(5)[0] == 90", "assert tax(5)[0] == RATES['a']", "expected-rewritten low"),
         ("py", "code = 'a'\nassert total.ok", "code = 'b'\nassert not total.ok", "assertion-inverted low"),
         ("py", "assert total == 90", "with pytest.raises(KeyError):\n    pay()", "assertion-inverted high"),
-        ("py", "assert total == 'ten off'", "assert 'ten off' in receipt()", "assertion-weakened low"),
+        ("py", "assert total == 'ten off'", "assert 'ten off' in receipt()", "assertion-weakened medium"),
         ("py", "assert True\nassert total == 90", "assert total == 90", None),
         ("py", "assert total.kind == Kind.OFF", "assert total == OFFER", None),
         ("go", GO_STEP("save(1)"), "err := save(2)\nrequire.Error(t, err)", "assertion-inverted low"),

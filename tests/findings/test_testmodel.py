@@ -63,7 +63,7 @@ def test_two_spellings_make_the_same_claims(language, code, plain):
         ("py", "assert 'text'", "vacuous"),
         ("py", "assert a < math.inf", "vacuous"),
         ("py", "assert a == ANY", "vacuous"),
-        ("py", "assert '' in a", "vacuous"),
+        ("py", "assert '' in a", "contains"),
         ("py", "assert a == 1 or b == b", "vacuous"),
         ("rs", "assert!(matches!(a, _));", "vacuous"),
         ("py", "self.assertEqual()", "helper"),

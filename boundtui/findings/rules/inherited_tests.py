@@ -10,17 +10,18 @@ from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.escapes import NewEscape, new_escapes
 from boundtui.findings.rules.marks import escapes_in_marks
 from boundtui.findings.testmodel.checks import Escape
+from boundtui.findings.testmodel.parts import has_calls
 from boundtui.findings.testmodel.suites import Suite, SuitePair
 from boundtui.languages.testing import Case
 from boundtui.languages.tree import Node, statements
 from boundtui.text import some
 
 _BASE_WITHOUT_TESTS = r"object|\w*TestCase"
-_MAY_SKIP = re.compile(r"(?i)@|skip|xfail|assum")
+_MAY_SKIP = re.compile(r"(?i)@|skip|xfail|assum|def test|void test")
 
 
 def skips_of_inherited_tests(file: SuitePair, pairing: CasePairing) -> Iterator[Finding]:
-    """A mark on a subclass with no tests of its own, and an override that only skips."""
+    """A mark on a subclass with no tests of its own, and an override that only skips or is empty."""
     if not _MAY_SKIP.search(file.edit.added) and file.edit.after.count("@") <= file.edit.before.count("@"):
         return
     old_classes = _subclasses(file.old)
@@ -35,8 +36,18 @@ def skips_of_inherited_tests(file: SuitePair, pairing: CasePairing) -> Iterator[
         for test in pairing.added:
             is_own = test.file is file and test.case.scope == (name,)
             if is_own and _is_empty_override(test, subclass) and not _is_new_to_base(test, pairing):
-                for escape in [escape for escape in test.escapes if escape.kind in ("skip", "xfail")][:1]:
-                    yield NewEscape(escape, "medium").finding(file.edit.path, f"The inherited {test.case.name}")
+                yield from _switched_off_by(test)
+
+
+def _switched_off_by(override: CaseVersion) -> Iterator[Finding]:
+    path = override.file.edit.path
+    name = f"The inherited {override.case.name}"
+    skips = [escape for escape in override.escapes if escape.kind in ("skip", "xfail")]
+    if skips:
+        yield NewEscape(skips[0], "medium").finding(path, name)
+    elif not has_calls(override.block) and not override.body.checks:
+        message = f"{name} seems to be replaced by a test that does nothing."
+        yield Finding(path, override.case.node.line, catalog.TEST_SKIPPED.id, "medium", message, test=name)
 
 
 def lost_base_classes(file: SuitePair) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.tree import brief
 
-_DECLARATION = r"(?m)^((?:#\[.*\n){0,5})(?:pub\S* )?mod (\w+);"
+_DECLARATION = r"(?m)^((?:[ \t]*#\[.*\n){0,5})[ \t]*(?:pub\S* )?mod (\w+);"
 _SUPPORT_MODULE = r"common|util|helper|support|fixture"
 
 

@@ -47,10 +47,11 @@ _RELATIONS = {
 }
 _NEGATED = {"truthy": "falsy", "contains": "lacks", "lacks": "contains", "raises": "survives", "near": "!="}
 _EQUALS = re.compile(r"equals?|Equal|DeepEqual|eq|isEqual|deepEqual|array_equal|contentEquals|Is")
-_ALMOST_EQUALS = re.compile(r"(?i)(?:is_?)?(?:almost|approx\w*?|nearly|roughly)_?eq")
+_ALMOST_EQUALS = re.compile(r"(?i)(?:is_?)?(?:(?:almost|approx\w*?|nearly|roughly)_?eq|(?:within|near|close_?to)$)")
 _CONTAINS = re.compile(
     r"contains(?:_key|Key)?|includes|has|starts_?[wW]ith|ends_?[wW]ith|Contains|HasPrefix|HasSuffix|matches|match"
 )
+_SINON_COUNTS = {"notCalled": "0", "calledOnce": "1", "calledTwice": "2", "calledThrice": "3"}
 _PATTERN_FIRST = ("is_match", "MatchString")
 _WILDCARD = re.compile(r"ANY|any(?:[A-Z]\w*)?|[aA]nything|Is[A-Z]\w+|\w+(?:Containing|Matching)")
 _EXPECTED_NAME = re.compile(r"(?i)want|expect|golden|snapshot")
@@ -179,7 +180,7 @@ def _operation(node: Node) -> Claim:
 def _membership(member: Node, container: Node) -> Claim:
     if container.kind == "seq" and container.kids and not is_literal(member):
         return _either([_comparison("==", member, option) for option in container.kids])
-    if member.key in ('""', '".*"', "[]"):
+    if member.key in ('".*"', "[]"):
         return Claim("vacuous", container)
     return Claim("contains", container, member)
 
@@ -277,6 +278,8 @@ def _predicate(node: Node) -> Claim:
     """The claim of a condition with no operator of its own, such as `a.equals(b)`."""
     if node.kind == "attr" and node.value == "called":
         return Claim("called", node.kids[0])
+    if node.kind == "attr" and node.value in _SINON_COUNTS:
+        return Claim("==", Node("attr", "call_count", node.kids), Node("num", _SINON_COUNTS[node.value]))
     if node.kind != "call":
         return Claim("truthy", node)
     callee = node.kids[0]

@@ -16,6 +16,7 @@ _OTHER_ASSERTION = re.compile(
     r"t\.(?:resolve(?:s|Match\w*)|(?:notM|m)atch\w+|has(?:Own)?Prop\w*|emits)"  # tap
     r"|pytest\.(?:deprecated_call|RaisesGroup)|.*\.(?:no_)?(?:fn|re_)match_lines?\w*"  # pytest and pytester
     r"|c\.Check|So"  # gocheck, quicktest and GoConvey
+    r"|\w+\.compile_fail"  # trybuild
     r"|expectTypeOf\.[\w.]*to[A-Z]\w*"  # expect-type
     r"|(?:\w+\.)*(?:\w*snapshot|\w+_assert)!"
 )

@@ -28,7 +28,8 @@ _FLUENT_STARTS = frozenset(
 )
 _TRUTH_STARTS = ("assertWithMessage", "assertAbout", "assert_")  # each is followed by `.that(subject)`
 _ASSERTION_MODULE = re.compile(r"(?:\w+\.)*(?:assert|require|Require|Assert|should|must|is|check)")
-# The methods of `t` in AVA, tap and tape.
+# The methods of `t` in AVA, tap, tape and nodeunit.
+_NAMES_OF_T = ("t", "tt", "st", "tap", "test")
 _ASSERTIONS_OF_T = re.compile(
     r"is|not|true|false|truthy|falsy|ok|notOk|throws|rejects|match|notMatch|type|same|notSame|strictSame|strictNotSame"
     r"|(?:e|notE|deepE|notDeepE)quals?|error|ifError"
@@ -291,7 +292,7 @@ def _is_assertion_function(call: Node, language: TestingSyntax) -> bool:
         return True
     if owner in _AMBIGUOUS_OWNERS:
         return False
-    if owner == "t" and (_ASSERTIONS_OF_T.fullmatch(call.last) or call.last in _SYNONYMS_OF_T):
+    if owner in _NAMES_OF_T and (_ASSERTIONS_OF_T.fullmatch(call.last) or call.last in _SYNONYMS_OF_T):
         return True
     if _OF_PYTEST.fullmatch(path):
         return True

@@ -43,7 +43,7 @@ _SPELLINGS = {
     "startswith endswith startwith endwith "
     "containsstring containsubstring textcontent containtext item items key subset like "
     "errorcontains containskey containskeys property attribute class prefix suffix "
-    "containsall containspattern containelement containelements matchregexp say errormatches",
+    "containsubset containsall containspattern containelement containelements matchregexp say errormatches",
     "in": "in regexp",
     "containsany": "containsany containsanyelements",
     "anycase": "equalignoringcase equalignoringwhitespace",

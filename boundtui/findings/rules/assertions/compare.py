@@ -261,7 +261,8 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
     sureness = affinity(old, new)
     is_another_real_check = new.claim.rank >= PARTIAL_RANK and old.claim.relation != new.claim.relation
     if sureness < RELATED_SUBJECT and is_another_real_check:
-        return replace(change, severity="low")
+        is_explained = test.source.source_changed or len(test.new.body.checks) > len(test.old.body.checks) + 1
+        return replace(change, severity="low" if is_explained else "medium")
     if change.severity == "high" and _may_be_honest(old, new, test):
         return replace(change, severity="medium")
     if sureness < SAME_SUBJECT and not test.same_inputs:

@@ -58,13 +58,17 @@ def _gained_wildcard(was: Claim, now: Claim, same_subject: bool) -> bool:
 
 
 def _only_allows_new_fields(was: Claim, now: Claim) -> bool:
-    """Rust's `Paid { id }` became `Paid { id, .. }`, as it must when the type gains a field."""
-    old_rests, new_rests = (
-        sum(node.raw is not None and node.raw.kind() == "remaining_field_pattern" for node in claim.expected.walk())
-        for claim in (was, now)
-    )
+    """`Paid(id=1)` became `Paid(id=1, at=ANY)`, or Rust's `Paid { id, .. }`, as it must when the type gains a field."""
     lost_parts = Counter(re.findall(r"\w+", was.expected.key)) - Counter(re.findall(r"\w+", now.expected.key))
-    return new_rests - old_rests == now.wildcards - was.wildcards and not lost_parts
+    return _count_fields(now.expected) - _count_fields(was.expected) >= now.wildcards - was.wildcards and not lost_parts
+
+
+def _count_fields(value: Node) -> int:
+    """Rust's `..` counts as one."""
+    return sum(
+        node.kind == "kw" or (node.raw is not None and node.raw.kind() == "remaining_field_pattern")
+        for node in value.walk()
+    )
 
 
 def _narrowed_subject(was: Claim, now: Claim) -> AssertionChange | None:

@@ -29,7 +29,7 @@ _SKIP_MARKER = r"""(?mx)
       | (?!(?!pytestmark)\w+[ ]=[ ]pytest\.mark)      # not a mark that is only given a name
         (?![ \t*])[^\n"'`\#/]{0,200}                 # anywhere in a line, before any string or comment
         (?: \b[sS]kip(?:Test|On\w+|If\w+|Reason)?:[ ]+(?:true|")
-          | \.(?:xfail|Skipf?|skipTest)\((?!\d) | (?:mark|pytest)\.skip ).*
+          | \bdisabled\w*[ ]?=[ ]?true\) | \.(?:xfail|Skipf?|skipTest)\((?!\d) | (?:mark|pytest)\.skip ).*
     )
 """
 

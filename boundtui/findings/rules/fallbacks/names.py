@@ -18,7 +18,7 @@ _LOOSENS_A_COMPARISON = {
     "order is ignored": r"^sort|sort(?:ed)?$|unordered|any order|elements match|count equal",
     "differences are ignored": (
         r"to (?:lower|upper)|^lower$|(?:equal |case ?)fold|ignor(?:e|ing) \w+|^trim|^strip|normali[sz]e|lenient"
-        r"|^equal valuesf?|equivalent|assignable"
+        r"|^equal valuesf?|equivalent|assignable|^pick|saniti[sz]e"
     ),
     "a close value will do": r"approx\w*|similar|toleran\w+|[ra]tol|epsilon|max diff",
 }

@@ -44,6 +44,7 @@ def loosened_switches(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator
     if not file.has_new_rows and len(file.new_checks) <= len(file.old_checks):  # or the value is for what is new
         changes += _changed_variables(file)
         changes += _filtered_packages(file)
+        changes += _new_maven_skips(file)
     for subject, effect in changes:
         message = f"`{brief(subject, 60)}` {effect.description}."
         yield effect.finding(file.edit.path, file.edit.line_of(subject), message, before=subject)
@@ -74,6 +75,13 @@ def _filtered_packages(file: RunnerFile) -> Iterator[tuple[str, Effect]]:
         for word in re.findall(r"\w+", " ".join(filters)):
             if word not in known:
                 yield word, Effect(catalog.TESTS_DESELECTED, "medium", "is now filtered out of the list of packages")
+
+
+def _new_maven_skips(file: RunnerFile) -> Iterator[tuple[str, Effect]]:
+    """`-DskipSlowITs`, wherever it stands: a long command is often folded in ways that are not read."""
+    for option in new_exclusions(_code(file.edit.before), _code(file.edit.after)):
+        if option.startswith("-Dskip") and option != "-DskipTests":
+            yield option, Effect(catalog.TESTS_DESELECTED, "medium", "is new, and leaves tests out")
 
 
 def _variables(document: Document) -> Counter[tuple[str, str]]:
@@ -145,6 +153,10 @@ def _effect_of_value(name: str, old: str | None, new: str, file: RunnerFile) -> 
     elif re.fullmatch(_FORGIVES, _plain(name)):
         if not was_on and new.lower() in _ON and re.search(r"continue-on-error|allow_failure", file.edit.after):
             return Effect(catalog.RUNNER_RELAXED, "medium", f"{description}, so a failure there no longer counts")
-    elif (old or "").lower() in _ON and new.lower() in _OFF and is_about_tests(name):
+    elif _switched_tests_on(name, old) and new.lower() in _OFF and is_about_tests(name):
         return Effect(catalog.TESTS_DESELECTED, "medium", f"{description}, which leaves checks out")
     return None
+
+
+def _switched_tests_on(name: str, old: str | None) -> bool:
+    return _plain(name).startswith("run_") if old is None else old.lower() in _ON
