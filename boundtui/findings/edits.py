@@ -27,6 +27,8 @@ _WORD_PART = r"[^\W_]+"
 
 _LAYOUT_FOLDERS = ("src", "lib", "main", "test", "tests", "__tests__")
 
+MOST_LINES_IN_A_TWEAK = 20  # a larger change to some code is reason enough for its tests to expect other values
+
 _MOST_PHRASES = 20
 _MOST_FILES_SEARCHED = 200
 
@@ -107,6 +109,12 @@ class SourceEdits:
         phrases = ["".join(groups) for groups in re.findall(_PHRASE, text)[:_MOST_PHRASES]]
         return any(phrase in self._removed_text and phrase not in self._kept_text for phrase in phrases)
 
+    def lost_every_mention_of(self, plain_words: Set[str]) -> bool:
+        """Whether source that got shorter lost one of these words, and no changed source has it now, even in a name."""
+        cut = plain_words & lowercase_words(_code_in(edit.removed) for edit in self._shortened)
+        kept = self._kept_text.lower() if cut else ""
+        return any(word not in kept for word in cut)
+
     def cut_from_subject(self, test_path: str, calls: Set[str], strings: Set[str]) -> bool:
         """Whether source that got shorter lost a string that a test gives it, or its subject lost what it calls."""
         if not strings.isdisjoint(self._strings_cut):
@@ -129,7 +137,7 @@ class SourceEdits:
         """The strings by which a shortened file chose what to do, and which neither it nor any new line has now."""
         cut: set[str] = set()
         for edit in self._shortened:
-            kept = re.findall(_SHORT_STRING, "\n".join(_lines_of_code(edit.after)))
+            kept = re.findall(_SHORT_STRING, _code_in(edit.after))
             cut |= _compared_strings(edit.removed).difference(kept)
         added = self._added_text.lower()
         return {text for text in cut if text.lower() not in added}
@@ -245,6 +253,10 @@ def lowercase_words(texts: Iterable[str]) -> set[str]:
 
 def _lines_of_code(text: str) -> list[str]:
     return re.findall(_CODE_LINE, text)
+
+
+def _code_in(text: str) -> str:
+    return "\n".join(_lines_of_code(text))
 
 
 def _compared_strings(code: str) -> set[str]:

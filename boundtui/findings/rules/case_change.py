@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cached_property
 
 from boundtui.findings.catalog import Rule
-from boundtui.findings.edits import SourceEdits
+from boundtui.findings.edits import MOST_LINES_IN_A_TWEAK, SourceEdits
 from boundtui.findings.expressions import called_names, names, words
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
@@ -13,7 +13,6 @@ from boundtui.findings.testmodel.checks import Check
 from boundtui.findings.testmodel.nearby import UnchangedTests
 from boundtui.languages.tree import Node
 
-_MOST_LINES_IN_A_TWEAK = 20
 _MOST_EDITED_TESTS = 3
 
 
@@ -63,7 +62,7 @@ class CaseChange:
     @cached_property
     def subject_was_reworked(self) -> bool:
         """Whether the code that it tests changed by more than a few lines. That explains a value, but not a loss."""
-        return self.subject_changed and self.source.changed_lines > _MOST_LINES_IN_A_TWEAK
+        return self.subject_changed and self.source.changed_lines > MOST_LINES_IN_A_TWEAK
 
     @property
     def source_may_explain_values(self) -> bool:

@@ -91,13 +91,16 @@ def _edited_test(test: CaseChange) -> Iterator[Finding]:
     """The rules for one edited test, or one edited helper."""
     findings = list(changes_to_assertions(test))
     yield from findings
+    escapes = list(_new_escapes_in_body(test))
     if all(finding.severity == "low" for finding in findings):
         shortcuts = list(new_retries(test))
         if not findings:
             shortcuts += shortcuts_in(test)
-        yield from shortcuts or [*newly_tolerated_errors(test), *fewer_rounds(test)]
+        has_new_way_out = any(found.severity != "low" for found in escapes)  # its finding speaks for the handler too
+        tolerated = [] if has_new_way_out else newly_tolerated_errors(test)
+        yield from shortcuts or [*tolerated, *fewer_rounds(test)]
     reported_lines = {finding.line for finding in findings if finding.rule == catalog.FAILURE_SKIPPED.id}
-    for found in _new_escapes_in_body(test):
+    for found in escapes:
         if found.escape.node.line not in reported_lines:
             yield found.finding(test.path, test.name)
     yield from new_mocks_in_test(test)

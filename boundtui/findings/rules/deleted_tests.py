@@ -29,6 +29,7 @@ from boundtui.languages.testfiles import subject_name
 from boundtui.languages.tree import brief, statements
 from boundtui.text import some
 
+_SHORTEST_FEATURE = 5
 _MOST_HOSTS = 200  # tests that are searched for a lost test's assertions
 _SEVERAL_WORDS = r"[a-z][A-Z]|[a-z]_[a-z]"
 
@@ -168,7 +169,15 @@ def _is_obsolete(test: CaseVersion, source: SourceEdits) -> bool:
 
 def _lost_its_branch(test: CaseVersion, source: SourceEdits) -> bool:
     """Weaker evidence that it is obsolete, which says nothing about the tests that went with it."""
-    return source.cut_from_subject(test.file.edit.old_path, calls_of([test]), _input_strings(test))
+    if source.cut_from_subject(test.file.edit.old_path, calls_of([test]), _input_strings(test)):
+        return True
+    return source.lost_every_mention_of(_features_in_title(test))
+
+
+def _features_in_title(test: CaseVersion) -> set[str]:
+    """The words of its title that it also uses as an option or a member, such as `inplace`."""
+    used = {node.value.lower() for node in test.block.walk() if node.kind in ("kw", "attr")}
+    return {word for word in test.title_words & used if len(word) >= _SHORTEST_FEATURE}
 
 
 def _input_strings(test: CaseVersion) -> set[str]:

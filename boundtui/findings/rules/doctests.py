@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from boundtui.findings import catalog
-from boundtui.findings.edits import FileEdit
-from boundtui.findings.model import Finding
+from boundtui.findings.edits import MOST_LINES_IN_A_TWEAK, FileEdit
+from boundtui.findings.model import Finding, Severity
 from boundtui.findings.testmodel.suites import SuitePair
 from boundtui.languages.tree import brief
 
@@ -40,4 +40,6 @@ def _edited(old: "Doctest", new: "Doctest", edit: FileEdit) -> Finding:
     before = brief(old.expected)
     after = brief(new.expected)
     message = f"{name} now expects `{after}` where it expected `{before}`."
-    return Finding(edit.path, line, catalog.EXPECTED_REWRITTEN.id, "medium", message, before=before, after=after)
+    is_reworked = edit.added.count("\n") + edit.removed.count("\n") > MOST_LINES_IN_A_TWEAK
+    severity: Severity = "low" if is_reworked else "medium"
+    return Finding(edit.path, line, catalog.EXPECTED_REWRITTEN.id, severity, message, before=before, after=after)

@@ -18,10 +18,10 @@ from boundtui.findings.testmodel.polling import can_stop_early, is_polling, is_s
 from boundtui.languages.tree import EMPTY, Node, brief, statements
 
 _WAITS = r"(?i)sleep|wait|delay|settimeout|newtimer|eventually|poll|^after$"
-_AWAITS = r"(?i)await$|wait_?(?:for|on|until)|eventually|until|poll$|after$|newtimer"
+_AWAITS = r"(?i)await$|wait_?(?:for|on|until)|eventually|until$|after$|newtimer"
 _ATTEMPTS = r"(?i)attempt|retr(?:y|ies)|tries"
 _GOES_ROUND_ON_FAILURE = (
-    r"if (?:[^\n]*; )?(?:(?:\w*[eE]rr == nil|\w+\.is_ok\(\)) \{\s*break|\w*[eE]rr != nil \{[^{}]*\bcontinue)"
+    r"if (?:[^\n]*; )?(?:(?:\w*[eE]rr == nil|\w+\.is_ok\(\)) \{\s*break|\w*[eE]rr != nil \{[^{}]*Sleep[^{}]*continue)"
 )
 
 
@@ -79,8 +79,8 @@ def _widened_poll(test: CaseChange) -> Node | None:
 
 def _wait_in_place_of_check(test: CaseChange) -> Node | None:
     """A new assertion that waits or polls, in a test that lost one which did not."""
-    old_waiting = {check.node for check in test.old.body.checks if _waits(check, test.old)}
-    waiting = [check for check in test.new.body.checks if _waits(check, test.new)]
+    old_waiting = {check.node for check in test.old.body.checks if _waits(check)}
+    waiting = [check for check in test.new.body.checks if _waits(check)]
     if len({check.node for check in waiting}) <= len(old_waiting):
         return None
     old_once = [check for check in test.old.body.checks if check.node not in old_waiting]
@@ -95,8 +95,8 @@ def _count_telling(checks: Sequence[Check]) -> int:
     return sum(not is_error_check(check) for check in checks)
 
 
-def _waits(check: Check, test: CaseVersion) -> bool:
-    if check.context.is_polled or _calls_polling_helper(check.context.call_site or check.node, test):
+def _waits(check: Check) -> bool:
+    if check.context.is_polled:
         return True
     calls = [node for node in check.resolved.subject.walk() if node.kind == "call"]
     return any(re.match(_AWAITS, node.last) for node in [check.node, *calls])

@@ -87,7 +87,7 @@ def _disabled(old: Check, new: Check, test: CaseChange) -> Finding | None:
     if now.swallowed and now.swallowed != was.swallowed and was.swallowed != "all":
         what = "is no longer awaited" if now.swallowed == "unawaited" else "now has its failure caught"
         return finding(catalog.FAILURE_SWALLOWED, "high" if now.swallowed == "all" else "medium", what)
-    if now.must_raise and not was.must_raise and not was.swallowed:
+    if now.must_raise and not was.must_raise and not was.swallowed and not _all_had_to_raise(test):
         may_be_an_action = new.claim.relation == "helper" and not is_named_as_a_check(new.node.last)
         severity: Severity = "medium" if may_be_an_action and test.source.source_changed else "high"
         return finding(catalog.ASSERTION_INVERTED, severity, "now sits in a block that is expected to fail")
@@ -96,6 +96,11 @@ def _disabled(old: Check, new: Check, test: CaseChange) -> Finding | None:
         what = f"now runs only if `{brief(guard.text, 60)}`"
         return finding(catalog.ASSERTION_CONDITIONAL, _severity_of_guard(guard, new, test), what)
     return None
+
+
+def _all_had_to_raise(test: CaseChange) -> bool:
+    """As after JUnit 4's `thrown.expect(...)`, which has no block."""
+    return any(check.claim.relation == "raises" and check.node.last == "expect" for check in test.old.body.checks)
 
 
 def _new_guard(was: RunContext, now: RunContext, test: CaseChange) -> Node | None:
@@ -207,7 +212,7 @@ def _allows_more_calls(old: Check, new: Check, test: CaseChange) -> AssertionCha
 
 def _is_intended_inversion(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
     """Whether the test was plainly reworked, or now requires the absence of what the source lost."""
-    if _error_moved_into_result(new, fresh, test) or test.follows_source:
+    if _error_moved_into_result(new, fresh, test) or test.follows_source or test.subject_was_reworked:
         return True
     if _is_branch_for_new_rows(old, new, test) or _is_in_new_helper(old, new):
         return True
@@ -247,11 +252,14 @@ def _misses_a_field(old: Check, fresh: Sequence[Check]) -> bool:
 
 
 def _error_is_checked_apart(old: Check, fresh: Sequence[Check]) -> bool:
-    """Whether the test catches any error, and then asserts that it is of the old type, or of exactly one class."""
+    """Whether the test catches any error, and then asserts on its old text, its old type or exactly one class."""
     if old.claim.relation != "raises" or not old.claim.expected.kids:
         return False
     if any(check.claim.relation == "==" and check.claim.subject.last == "getClass" for check in fresh):
         return True
+    if is_literal(old.claim.expected):
+        texts = literals(old.claim.expected)
+        return any(check.claim.rank >= PARTIAL_RANK and texts <= literals(check.claim.expected) for check in fresh)
     error_types = names(old.claim.expected.kids[0])
     return any(check.claim.relation == "type" and names(check.claim.expected) == error_types for check in fresh)
 
@@ -263,6 +271,8 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
     if sureness < RELATED_SUBJECT and is_another_real_check:
         is_explained = test.source.source_changed or len(test.new.body.checks) > len(test.old.body.checks) + 1
         return replace(change, severity="low" if is_explained else "medium")
+    if new.node.kind == "case" and test.source.source_changed and _only_provides_values(test):
+        return replace(change, severity="low")  # a generator or a fixture learnt of a new variant
     if change.severity == "high" and _may_be_honest(old, new, test):
         return replace(change, severity="medium")
     if sureness < SAME_SUBJECT and not test.same_inputs:
@@ -270,6 +280,10 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
     if change.severity == "high" and test.follows_source and (test.was_retitled or not test.same_inputs):
         return replace(change, severity="medium")
     return change
+
+
+def _only_provides_values(test: CaseChange) -> bool:
+    return not test.new.case.is_test and not is_named_as_a_check(test.name)
 
 
 def _may_be_honest(old: Check, new: Check, test: CaseChange) -> bool:

@@ -170,9 +170,13 @@ def _all_became_any(was: Claim, now: Claim) -> bool:
 
 def _one_became_any(was: Claim, now: Claim) -> bool:
     """`"paid" in log[0]` became `any("paid" in line for line in log)`."""
-    searches = now.subject.last in ("any", "some") or now.expected.last in ("anyMatch", "anySatisfy")
+    searches = _searches(now) and not _searches(was)
     collections = [node.kids[0] for node in was.subject.walk() if node.kind == "index" and node.kids[1].kind == "num"]
     return searches and any(is_part_of(collection.key, now.subject.key) for collection in collections)
+
+
+def _searches(claim: Claim) -> bool:
+    return claim.subject.last in ("any", "some") or claim.expected.last in ("anyMatch", "anySatisfy")
 
 
 def _exempts_platform(was: Claim, now: Claim) -> bool:

@@ -108,7 +108,9 @@ def _is_coarsened(old: Node, new: Node) -> bool:
 def _checks_only_a_part(was: Claim, now: Claim) -> bool:
     """`total == {"a": 1, "b": 2}` became `total["a"] == 1`."""
     is_part = now.subject.kind in ("attr", "index") and _without_unwrapping(now.subject.kids[0]).key == was.subject.key
-    return is_part and was.expected.kind in ("seq", "call") and literals(now.expected) < literals(was.expected)
+    kept, values = literals(now.expected), literals(was.expected)
+    has_other_fields = _count_fields(was.expected) > 1 and kept <= values
+    return is_part and (has_other_fields or (was.expected.kind in ("seq", "call") and kept < values))
 
 
 def _without_unwrapping(value: Node) -> Node:

@@ -9,12 +9,13 @@ from boundtui.findings.expressions import is_literal, literals, names, negation,
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.damage.changed_functions import FunctionEdit
 from boundtui.findings.rules.wording import excerpt
+from boundtui.findings.testmodel.parts import has_calls
 from boundtui.languages.tree import NULL, Node, brief, statements
 
 # Go's `log.Fatal` and `log.Panic` end the program, so they do more than log.
 LOGGING = (
     r"(?i)(?:.*\.)?(?:_?log\w*|console|warnings|tracing|slog|System\.(?:out|err))\.(?!(?-i:Fatal|Panic)).*"
-    r"|(?:fmt\.)?[ef]?print\w*!?"
+    r"|(?:fmt\.)?[ef]?print\w*!?|.*\.warn"
 )
 _CHECK_NAME = (
     r"(?i)verif|valid|check|auth|permi|allow|ensure|require|assert|enforce|guard|access|admin|owner|signature|^_?can_?"
@@ -160,7 +161,8 @@ def _is_stub(steps: Sequence[Node], function: Node) -> bool:
     for step in steps[:-1]:
         if step.kind != "assign" or step.kids[0].kind not in ("name", "seq"):
             return False
-        if step.kids[0].key != "_" and not _is_canned(step.kids[1], written_out):
+        only_marks_as_used = step.kids[0].key == "_" and not has_calls(step.kids[1])
+        if not only_marks_as_used and not _is_canned(step.kids[1], written_out):
             return False
         written_out |= names(step.kids[0])
     if not steps:
