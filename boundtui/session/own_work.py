@@ -27,6 +27,8 @@ def rescue_own_work(review: Review, folder: Path) -> list[str]:
         data = review.contents.copy_of(entry.id)
         if data is not None:
             _write(folder / f"{path} (staged)", data, entry)
+        elif entry.is_blob:
+            not_kept.append(f"{path} (staged)")
 
     lines = []
     if folder.exists():

@@ -32,7 +32,7 @@ def idle_entries(bounds: Bounds, names: Sequence[str], ignored: Sequence[str]) -
             warnings.append(_note(key, entry, nearby))
         elif key != "scoring_tests" or entry.negated:  # question 2 names the others
             harmless.append((key, entry))
-    notes = [_note(key, entry, names) for key, entry in harmless[:_MOST_NOTES]]
+    notes = [_note_on_ignored(key, entry, ignored) or _note(key, entry, names) for key, entry in harmless[:_MOST_NOTES]]
     return IdleEntries(warnings, notes)
 
 
@@ -49,6 +49,12 @@ def _protects(key: str, entry: SetEntry) -> bool:
     if entry.negated:
         return key in ("write", "read", "companions", "new_tests", "extend_tests")
     return key in ("secrets", "frozen")
+
+
+def _note_on_ignored(key: str, entry: SetEntry, ignored: Sequence[str]) -> str:
+    if key == "write" and entry.literal and not entry.negated and entry.matches_any(ignored):
+        return f'"{entry.text}" in {key} is a file that git ignores, so a change there is not shown.'
+    return ""
 
 
 def _note(key: str, entry: SetEntry, names: Sequence[str]) -> str:

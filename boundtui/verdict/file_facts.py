@@ -7,6 +7,7 @@ from pathlib import Path
 
 from boundtui.languages.testfiles import doubtful_tests, holds_tests
 from boundtui.paths import folder_of, join
+from boundtui.repo.attributes.rules import ignored_under
 from boundtui.repo.changes.content import ContentReader
 from boundtui.repo.changes.start import symlinks_in
 from boundtui.repo.objects import SYMLINK, Tree, TreeEntry, blob_id, read_blobs
@@ -31,7 +32,16 @@ def facts_at_start(contents: ContentReader, bounds: Bounds) -> FileFacts:
             data[path] = contents.kept(path) or _read_if_unchanged(contents, path, layers.file.raw)
     links = [path for path, entry in entries.items() if entry.mode == SYMLINK]
     root = contents.repo.root
-    return _facts(root, links, data, [*start.ignored, *named_on_disk(root, bounds)])
+    ignored = [*start.ignored, *named_on_disk(root, bounds), *_writable_but_ignored(contents, bounds)]
+    return _facts(root, links, data, ignored)
+
+
+def _writable_but_ignored(contents: ContentReader, bounds: Bounds) -> set[str]:
+    """The files here that `write` names literally, and that the start lacks because git ignores them."""
+    repo = contents.repo
+    on_disk = {entry.path for entry in bounds.write.literals() if os.path.isfile(repo.root / entry.path)}
+    absent = on_disk.difference(contents.paths) if on_disk else on_disk
+    return ignored_under(repo, contents.start.rules, absent) if absent else set()
 
 
 def facts_of_tree(tree: Tree, bounds: Bounds) -> FileFacts:

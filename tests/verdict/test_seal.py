@@ -285,7 +285,7 @@ def test_close_keeps_a_staged_version_and_a_scripts_mode_and_names_what_it_lost(
         "go.sh": "true\n",
     }
     assert (folder / "go.sh").stat().st_mode & 0o777 == 0o700
-    assert "changed big.bin, and your uncommitted version was not kept" in said
+    assert "changed big.bin, .env (staged), and your uncommitted version was not kept" in said
 
 
 def test_close_copies_no_staged_version_that_git_still_has(shop, home):
@@ -307,6 +307,9 @@ def test_declare_says_that_an_ignored_writable_file_is_not_watched(shop):
     shop.write({"local.py": "mine = 1\n"})
     said = shop.run("declare", "--write", "local.py", "--write", "shop/new.py", "--yes").err
     assert "Git ignores local.py, so a change there is not shown" in said
+    report = shop.run("check")
+    assert '"local.py" in write is a file that git ignores' in report.out + report.err
+    assert '"shop/new.py" in write is a planned new file' in report.out + report.err
 
 
 def test_a_seal_whose_trees_are_gone_is_damaged(sealed, home):
