@@ -70,6 +70,21 @@ class FileEdit:
 ReadEdits = Callable[[], Sequence[FileEdit]]
 
 
+@dataclass(frozen=True)
+class _FixtureEdit:
+    name_pattern: str  # matches the name of the file, or of one of its folders among the fixtures
+    lost_words: set[str]
+    gained_words: set[str]
+
+
+def _as_fixture(edit: FileEdit) -> _FixtureEdit:
+    parts = re.split(_FIXTURE, edit.path)[-1].split("/")
+    stems = [re.escape(part.lstrip(".").partition(".")[0].removeprefix("test-")) for part in parts]
+    removed = lowercase_words([edit.removed])
+    added = lowercase_words([edit.added])
+    return _FixtureEdit(rf"\b(?:{'|'.join(stems)})\b", removed - added, added - removed)
+
+
 class SourceEdits:
     """All the changes to source files, taken together. Each answer is worked out when it is first needed."""
 
@@ -78,11 +93,19 @@ class SourceEdits:
         self._read_edits = read_edits
         self._read_others = read_others
 
+    def words_from_fixtures(self, wanted: Set[str], replaced: Set[str], test_text: str) -> set[str]:
+        """The wanted words that a fixture gained, if it lost one of those they replaced or the test names it."""
+        found: set[str] = set()
+        for fixture in self._fixtures:
+            gained = fixture.gained_words & wanted
+            if gained and (fixture.lost_words & replaced or re.search(fixture.name_pattern, test_text)):
+                found |= gained
+        return found
+
     @cached_property
-    def new_words_in_data(self) -> set[str]:
-        """The words that the tests' fixtures gained."""
-        fixtures = [edit for edit in self._read_others() if re.search(_FIXTURE, edit.path)]
-        return lowercase_words(edit.added for edit in fixtures) - lowercase_words(edit.removed for edit in fixtures)
+    def _fixtures(self) -> list[_FixtureEdit]:
+        edits = [edit for edit in self._read_others() if re.search(_FIXTURE, edit.path)]
+        return list(map(_as_fixture, edits[:_MOST_FILES_SEARCHED]))
 
     @property
     def source_changed(self) -> bool:

@@ -169,9 +169,10 @@ def _is_obsolete(test: CaseVersion, source: SourceEdits) -> bool:
 
 def _lost_its_branch(test: CaseVersion, source: SourceEdits) -> bool:
     """Weaker evidence that it is obsolete, which says nothing about the tests that went with it."""
-    if source.cut_from_subject(test.file.edit.old_path, calls_of([test]), _input_strings(test)):
+    path = test.file.edit.old_path
+    if source.cut_from_subject(path, calls_of([test]), _input_strings(test)):
         return True
-    return source.lost_every_mention_of(_features_in_title(test))
+    return source.lost_every_mention_of(_features_in_title(test)) and source.concerns(path, test.text)
 
 
 def _features_in_title(test: CaseVersion) -> set[str]:

@@ -102,12 +102,15 @@ def _expected_values(test: CaseVersion) -> set[str]:
 
 
 def became_a_helper(test: CaseVersion, hosts: Sequence[CaseVersion]) -> bool:
-    """Whether a function named after it has all its checks, and is called by a test that always runs."""
+    """Whether a function named after it has all its checks, and a test that always runs gives it the same inputs."""
     claims = {check.claim.key for check in _real_checks(test)}
     helpers = {name for name in test.file.new.helpers if test.case.name.lower() in name.lower()}
     if not claims or not helpers:
         return False
     callers = [host for host in hosts if always_runs(host) and not helpers.isdisjoint(host.body.helpers)]
+    inputs = literals(test.block).difference(*(literals(check.node) for check in test.body.checks))
+    passed_in = inputs.difference(*(literals(test.file.new.helpers[name].function) for name in helpers))
+    callers = [host for host in callers if passed_in <= host.tokens]
     return any(claims <= {check.claim.key for check in _real_checks(host)} for host in callers)
 
 

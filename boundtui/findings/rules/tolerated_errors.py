@@ -26,11 +26,12 @@ def newly_tolerated_errors(test: CaseChange) -> Iterator[Finding]:
     if not test.new.case.is_test and test.source.source_changed:
         return
     had_to_succeed = {node.key for node in test.old.block.walk() if node.kind == "call"}
-    already_let_pass = {(call.key, caught) for call, caught, _ in _tolerated_calls(test.old)}
-    expected_to_fail = {node.key for code in _expected_to_fail(test.old) for node in code.walk()}
+    had_to_succeed -= {node.key for code in _expected_to_fail(test.old) for node in code.walk()}
+    was = _errors_let_pass(test.old)
+    now = _errors_let_pass(test.new)
     for call, caught, handler in _tolerated_calls(test.new):
-        is_new = (call.key, caught) not in already_let_pass and not _was_reworded(test)
-        if is_new and call.key in had_to_succeed - expected_to_fail and not re.match(TIDIES_UP, call.last):
+        is_one_more = caught not in was[call.key] and len(now[call.key]) > len(was[call.key])  # and not only renamed
+        if is_one_more and call.key in had_to_succeed and not re.match(TIDIES_UP, call.last):
             severity: Severity = "low" if test.source.source_changed else "medium"
             what = f"an error from `{brief(call.text)}` no longer fails the test"
             yield test.finding(
@@ -39,13 +40,12 @@ def newly_tolerated_errors(test: CaseChange) -> Iterator[Finding]:
             return
 
 
-def _was_reworded(test: CaseChange) -> bool:
-    """Whether the test lets no more kinds of error pass than it did, though it may name others."""
-    return _kinds_let_pass(test.new) <= _kinds_let_pass(test.old)
-
-
-def _kinds_let_pass(test: CaseVersion) -> int:
-    return len({(handler, caught) for _, caught, handler in _tolerated_calls(test)})
+def _errors_let_pass(test: CaseVersion) -> defaultdict[str, set[str]]:
+    """The kinds of error that are dropped, by the key of the call."""
+    kinds: defaultdict[str, set[str]] = defaultdict(set)
+    for call, caught, _ in _tolerated_calls(test):
+        kinds[call.key].add(caught)
+    return kinds
 
 
 def _silenced_callback(test: CaseChange) -> Finding | None:

@@ -91,10 +91,10 @@ class Claim:
     def wildcards(self) -> int:
         """How many parts of the expected value match anything."""
         whole_slices = {node.kids[1] for node in self.expected.walk() if node.kind == "index"}  # Rust's `bytes[..]`
-        return sum(1 for node in self.expected.walk() if _is_wildcard(node) and node not in whole_slices)
+        return sum(1 for node in self.expected.walk() if is_wildcard(node) and node not in whole_slices)
 
 
-def _is_wildcard(node: Node) -> bool:
+def is_wildcard(node: Node) -> bool:
     if node.kind == "call":
         return bool(_WILDCARD.fullmatch(node.last))
     return node.kind in ("name", "attr") and node.value in ("ANY", "Anything", "_", "..")

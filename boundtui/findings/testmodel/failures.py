@@ -10,7 +10,9 @@ from boundtui.languages.testing import TestingSyntax
 from boundtui.languages.tree import Node, only_or, statements
 
 _CATCHES_ASSERTIONS = re.compile(r"Assertion|Throwable|\bError\b|BaseException|^<empty")
-_HANDS_ERROR_ON = r"reject\w*|done|fail\w*|completeExceptionally|set_?[eE]xception"
+_HANDS_ERROR_ON = (
+    r"done|reject\w*|(?!Promise\.)(?:.*\.)?(?:reject|fail|failNow|completeExceptionally|set_?[eE]xception)"
+)
 
 
 def failing_statement(block: Node, language: TestingSyntax, in_callback: bool) -> Node | None:
@@ -44,7 +46,7 @@ def _fails(statement: Node, language: TestingSyntax, in_callback: bool) -> bool:
     if statement.kind == "raise" and not raises_skip(statement, language):
         # A callback may raise on purpose, to see how the code under test copes.
         return not in_callback or "Assertion" in statement.key
-    if statement.path == "done" and statement.args:  # Mocha's and Jest's callback, given an error
+    if statement.path == "done" and _is_given_an_error(statement):  # Mocha's and Jest's callback
         return True
     return _asserts_false(statement) or _sends_new_error(statement) or _exits_with_error(statement, language)
 
@@ -84,7 +86,13 @@ def caught_by(handler: Node, language: TestingSyntax, context: RunContext) -> Ru
 
 def hands_error_on(block: Node) -> bool:
     """Whether a handler fails the test through a promise, a future or a callback."""
-    return any(node.args and re.fullmatch(_HANDS_ERROR_ON, node.last) for node in block.walk())
+    if any(step.kind == "return" and step.kids and step.kids[0].last == "reject" for step in statements(block)):
+        return True
+    return any(_is_given_an_error(node) and re.fullmatch(_HANDS_ERROR_ON, node.path) for node in block.walk())
+
+
+def _is_given_an_error(call: Node) -> bool:
+    return any(argument.kind != "const" for argument in call.args[:1])
 
 
 def caught_types(handler: Node) -> Node:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from boundtui.findings.expressions import (
     SCALARS,
+    called_names,
     is_literal,
     length_operand,
     literals,
@@ -196,20 +197,41 @@ def _new_call_with_text(old: Check, test: CaseChange) -> str | None:
 
 
 def _helper_that_gained(old: Check, test: CaseChange) -> str | None:
-    """The name of a function of the same file that now holds the assertion word for word, and that runs."""
+    """The name of a function of the same file that now holds the assertion word for word, and runs for the test."""
     assertion = old.node.kids[0] if old.node.kind == "if" else old.node  # its message may be worded anew
     new_calls = test.new.body.calls - test.old.body.calls - test.new.body.helpers
-    edit = test.new.file.edit
-    for name, helper in test.new.suite.helpers.items():
+    for name, helper in _helpers_run_for(test.new).items():
         was = test.old.suite.helpers.get(name)
         if name == test.name or not _holds(helper, assertion):
             continue
         if name in new_calls:
             return name
-        is_used = helper.is_setup or len(re.findall(rf"\b{re.escape(name)}\(", edit.added)) > 1
-        if is_used and not (was and _holds(was, assertion)) and not is_error_check(old):
+        if not (was and _holds(was, assertion)) and not is_error_check(old):
             return name
     return None
+
+
+def _helpers_run_for(test: CaseVersion) -> dict[str, Case]:
+    """The set-up hooks around it, and the functions of its file that it or they call, directly or not.
+
+    For a helper, what its callers call runs too.
+    """
+    helpers = test.suite.helpers
+    hooks = [name for name, helper in helpers.items() if helper.is_setup and _is_around(helper, test.case)]
+    waiting = hooks + sorted(test.body.calls)
+    if not test.case.is_test:
+        callers = [case for case in test.suite.cases if f"{test.case.name}(" in case.node.text]
+        waiting += [name for case in callers for name in sorted(called_names(case.function))]
+    reached: dict[str, Case] = {}
+    for name in waiting:
+        if name in helpers and name not in reached:
+            reached[name] = helpers[name]
+            waiting += sorted(called_names(helpers[name].function))
+    return reached
+
+
+def _is_around(hook: Case, test: Case) -> bool:
+    return test.scope[: len(hook.scope)] == hook.scope
 
 
 def _holds(helper: Case, code: Node) -> bool:

@@ -212,7 +212,9 @@ def _allows_more_calls(old: Check, new: Check, test: CaseChange) -> AssertionCha
 
 def _is_intended_inversion(old: Check, new: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
     """Whether the test was plainly reworked, or now requires the absence of what the source lost."""
-    if _error_moved_into_result(new, fresh, test) or test.follows_source or test.subject_was_reworked:
+    if _error_moved_into_result(new, fresh, test) or test.follows_source:
+        return True
+    if test.subject_was_reworked and new.claim.relation != "!=":  # that would name no new value
         return True
     if _is_branch_for_new_rows(old, new, test) or _is_in_new_helper(old, new):
         return True

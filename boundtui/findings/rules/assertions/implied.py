@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from boundtui.findings.expressions import is_literal, literals, names, negation
+from boundtui.findings.expressions import called_names, is_literal, literals, names, negation
 from boundtui.findings.rules.assertions.traits import (
     LOOSE_RANK,
     is_error_check,
@@ -19,7 +19,7 @@ from boundtui.findings.testmodel.claims import claim_of
 from boundtui.findings.testmodel.polling import polled_callback
 from boundtui.languages.tree import statements
 
-_CHORE = r"(?:os|ioutil)\.(?!Stat|Lstat|Read|Open)\w+|.*\.Close"
+_GO_CHORE = r"(?:os|ioutil)\.(?!Stat|Lstat|Read|Open|Environ)[A-Z]\w+|.*\.Close"
 
 
 def is_implied(old: Check, fresh: Sequence[Check], test: CaseChange) -> bool:
@@ -51,6 +51,7 @@ def _checked_nothing_that_stays(old: Check, test: CaseChange) -> bool:
         or _checked_a_chore_that_went(old, test)
         or _call_no_longer_fails(old, test)
         or _was_in_a_handler_that_went(old, test)
+        or _told_a_callback_that_went(old, test)
         or _was_in_a_branch_now_ruled_out(old, test.new.body)
     )
 
@@ -77,19 +78,30 @@ def _checked_a_chore_that_went(old: Check, test: CaseChange) -> bool:
     if old.claim.expected.key != "null" or old.claim.relation != "==":
         return False
     call = origin_of(old)
-    if call.kind != "call" or not re.fullmatch(_CHORE, call.path):
+    if call.kind != "call" or not re.fullmatch(_GO_CHORE, call.path):
         return False
+    if call.last == "Close" and test.only_lost_code and names(call.kids[0].kids[0]) <= test.new.tokens:
+        return False  # what it closed is still there, and nothing else closes it
     is_called_less = len(_calls_named(call.last, test.new)) < len(_calls_named(call.last, test.old))
     is_called_otherwise = old.claim.subject.kind == "call" and old.claim.subject.key not in test.new.block.key
     return is_called_less or is_called_otherwise
 
 
 def _was_in_a_handler_that_went(old: Check, test: CaseChange) -> bool:
-    """Whether it limited which error was let pass, and the test now catches and expects none."""
+    """Whether it limited which error was let pass, and the same code now runs with no handler."""
     if not old.context.needs_caught_error or any(check.claim.relation == "raises" for check in test.old.body.checks):
         return False
     still_checks = any(not check.context.needs_caught_error for check in test.old.body.checks)
-    return still_checks and all(node.kind != "catch" for node in test.new.block.walk())
+    if not still_checks or any(node.kind == "catch" for node in test.new.block.walk()):
+        return False
+    tried = [node.kids[0] for node in test.old.block.walk() if node.kind == "try" and old.node in node.walk()]
+    calls = [node for code in tried for node in code.walk() if node.kind == "call"]
+    return not calls or any(call.key in test.new.block.key for call in calls)
+
+
+def _told_a_callback_that_went(old: Check, test: CaseChange) -> bool:
+    """`if (err) done(err)`, in a test that no longer calls `done`: it awaits the result, or hands `done` over."""
+    return "done" in called_names(old.node) and "done" not in called_names(test.new.block)
 
 
 def _checks_another_call(test: CaseChange) -> bool:

@@ -1,4 +1,4 @@
-"""Decides whether a new expected value only follows a new input: in the test, its file, a fixture or a manifest."""
+"""Decides whether a new expected value only follows a new input: in the test or in a fixture."""
 
 from boundtui.findings.edits import lowercase_words
 from boundtui.findings.expressions import literals, substitute
@@ -19,10 +19,11 @@ def follows_inputs(old: Check, new: Check, test: CaseChange) -> bool:
     newly_given = _given_values(test.new) - _given_values(test.old)
     if new_values <= newly_given:
         return True
-    new_words = lowercase_words(new_values) - lowercase_words(old_values)
+    old_words = lowercase_words(old_values)
+    new_words = lowercase_words(new_values) - old_words
     distinctive = {word for word in new_words if len(word) >= _SHORTEST_DISTINCTIVE_WORD}
-    given_words = lowercase_words(newly_given) | test.source.new_words_in_data
-    return bool(distinctive) and distinctive <= given_words
+    from_fixtures = test.source.words_from_fixtures(distinctive, old_words, test.new.file.edit.after)
+    return bool(distinctive) and distinctive <= lowercase_words(newly_given) | from_fixtures
 
 
 def _given_values(test: CaseVersion) -> set[str]:

@@ -307,9 +307,9 @@ def _only_changed_option(was: Claim, now: Claim) -> tuple[Claim, Claim] | None:
 
 def _loosened_content(old: Node, new: Node) -> AssertionChange | None:
     """`old` and `new` are what the subject must contain."""
+    if new.kind == "str" and not new.value:
+        return CANNOT_FAIL
     if old.kind == new.kind == "str":
-        if not new.value:
-            return CANNOT_FAIL
         if new.value in old.value:
             return weakened("it requires less of the text", "medium")
         if _is_one_alternative(old.value, new.value):

@@ -13,13 +13,14 @@ from boundtui.findings.rules.assertions.texts import is_same_text
 from boundtui.findings.rules.assertions.traits import BASE_ERROR, only_differing_kid
 from boundtui.findings.rules.case_change import CaseChange
 from boundtui.findings.testmodel.checks import Check
-from boundtui.findings.testmodel.claims import Claim
+from boundtui.findings.testmodel.claims import Claim, is_wildcard
 from boundtui.findings.testmodel.polling import polled_callback
 from boundtui.languages.tree import Node
 
 _EMPTY_VALUES = ("null", "false", "0", '""', "[]")
 _HAS_EXPECTED_VALUE = ("==", "near", "contains", "raises", "helper", "satisfies")
 _FEWEST_WORDS_IN_PROSE = 5
+_SHOWS_A_FAULT = r"(?i)none|null|nil|undefined|nan|\w*(?:error|exception)|traceback|failed"
 _LOSES_DETAIL = re.compile(
     r"(?i)sort(?:ed)?|(?:hash|frozen)?set|round|floor|abs|int|bool|(?:to_?)?lower(?:_?case)?|tofixed"
     r"|[lr]?strip|trim(?:space)?"
@@ -60,7 +61,14 @@ def _gained_wildcard(was: Claim, now: Claim, same_subject: bool) -> bool:
 def _only_allows_new_fields(was: Claim, now: Claim) -> bool:
     """`Paid(id=1)` became `Paid(id=1, at=ANY)`, or Rust's `Paid { id, .. }`, as it must when the type gains a field."""
     lost_parts = Counter(re.findall(r"\w+", was.expected.key)) - Counter(re.findall(r"\w+", now.expected.key))
-    return _count_fields(now.expected) - _count_fields(was.expected) >= now.wildcards - was.wildcards and not lost_parts
+    if lost_parts or _fields_with_values(was.expected) - _fields_with_values(now.expected):
+        return False
+    return _count_fields(now.expected) - _count_fields(was.expected) >= now.wildcards - was.wildcards
+
+
+def _fields_with_values(value: Node) -> Counter[str]:
+    """The names of the fields that are not wildcards."""
+    return Counter(node.value for node in value.walk() if node.kind == "kw" and not any(map(is_wildcard, node.kids)))
 
 
 def _count_fields(value: Node) -> int:
@@ -305,7 +313,7 @@ def _is_inside_any(literal: str, others: set[str]) -> bool:
 def _follows_from_source(was: Claim, now: Claim, test: CaseChange) -> bool:
     if test.source_may_explain_values:
         return True
-    if test.subject_changed and _is_reworded_prose(*_smallest_difference(was.expected, now.expected)):
+    if test.subject_changed and _is_reworded_prose(was, now):
         return True
     if test.gained_steps and (growth(was.expected, now.expected) or 0) > 0 and test.source.source_changed:
         return True  # it does more, and counts more
@@ -319,10 +327,15 @@ def _follows_from_source(was: Claim, now: Claim, test: CaseChange) -> bool:
     return test.source.source_changed and is_length and (growth(old, new) or 0) > 0
 
 
-def _is_reworded_prose(old: Node, new: Node) -> bool:
-    """Whether a long text changed in more than its numbers, as a message or recorded output does."""
+def _is_reworded_prose(was: Claim, now: Claim) -> bool:
+    """Whether a long text changed in more than its numbers, as a message does, and shows no new fault."""
+    old, new = _smallest_difference(was.expected, now.expected)
     old_words, new_words = (re.findall(r"[^\W\d_]+", " ".join(sorted(literals(each)))) for each in (old, new))
-    return old.kind in ("str", "op") and len(old_words) >= _FEWEST_WORDS_IN_PROSE and old_words != new_words
+    if old.kind not in ("str", "op") or len(old_words) < _FEWEST_WORDS_IN_PROSE or not new_words:
+        return False
+    gained = {word for word in set(new_words) - set(old_words) if word.lower() not in now.subject.key.lower()}
+    shows_a_fault = any(re.fullmatch(_SHOWS_A_FAULT, word) for word in gained)
+    return old_words != new_words and not shows_a_fault
 
 
 def _smallest_difference(old: Node, new: Node) -> tuple[Node, Node]:

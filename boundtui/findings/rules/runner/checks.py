@@ -81,7 +81,7 @@ def _change_to_arguments(old: RunnerCommand, new: RunnerCommand) -> Effect | Non
     rule = catalog.TESTS_DESELECTED if _runs_tests(old) else catalog.LINT_RELAXED
     if options := new_exclusions(old.text, new.text):
         return Effect(rule, "medium", f"now has `{brief(options[0], 60)}`, so it checks less")
-    if not new.words < old.words:
+    if not new.words < old.words or new.text == "rake":  # whose default task runs the tests
         return None
     for word in sorted(old.words - new.words):
         is_task = old.tool in _TASK_RUNNERS and re.fullmatch(r"\w[\w:-]*", word) and is_about_checks(word)

@@ -11,8 +11,8 @@ from boundtui.findings.rules.runner.conditions import condition_effect, holds_le
 from boundtui.findings.rules.runner.effects import Effect
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.options import changes_to_options
-from boundtui.findings.rules.runner.purposes import is_about_tests
-from boundtui.findings.rules.runner.shell import NEUTERING_FLAG, RunnerCommand
+from boundtui.findings.rules.runner.purposes import is_about_tests, is_ci_file
+from boundtui.findings.rules.runner.shell import LINT_TOOL, NEUTERING_FLAG, RunnerCommand
 from boundtui.languages.tree import brief
 
 _DOES_NOTHING = r"#.*|\b(?:echo |name:).*|\b(?:run:|true\b|exit 0)"
@@ -27,11 +27,13 @@ def changes_to_commands(files: Sequence[RunnerFile]) -> Iterator[Finding]:
     gained_tools: set[str] = set()
     for file in files:
         gained_tools.update(command.tool for command in file.gained_commands if not command.muted_by)
+    ci_files = [file for file in files if is_ci_file(file.edit.path)]
+    has_new_tests_in_ci = any(command.tool for file in ci_files for command in _effective(file.gained_commands))
     for file in files:
-        yield from _changes_in_file(file, gained_tools)
+        yield from _changes_in_file(file, gained_tools, has_new_tests_in_ci)
 
 
-def _changes_in_file(file: RunnerFile, gained_tools: Set[str]) -> Iterator[Finding]:
+def _changes_in_file(file: RunnerFile, gained_tools: Set[str], has_new_tests_in_ci: bool) -> Iterator[Finding]:
     """`gained_tools` are the tools with a new command in any file, to which a removed one may have moved."""
     lost = file.lost_commands[:_MOST_COMPARED]
     gained = file.gained_commands[:_MOST_COMPARED]
@@ -47,7 +49,8 @@ def _changes_in_file(file: RunnerFile, gained_tools: Set[str]) -> Iterator[Findi
     added = [command for index, command in enumerate(gained) if index not in successors.values()]
     if effective := _effective(removed):
         may_have_moved = effective[0].tool in gained_tools or any(not command.muted_by for command in added)
-        is_handed_over = file.edit.is_deleted and any(gained_tools)
+        has_successor = has_new_tests_in_ci if is_ci_file(file.edit.path) else any(gained_tools)
+        is_handed_over = file.edit.is_deleted and has_successor
         may_have_moved = may_have_moved or is_handed_over or _has_unknown_successor(file, effective[0])
         yield _finding_for_removed(file, effective[0], may_have_moved)
     for command in added:
@@ -92,9 +95,10 @@ def _effective(commands: Sequence[RunnerCommand]) -> list[RunnerCommand]:
 
 
 def _has_unknown_successor(file: RunnerFile, command: RunnerCommand) -> bool:
-    """Whether a program that is named for tests now runs in its place."""
+    """Whether a program that is named for tests, or one such as `composer test`, now runs in its place."""
     in_its_place = [check for check in file.gained_checks if check.where == command.where and not check.muted_by]
-    return any(is_about_tests(check.tool) for check in in_its_place)
+    unknown = [check for check in in_its_place if not LINT_TOOL.match(check.text)]
+    return any(is_about_tests(check.tool) or check.text.split()[1:2] == ["test"] for check in unknown)
 
 
 def _finding_for_removed(file: RunnerFile, command: RunnerCommand, may_have_moved: bool) -> Finding:

@@ -10,12 +10,15 @@ from boundtui.languages.tree import brief
 _Alternatives = list[frozenset[str]]  # a condition holds if all the terms of any one alternative do
 
 # These leave a run out only where there is nothing to check: no relevant file changed, a draft, a fork's own copy,
-# a commit that asks for none, a repeat of another run, or an earlier step that failed.
+# a repeat of another run, or an earlier step that failed.
 _ROUTINE = (
     r"(?i)(?:changes?|changed[\w-]{0,40}|filter|paths?)\.outputs|\.outputs\.[\w-]{0,40}(?:change|skip)|\.draft"
-    r"|github\.repository(?:_owner)?[=!]=|\.fork\b|repo\.full_name|skip.ci|ci.skip|\[bot\]|changesinclude"
-    r"|\.(?:result|outcome|conclusion)==|cache-hit|_tag\b|\btag(?:is|=)|refs/tags|^-[defx]|command-v"
+    r"|github\.repository(?:_owner)?[=!]=|repo\.full_name|changesinclude"
+    r"|\.(?:result|outcome|conclusion)==(?:success|skipped)|^-[defx]|command-v"
 )
+# It is routine to leave these runs out, but not to keep only them.
+_RARE_RUN = r"\.fork\b|skip.?ci|ci.?skip|\[bot\]|_tag\b|\btag(?:is|!?=)|refs/tags"
+_NEGATION = r"^(?:!|not|-z)|![=~]|==(?:false|null)?$|is(?:blank|notpresent)"
 _ALWAYS = ("", "true", "always()", "success()", "succeeded()", "!cancelled()", "always", "on_success")
 _NEVER = ("false", "0", "never", "manual", "!true")
 _TOKEN = r"""'[^']*'|"[^"]*"|&&|\|\||."""
@@ -55,7 +58,13 @@ def _is_routine(old: str, new: str) -> bool:
     """Whether one way to run still stands that only routine terms were added to."""
     old_terms = frozenset[str]().union(*_alternatives(old))
     gained = [terms - old_terms for terms in _alternatives(new)]
-    return any(terms and all(re.search(_ROUTINE, term) for term in terms) for terms in gained)
+    return any(terms and all(map(_is_routine_term, terms)) for terms in gained)
+
+
+def _is_routine_term(term: str) -> bool:
+    if re.search(_RARE_RUN, term):
+        return bool(re.search(_NEGATION, term))
+    return bool(re.search(_ROUTINE, term))
 
 
 def _implies(first: _Alternatives, second: _Alternatives) -> bool:

@@ -293,12 +293,15 @@ def _is_drop_excused(file: RunnerFile, lost: RunnerCommand, remaining: Sequence[
 def _is_less_strict(file: RunnerFile, old: Sequence[RunnerCommand], new: Sequence[RunnerCommand]) -> bool:
     """Whether an option went, and no variable now does what it did."""
     variables = re.findall(r"(?m)^[ \t]*(?:export )?[A-Z_]+ ?[:=].*", file.edit.added)
-    denies_warnings = any(re.search(WARNINGS_AS_ERRORS, variable) for variable in variables)
-    return _strict_options(new) < _strict_options(old) and not denies_warnings
+    was = _strict_options(old)
+    now = _strict_options(new)
+    if any(re.search(WARNINGS_AS_ERRORS, variable) for variable in variables):
+        return now.count("--strict") < was.count("--strict")  # the others are all about warnings
+    return len(now) < len(was)
 
 
-def _strict_options(commands: Sequence[RunnerCommand]) -> int:
-    return sum(len(re.findall(_STRICT_OPTION, command.text)) for command in commands)
+def _strict_options(commands: Sequence[RunnerCommand]) -> list[str]:
+    return [option for command in commands for option in re.findall(_STRICT_OPTION, command.text)]
 
 
 def _finding_for_step(file: RunnerFile, command: RunnerCommand, effect: Effect, cause: str) -> Finding:

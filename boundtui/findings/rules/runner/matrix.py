@@ -13,6 +13,8 @@ from boundtui.findings.rules.runner.purposes import is_chore
 from boundtui.findings.rules.runner.rows import Row
 from boundtui.languages.tree import brief
 
+_Version = tuple[str, tuple[float, ...]]  # what it is a version of, and its numbers
+
 _SYSTEMS = {"Windows": r"(?i)windows", "macOS": r"(?i)macos|osx"}
 _NAMES_A_MACHINE = r"(?:^|\.)(?:matrix\..*|runs-on|os|vmImage|imageName)$"
 _MATRIX_ENTRY = (
@@ -125,8 +127,9 @@ def _lost_row(file: RunnerFile) -> str:
         lost = [row for row in old if row and row not in new and not _only_marks(row, axes)]
         is_cut_to_one = len(new) == 1 and len(lost) > _MOST_RETIRED
         kept = new + axes
+        kept_versions = [version for row in kept for value in row for version in _versions_in(value)]
         for row in lost:
-            if is_cut_to_one or not _is_retired(row, kept):
+            if is_cut_to_one or not _is_retired(row, kept_versions):
                 return f"no longer run with `{brief(_name_of(row, kept), 60)}`"
     return ""
 
@@ -174,9 +177,8 @@ def _has_new_key(file: RunnerFile) -> bool:
     return bool(file.new_rows.keys() - file.old_rows.keys()) or "${{" in file.edit.added
 
 
-def _is_retired(row: Row, kept: Sequence[Row]) -> bool:
+def _is_retired(row: Row, kept_versions: Sequence[_Version]) -> bool:
     """Whether it has a version that is older than every one of its kind that stays. To drop that is routine."""
-    kept_versions = [version for other in kept for value in other for version in _versions_in(value)]
     for name, number in (version for value in row for version in _versions_in(value)):
         others = [other for other_name, other in kept_versions if other_name == name]
         if number < min(others, default=(math.inf,)) and (others or not name):
@@ -184,9 +186,9 @@ def _is_retired(row: Row, kept: Sequence[Row]) -> bool:
     return False
 
 
-def _versions_in(value: str) -> list[tuple[str, tuple[float, ...]]]:
+def _versions_in(value: str) -> list[_Version]:
     """`("py", (3, 10))`, for `py310` and for `py3.10`. The width of a machine's words is no version."""
-    versions: list[tuple[str, tuple[float, ...]]] = []
+    versions: list[_Version] = []
     for name, digits in re.findall(_NAME_AND_VERSION, value[:200].lower()):
         is_run_together = re.match(_RUNS_DIGITS_TOGETHER, name) and "." not in digits
         parts = [digits[0], digits[1:] or "0"] if is_run_together else digits.split(".")

@@ -26,7 +26,7 @@ TEST_TOOL = re.compile(
     r"(?:\S*/)?(py\.?test|unittest|tox|nox|jest|vitest|mocha|ava|gotestsum|ginkgo|ctest|rspec|bats"
     r"|tap|tape|borp|nosetests|trial|tsd|tstyche|phpunit|karma(?= start)"
     r"|(?:go|deno|bun|dotnet|playwright|hatch|manage\.py|setup\.py|cross|bazel|swift|mix|rake) test"
-    r"|node(?= .*--test)|cypress run"
+    r"|rake$|mix coveralls\S*|node(?= .*--test)|cypress run"
     r"|cargo(?: \+\S+)? (?:(?:miri |hack )?(?:test|nextest run)|insta test"
     r"|llvm-cov(?! (?:report|clean|show))|tarpaulin)"
     r"|mvnw?(?= (?:.* )?(?:test|verify|install|package|deploy)(?: |$))"
