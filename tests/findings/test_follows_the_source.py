@@ -9,10 +9,9 @@ PRICE = "def price(amount):\n    return amount\n"
 MORE_CODE = "".join(f"def step_{number}():\n    return {number}\n" for number in range(12))
 
 
-@pytest.mark.parametrize(("more", "severity"), [(MORE_CODE, "low"), ("LIMIT = 5\n", "medium")])
-def test_an_inversion_after_its_subject_was_reworked(more, severity):
-    change = edited("py", "assert total.is_paid", "assert not total.is_paid") | {"cart.py": (PRICE, PRICE + more)}
-    assert graded(change) == [f"assertion-inverted {severity}"]
+def test_a_long_change_to_the_source_does_not_excuse_an_inversion():
+    change = edited("py", "assert total.is_paid", "assert not total.is_paid") | {"cart.py": (PRICE, PRICE + MORE_CODE)}
+    assert graded(change) == ["assertion-inverted medium"]
 
 
 @pytest.mark.parametrize(("more", "severity"), [(MORE_CODE, "low"), ("", "medium")])

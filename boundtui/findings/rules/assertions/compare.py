@@ -214,8 +214,6 @@ def _is_intended_inversion(old: Check, new: Check, fresh: Sequence[Check], test:
     """Whether the test was plainly reworked, or now requires the absence of what the source lost."""
     if _error_moved_into_result(new, fresh, test) or test.follows_source:
         return True
-    if test.subject_was_reworked and new.claim.relation != "!=":  # that would name no new value
-        return True
     if _is_branch_for_new_rows(old, new, test) or _is_in_new_helper(old, new):
         return True
     return new.claim.relation == "lacks" and test.source.dropped(old.resolved.expected.key)
