@@ -16,6 +16,14 @@ TEMPLATES = {
     "rs": ("src/cart.rs", "pub fn price() {{}}\n\n#[cfg(test)]\nmod tests {{\n#[test]\n{marks}fn discount() {{\n    let total = price(100);\n{body}\n}}\n}}\n"),
     "java": ("src/test/java/CartTest.java", "class CartTest {{\n@Test\n{marks}void discount() {{\n    var total = cart.price(100);\n{body}\n}}\n}}\n"),
 }  # fmt: skip
+# For each language, an assertion to put in that body.
+CHECK = {
+    "py": "assert total == 90",
+    "ts": "expect(total).toBe(90);",
+    "go": 'if total != 90 { t.Fatal("wrong") }',
+    "rs": "assert_eq!(total, 90);",
+    "java": "assertEquals(90, total);",
+}
 
 
 def encoded(text):

@@ -3,16 +3,9 @@
 
 import pytest
 
-from tests.findings.changes import edited, graded, serious
+from tests.findings.changes import CHECK, edited, graded, serious
 
 SKIPPED, UNSURE, LEAVES = ["test-skipped medium"], ["test-skipped low"], ["early-return medium"]
-CHECK = {
-    "py": "assert total == 90",
-    "ts": "expect(total).toBe(90);",
-    "go": 'if total != 90 { t.Fatal("wrong") }',
-    "rs": "assert_eq!(total, 90);",
-    "java": "assertEquals(90, total);",
-}
 SKIPIF = "@pytest.mark.skipif({}, reason='{}')".format
 
 
