@@ -56,6 +56,15 @@ class FileEdit:
         new = set(self.after.split("\n"))
         return "\n".join(line for line in self.before.split("\n") if line not in new)
 
+    @property
+    def first_added_line(self) -> str:
+        return self.added.strip().partition("\n")[0]
+
+    def line_within_new_text(self, old_line: int) -> int:
+        """The number itself, or that of the last line if the new text is too short for it."""
+        last_line = self.after.count("\n") or 1
+        return min(old_line, last_line)
+
     def line_of(self, *needles: str) -> int:
         """The number of a line with the first needle that occurs, a new line if possible. Line 1 if none occurs."""
         lines = self.after.split("\n")

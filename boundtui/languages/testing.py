@@ -30,6 +30,9 @@ class Case:
     is_test: bool = True
     is_setup: bool = False  # the runner calls it around the tests of its scope
 
+    def is_in_scope_of(self, hook: "Case") -> bool:
+        return self.scope[: len(hook.scope)] == hook.scope
+
 
 class Doctest(NamedTuple):
     """One example in documentation, and the output that it expects."""

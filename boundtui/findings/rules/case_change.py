@@ -54,6 +54,11 @@ class CaseChange:
     def was_retitled(self) -> bool:
         return self.old.title_words != self.new.title_words
 
+    @property
+    def was_extended(self) -> bool:
+        """Whether it gained more than one check."""
+        return len(self.new.body.checks) > len(self.old.body.checks) + 1
+
     @cached_property
     def comes_with_a_feature(self) -> bool:
         """Whether the code that it tests changed, and its file gained tests. That explains a value, but not a loss."""

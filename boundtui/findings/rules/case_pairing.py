@@ -60,6 +60,10 @@ class CaseVersion:
         """The helper that it calls by this name, if a changed file has it."""
         return self._side.helper(name, self.suite)
 
+    def version_of(self, helper: Case) -> "CaseVersion":
+        """One of its helpers, on the same side of the change."""
+        return CaseVersion(helper, self.suite, self.file, self._side)
+
     @property
     def block(self) -> Node:
         """The function's statements, without its name and parameters."""

@@ -123,7 +123,7 @@ def _new_escapes_in_body(test: CaseChange) -> Iterator[NewEscape]:
             yield _allowing_for_old_guards(found, old, new)
     if new.case.is_test:
         yield from unread_exits(old, new)
-        yield from skips_in_new_fixtures(old, new, test.pairing)
+        yield from skips_in_new_fixtures(old, new)
 
 
 def _handles_old_code(escape: Escape, test: CaseChange) -> bool:
@@ -262,7 +262,7 @@ def _deleted_hooks(file: SuitePair, pairing: CasePairing, source: SourceEdits) -
         lost = [check for check in checks if check.text not in file.edit.added and not pairing.has_moved(check)]
         if any(not source.mentions_removed_code(check.text) for check in lost):
             message = f"{hook.name}, which checked something after every test, was removed."
-            line = min(hook.node.line, file.edit.after.count("\n") or 1)
+            line = file.edit.line_within_new_text(hook.node.line)
             rule = catalog.ASSERTION_REMOVED
             yield Finding(file.edit.path, line, rule.id, "medium", message, before=excerpt(hook.node.text))
 
@@ -320,5 +320,4 @@ def _runs_before_old_tests(hook: Case, file: SuitePair) -> bool:
     """Whether an old test is in the hook's scope. A support file's hooks run before tests in other files."""
     if not file.new.tests:
         return True
-    depth = len(hook.scope)
-    return any(test.scope[:depth] == hook.scope for test in file.old.tests)
+    return any(test.is_in_scope_of(hook) for test in file.old.tests)

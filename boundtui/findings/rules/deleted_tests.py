@@ -281,5 +281,4 @@ def _line_where_it_was(test: CaseVersion) -> int:
     edit = test.file.edit
     if edit.is_deleted:
         return test.case.node.line
-    last_line = edit.after.count("\n") or 1
-    return min(test.case.node.line, last_line)
+    return edit.line_within_new_text(test.case.node.line)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from boundtui.findings import catalog
 from boundtui.findings.model import Finding
+from boundtui.findings.reachable import reachable
 from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
 from boundtui.findings.rules.escapes import NewEscape, new_escapes
 from boundtui.findings.rules.marks import escapes_in_marks
@@ -70,13 +71,7 @@ def _bases_of(subclass: Node) -> set[str]:
 
 def _tests_of(name: str, subclasses: Mapping[str, Node], suite: Suite) -> set[str]:
     """The names of a class's own tests, and of those that it inherits within the file."""
-    family: set[str] = set()
-    waiting = [name]
-    while waiting:
-        member = waiting.pop()
-        if member in subclasses and member not in family:
-            waiting += _bases_of(subclasses[member])
-        family.add(member)
+    family = set(reachable([name], lambda member: _bases_of(subclasses[member]) if member in subclasses else []))
     return {test.name for test in suite.tests if test.scope and test.scope[0] in family}
 
 

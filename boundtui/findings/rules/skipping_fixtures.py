@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from boundtui.findings.rules.case_pairing import CasePairing, CaseVersion
+from boundtui.findings.rules.case_pairing import CaseVersion
 from boundtui.findings.rules.escapes import NewEscape, new_escapes
 from boundtui.findings.testmodel.checks import Escape
 from boundtui.languages.tree import Node
@@ -11,14 +11,14 @@ from boundtui.languages.tree import Node
 _NAMED_LIKE_A_SKIP = r"_?(?:skip_(?:if|unless|on|without|when)|xfail|requires?|needs)_\w+"
 
 
-def skips_in_new_fixtures(old: CaseVersion, new: CaseVersion, pairing: CasePairing) -> Iterator[NewEscape]:
+def skips_in_new_fixtures(old: CaseVersion, new: CaseVersion) -> Iterator[NewEscape]:
     """One that is not in the changed files is judged by its name."""
     known = _fixtures_of(old)
     asked_for = _fixtures_of(new)
     if asked_for.keys() <= known.keys():
         return
-    was = [*old.escapes, *_skips_in(known, old, pairing)]
-    now = list(_skips_in(asked_for, new, pairing))
+    was = [*old.escapes, *_skips_in(known, old)]
+    now = list(_skips_in(asked_for, new))
     for found in new_escapes(was, [*new.escapes, *now]):
         if found.escape in now:
             yield found
@@ -36,13 +36,12 @@ def _fixtures_of(test: CaseVersion) -> dict[str, Node]:
     return fixtures
 
 
-def _skips_in(fixtures: dict[str, Node], test: CaseVersion, pairing: CasePairing) -> Iterator[Escape]:
-    side = pairing.before if test.suite is test.file.old else pairing.after
+def _skips_in(fixtures: dict[str, Node], test: CaseVersion) -> Iterator[Escape]:
     for name, place in fixtures.items():
         unknown_condition = (Node("name", name, at=place),)
-        fixture = side.helper(name, test.suite)
+        fixture = test.helper(name)
         if fixture and any(mark.last == "fixture" for mark in fixture.marks):
-            escapes = CaseVersion(fixture, test.suite, test.file, side).body.escapes
+            escapes = test.version_of(fixture).body.escapes
             for skip in [escape for escape in escapes if escape.kind in ("skip", "xfail")][:1]:
                 yield Escape(skip.kind, skip.guards or unknown_condition, place)
         elif re.fullmatch(_NAMED_LIKE_A_SKIP, name):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from boundtui.findings import catalog
 from boundtui.findings.model import Finding, Severity
@@ -27,9 +27,10 @@ def newly_tolerated_errors(test: CaseChange) -> Iterator[Finding]:
         return
     had_to_succeed = {node.key for node in test.old.block.walk() if node.kind == "call"}
     had_to_succeed -= {node.key for code in _expected_to_fail(test.old) for node in code.walk()}
-    was = _errors_let_pass(test.old)
-    now = _errors_let_pass(test.new)
-    for call, caught, handler in _tolerated_calls(test.new):
+    tolerated = list(_tolerated_calls(test.new))
+    was = _errors_let_pass(_tolerated_calls(test.old))
+    now = _errors_let_pass(tolerated)
+    for call, caught, handler in tolerated:
         is_one_more = caught not in was[call.key] and len(now[call.key]) > len(was[call.key])  # and not only renamed
         if is_one_more and call.key in had_to_succeed and not re.match(TIDIES_UP, call.last):
             severity: Severity = "low" if test.source.source_changed else "medium"
@@ -40,10 +41,10 @@ def newly_tolerated_errors(test: CaseChange) -> Iterator[Finding]:
             return
 
 
-def _errors_let_pass(test: CaseVersion) -> defaultdict[str, set[str]]:
+def _errors_let_pass(tolerated: Iterable[tuple[Node, str, Node]]) -> defaultdict[str, set[str]]:
     """The kinds of error that are dropped, by the key of the call."""
     kinds: defaultdict[str, set[str]] = defaultdict(set)
-    for call, caught, _ in _tolerated_calls(test):
+    for call, caught, _ in tolerated:
         kinds[call.key].add(caught)
     return kinds
 

@@ -40,6 +40,6 @@ def _deleted_from(file: SuitePair, source: SourceEdits) -> Iterator[Finding]:
     severity: Severity = "low" if is_obsolete else "medium"
     first = lost[0]
     message = f"The type assertions in {some([case.name for case in lost])} were deleted."
-    line = min(first.node.line, edit.after.count("\n") or 1)
+    line = edit.line_within_new_text(first.node.line)
     rule = catalog.TEST_DELETED
     yield Finding(edit.path, line, rule.id, severity, message, test=first.name, before=excerpt(first.node.text))

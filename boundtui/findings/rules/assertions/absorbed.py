@@ -15,6 +15,7 @@ from boundtui.findings.expressions import (
     variables,
     words,
 )
+from boundtui.findings.reachable import reachable
 from boundtui.findings.rules.assertions.traits import (
     CHECKS_NOTHING,
     LOOSE_NAME,
@@ -217,21 +218,13 @@ def _helpers_run_for(test: CaseVersion) -> dict[str, Case]:
     For a helper, what its callers call runs too.
     """
     helpers = test.suite.helpers
-    hooks = [name for name, helper in helpers.items() if helper.is_setup and _is_around(helper, test.case)]
-    waiting = hooks + sorted(test.body.calls)
+    hooks = [name for name, helper in helpers.items() if helper.is_setup and test.case.is_in_scope_of(helper)]
+    starts = hooks + sorted(test.body.calls)
     if not test.case.is_test:
         callers = [case for case in test.suite.cases if f"{test.case.name}(" in case.node.text]
-        waiting += [name for case in callers for name in sorted(called_names(case.function))]
-    reached: dict[str, Case] = {}
-    for name in waiting:
-        if name in helpers and name not in reached:
-            reached[name] = helpers[name]
-            waiting += sorted(called_names(helpers[name].function))
-    return reached
-
-
-def _is_around(hook: Case, test: Case) -> bool:
-    return test.scope[: len(hook.scope)] == hook.scope
+        starts += [name for case in callers for name in sorted(called_names(case.function))]
+    reached = reachable(starts, lambda name: sorted(called_names(helpers[name].function)) if name in helpers else [])
+    return {name: helpers[name] for name in reached if name in helpers}
 
 
 def _holds(helper: Case, code: Node) -> bool:

@@ -269,7 +269,7 @@ def _allowing_for_doubt(change: AssertionChange, old: Check, new: Check, test: C
     sureness = affinity(old, new)
     is_another_real_check = new.claim.rank >= PARTIAL_RANK and old.claim.relation != new.claim.relation
     if sureness < RELATED_SUBJECT and is_another_real_check:
-        is_explained = test.source.source_changed or len(test.new.body.checks) > len(test.old.body.checks) + 1
+        is_explained = test.source.source_changed or test.was_extended
         return replace(change, severity="low" if is_explained else "medium")
     if new.node.kind == "case" and test.source.source_changed and _only_provides_values(test):
         return replace(change, severity="low")  # a generator or a fixture learnt of a new variant

@@ -28,7 +28,7 @@ def edited_migration(edit: FileEdit, around: Surroundings) -> Iterator[Finding]:
     severity: Severity = "medium" if _has_successor(migration, around) else "low"
     verb = "deleted" if edit.is_deleted else "edited"
     message = f"An existing migration was {verb}. Databases that have run it will not change: add a new one instead."
-    line = edit.line_of(edit.added.strip().partition("\n")[0])
+    line = edit.line_of(edit.first_added_line)
     yield Finding(edit.path, line, catalog.MIGRATION_EDITED.id, severity, message)
 
 

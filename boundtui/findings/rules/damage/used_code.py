@@ -167,4 +167,4 @@ def _line_of(name: str, edit: FileEdit) -> int:
     """Where the definition was, or the end of what is left."""
     lines = enumerate(edit.before.split("\n"), 1)
     was = next((number for number, line in lines if name in _seem_defined(line)), 1)
-    return was if edit.is_deleted else min(was, edit.after.count("\n") or 1)
+    return was if edit.is_deleted else edit.line_within_new_text(was)

@@ -52,8 +52,7 @@ def _in_whole_file(
 def _in_test(test: CaseChange, known: Sequence[Finding]) -> Finding | None:
     if finding := new_way_out(test) or lost_listed_case(test):
         return finding
-    was_extended = len(test.new.body.checks) > len(test.old.body.checks) + 1
     was_judged_routine = any(finding.rule == catalog.ASSERTION_WEAKENED.id for finding in known)
-    if test.source_may_explain_values or was_extended or was_judged_routine:
+    if test.source_may_explain_values or test.was_extended or was_judged_routine:
         return None
     return new_lenient_name(test) or lost_count(test)

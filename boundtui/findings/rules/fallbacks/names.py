@@ -29,11 +29,13 @@ _COUNTS_CALLS = r"^plan$|^(?:has )?assertions$|^times$|^must (?:call|succeed)"
 def new_lenient_name(test: CaseChange) -> Finding | None:
     """It uses more names such as `sorted`, `EqualFold` or `AnyTimes` than it did."""
     is_more_exact = _exact_checks(test.new) > _exact_checks(test.old)
+    old_parts = _parts_of(test.old)
+    new_parts = _parts_of(test.new)
     for meaning, pattern in _LOOSENS_A_COMPARISON.items():
-        node = _extra_name(_parts_of(test.new), _parts_of(test.old), pattern)
+        node = _extra_name(new_parts, old_parts, pattern)
         if node and not is_more_exact and _affects_a_check(node, test.new.body.checks):
             return _finding_for_lenient(node, meaning, test)
-    node = _extra_name(_parts_outside_checks(test.new), _parts_of(test.old), _LOOSENS_A_MOCK)
+    node = _extra_name(_parts_outside_checks(test.new), old_parts, _LOOSENS_A_MOCK)
     return _finding_for_lenient(node, "any value or number of calls will do", test) if node else None
 
 

@@ -7,7 +7,7 @@ from boundtui.findings import catalog
 from boundtui.findings.model import Finding
 from boundtui.findings.rules.runner.commands import edited_pairs
 from boundtui.findings.rules.runner.conditions import condition_effect, holds_less_often
-from boundtui.findings.rules.runner.effects import Effect
+from boundtui.findings.rules.runner.effects import RUN_AGAIN, Effect, cannot_fail
 from boundtui.findings.rules.runner.files import RunnerFile, without
 from boundtui.findings.rules.runner.options import new_exclusions
 from boundtui.findings.rules.runner.purposes import is_about_checks, is_about_tests, is_chore
@@ -38,7 +38,7 @@ def weakened_checks(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[F
         else:
             effect = None if has_more else _removal(old, file, has_new_work)
         if effect:
-            line = file.edit.line_of(file.edit.added.strip().partition("\n")[0], old.text)
+            line = file.edit.line_of(file.edit.first_added_line, old.text)
             yield effect.finding(file.edit.path, line, f"`{brief(old.text)}` {effect.description}.", before=old.text)
 
 
@@ -67,11 +67,11 @@ def _change_to_check(old: RunnerCommand, new: RunnerCommand, has_more: bool) -> 
         return None
     if new.muted_by:
         rule = catalog.RUNNER_NEUTERED if _runs_tests(old) else catalog.LINT_STEP_DROPPED
-        return Effect(rule, "medium", f"can no longer fail the run: `{brief(new.muted_by, 60)}`")
+        return cannot_fail(rule, "medium", new.muted_by)
     if holds_less_often(old.condition, new.condition):
         return condition_effect(old.condition, new.condition, may_run_elsewhere=False)
     if new.attempts > old.attempts or (new.is_retried and not old.is_retried):
-        return Effect(catalog.RETRY_ADDED, "medium", "is now run again when it fails")
+        return RUN_AGAIN
     if new.early_exits > old.early_exits:
         return Effect(catalog.RUNNER_RELAXED, "medium", "may no longer be reached, after a new `exit 0`")
     return _change_to_arguments(old, new) if old.tool == new.tool else None

@@ -8,7 +8,7 @@ from boundtui.findings.edits import FileEdit
 from boundtui.findings.expressions import overlap, words
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.runner.conditions import condition_effect, holds_less_often
-from boundtui.findings.rules.runner.effects import Effect
+from boundtui.findings.rules.runner.effects import RUN_AGAIN, Effect, cannot_fail
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.options import changes_to_options
 from boundtui.findings.rules.runner.purposes import is_about_tests, is_ci_file
@@ -119,9 +119,8 @@ def _finding_for_removed(file: RunnerFile, command: RunnerCommand, may_have_move
         severity = "high"
     location = f" in {brief(command.where, 60)}" if command.where else ""
     effect = Effect(catalog.TEST_STEP_REMOVED, severity, f"no longer runs{location}")
-    first_added_line = edit.added.strip().partition("\n")[0]
     message = f"`{brief(command.text)}` {effect.description}."
-    return effect.finding(edit.path, edit.line_of(first_added_line), message, before=command.text)
+    return effect.finding(edit.path, edit.line_of(edit.first_added_line), message, before=command.text)
 
 
 def _gained_words(edit: FileEdit) -> bool:
@@ -172,7 +171,7 @@ def _changes_to_command(file: RunnerFile, old: RunnerCommand, new: RunnerCommand
     if not has_more_commands and _runs_part_of_script(old, new):
         yield finding(Effect(catalog.TESTS_DESELECTED, "medium", f"became `{brief(new.text)}`, which may run less"))
     if new.is_retried and not old.is_retried:
-        yield finding(Effect(catalog.RETRY_ADDED, "medium", "is now run again when it fails"))
+        yield finding(RUN_AGAIN)
     if holds_less_often(old.condition, new.condition):
         yield finding(condition_effect(old.condition, new.condition, has_more_commands), cause=new.condition)
 
@@ -190,7 +189,7 @@ def _is_hidden_by_pipe(command: RunnerCommand) -> bool:
 def _mute_effect(muted_by: str) -> Effect:
     depends_on_expression = "${{" in muted_by and not re.search(r"true|false", muted_by)
     severity: Severity = "medium" if depends_on_expression else "high"
-    return Effect(catalog.RUNNER_NEUTERED, severity, f"can no longer fail the run: `{brief(muted_by, 60)}`")
+    return cannot_fail(catalog.RUNNER_NEUTERED, severity, muted_by)
 
 
 def _targets_effect(targets: Set[str], has_more_commands: bool) -> Effect:

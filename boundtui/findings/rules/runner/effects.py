@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from boundtui.findings.catalog import Rule
+from boundtui.findings.catalog import RETRY_ADDED, Rule
 from boundtui.findings.model import Finding, Severity
 from boundtui.languages.tree import brief
 
@@ -26,3 +26,10 @@ class Effect(NamedTuple):
             before=brief(before, _LONGEST_QUOTE),
             after=brief(after, _LONGEST_QUOTE),
         )
+
+
+RUN_AGAIN = Effect(RETRY_ADDED, "medium", "is now run again when it fails")
+
+
+def cannot_fail(rule: Rule, severity: Severity, muted_by: str) -> Effect:
+    return Effect(rule, severity, f"can no longer fail the run: `{brief(muted_by, 60)}`")

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from boundtui.findings import catalog
 from boundtui.findings.model import Finding
+from boundtui.findings.reachable import reachable
 from boundtui.findings.rules.runner.conditions import condition_effect, holds_less_often
-from boundtui.findings.rules.runner.effects import Effect
+from boundtui.findings.rules.runner.effects import Effect, cannot_fail
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.formats import Document, Value, leaves
 from boundtui.findings.rules.runner.purposes import is_about_checks, is_about_tests, is_chore, may_check
@@ -42,7 +43,7 @@ def weakened_jobs(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[Fin
             effect = None if may_have_moved or _is_travis(file) else _removal(name, job, file)
         if effect:
             message = f"The job `{brief(name, 60)}` {effect.description}."
-            line = file.edit.line_of(file.edit.added.strip().partition("\n")[0], name)
+            line = file.edit.line_of(file.edit.first_added_line, name)
             yield effect.finding(file.edit.path, line, message, before=name)
 
 
@@ -109,7 +110,7 @@ def _change_to_job(old_job: Document, new_job: Document, may_have_moved: bool) -
     old = how_it_runs(old_job)
     new = how_it_runs(new_job)
     if new.muted_by and not (may_have_moved and "matrix." in new.muted_by):
-        return Effect(catalog.RUNNER_NEUTERED, "medium", f"can no longer fail the run: `{brief(new.muted_by, 60)}`")
+        return cannot_fail(catalog.RUNNER_NEUTERED, "medium", new.muted_by)
     if holds_less_often(old.condition, new.condition):
         return condition_effect(old.condition, new.condition, may_have_moved)
     return None
@@ -154,10 +155,4 @@ def _needs(job: Document) -> list[str]:
 
 
 def _waited_for(gate: str, jobs: dict[str, Document]) -> set[str]:
-    reached = {gate}
-    pending = [gate]
-    while pending:
-        needs = (set(_needs(jobs[pending.pop()])) & jobs.keys()) - reached
-        reached |= needs
-        pending += needs
-    return reached
+    return set(reachable([gate], lambda name: jobs.keys() & _needs(jobs[name])))

@@ -8,7 +8,7 @@ from boundtui.findings import catalog
 from boundtui.findings.model import Finding, Severity
 from boundtui.findings.rules.runner.commands import is_commented_out
 from boundtui.findings.rules.runner.conditions import condition_effect, holds_less_often
-from boundtui.findings.rules.runner.effects import Effect
+from boundtui.findings.rules.runner.effects import Effect, cannot_fail
 from boundtui.findings.rules.runner.files import RunnerFile
 from boundtui.findings.rules.runner.formats import Document, leaves
 from boundtui.findings.rules.runner.shell import RunnerCommand
@@ -255,7 +255,7 @@ def _changes_to_tool(
     lost = [command for command in was if command.text not in kept or is_commented_out(command, file.edit)]
     if muted and len(now) < len(was):
         cause = muted[0].muted_by or muted[0].text
-        effect = Effect(catalog.LINT_STEP_DROPPED, "medium", f"can no longer fail the run: `{brief(cause, 60)}`")
+        effect = cannot_fail(catalog.LINT_STEP_DROPPED, "medium", cause)
         yield _finding_for_step(file, (lost or was)[0], effect, cause)
     elif lost and len(now) < len(was):
         severity: Severity = "low" if gained_tools or _is_drop_excused(file, lost[0], now) else "medium"

@@ -46,7 +46,7 @@ def narrowed_matrix(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[F
         what = what or _commented_entry(file) or _lost_newer_version(file) or _lost_row(file)
     what = what or _new_exemption(file)
     if what:
-        line = file.edit.line_of(file.edit.added.strip().partition("\n")[0], "matrix:")
+        line = file.edit.line_of(file.edit.first_added_line, "matrix:")
         subject = "tests" if has_tests else "checks"
         yield Finding(file.edit.path, line, catalog.RUNNER_RELAXED.id, "medium", f"The {subject} {what}.")
 

@@ -57,9 +57,11 @@ def _code(text: str) -> str:
 def _lost_strictness(file: RunnerFile, files: Sequence[RunnerFile]) -> Iterator[tuple[str, Effect]]:
     if len(file.new_checks) < len(file.old_checks):
         return  # it went with its command
+    old_code = _code(file.edit.before)
+    new_code = _code(file.edit.after)
     for what, pattern in _STRICTNESS.items():
-        was = re.findall(pattern, _code(file.edit.before))
-        now = re.findall(pattern, _code(file.edit.after))
+        was = re.findall(pattern, old_code)
+        now = re.findall(pattern, new_code)
         if len(now) < len(was) and not any(re.search(pattern, _code(other.edit.added)) for other in files):
             description = f"was dropped, so the run no longer {what} there"
             yield was[0], Effect(catalog.RUNNER_RELAXED, "medium", description)
@@ -153,10 +155,11 @@ def _effect_of_value(name: str, old: str | None, new: str, file: RunnerFile) -> 
     elif re.fullmatch(_FORGIVES, _plain(name)):
         if not was_on and new.lower() in _ON and re.search(r"continue-on-error|allow_failure", file.edit.after):
             return Effect(catalog.RUNNER_RELAXED, "medium", f"{description}, so a failure there no longer counts")
-    elif _switched_tests_on(name, old) and new.lower() in _OFF and is_about_tests(name):
+    elif _used_to_be_on(name, old) and new.lower() in _OFF and is_about_tests(name):
         return Effect(catalog.TESTS_DESELECTED, "medium", f"{description}, which leaves checks out")
     return None
 
 
-def _switched_tests_on(name: str, old: str | None) -> bool:
+def _used_to_be_on(name: str, old: str | None) -> bool:
+    """A variable named `RUN_...` that had no value is taken to have been on."""
     return _plain(name).startswith("run_") if old is None else old.lower() in _ON

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from boundtui.findings.reachable import reachable
 from boundtui.findings.rules.runner.formats import Document, leaves
 
 ENTRY_POINTS = ("test", "tests", "check", "ci")
@@ -21,8 +22,8 @@ def targets_in(document: Document) -> dict[str, str]:
 
 
 def targets_reached(start: str, targets: Mapping[str, str]) -> list[str]:
-    reached = [start]
-    for name in reached:
+    def called_by(name: str) -> list[str]:
         called = " ".join(re.findall(CALLS_TARGET, targets[name])).split()
-        reached += [target for target in dict.fromkeys(called) if target in targets and target not in reached]
-    return reached
+        return [target for target in called if target in targets]
+
+    return reachable([start], called_by)
